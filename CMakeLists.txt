@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(matchbench VERSION 0.1.0 LANGUAGES C CXX)
+
+option(MATCHBENCH_TESTS "Build the tests and the examples" OFF)
+option(MATCHBENCH_OPTIONAL_PLUGINS "Build the image matchers whose libraries are present" OFF)
+option(MATCHBENCH_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# Contracting a*b+c at the compiler's whim would make figures depend on the processor.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+if(MATCHBENCH_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+include(GNUInstallDirs)
+# The build tree has the installed layout, so the program finds its plugins the same way in both.
+set(MATCHBENCH_PLUGIN_DIR lib/matchbench)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_subdirectory(sdk)
+add_subdirectory(plugins)
+add_subdirectory(framework)
+if(MATCHBENCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

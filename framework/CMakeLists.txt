@@ -1,0 +1,27 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(TBB REQUIRED)
+
+# matchbench_layer(NAME [LIBRARY...]) builds the calling folder on top of the layer before it.
+function(matchbench_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(NOT sources)
+    return()
+  endif()
+  add_library(matchbench_${name} STATIC ${sources})
+  get_property(below GLOBAL PROPERTY matchbench_top_layer)
+  target_include_directories(matchbench_${name} PUBLIC ${PROJECT_SOURCE_DIR}/framework)
+  target_link_libraries(matchbench_${name} PUBLIC ${below} matchbench::sdk fmt::fmt PRIVATE ${ARGN})
+  set_property(GLOBAL PROPERTY matchbench_top_layer matchbench_${name})
+  # Highway compiles a *_kernels.cpp once for each instruction set by including it again.
+  list(FILTER sources INCLUDE REGEX "_kernels\\.cpp$")
+  set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3
+    COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
+endfunction()
+
+# From the bottom up: a folder includes only those before it.
+foreach(layer base stats protocol formats store host experiment run report cli)
+  add_subdirectory(${layer})
+endforeach()

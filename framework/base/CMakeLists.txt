@@ -1,0 +1,2 @@
+find_package(spdlog REQUIRED)
+matchbench_layer(base spdlog::spdlog)

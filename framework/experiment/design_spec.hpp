@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+namespace matchbench {
+
+struct DesignSpec {
+  std::string name;
+};
+
+}  // namespace matchbench

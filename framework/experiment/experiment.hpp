@@ -1,0 +1,98 @@
+// An experiment, checked and typed. Every name in it that the file alone can vouch for is known to exist.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "experiment/comparison_spec.hpp"
+#include "experiment/design_spec.hpp"
+#include "experiment/population_spec.hpp"
+#include "experiment/trial_spec.hpp"
+#include "formats/inputs.hpp"
+#include "host/plugins.hpp"
+#include "protocol/condition.hpp"
+
+namespace matchbench {
+
+struct PairsSpec {
+  Condition probe, reference;
+  Condition where;  ///< On whole pairs of a list.
+  std::vector<AttributeName> yoke;
+  std::optional<ScoresRequest> list;
+  std::optional<TrialSpec> trials;  ///< A design that picks the pairs to evaluate from the rest.
+};
+
+/// Pairs that are kept out of the evaluation, to set thresholds and fit fusions on: those that meet
+/// `where` on both sides, or those of a seeded `share` of the subjects.
+struct DevelopmentSpec {
+  Condition where;
+  double share = 0;
+};
+
+struct MatcherSpec {
+  PluginUse use;
+  bool isolated = true;  ///< False for `isolation: none`.
+  /// The `limits`: seconds a call, bytes a worker, and the share of samples that may crash or hang.
+  std::optional<double> start_seconds, extract_seconds, compare_seconds, failure_budget;
+  std::optional<std::uint64_t> memory;
+};
+
+struct FusionSpec {
+  PluginUse use;
+  std::vector<std::string> of;
+  std::optional<std::uint64_t> fit_pairs;  ///< `fit: {pairs: N}`.
+  bool fit_all = false;                    ///< `fit: all`.
+  std::string model;                       ///< `fit: {model: FILE}`: written by an earlier run.
+};
+
+struct SystemSpec {
+  std::string name;
+  std::variant<ScoresRequest, MatcherSpec, FusionSpec, SimulatedRatersSpec> source;
+  Location where;
+};
+
+enum class ThresholdFrom { all, cohort, development };
+
+struct MetricSpec {
+  std::string name;
+  PluginUse use;
+  ThresholdFrom threshold_from = ThresholdFrom::all;
+  std::vector<std::string> systems;  ///< Empty for all of them.
+};
+
+struct IntervalSpec {
+  std::uint32_t replicates = 1000;  ///< 0 for `intervals: none`.
+  double level = 0.95;
+  std::uint32_t kept_pairs = 32768;  ///< Non-mated pairs that a cohort keeps in each band of its sample.
+};
+
+struct Experiment {
+  std::string file;
+  std::string resolved;  ///< As YAML that runs from any folder, with `--set` applied.
+  std::string title;
+  std::uint64_t seed = 0;
+  SamplesRequest samples;
+  std::optional<PopulationSpec> population;  ///< `samples: {simulate: ...}`.
+  std::vector<Banding> bands;
+  PairsSpec pairs;
+  std::optional<DevelopmentSpec> development;
+  std::vector<SystemSpec> systems;                  ///< In the file's order. Fusions form no cycle.
+  std::vector<std::vector<AttributeName>> cohorts;  ///< Names may start with `probe.` or `reference.`.
+  std::optional<std::vector<MetricSpec>> metrics;   ///< None for the defaults, which depend on the pairs.
+  IntervalSpec intervals;
+  std::vector<ComparisonSpec> comparisons;
+  std::vector<DesignSpec> designs;
+  bool thumbnails = false;  ///< `report: {thumbnails: true}`.
+};
+
+/// Reads and checks a file, after applying each `KEY.PATH=VALUE` of `overrides`.
+Experiment load_experiment(const std::string& file, const std::vector<std::string>& overrides,
+                           Registry& registry);
+
+/// A plugin as the host itself asks for it, for default metrics: `options` checked and completed.
+PluginUse use_plugin(Registry& registry, PluginKind kind, const std::string& name, const Properties& options);
+
+}  // namespace matchbench

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+namespace matchbench {
+
+struct TrialSpec {
+  std::string name;
+};
+
+}  // namespace matchbench

@@ -1,0 +1,79 @@
+// Reading an experiment's samples, pairs and recorded scores. Faults are thrown as InputError.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "protocol/pairs.hpp"
+#include "protocol/score_source.hpp"
+
+namespace matchbench {
+
+/// The `samples` and `subjects` keys. Paths here and below are ready to open; empty means not given.
+struct SamplesRequest {
+  std::string table;
+  std::string pattern;  ///< In place of `table`: files such as `faces/{subject}/{shot}.jpg`.
+  std::string subjects;
+  std::map<std::string, std::string> names;  ///< Our column name to the file's, in either table.
+  Location where;
+};
+
+/// A system whose scores or ratings are in files, or the `pairs.list` key.
+struct ScoresRequest {
+  std::string file;
+  std::string mated, non_mated;  ///< In place of `file`: two plain lists of scores.
+  std::string format;            ///< One of `score_formats()`; empty to recognise it by content.
+  std::string column;
+  std::map<std::string, std::string> names;  ///< Our column name to the file's.
+  std::string probes, references;            ///< A matrix's sample tables or signature sets.
+  std::string truth;                 ///< A file that goes with the scores: trials, mask or true pairs.
+  std::string labels;                ///< Of a matrix: `samples`, `subjects` or empty to decide.
+  std::vector<std::string> failure;  ///< Markers of a failed comparison, as typed.
+  std::optional<bool> distance;
+  bool keep_repeats = false;       ///< `repeats: keep`: one pair may hold several attempts.
+  std::vector<std::string> scale;  ///< Only for ratings: from surely different to surely same.
+  std::vector<std::string> same;   ///< The ratings that mean "same".
+  Location where;
+};
+
+/// What the readers share and report.
+struct InputContext {
+  SamplesRequest request;                  ///< Its `subjects` table is joined to every side that is read.
+  std::shared_ptr<const Samples> samples;  ///< The experiment's sample table, or null.
+  std::shared_ptr<const Pairs> list;       ///< `pairs.list`, or null.
+  /// The attributes that the experiment uses, without `probe.` or `reference.`. Others may be dropped.
+  std::vector<std::string> attributes;
+
+  std::vector<std::string> remarks;  ///< What was understood, and what was left out with its count.
+  std::vector<std::string> warnings;
+  std::vector<std::string> files;  ///< Every file that was read.
+};
+
+struct Recorded {
+  std::shared_ptr<const Pairs> pairs;
+  std::shared_ptr<const ScoreSource> scores;
+  std::optional<bool> distance;  ///< If the request, the format or a rating scale says.
+  std::optional<double> decision_threshold;
+};
+
+/// The names that `format:` takes.
+std::vector<std::string> score_formats();
+
+/// Reads `context.request`. The result has ids, subjects and `rows`.
+Samples read_samples(InputContext& context);
+
+/// Reads a list of pairs. With a sample table, its sides have `rows`, so a matcher can score them.
+Pairs read_pair_list(const ScoresRequest& request, InputContext& context);
+
+/// One result for each request, reading each file once. Truth and attributes are joined from the sample
+/// and subject tables; ratings that name pairs only by `pair_id` take them from `context.list` or another
+/// request. Self-comparisons and repeats are dropped and mirrored pairs folded. Requests that hold the
+/// same pairs in the same order share one `Pairs`. `context.list` does not restrict the pairs here.
+std::vector<Recorded> read_recorded(std::span<const ScoresRequest> requests, InputContext& context);
+
+}  // namespace matchbench

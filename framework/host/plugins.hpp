@@ -1,0 +1,83 @@
+// Finding, loading and instantiating plugins.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/results.hpp"
+#include "matchbench/abi.h"
+
+namespace matchbench {
+
+enum class PluginKind : std::uint32_t { matcher, fusion, metric, design };
+
+std::string_view kind_name(PluginKind kind);
+
+/// A copy of an mb_option.
+struct OptionInfo {
+  std::string name, help;
+  std::uint32_t type = 0;
+  std::optional<std::string> fallback;  ///< None if required; empty if it may be left unset.
+  std::vector<std::string> choices;
+  double min = 0, max = 0;
+};
+
+struct PluginInfo {
+  PluginKind kind{};
+  std::string name, version, help;
+  std::vector<OptionInfo> options;
+  std::string library;
+  bool shipped = false;  ///< Found in the program's own folder.
+};
+
+/// The plugins in the given folders, in MATCHBENCH_PLUGIN_PATH and in the program's own folder.
+class Registry {
+ public:
+  explicit Registry(const std::vector<std::string>& folders);
+  ~Registry();
+
+  /// Throws an InputError at `where` that suggests a name and lists the places searched.
+  const PluginInfo& find(PluginKind kind, std::string_view name, const Location& where = {});
+  std::vector<PluginInfo> all();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// A plugin with checked options, defaults included.
+struct PluginUse {
+  PluginInfo plugin;
+  Properties options;
+  Location where;
+};
+
+/// A plugin created in this process.
+class Instance {
+ public:
+  Instance(const PluginUse& use, std::uint64_t seed);
+
+  void* self() const { return self_.get(); }
+  /// `Calls` is the table of the plugin's kind.
+  template <class Calls>
+  const Calls& calls() const {
+    return *static_cast<const Calls*>(calls_);
+  }
+  /// Throws unless `status` is MB_OK: an InputError at the plugin's use for a refusal.
+  void check(mb_status status, const mb_message& message) const;
+
+ private:
+  PluginUse use_;
+  std::shared_ptr<void> self_;
+  const void* calls_ = nullptr;
+};
+
+/// A sink that appends to `bytes`.
+mb_sink sink_into(std::string& bytes);
+
+}  // namespace matchbench

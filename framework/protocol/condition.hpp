@@ -1,0 +1,43 @@
+// Tests on attributes, and bands of numeric ones.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "protocol/samples.hpp"
+
+namespace matchbench {
+
+/// An attribute as the experiment names it.
+struct AttributeName {
+  std::string name;
+  Location where;
+};
+
+/// Holds for a label among `values` or, if there are none, a number from `min` to `max` inclusive.
+struct Test {
+  AttributeName attribute;
+  std::vector<std::string> values;
+  std::optional<double> min, max;
+};
+
+/// Holds where all of its tests do.
+using Condition = std::vector<Test>;
+
+/// A new attribute that cuts a numeric one at rising `edges`. A band holds its lower edge, so edges 18,
+/// 30, 50 give `<18`, `18-30`, `30-50` and `50+`. An empty or `NA` value gets the empty label.
+struct Banding {
+  std::string name;
+  AttributeName of;
+  std::vector<double> edges;
+};
+
+/// Whether each of `count` rows meets `condition`. `id` and `subject` may be tested like attributes.
+std::vector<bool> rows_meeting(const Condition& condition, const Samples& samples);
+std::vector<bool> rows_meeting(const Test& test, const Labels& labels);
+
+Labels banded(const Banding& banding, const Labels& numbers);
+
+}  // namespace matchbench

@@ -1,0 +1,41 @@
+#include "protocol/samples.hpp"
+
+#include <string_view>
+#include <unordered_map>
+
+namespace matchbench {
+namespace {
+
+template <class T>
+std::vector<T> rows_of(const std::vector<T>& column, std::span<const std::uint32_t> rows) {
+  std::vector<T> chosen;
+  if (column.empty()) return chosen;
+  chosen.reserve(rows.size());
+  for (const auto row : rows) chosen.push_back(column[row]);
+  return chosen;
+}
+
+}  // namespace
+
+Labels Labels::of(std::span<const std::string> texts) {
+  Labels labels;
+  std::unordered_map<std::string_view, std::uint32_t> code_of;
+  labels.codes.reserve(texts.size());
+  for (const auto& text : texts) {
+    const auto [entry, added] = code_of.try_emplace(text, labels.names.size());
+    if (added) labels.names.push_back(text);
+    labels.codes.push_back(entry->second);
+  }
+  return labels;
+}
+
+Labels Labels::subset(std::span<const std::uint32_t> rows) const { return {names, rows_of(codes, rows)}; }
+
+Samples Samples::subset(std::span<const std::uint32_t> chosen) const {
+  Samples part{chosen.size(),          rows_of(ids, chosen),      subjects.subset(chosen), {},
+               rows_of(paths, chosen), rows_of(contents, chosen), rows_of(rows, chosen)};
+  for (const auto& [name, labels] : attributes) part.attributes[name] = labels.subset(chosen);
+  return part;
+}
+
+}  // namespace matchbench

@@ -1,0 +1,61 @@
+// Where a system's scores come from: a file, a matcher, a fusion or raters.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "protocol/pairs.hpp"
+
+namespace matchbench {
+
+/// A rectangle of cells.
+struct Tile {
+  std::uint32_t row = 0, rows = 0, column = 0, columns = 0;
+  std::size_t size() const { return std::size_t{rows} * columns; }
+};
+
+/// A tile's scores, row by row. At least one pointer is set; `wide`, if set, holds the exact scores.
+struct Block {
+  const float* narrow = nullptr;
+  const double* wide = nullptr;
+  std::size_t stride = 0;  ///< Scores from one row to the next.
+
+  double at(std::size_t row, std::size_t column) const {
+    return wide != nullptr ? wide[row * stride + column] : narrow[row * stride + column];
+  }
+};
+
+/// Room that one thread lends to one source. A block may point into it.
+struct Scratch {
+  Buffer<float> narrow;
+  Buffer<double> wide;
+  std::vector<Scratch> inputs;  ///< For a source that reads other sources.
+};
+
+struct ScoredCell {
+  double score;
+  Cell cell;
+};
+
+/// The scores of one system over one `Pairs`, in its own units, with NaN for every kind of failure.
+/// All calls may come from many threads at once, and a cell gives the same bits however it is read.
+/// Cells that are not pairs may hold anything.
+class ScoreSource {
+ public:
+  virtual ~ScoreSource() = default;
+
+  virtual Block read(const Tile& tile, Scratch& scratch) const = 0;
+  virtual void pick(std::span<const Cell> cells, std::span<double> scores) const = 0;
+
+  /// The side of the aligned squares in which a grid is best read; 0 if long rows are best.
+  virtual std::uint32_t square() const { return 0; }
+
+  /// Whether `read_above` is there, and faster than `read`.
+  virtual bool screens() const { return false; }
+  /// Appends, once each, at least the tile's cells that failed or are accepted at threshold `floor`.
+  virtual void read_above(const Tile& /*tile*/, double /*floor*/, std::vector<ScoredCell>& /*hits*/) const {}
+};
+
+}  // namespace matchbench

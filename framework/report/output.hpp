@@ -1,0 +1,23 @@
+// The output folder and the terminal summary.
+#pragma once
+
+#include <string>
+
+#include "base/results.hpp"
+
+namespace matchbench {
+
+/// Refuses, before any work, a folder where writing would replace a file that matchbench did not write.
+void check_output_folder(const std::string& folder);
+
+/// Writes results.json, the tables, experiment.yaml, the attachments and, if asked, the report. Earlier
+/// results stay whole unless all of that succeeds. It never replaces one of `results.files`, and deletes
+/// only what an earlier run wrote.
+void write_results(const Results& results, const std::string& folder, bool report);
+
+/// Draws the report again from the folder's results.json.
+void redraw_report(const std::string& folder);
+
+std::string summary_table(const Results& results);
+
+}  // namespace matchbench

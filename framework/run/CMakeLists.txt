@@ -1,0 +1,1 @@
+matchbench_layer(run Boost::headers TBB::tbb)

@@ -1,0 +1,49 @@
+// What counting leaves for comparisons and sampling designs to read.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/results.hpp"
+#include "matchbench/abi.h"
+#include "protocol/score_source.hpp"
+
+namespace matchbench {
+
+/// System, cohort, metric and output, as in metrics.csv.
+using FigureKey = std::tuple<std::string, std::string, std::string, std::string>;
+
+struct Figure {
+  Estimate estimate;
+  /// Each replicate's value less `estimate.value`, NaN where undefined; empty without an interval.
+  /// All figures share the replicates' weights, so sums and differences of these are paired.
+  std::vector<float> deviations;
+  std::uint64_t trials = 0;    ///< Of a proportion: the pairs or searches counted.
+  std::uint64_t subjects = 0;  ///< In the cohort; pairs, where there are no subject ids.
+};
+
+struct ProbeSearch {
+  std::uint32_t probe;
+  mb_search search;
+};
+
+/// One system's evaluated pairs. Scores here are similarities: distances are negated, and NaN failed.
+struct SystemOutcome {
+  std::shared_ptr<const Pairs> pairs;
+  std::shared_ptr<const ScoreSource> source;  ///< In the system's own units.
+  double sign = 1;                            ///< Similarity = sign x score.
+  std::vector<ScoredCell> mated;              ///< All of them, most alike first, failures last.
+  std::vector<ScoredCell> tail;               ///< Every non-mated pair above `tail_floor`, likewise.
+  double tail_floor = undefined;              ///< NaN if `tail` holds them all.
+  std::vector<ProbeSearch> searches;          ///< If a metric reads them.
+};
+
+struct Evaluation {
+  std::map<std::string, SystemOutcome> systems;  ///< Without those that could not start.
+  std::map<FigureKey, Figure> figures;
+};
+
+}  // namespace matchbench

@@ -1,0 +1,28 @@
+// The stages of a run that stand before and after counting, in their order.
+#pragma once
+
+#include "experiment/experiment.hpp"
+#include "run/evaluation.hpp"
+#include "run/study.hpp"
+
+namespace matchbench {
+
+/// The sample table of `samples: {simulate: ...}`.
+Samples simulate_population(const PopulationSpec& spec, std::uint64_t seed);
+
+/// Narrows every system to the pairs that `pairs.trials` picks, if given, and adds simulated raters.
+void apply_trials(const Experiment& experiment, Study& study, Results& results);
+
+/// The groupings that the experiment's comparisons read for `system`, beyond its `cohorts`.
+std::vector<std::vector<AttributeName>> compared_groupings(const Experiment& experiment,
+                                                           const std::string& system);
+
+/// Adds the comparisons, the gaps between cohorts and the best system for each cohort.
+void run_comparisons(const Experiment& experiment, const Evaluation& evaluation, Results& results);
+
+/// Plans, draws and estimates. Files read are appended to `files`. Without `evaluation`, as in `plan`,
+/// designs that need a pilot are passed over.
+void run_designs(const Experiment& experiment, const Evaluation* evaluation, Results& results,
+                 std::vector<std::string>& files);
+
+}  // namespace matchbench

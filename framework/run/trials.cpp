@@ -1,0 +1,7 @@
+#include "run/stages.hpp"
+
+namespace matchbench {
+
+void apply_trials(const Experiment&, Study&, Results&) {}
+
+}  // namespace matchbench

@@ -1,0 +1,1 @@
+matchbench_layer(stats Boost::headers hwy::hwy)

@@ -1,0 +1,62 @@
+#include "stats/intervals.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/distributions/students_t.hpp>
+#include <boost/math/special_functions/beta.hpp>
+#include <cmath>
+#include <limits>
+
+namespace matchbench {
+namespace {
+
+/// Boost's default works in long double, several times slower for no digit that is shown.
+using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+
+}  // namespace
+
+double replicate_variance(std::span<const float> values) {
+  double count = 0;
+  double sum = 0;
+  for (const double value : values) {
+    if (!std::isfinite(value)) continue;
+    count += 1;
+    sum += value;
+  }
+  if (count < 2) return std::numeric_limits<double>::quiet_NaN();
+  const double mean = sum / count;
+  double squares = 0;
+  for (const double value : values) {
+    if (std::isfinite(value)) squares += (value - mean) * (value - mean);
+  }
+  return squares / (count - 1);
+}
+
+double normal_quantile(double level) {
+  return quantile(boost::math::normal_distribution<double, InDoubles>(), (1 + level) / 2);
+}
+
+double student_quantile(double level, double degrees_of_freedom) {
+  return quantile(boost::math::students_t_distribution<double, InDoubles>(degrees_of_freedom),
+                  (1 + level) / 2);
+}
+
+Interval beta_interval(double p, double trials, double level) {
+  const double outside = (1 - level) / 2;
+  const double hits = p * trials;
+  const double misses = (1 - p) * trials;
+  // Below this a bound is 0 or 1 to every digit of a double, and Boost's search for it may not end.
+  constexpr double negligible = 1e-3;
+  return {hits > negligible ? boost::math::ibeta_inv(hits, misses + 1, outside, InDoubles()) : 0,
+          misses > negligible ? boost::math::ibetac_inv(hits + 1, misses, outside, InDoubles()) : 1};
+}
+
+Interval proportion_interval(double p, double variance, const Support& support, double level) {
+  if (support.subjects < 2) return {0, 1};
+  const bool varies = p > 0 && p < 1 && variance > 0;
+  const double count = std::min(varies ? p * (1 - p) / variance : support.fallback, support.most);
+  const double ratio = normal_quantile(level) / student_quantile(level, support.subjects - 1);
+  return beta_interval(p, count * ratio * ratio, level);
+}
+
+}  // namespace matchbench

@@ -1,0 +1,23 @@
+# matchbench_builtin(NAME SOURCE...) makes NAME.so, target plugin_NAME. The host looks for a plugin
+# in the library of its own name first, so a run loads only what it uses.
+function(matchbench_builtin name)
+  add_library(plugin_${name} MODULE ${ARGN})
+  target_link_libraries(plugin_${name} PRIVATE matchbench::sdk)
+  set_target_properties(plugin_${name} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} UNITY_BUILD OFF
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${MATCHBENCH_PLUGIN_DIR})
+  install(TARGETS plugin_${name} DESTINATION ${MATCHBENCH_PLUGIN_DIR})
+endfunction()
+
+# A plugin is one source file, or a folder with its own CMakeLists.txt.
+file(GLOB files CONFIGURE_DEPENDS */*.cpp)
+foreach(file IN LISTS files)
+  cmake_path(GET file STEM name)
+  matchbench_builtin(${name} ${file})
+endforeach()
+file(GLOB folders CONFIGURE_DEPENDS */*/CMakeLists.txt)
+foreach(folder IN LISTS folders)
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,321 @@
+/* The matchbench plugin ABI. SPDX-License-Identifier: Apache-2.0
+ *
+ * A plugin library exports one symbol, `matchbench_library`.
+ *
+ * - A struct whose first member is `size` only ever grows at its end; set `size` to its sizeof.
+ *   Every other struct is frozen, because it travels in arrays or by value.
+ * - Arrays and strings are borrowed for the call unless a comment says otherwise. No memory is freed
+ *   across the boundary. Strings are UTF-8.
+ * - No exception may leave a call. A call that does not return MB_OK explains why in `message`.
+ * - NaN stands for a failed comparison among scores, and for "undefined" among figures. */
+#ifndef MATCHBENCH_ABI_H
+#define MATCHBENCH_ABI_H
+
+/* NOLINTBEGIN(modernize-*,readability-identifier-naming): this header is also C11. */
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define MB_ABI_VERSION 1
+#define MB_EXPORT __attribute__((visibility("default")))
+
+/* ---- Every kind ---- */
+
+typedef int32_t mb_status;
+enum {
+  MB_OK = 0,
+  MB_REFUSED = 1, /* The input is at fault: an image with no face, a MAD of zero. */
+  MB_FAILED = 2   /* The plugin is at fault. */
+};
+
+typedef struct mb_message {
+  char text[1024]; /* Zero-terminated. */
+} mb_message;
+
+typedef struct mb_bytes {
+  const void* data;
+  size_t size;
+} mb_bytes;
+
+/* Hands bytes to the host, which copies them. Successive writes append. */
+typedef struct mb_sink {
+  void* context;
+  void (*write)(void* context, const void* data, size_t size);
+} mb_sink;
+
+enum {
+  MB_OPTION_TEXT = 0,
+  MB_OPTION_NUMBER = 1,
+  MB_OPTION_INTEGER = 2,
+  MB_OPTION_FLAG = 3,   /* Arrives as "true" or "false". */
+  MB_OPTION_RATE = 4,   /* An exact decimal from 0 to 1, such as "0.29" or "1e-4". */
+  MB_OPTION_CHOICE = 5, /* One of `choices`. */
+  MB_OPTION_PATH = 6,   /* An existing file or folder. Arrives absolute; its content keys the cache. */
+  MB_OPTION_NUMBERS = 7 /* A list. Arrives separated by commas. */
+};
+
+typedef struct mb_option {
+  const char* name;
+  const char* help;
+  const char* fallback; /* The default as text; NULL if required; "" if it may be left unset. */
+  const char* choices;  /* Separated by '|', or NULL. */
+  double min, max;      /* The inclusive range of a number, an integer or a list's items. */
+  uint32_t type;
+} mb_option;
+
+/* An option's value, already checked against its declaration. Unset options are absent. */
+typedef struct mb_setting {
+  const char* name;
+  const char* value;
+} mb_setting;
+
+enum { MB_LOG_DEBUG = 0, MB_LOG_INFO = 1, MB_LOG_WARNING = 2 };
+
+typedef struct mb_setup {
+  size_t size;
+  const mb_setting* settings;
+  size_t setting_count;
+  uint64_t seed;                                 /* The experiment's. */
+  void (*log)(uint32_t level, const char* text); /* Callable at any time, from any thread. */
+} mb_setup;
+
+enum { MB_KIND_MATCHER = 0, MB_KIND_FUSION = 1, MB_KIND_METRIC = 2, MB_KIND_DESIGN = 3 };
+
+typedef struct mb_plugin {
+  size_t size;
+  uint32_t kind;
+  const char* name;
+  const char* version;
+  const char* help;
+  const mb_option* options;
+  size_t option_count;
+  mb_status (*create)(const mb_setup* setup, void** self, mb_message* message);
+  void (*destroy)(void* self);
+  const void* calls; /* The mb_matcher, mb_fusion, mb_metric or mb_design that `kind` names. */
+} mb_plugin;
+
+typedef struct mb_library {
+  size_t size;
+  uint32_t abi_version;
+  const mb_plugin* const* plugins;
+  size_t plugin_count;
+} mb_library;
+
+/* Everything reachable from the result lives as long as the process. */
+MB_EXPORT const mb_library* matchbench_library(void);
+
+/* ---- Matchers ---- */
+
+enum { MB_ROLE_REFERENCE = 0, MB_ROLE_PROBE = 1 };
+
+/* A matcher is told no id, path, subject or attribute: any of them could give the answer away. */
+typedef struct mb_sample {
+  size_t size;
+  mb_bytes content; /* The sample's file; empty for a matcher that declares MB_MATCHER_BY_INDEX. */
+  uint64_t index;   /* Its row in the sample table, from 0, for such a matcher; otherwise 0. */
+  uint32_t role;
+} mb_sample;
+
+enum {
+  MB_MATCHER_DISTANCE = 1,     /* Lower scores mean more alike. */
+  MB_MATCHER_ONE_TEMPLATE = 2, /* A template is the same in either role. */
+  MB_MATCHER_BY_INDEX = 4,     /* Samples are found by `index` in the matcher's own data. */
+  MB_MATCHER_THREAD_SAFE = 8,  /* One instance takes calls from many threads at once. */
+  MB_MATCHER_CHEAP = 16,       /* Scoring again gives the same bits, faster than a cache could. */
+  MB_MATCHER_SIMULATED = 32    /* Its scores are made up, and results say so. */
+};
+
+typedef struct mb_matcher_traits {
+  size_t size;
+  uint32_t flags;
+  uint64_t sample_count; /* With MB_MATCHER_BY_INDEX, the samples its data holds; otherwise 0. */
+} mb_matcher_traits;
+
+typedef struct mb_hit {
+  uint32_t probe, reference; /* Positions in the call's arrays. */
+  double score;
+} mb_hit;
+
+/* Failed templates never reach a comparison. A score must not depend on the rest of its block. */
+typedef struct mb_matcher {
+  size_t size;
+  void (*traits)(void* self, mb_matcher_traits* traits);
+  /* Writes a template, or returns MB_REFUSED for a failure to enrol. */
+  mb_status (*extract)(void* self, const mb_sample* sample, const mb_sink* out, mb_message* message);
+  /* Fills scores[probe * reference_count + reference]. */
+  mb_status (*compare)(void* self, const mb_bytes* probes, size_t probe_count, const mb_bytes* references,
+                       size_t reference_count, double* scores, mb_message* message);
+  /* Optional. Fills scores[i] for probes[i] against references[i]. */
+  mb_status (*compare_pairs)(void* self, const mb_bytes* probes, const mb_bytes* references, size_t count,
+                             double* scores, mb_message* message);
+  /* Optional. Writes an mb_hit, in any order, for each pair that fails or whose score from `compare`
+   * would be accepted at threshold `floor`. It may write others too, each pair at most once. */
+  mb_status (*compare_above)(void* self, const mb_bytes* probes, size_t probe_count,
+                             const mb_bytes* references, size_t reference_count, double floor,
+                             const mb_sink* hits, mb_message* message);
+} mb_matcher;
+
+/* ---- Fusion rules ---- */
+
+/* Scores of several systems on the same pairs. Distances arrive negated: higher is always more alike. */
+typedef struct mb_columns {
+  size_t size;
+  const double* const* scores; /* scores[input][pair] */
+  const char* const* names;    /* Of the inputs, for messages. */
+  size_t input_count;
+  size_t pair_count;
+  const uint8_t* mated; /* Per pair, when fitting a rule that learns from labels; otherwise NULL. */
+} mb_columns;
+
+enum { MB_FUSION_LEARNS_FROM_LABELS = 1 };
+
+typedef struct mb_fusion {
+  size_t size;
+  uint32_t flags;
+  /* Writes a model as UTF-8 text, which every later version of the plugin must load. */
+  mb_status (*fit)(void* self, const mb_columns* calibration, const mb_sink* model, mb_message* message);
+  mb_status (*load)(void* self, mb_bytes model, mb_message* message);
+  /* After `load`, from many threads at once. A fused score depends on its own pair alone. */
+  mb_status (*apply)(const void* self, const mb_columns* columns, double* fused, mb_message* message);
+} mb_fusion;
+
+/* ---- Metrics ---- */
+
+/* An exact fraction: in doubles, 0.29 x 100 floors to 28. */
+typedef struct mb_rate {
+  uint64_t numerator, denominator;
+} mb_rate;
+
+typedef struct mb_errors {
+  uint64_t false_matches, false_non_matches;
+} mb_errors;
+
+/* A place where the ROC rises: a distinct mated score. */
+typedef struct mb_step {
+  double threshold;         /* The score, in the system's own units. */
+  uint64_t mated;           /* Mated pairs with this score. */
+  uint64_t non_mated_above; /* Non-mated pairs that are more alike. */
+  uint64_t non_mated_tied;
+} mb_step;
+
+/* The errors of one system in one cohort, or of one bootstrap replicate of it, at any threshold.
+ * Thresholds are in the system's own units, and NaN accepts nothing. Totals include failures. */
+typedef struct mb_roc {
+  size_t size;
+  uint64_t mated, non_mated;
+  uint64_t failed_mated, failed_non_mated;
+  void* context;
+  /* The lowest observed score accepted when floor(fmr x non_mated) false matches are allowed. */
+  double (*threshold_for)(void* context, mb_rate fmr);
+  mb_errors (*at)(void* context, double threshold);
+  /* Most alike first, without failures. Needs MB_NEEDS_STEPS. A replicate of a large cohort merges
+   * neighbouring steps that lie well within its sampling error. */
+  const mb_step* (*steps)(void* context, size_t* count);
+} mb_roc;
+
+#define MB_RANK_NO_MATE 0U
+#define MB_RANK_MISSED 0xFFFFFFFFU /* Past `max_rank`, or every comparison with the mate failed. */
+
+/* One probe against the gallery. Scores are similarities (a distance is negated); NaN if all failed. */
+typedef struct mb_search {
+  double mate_score;     /* The mate's best reference. */
+  double non_mate_score; /* The best of anyone else's; only for a search with no mate. */
+  uint32_t rank;         /* Of the mate among subjects, from 1; a tie counts against it. */
+  uint32_t weight;       /* How many searches this one counts as. */
+} mb_search;
+
+/* Searches with a mate first; then those without, by falling `non_mate_score`, NaN last. */
+typedef struct mb_searches {
+  const mb_search* items;
+  size_t count;
+} mb_searches;
+
+/* Non-mated scores of seeded probes of the cohort against seeded references, one sample a subject. */
+typedef struct mb_excerpt {
+  size_t size;
+  const double* scores; /* scores[probe * reference_count + reference]; NaN if mated, failed or absent. */
+  size_t probe_count, reference_count;
+  const uint32_t* reference_cohorts; /* Each reference's cohort in this grouping, numbered from 0. */
+  const uint32_t* probe_weights;     /* How many probes each counts as. */
+} mb_excerpt;
+
+typedef struct mb_evidence {
+  size_t size;
+  const mb_roc* roc;
+  const mb_roc* threshold_source; /* Where the experiment says that thresholds are set. */
+  double sign;                    /* Similarity = sign x score: -1 for distances, else 1. */
+  double decision_threshold;      /* The system's own, as for ratings; NaN if it has none. */
+  const mb_roc* const* siblings;  /* With MB_NEEDS_SIBLINGS: the cohorts of one grouping; `roc` is all. */
+  size_t sibling_count;
+  mb_searches searches, threshold_searches; /* With MB_NEEDS_SEARCHES. */
+  const mb_excerpt* excerpt;                /* With MB_NEEDS_EXCERPT. */
+  /* Records named points for the report to draw. NULL in a replicate. */
+  void (*series)(void* context, const char* name, const double* x, const double* y, size_t count);
+  void* series_context;
+} mb_evidence;
+
+/* What an output is decides its interval. */
+enum {
+  MB_OUTPUT_COUNT = 0,    /* None. */
+  MB_OUTPUT_NUMBER = 1,   /* Normal. */
+  MB_OUTPUT_RATIO = 2,    /* Positive; normal on the log scale. */
+  MB_OUTPUT_OF_MATED = 3, /* The rest are proportions, with a beta interval. */
+  MB_OUTPUT_OF_NON_MATED = 4,
+  MB_OUTPUT_OF_CURVE = 5, /* Of both kinds of pair, as AUC and EER are. */
+  MB_OUTPUT_OF_MATED_SEARCHES = 6,
+  MB_OUTPUT_OF_NON_MATED_SEARCHES = 7
+};
+
+typedef struct mb_output {
+  const char* name;
+  uint32_t type;
+  int32_t better;  /* 1 if higher is better, -1 if lower, 0 if systems are not ranked by it. */
+  double min, max; /* Its possible range, to which an interval is cut. */
+} mb_output;
+
+enum {
+  MB_NEEDS_STEPS = 1,
+  MB_NEEDS_SIBLINGS = 2, /* It is evaluated once for each grouping, not for each cohort. */
+  MB_NEEDS_SEARCHES = 4,
+  MB_NEEDS_EXCERPT = 8,
+  MB_NEEDS_DECISION_THRESHOLD = 16
+};
+
+/* Arrays live as long as the instance. Reading an undeclared FMR or threshold is right but slower. */
+typedef struct mb_needs {
+  size_t size;
+  uint32_t flags;
+  uint32_t max_rank; /* The deepest rank that it tells apart. */
+  const mb_output* outputs;
+  size_t output_count;
+  const mb_rate* fmrs;
+  size_t fmr_count;
+  const double* thresholds;
+  size_t threshold_count;
+} mb_needs;
+
+typedef struct mb_figure {
+  double value;
+  const char* note; /* NULL, or text that lives as long as the instance. Required for NaN. */
+} mb_figure;
+
+typedef struct mb_metric {
+  size_t size;
+  void (*needs)(const void* self, mb_needs* needs);
+  /* Fills one figure for each output. From many threads at once, and perhaps again on the same
+   * evidence, so it keeps no state. */
+  mb_status (*evaluate)(const void* self, const mb_evidence* evidence, mb_figure* figures,
+                        mb_message* message);
+} mb_metric;
+
+/* ---- Sampling designs ---- */
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*,readability-identifier-naming) */
+
+#endif
