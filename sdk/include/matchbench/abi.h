@@ -313,6 +313,89 @@ typedef struct mb_metric {
 
 /* ---- Sampling designs ---- */
 
+/* Part of a population. Whatever is not known is NaN. */
+typedef struct mb_stratum {
+  const char* name;
+  double share;
+  double size;           /* Its units: infinite if the population is, and not always whole. */
+  double mean, variance; /* Of the outcome across its units; p(1-p) for a rate. */
+  double pair_variance;  /* Of an FMR, else 0: n subjects give variance/n + pair_variance/(n(n-1)). */
+  double cost;           /* Of one unit. */
+  double clusters;       /* Its first-stage clusters. */
+} mb_stratum;
+
+/* A list of units, such as subjects or pairs: a frame to draw from, or a sample that was collected.
+ * Each array has `count` items. */
+typedef struct mb_units {
+  size_t size;
+  size_t count;
+  const uint32_t* strata; /* Positions among the population's strata. */
+  const double* values;   /* The outcome, or NULL. */
+  /* clusters[stage][unit], numbered from 0. In a survey the stages are nested, outermost first, and
+   * there is at least one. Pairs have two that are not nested: the subjects on either side. */
+  const uint32_t* const* clusters;
+  size_t stage_count;
+  /* The rest are for a collected sample, and otherwise NULL. */
+  const double* weights;
+  const double* const* drawn_from; /* [stage][unit]: how many its cluster was one of; may be infinite. */
+  const uint8_t* domain;           /* Which units the estimate is about; NULL for all. */
+} mb_units;
+
+enum { MB_POPULATION_RATE = 1 /* The outcome lies from 0 to 1. */ };
+
+typedef struct mb_population {
+  size_t size;
+  uint32_t flags;
+  const mb_stratum* strata;
+  size_t stratum_count;
+  const mb_units* units; /* The frame or the collected sample; NULL in a plan that has no frame. */
+  const mb_units* pilot; /* Units with known outcomes, to learn from; or NULL. */
+} mb_population;
+
+#define MB_STRATUM_ALL 0xFFFFFFFFU
+
+/* Where a design writes its results. The host copies them. */
+typedef struct mb_findings {
+  size_t size;
+  void* context;
+  /* A row of designs.csv. `note` may be NULL unless `value` is NaN. */
+  void (*figure)(void* context, uint32_t stratum, const char* output, double value, const char* note);
+  /* A column of a small table for the report. */
+  void (*column)(void* context, const char* table, const char* name, const double* values, size_t count);
+} mb_findings;
+
+typedef struct mb_pick {
+  uint32_t unit;
+  uint32_t list, block; /* For a design that lays out several lists, or blocks in a list; otherwise 0. */
+  double weight;        /* How many units of the frame it stands for. */
+} mb_pick;
+
+typedef struct mb_estimate {
+  double value, standard_error, degrees_of_freedom; /* The host makes the interval. */
+} mb_estimate;
+
+enum {
+  MB_DESIGN_STRATIFIED = 1, /* It draws in each stratum apart. */
+  MB_DESIGN_STAGED = 2      /* It draws clusters, then units within them. */
+};
+
+/* Any of the calls may be NULL. */
+typedef struct mb_design {
+  size_t size;
+  uint32_t flags;
+  /* Plans a sample, and keeps the plan for `select`. Its outputs include `size` and, for the whole
+   * sample, `bound` if it promises one. */
+  mb_status (*allocate)(void* self, const mb_population* population, const mb_findings* findings,
+                        mb_message* message);
+  /* Writes an mb_pick for each unit that it draws, in order. After `allocate`, if there is one, on the
+   * same population; from many threads at once. The same seed gives the same picks. */
+  mb_status (*select)(const void* self, const mb_population* population, uint64_t seed, const mb_sink* picks,
+                      mb_message* message);
+  /* Estimates the population's mean. From many threads at once. */
+  mb_status (*estimate)(const void* self, const mb_population* collected, mb_estimate* estimate,
+                        const mb_findings* findings, mb_message* message);
+} mb_design;
+
 #ifdef __cplusplus
 }
 #endif
