@@ -1,0 +1,28 @@
+#include "matchbench/metric.hpp"
+
+namespace {
+
+/// The Mann-Whitney statistic, in integers: a tie counts one half, and a failure ranks below every score.
+class Auc {
+ public:
+  static constexpr auto name = "auc";
+  static constexpr auto help = "Area under the ROC: the chance that a mated pair outscores a non-mated one";
+  static constexpr std::array outputs{mb::proportion_output("auc", MB_OUTPUT_OF_CURVE, mb::Better::higher)};
+
+  static mb::Needs needs() { return {.flags = MB_NEEDS_STEPS}; }
+
+  static mb::Figure evaluate(const mb::Evidence& seen) {
+    const mb::Roc& roc = seen.roc;
+    if (const char* reason = roc.missing_class()) return mb::undefined(reason);
+    const std::uint64_t non_mated = roc.non_mated();
+    mb::Wide half_wins = mb::Wide{roc.failed_mated()} * roc.failed_non_mated();
+    for (const mb_step& step : roc.steps()) {
+      half_wins += mb::Wide{step.mated} * (2 * (non_mated - step.non_mated_above) - step.non_mated_tied);
+    }
+    return static_cast<double>(half_wins) / static_cast<double>(2 * mb::Wide{roc.mated()} * non_mated);
+  }
+};
+
+}  // namespace
+
+MATCHBENCH_PLUGINS(Auc)
