@@ -8,6 +8,7 @@ function(matchbench_builtin name)
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${MATCHBENCH_PLUGIN_DIR})
   install(TARGETS plugin_${name} DESTINATION ${MATCHBENCH_PLUGIN_DIR})
+  set_property(GLOBAL APPEND_STRING PROPERTY matchbench_shipped "${name}.so\n")
 endfunction()
 
 # A plugin is one source file, or a folder with its own CMakeLists.txt.
@@ -25,3 +26,8 @@ foreach(folder IN LISTS folders)
   cmake_path(GET folder PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+# The host treats any other library that is dropped into its folder as a vendor's.
+get_property(shipped GLOBAL PROPERTY matchbench_shipped)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/${MATCHBENCH_PLUGIN_DIR}/shipped.txt CONTENT "${shipped}")
+install(FILES ${PROJECT_BINARY_DIR}/${MATCHBENCH_PLUGIN_DIR}/shipped.txt DESTINATION ${MATCHBENCH_PLUGIN_DIR})

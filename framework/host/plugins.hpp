@@ -32,7 +32,10 @@ struct PluginInfo {
   std::string name, version, help;
   std::vector<OptionInfo> options;
   std::string library;
-  bool shipped = false;  ///< Found in the program's own folder.
+  bool shipped = false;     ///< Part of the product.
+  std::uint32_t flags = 0;  ///< A matcher's MB_MATCHER_ flags that hold whatever the options.
+  /// Set if a matcher's library crashed or hung while loading. Its options are then unknown.
+  std::string failure;
 };
 
 /// The plugins in the given folders, in MATCHBENCH_PLUGIN_PATH and in the program's own folder.
@@ -43,6 +46,7 @@ class Registry {
 
   /// Throws an InputError at `where` that suggests a name and lists the places searched.
   const PluginInfo& find(PluginKind kind, std::string_view name, const Location& where = {});
+  /// By kind and name. Libraries that cannot be used are logged as warnings.
   std::vector<PluginInfo> all();
 
  private:
@@ -57,6 +61,17 @@ struct PluginUse {
   Location where;
 };
 
+/// A plugin found its input at fault.
+class PluginRefusal : public InputError {
+ public:
+  PluginRefusal(const PluginUse& use, const std::string& reason);
+  /// In the plugin's own words.
+  const char* reason() const { return reason_.what(); }
+
+ private:
+  std::runtime_error reason_;  // Unlike a string, it is copied without throwing.
+};
+
 /// A plugin created in this process.
 class Instance {
  public:
@@ -68,7 +83,7 @@ class Instance {
   const Calls& calls() const {
     return *static_cast<const Calls*>(calls_);
   }
-  /// Throws unless `status` is MB_OK: an InputError at the plugin's use for a refusal.
+  /// Throws unless `status` is MB_OK: a PluginRefusal at the plugin's use for a refusal.
   void check(mb_status status, const mb_message& message) const;
 
  private:
@@ -76,6 +91,12 @@ class Instance {
   std::shared_ptr<void> self_;
   const void* calls_ = nullptr;
 };
+
+/// Where the shipped plugins are.
+std::string own_plugin_folder();
+
+/// What a plugin wrote, even if it left out the closing zero.
+std::string text_of(const mb_message& message);
 
 /// A sink that appends to `bytes`.
 mb_sink sink_into(std::string& bytes);

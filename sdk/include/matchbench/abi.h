@@ -139,7 +139,8 @@ typedef struct mb_hit {
   double score;
 } mb_hit;
 
-/* Failed templates never reach a comparison. A score must not depend on the rest of its block. */
+/* Failed templates never reach a comparison, and the others start at multiples of 64 bytes. A score
+ * must not depend on the rest of its block. */
 typedef struct mb_matcher {
   size_t size;
   void (*traits)(void* self, mb_matcher_traits* traits);
@@ -156,6 +157,7 @@ typedef struct mb_matcher {
   mb_status (*compare_above)(void* self, const mb_bytes* probes, size_t probe_count,
                              const mb_bytes* references, size_t reference_count, double floor,
                              const mb_sink* hits, mb_message* message);
+  uint32_t flags; /* Those of its traits that hold whatever the options; `traits` starts from them. */
 } mb_matcher;
 
 /* ---- Fusion rules ---- */

@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "base/log.hpp"
+#include "host/library.hpp"
+#include "host/plugins.hpp"
+
+namespace matchbench {
+namespace {
+
+void log_for_plugin(std::uint32_t level, const char* text) {
+  if (text != nullptr) log(static_cast<LogLevel>(std::min<std::uint32_t>(level, MB_LOG_WARNING)), text);
+}
+
+}  // namespace
+
+std::string_view kind_name(PluginKind kind) {
+  constexpr std::array names{"matcher", "fusion", "metric", "design"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string text_of(const mb_message& message) {
+  const std::size_t length = ::strnlen(message.text, sizeof message.text);
+  return length == 0 ? "it gave no reason" : std::string(message.text, length);
+}
+
+PluginRefusal::PluginRefusal(const PluginUse& use, const std::string& reason)
+    : InputError(fmt::format("{} `{}`: {}", kind_name(use.plugin.kind), use.plugin.name, reason), use.where),
+      reason_(reason) {}
+
+Instance::Instance(const PluginUse& use, std::uint64_t seed) : use_(use) {
+  const mb_plugin& plugin = load_plugin(use.plugin);
+  std::vector<mb_setting> settings;
+  for (const auto& [name, value] : use_.options) settings.push_back({name.c_str(), value.c_str()});
+  const mb_setup setup{sizeof(mb_setup), settings.data(), settings.size(), seed, log_for_plugin};
+  void* self = nullptr;
+  mb_message message{};
+  check(plugin.create(&setup, &self, &message), message);
+  self_.reset(self, plugin.destroy);
+  calls_ = plugin.calls;
+}
+
+void Instance::check(mb_status status, const mb_message& message) const {
+  if (status == MB_REFUSED) throw PluginRefusal(use_, text_of(message));
+  if (status != MB_OK) {
+    throw std::runtime_error(
+        fmt::format("{} `{}` failed: {}", kind_name(use_.plugin.kind), use_.plugin.name, text_of(message)));
+  }
+}
+
+mb_sink sink_into(std::string& bytes) {
+  return {&bytes, [](void* context, const void* data, std::size_t size) {
+            static_cast<std::string*>(context)->append(static_cast<const char*>(data), size);
+          }};
+}
+
+}  // namespace matchbench

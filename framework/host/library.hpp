@@ -1,0 +1,29 @@
+// Loading one plugin library into this process.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/plugins.hpp"
+
+namespace matchbench {
+
+/// What a file in a plugin folder turned out to be.
+struct LibraryContents {
+  enum class Fault : std::uint32_t { none, no_symbol, unusable, crashed };
+
+  std::vector<PluginInfo> plugins;
+  Fault fault = Fault::none;
+  std::string cause;
+};
+
+/// Loads a library for good and checks its tables.
+LibraryContents read_library(const std::string& path);
+
+/// The table of a plugin that `read_library` described.
+const mb_plugin& load_plugin(const PluginInfo& info);
+
+/// The running program's file.
+std::string program_path();
+
+}  // namespace matchbench

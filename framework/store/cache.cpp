@@ -1,0 +1,92 @@
+#include "store/cache.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <filesystem>
+#include <stdexcept>
+#include <system_error>
+#include <utility>
+
+#include "store/files.hpp"
+
+namespace matchbench {
+namespace {
+
+/// Ends each entry. It covers the key too, so an entry under another's name is damaged.
+std::array<Hash, 1> entry_checksum(Hash key, std::string_view content) {
+  return {Key().add(key).add(content).hash()};
+}
+
+void make_private_folders(const std::filesystem::path& folder) {
+  if (folder.empty() || exists(folder)) return;
+  make_private_folders(folder.parent_path());
+  if (::mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) {
+    throw std::system_error(errno, std::generic_category());
+  }
+}
+
+}  // namespace
+
+Cache::Cache(std::string folder) : folder_(std::move(folder)) {}
+
+std::string Cache::shelf_path(std::string_view shelf) const {
+  return std::filesystem::path(folder_) / "v1" / shelf;
+}
+
+std::string Cache::entry_path(std::string_view shelf, Hash key) const {
+  return shelf_path(shelf) + '/' + key.hex();
+}
+
+std::optional<std::string> Cache::get(std::string_view shelf, Hash key) const {
+  if (!has(shelf, key)) return std::nullopt;
+  try {
+    std::string entry = read_whole_file(entry_path(shelf, key));
+    if (entry.size() < sizeof(Hash)) return std::nullopt;
+    const std::size_t size = entry.size() - sizeof(Hash);
+    if (!entry.ends_with(bytes_of(entry_checksum(key, {entry.data(), size})))) return std::nullopt;
+    entry.resize(size);
+    return entry;
+  } catch (const std::system_error&) {
+    return std::nullopt;
+  }
+}
+
+void Cache::put(std::string_view shelf, Hash key, std::string_view content) const {
+  try {
+    make_private_folders(shelf_path(shelf));
+    write_atomically(entry_path(shelf, key), {content, bytes_of(entry_checksum(key, content))},
+                     FileUse::cache);
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(
+        fmt::format("cannot write to the cache `{}`: {}\n  help: make room there, or name another folder "
+                    "with --cache; the same command then resumes",
+                    folder_, error.code().message()));
+  }
+}
+
+bool Cache::has(std::string_view shelf, Hash key) const {
+  return ::access(entry_path(shelf, key).c_str(), R_OK) == 0;
+}
+
+std::vector<Hash> Cache::keys(std::string_view shelf) const {
+  constexpr int half = 16;
+  std::vector<Hash> found;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(shelf_path(shelf), absent)) {
+    const std::string name = entry.path().filename();
+    if (name.size() != std::size_t{2} * half) continue;
+    Hash key;
+    std::from_chars(name.data(), name.data() + half, key.high, half);
+    std::from_chars(name.data() + half, name.data() + name.size(), key.low, half);
+    if (key.hex() == name) found.push_back(key);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+}  // namespace matchbench

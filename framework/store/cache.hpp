@@ -1,0 +1,36 @@
+// Blobs on disk, keyed by the content they were made from.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/hash.hpp"
+
+namespace matchbench {
+
+/// Entries are checksummed, written atomically and private to their owner. Many threads, processes and
+/// machines may use one folder at once. A shelf, such as `tallies`, is a relative path that groups entries.
+class Cache {
+ public:
+  /// Touches nothing until the first `put`.
+  explicit Cache(std::string folder);
+
+  /// Nothing if the entry is absent or damaged.
+  std::optional<std::string> get(std::string_view shelf, Hash key) const;
+  /// Throws a std::runtime_error that names the cause and a remedy, as when the disk is full.
+  void put(std::string_view shelf, Hash key, std::string_view content) const;
+  /// Whether it is there, without reading it.
+  bool has(std::string_view shelf, Hash key) const;
+  /// In rising order.
+  std::vector<Hash> keys(std::string_view shelf) const;
+
+ private:
+  std::string shelf_path(std::string_view shelf) const;
+  std::string entry_path(std::string_view shelf, Hash key) const;
+
+  std::string folder_;
+};
+
+}  // namespace matchbench
