@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -91,6 +92,10 @@ struct Experiment {
 /// Reads and checks a file, after applying each `KEY.PATH=VALUE` of `overrides`.
 Experiment load_experiment(const std::string& file, const std::vector<std::string>& overrides,
                            Registry& registry);
+
+/// The same for `text` that stands, or will stand, in `file`. yaml.hpp quotes text and paths for it.
+Experiment parse_experiment(std::string_view text, const std::string& file,
+                            const std::vector<std::string>& overrides, Registry& registry);
 
 /// A plugin as the host itself asks for it, for default metrics: `options` checked and completed.
 PluginUse use_plugin(Registry& registry, PluginKind kind, const std::string& name, const Properties& options);

@@ -1,0 +1,187 @@
+// Holds a tree against its shape.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "experiment/shape.hpp"
+#include "experiment/values.hpp"
+
+namespace matchbench {
+namespace {
+
+bool is_right_sort(const Node& node, const Shape& shape) {
+  switch (shape.type) {
+    case Shape::Type::one_of:
+      return std::ranges::any_of(shape.parts, [&](const Shape& part) { return is_right_sort(node, part); });
+    case Shape::Type::list:
+      return node.kind == Node::Kind::list || is_right_sort(node, shape.parts[0]);
+    case Shape::Type::named:
+    case Shape::Type::record:
+      return node.is_map();
+    default:
+      return node.is_scalar();
+  }
+}
+
+/// The key that tells a record from the other alternatives, or null.
+const Key* telling_key(const Shape& shape) {
+  return !shape.keys.empty() && shape.keys[0].required ? shape.keys.data() : nullptr;
+}
+
+const Shape* choose_alternative(const Node& node, const Shape& shape) {
+  const Shape* second_best = nullptr;
+  for (const Shape& part : shape.parts) {
+    if (!is_right_sort(node, part)) continue;
+    const Key* key = telling_key(part);
+    if (part.type == Shape::Type::choice && std::ranges::count(part.choices, node.text) == 0) {
+      second_best = &part;
+    } else if (key == nullptr || is_right_sort(node[key->name], key->shape)) {
+      return &part;
+    } else if (node[key->name] && second_best == nullptr) {
+      second_best = &part;
+    }
+  }
+  return second_best;
+}
+
+void add_key_names(const Shape& shape, std::vector<std::string>& names) {
+  for (const Key& key : shape.keys) {
+    if (std::ranges::count(names, key.name) == 0) names.push_back(key.name);
+  }
+}
+
+InputError unknown_key(const Node& item, const std::vector<std::string>& known) {
+  const bool lacks_space = item.kind == Node::Kind::null && item.key.find(':') != std::string::npos;
+  return InputError(fmt::format("unknown key `{}`", item.key), item.key_where(),
+                    lacks_space ? "put a space after the colon" : suggestion(item.key, known));
+}
+
+std::string subject_of(const Node& node) { return node.key.empty() ? "this" : "`" + node.key + "`"; }
+
+class ShapeChecker {
+ public:
+  ShapeChecker(std::filesystem::path folder, Registry& registry)
+      : folder_(std::move(folder)), registry_(registry) {}
+
+  void check(Node& node, const Shape& shape) {
+    if (mistakes_.size() >= most_mistakes) return;
+    try {
+      check_or_throw(node, shape);
+    } catch (const InputError& error) {
+      note(error);
+    }
+  }
+
+  void finish() const {
+    constexpr std::string_view prefix = "error: ";  // Which InputError puts back.
+    if (!mistakes_.empty()) throw InputError(join(mistakes_, "\n").substr(prefix.size()));
+  }
+
+ private:
+  static constexpr std::size_t most_mistakes = 8;
+
+  void note(const InputError& error) {
+    if (mistakes_.size() < most_mistakes) mistakes_.emplace_back(error.what());
+  }
+
+  void check_or_throw(Node& node, const Shape& shape) {
+    if (node.kind == Node::Kind::null) {
+      throw InputError(
+          subject_of(node) + " has no value", node.key_where(),
+          fmt::format("give {}, or leave it out; as text, `null` and `~` need quotes", describe(shape)));
+    }
+    if (!is_right_sort(node, shape)) {
+      throw InputError(fmt::format("{} must be {}", subject_of(node), describe(shape)), node.where());
+    }
+    switch (shape.type) {
+      case Shape::Type::one_of:
+        return check_alternatives(node, shape);
+      case Shape::Type::record:
+        return check_record(node, shape);
+      case Shape::Type::list:
+      case Shape::Type::named:
+        return check_items(node, shape);
+      default:
+        return check_value(node, shape, folder_);
+    }
+  }
+
+  void check_alternatives(Node& node, const Shape& shape) {
+    if (const Shape* chosen = choose_alternative(node, shape)) return check(node, *chosen);
+    std::vector<std::string> known;
+    std::vector<std::string> telling;
+    for (const Shape& part : shape.parts) {
+      add_key_names(part, known);
+      const Key* key = telling_key(part);
+      if (key != nullptr && std::ranges::count(telling, key->name) == 0) telling.push_back(key->name);
+    }
+    for (const Node& item : node.items) {
+      if (std::ranges::count(known, item.key) == 0) throw unknown_key(item, known);
+    }
+    throw InputError(fmt::format("{} needs `{}`", subject_of(node), join(telling, "` or `")),
+                     node.key_where());
+  }
+
+  void check_items(Node& node, const Shape& shape) {
+    const bool single = shape.type == Shape::Type::list && node.kind != Node::Kind::list;
+    const std::span items = single ? std::span(&node, 1) : std::span(node.items);
+    const auto count = static_cast<double>(items.size());
+    if (count < shape.min || count > shape.max) {
+      throw InputError(
+          fmt::format("{} holds {} and takes at {} {}", subject_of(node), count,
+                      count < shape.min ? "least" : "most", count < shape.min ? shape.min : shape.max),
+          node.key_where());
+    }
+    for (Node& item : items) {
+      if (shape.type == Shape::Type::named && item.key.empty())
+        throw InputError("a name is empty", item.key_where());
+      check(item, shape.parts[0]);
+    }
+  }
+
+  void check_record(Node& node, const Shape& shape) {
+    bool all_known = true;
+    for (Node& item : node.items) {
+      const auto key = std::ranges::find(shape.keys, item.key, &Key::name);
+      if (key == shape.keys.end()) {
+        std::vector<std::string> known;
+        add_key_names(shape, known);
+        if (mistakes_.size() < most_mistakes) note(unknown_key(item, known));
+        all_known = false;
+      } else if (!shape.plugin || item.key != "options") {
+        check(item, key->shape);
+      }
+    }
+    if (!all_known) return;  // What is missing was probably misspelt.
+    for (const Key& key : shape.keys) {
+      if (!key.required || node[key.name]) continue;
+      throw InputError(fmt::format("{} needs `{}`", subject_of(node), key.name), node.key_where(),
+                       fmt::format("`{}` is {}: {}", key.name, describe(key.shape), key.help));
+    }
+    if (shape.plugin) check_options(node, *shape.plugin);
+  }
+
+  void check_options(Node& node, PluginKind kind) {
+    const Node& name = node[kind_name(kind)];
+    if (!name.is_scalar()) return;
+    const Shape options = shape::options_of(registry_.find(kind, name.text, name.where()));
+    Node none{.kind = Node::Kind::map, .key = "options", .place = name.place};
+    const auto given = std::ranges::find(node.items, "options", &Node::key);
+    check(given == node.items.end() ? none : *given, options);
+  }
+
+  std::filesystem::path folder_;
+  Registry& registry_;
+  std::vector<std::string> mistakes_;
+};
+
+}  // namespace
+
+void check_shape(Node& node, const Shape& shape, const std::filesystem::path& folder, Registry& registry) {
+  ShapeChecker checker(folder, registry);
+  checker.check(node, shape);
+  checker.finish();
+}
+
+}  // namespace matchbench

@@ -1,0 +1,93 @@
+#include "experiment/experiment.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <set>
+
+#include "experiment/overrides.hpp"
+#include "experiment/sections.hpp"
+#include "experiment/yaml.hpp"
+
+namespace matchbench {
+namespace {
+
+std::vector<std::vector<AttributeName>> read_groupings(const Node& node) {
+  std::vector<std::vector<AttributeName>> groupings;
+  std::set<std::vector<std::string>> seen;
+  for (const Node& item : node.list()) {
+    if (!seen.insert(item.texts()).second) throw InputError("this grouping is listed twice", item.where());
+    groupings.push_back(read_attributes(item));
+  }
+  return groupings;
+}
+
+void read_sections(const Node& root, Experiment& experiment, Registry& registry) {
+  experiment.title = root["title"].text;
+  experiment.seed = root["seed"].integer().value_or(0);
+  experiment.thumbnails = root["report"]["thumbnails"].flag().value_or(false);
+  experiment.intervals = read_intervals(root["intervals"]);
+  read_samples_section(root, experiment);
+  if (root["development"]) experiment.development = read_development(root["development"]);
+  read_systems(root["systems"], experiment, registry);
+  experiment.cohorts = read_groupings(root["cohorts"]);
+  if (root["metrics"]) experiment.metrics = read_metrics(root["metrics"], experiment, registry);
+  experiment.pairs = read_pairs(root["pairs"], experiment);
+  experiment.comparisons = read_comparisons(root["comparisons"], experiment);
+  experiment.designs = read_designs(root["designs"], experiment, registry);
+}
+
+}  // namespace
+
+Shape experiment_shape() {
+  using namespace shape;
+  return record({
+      {"title", text(), "The report's title"},
+      {"seed", integer(), "Seeds everything that is drawn at random; 0 by default"},
+      {"samples", samples_shape(), "The samples, with their subjects and attributes"},
+      {"subjects", path(), "A table of attributes, joined on `subject`"},
+      {"bands", bands_shape(), "New attributes that cut numeric ones into bands"},
+      {"pairs", pairs_shape(), "The pairs to evaluate; by default those that the scores hold, or all"},
+      {"development", development_shape(),
+       "Pairs kept out of the evaluation, to set thresholds and fit fusions on"},
+      {"systems", systems_shape(), "Recorded scores, matchers, fusions and raters, by name"},
+      {"cohorts", list(list(text(), 1, 8), 0, 64), "Groupings: each an attribute or a list of them"},
+      {"metrics", metrics_shape(), "By name; by default AUC, EER and FNMR at each resolvable power of ten"},
+      {"intervals", intervals_shape(), "The bootstrap of subjects, or `none`"},
+      {"comparisons", comparisons_shape(), "Tests of differences, by name"},
+      {"designs", designs_shape(), "Sampling plans and estimates from collected samples, by name"},
+      {"report", record({{"thumbnails", flag(), "Show the faces of the worst errors"}}),
+       "What the report shows"},
+  });
+}
+
+Experiment parse_experiment(std::string_view text, const std::string& file,
+                            const std::vector<std::string>& overrides, Registry& registry) {
+  Node root = parse_yaml(text, file);
+  if (!root.is_map()) {
+    throw InputError(
+        "this is not an experiment", {file},
+        "an experiment is YAML with keys such as `systems:`; for a file of scores, use `matchbench eval`");
+  }
+  for (const auto& setting : overrides) apply_override(root, setting);
+  check_shape(root, experiment_shape(), std::filesystem::absolute(file).parent_path(), registry);
+  Experiment experiment{.file = file, .resolved = emit_yaml(root)};
+  read_sections(root, experiment, registry);
+  if (experiment.systems.empty() && experiment.designs.empty()) {
+    throw InputError("the experiment has nothing to evaluate", {file}, "add `systems` or `designs`");
+  }
+  return experiment;
+}
+
+Experiment load_experiment(const std::string& file, const std::vector<std::string>& overrides,
+                           Registry& registry) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string text(most_yaml_bytes + 1, '\0');
+  if (!stream.read(text.data(), std::ssize(text)).eof() && !stream) {
+    throw InputError("cannot read the experiment: " + std::generic_category().message(errno), {file});
+  }
+  text.resize(stream.gcount());
+  return parse_experiment(text, file, overrides, registry);
+}
+
+}  // namespace matchbench

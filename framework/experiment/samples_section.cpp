@@ -1,0 +1,52 @@
+// `samples`, `subjects` and `bands`.
+#include "experiment/sections.hpp"
+
+namespace matchbench {
+namespace {
+
+Banding read_banding(const Node& node) {
+  const auto edges = node["edges"].list();
+  for (std::size_t i = 1; i < edges.size(); ++i) {
+    if (edges[i].value <= edges[i - 1].value) throw InputError("`edges` must rise", edges[i].where());
+  }
+  return {node.key, {node["of"].text, node["of"].where()}, node["edges"].numbers()};
+}
+
+}  // namespace
+
+Shape samples_shape() {
+  using namespace shape;
+  const Key names{"names", named(text()),
+                  "Our name for a column, then the file's, in `samples` or `subjects`"};
+  return one_of({
+      path(),
+      record(
+          {{"table", path(), "A table with `id`, `subject`, an optional `path` and any attributes", required},
+           names}),
+      record(
+          {{"files", pattern(), "Files whose names give the columns: 'faces/{subject}/{shot}.jpg'", required},
+           names}),
+      record({{"simulate", population_shape(), "A simulated population", required}}),
+  });
+}
+
+Shape bands_shape() {
+  using namespace shape;
+  return named(record({{"of", text(), "A numeric attribute", required},
+                       {"edges", list(number(), 1, 1000),
+                        "Where bands start, rising; a band holds its lower edge", required}}),
+               100);
+}
+
+void read_samples_section(const Node& root, Experiment& experiment) {
+  const Node& samples = root["samples"];
+  experiment.samples.table = samples.is_scalar() ? samples.text : samples["table"].text;
+  experiment.samples.pattern = samples["files"].text;
+  experiment.samples.subjects = root["subjects"].text;
+  experiment.samples.names = samples["names"].texts_by_key();
+  experiment.samples.where = (samples ? samples : root["subjects"]).key_where();
+  if (samples["simulate"]) experiment.population = read_population(samples["simulate"]);
+  for (const Node& band : root["bands"].items) experiment.bands.push_back(read_banding(band));
+}
+
+}  // namespace matchbench

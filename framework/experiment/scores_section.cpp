@@ -1,0 +1,90 @@
+// Systems whose scores or ratings are in files, and `pairs.list`.
+#include "experiment/sections.hpp"
+
+namespace matchbench {
+namespace {
+
+Key format_key() {
+  return {"format", shape::choice(score_formats()), "The format, where the content does not tell"};
+}
+
+Key column_names_key() {
+  return {"names", shape::named(shape::text()),
+          "Our name for a column, then the file's: {probe_id: image_a}"};
+}
+
+std::vector<Key> score_list_keys() {
+  return {{"mated", shape::path(), "A plain list of mated scores", shape::required},
+          {"non_mated", shape::path(), "A plain list of non-mated scores", shape::required}};
+}
+
+Shape recorded_shape(std::vector<Key> keys) {
+  using namespace shape;
+  keys.insert(keys.end(),
+              {{"column", text(), "The column to read, where there are several"},
+               {"distance", flag(), "Whether lower scores mean more alike"},
+               {"failure", list(text()), "Values that mark a failed comparison"},
+               {"repeats", choice({"keep"}), "`keep` counts each row of a repeated pair as an attempt"},
+               format_key(),
+               column_names_key()});
+  return record(std::move(keys));
+}
+
+/// The keys that a system and a pair list share.
+ScoresRequest read_file_keys(const Node& node, const Node& file) {
+  ScoresRequest request;
+  request.file = file.text;
+  request.format = node["format"].text;
+  request.names = node["names"].texts_by_key();
+  request.keep_repeats = static_cast<bool>(node["repeats"]);
+  request.where = node.key_where();
+  return request;
+}
+
+}  // namespace
+
+std::vector<Shape> recorded_system_shapes() {
+  using namespace shape;
+  return {
+      recorded_shape(
+          {{"scores", one_of({path(), record(score_list_keys())}), "A table or a matrix of scores", required},
+           {"probes", path(), "The samples of a matrix's rows, in order"},
+           {"references", path(), "The samples of a matrix's columns, in order"},
+           {"truth", path(), "The trials, mask or true pairs that go with the scores"},
+           {"labels", choice({"samples", "subjects"}), "What a matrix's labels name"}}),
+      recorded_shape(score_list_keys()),
+      recorded_shape(
+          {{"ratings", path(), "A table of people's ratings of pairs", required},
+           {"scale", list(text(), 2), "The ratings, from surely different to surely same", required},
+           {"same", list(text()), "The ratings that mean \"same\""}}),
+  };
+}
+
+ScoresRequest read_recorded_system(const Node& system) {
+  ScoresRequest request = read_file_keys(system, system[system["ratings"] ? "ratings" : "scores"]);
+  const Node& lists = system["scores"] ? system["scores"] : system;
+  request.mated = lists["mated"].text;
+  request.non_mated = lists["non_mated"].text;
+  request.column = system["column"].text;
+  request.probes = system["probes"].text;
+  request.references = system["references"].text;
+  request.truth = system["truth"].text;
+  request.labels = system["labels"].text;
+  request.failure = system["failure"].texts();
+  request.distance = system["distance"].flag();
+  request.scale = system["scale"].texts();
+  request.same = system["same"].texts();
+  return request;
+}
+
+Shape pair_list_shape() {
+  using namespace shape;
+  return one_of(
+      {path(), record({{"file", path(), "A list of pairs", required}, format_key(), column_names_key()})});
+}
+
+ScoresRequest read_pair_list_request(const Node& node) {
+  return read_file_keys(node, node.is_map() ? node["file"] : node);
+}
+
+}  // namespace matchbench

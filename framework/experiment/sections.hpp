@@ -1,0 +1,68 @@
+// The sections of the experiment file. Each has one file, with a function that declares its keys and one
+// that reads a node which has passed them. A reader checks only what a shape cannot say.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "experiment/experiment.hpp"
+#include "experiment/node.hpp"
+#include "experiment/shape.hpp"
+
+namespace matchbench {
+
+Shape experiment_shape();
+
+// ---- What sections share ----
+
+/// Reads a node of `shape::plugin`, adding the options' defaults.
+PluginUse read_plugin(const Node& node, PluginKind kind, Registry& registry);
+
+Shape condition_shape();
+Condition read_condition(const Node& node);
+
+/// A list of attributes, none of them twice.
+std::vector<AttributeName> read_attributes(const Node& node);
+
+/// A list of the experiment's systems, none of them twice.
+std::vector<std::string> read_system_names(const Node& node, const Experiment& experiment);
+
+// ---- The sections. A reader that takes the experiment finds its systems, cohorts and metrics read. ----
+
+Shape samples_shape();
+Shape bands_shape();
+void read_samples_section(const Node& root, Experiment& experiment);
+
+Shape population_shape();  ///< The value of `samples.simulate`.
+PopulationSpec read_population(const Node& node);
+Shape simulated_raters_shape();  ///< A whole system: `{ratings: {simulate: ...}}`.
+SimulatedRatersSpec read_simulated_raters(const Node& system);
+
+std::vector<Shape> recorded_system_shapes();
+ScoresRequest read_recorded_system(const Node& system);
+Shape pair_list_shape();
+ScoresRequest read_pair_list_request(const Node& node);
+
+Shape systems_shape();
+void read_systems(const Node& node, Experiment& experiment, Registry& registry);
+
+Shape pairs_shape();
+PairsSpec read_pairs(const Node& node, const Experiment& experiment);
+Shape development_shape();
+DevelopmentSpec read_development(const Node& node);
+
+Shape trials_shape();  ///< The value of `pairs.trials`.
+TrialSpec read_trials(const Node& node, const Experiment& experiment);
+
+Shape metrics_shape();
+std::vector<MetricSpec> read_metrics(const Node& node, const Experiment& experiment, Registry& registry);
+Shape intervals_shape();
+IntervalSpec read_intervals(const Node& node);
+
+Shape comparisons_shape();
+std::vector<ComparisonSpec> read_comparisons(const Node& node, const Experiment& experiment);
+
+Shape designs_shape();
+std::vector<DesignSpec> read_designs(const Node& node, const Experiment& experiment, Registry& registry);
+
+}  // namespace matchbench

@@ -1,0 +1,53 @@
+#include <yaml-cpp/emitter.h>
+
+#include <algorithm>
+
+#include "experiment/yaml.hpp"
+
+namespace matchbench {
+namespace {
+
+std::string without_variables(std::string path) {
+  for (auto at = path.find("${"); at != std::string::npos; at = path.find("${", at + 3))
+    path.insert(at, 1, '$');
+  return path;
+}
+
+void emit_text(YAML::Emitter& out, const std::string& text, bool quoted) {
+  if (quoted) out << YAML::DoubleQuoted;
+  out << text;
+}
+
+void emit_node(YAML::Emitter& out, const Node& node, int depth) {
+  if (node.is_scalar()) {
+    emit_text(out, node.is_path ? without_variables(node.text) : node.text, node.quoted);
+    return;
+  }
+  const bool flat =
+      std::ranges::all_of(node.items, [](const Node& item) { return item.is_scalar() && !item.is_path; });
+  if (depth > 0 && flat) out << YAML::Flow;
+  out << (node.is_map() ? YAML::BeginMap : YAML::BeginSeq);
+  for (const Node& item : node.items) {
+    if (node.is_map()) emit_text(out, item.key, item.key_quoted);
+    emit_node(out, item, depth + 1);
+  }
+  out << (node.is_map() ? YAML::EndMap : YAML::EndSeq);
+}
+
+}  // namespace
+
+std::string emit_yaml(const Node& root) {
+  YAML::Emitter out;
+  emit_node(out, root, 0);
+  return std::string(out.c_str()) + '\n';
+}
+
+std::string yaml_text(const std::string& text) {
+  YAML::Emitter out;
+  emit_text(out, text, true);
+  return out.c_str();
+}
+
+std::string yaml_path(const std::string& path) { return yaml_text(without_variables(path)); }
+
+}  // namespace matchbench
