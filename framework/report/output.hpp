@@ -8,7 +8,7 @@
 namespace matchbench {
 
 /// Refuses, before any work, a folder where writing would replace a file that matchbench did not write.
-void check_output_folder(const std::string& folder);
+void check_output_folder(const std::string& folder, bool report = true);
 
 /// Writes results.json, the tables, experiment.yaml, the attachments and, if asked, the report. Earlier
 /// results stay whole unless all of that succeeds. It never replaces one of `results.files`, and deletes

@@ -1,0 +1,162 @@
+#include "report/results_json.hpp"
+
+#include <fmt/compile.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <type_traits>
+
+#include "base/error.hpp"
+
+namespace matchbench {
+namespace {
+
+/// Raised only when an older release would misread a newer file. Every earlier version must still open.
+constexpr int results_format = 1;
+
+/// Calls `field(key, member)` for each member of a record: the one statement of the format.
+template <class Record, class Field>
+void each_json_field(Record& item, const Field& field) {
+  using Type = std::remove_const_t<Record>;
+  if constexpr (std::is_same_v<Type, MetricRow>) {
+    field("system", item.system), field("cohort", item.cohort), field("metric", item.metric);
+    field("output", item.output), each_json_field(item.estimate, field);
+  } else if constexpr (std::is_same_v<Type, ComparisonRow>) {
+    field("comparison", item.comparison), field("term", item.term), field("output", item.output);
+    each_json_field(item.estimate, field);
+  } else if constexpr (std::is_same_v<Type, DesignRow>) {
+    field("design", item.design), field("stratum", item.stratum), field("output", item.output);
+    each_json_field(item.estimate, field);
+  } else if constexpr (std::is_same_v<Type, Estimate>) {
+    field("value", item.value), field("low", item.low), field("high", item.high), field("note", item.note);
+  } else if constexpr (std::is_same_v<Type, Dataset>) {
+    field("kind", item.kind), field("keys", item.keys), field("numbers", item.numbers);
+    field("texts", item.texts);
+  } else if constexpr (std::is_same_v<Type, Attachment>) {
+    field("path", item.path), field("content", item.content);
+  } else if constexpr (std::is_same_v<Type, SystemInfo>) {
+    field("name", item.name), field("kind", item.kind), field("plugin", item.plugin);
+    field("distance", item.distance), field("inputs", item.inputs), field("failure", item.failure);
+  } else if constexpr (std::is_same_v<Type, GroupingInfo>) {
+    field("name", item.name), field("cohorts", item.cohorts), field("crossed", item.crossed);
+  } else if constexpr (std::is_same_v<Type, OutputInfo>) {
+    field("name", item.name), field("type", item.type), field("better", item.better);
+  } else if constexpr (std::is_same_v<Type, MetricInfo>) {
+    field("name", item.name), field("plugin", item.plugin), field("options", item.options);
+    field("threshold_from", item.threshold_from), field("outputs", item.outputs);
+  } else if constexpr (std::is_same_v<Type, InputFile>) {
+    field("role", item.role), field("path", item.path), field("hash", item.hash);
+  } else {
+    field("title", item.title), field("simulated", item.simulated), field("seed", item.seed);
+    field("replicates", item.replicates), field("level", item.level);
+    field("warnings", item.warnings), field("remarks", item.remarks);
+    field("systems", item.systems), field("groupings", item.groupings);
+    field("metric_infos", item.metric_infos), field("metrics", item.metrics);
+    field("comparisons", item.comparisons), field("designs", item.designs);
+    field("datasets", item.datasets), field("attachments", item.attachments);
+    field("experiment", item.experiment), field("files", item.files), field("versions", item.versions);
+  }
+}
+
+/// Appends directly, as building a document first would cost more than a small run does.
+template <class Value>
+void append_json(std::string& out, const Value& value) {
+  const char* separator = "";
+  const auto member = [&](std::string_view key, const auto& content) {
+    out.append(std::exchange(separator, ", ")).append(json_string(key)).append(": ");
+    append_json(out, content);
+  };
+  if constexpr (std::is_same_v<Value, double>) {
+    if (std::isfinite(value)) {
+      std::array<char, 32> digits{};
+      out.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), value));
+    } else {
+      out += std::isnan(value) ? "null" : json_string(value > 0 ? "inf" : "-inf");
+    }
+  } else if constexpr (std::is_arithmetic_v<Value>) {
+    out += fmt::to_string(value);
+  } else if constexpr (std::is_same_v<Value, std::string>) {
+    out += json_string(value);
+  } else if constexpr (requires { typename Value::mapped_type; }) {
+    out += '{';
+    for (const auto& [key, content] : value) member(key, content);
+    out += '}';
+  } else if constexpr (requires { typename Value::value_type; }) {
+    out += '[';
+    for (const auto& element : value) {
+      out += std::exchange(separator, ",");
+      if (std::is_aggregate_v<typename Value::value_type>) out += "\n  ";
+      append_json(out, element);
+    }
+    out += ']';
+  } else {
+    out += '{';
+    each_json_field(value, member);
+    out += '}';
+  }
+}
+
+template <class Value>
+void assign_json(const nlohmann::json& json, Value& value) {
+  if constexpr (std::is_same_v<Value, double>) {
+    if (json.is_string() && (json == "inf" || json == "-inf")) {
+      value = json == "inf" ? HUGE_VAL : -HUGE_VAL;
+    } else {
+      value = json.is_null() ? undefined : json.get<double>();
+    }
+  } else if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>) {
+    json.get_to(value);
+  } else if constexpr (requires { typename Value::mapped_type; }) {
+    for (const auto& [key, content] : json.get_ref<const nlohmann::json::object_t&>()) {
+      assign_json(content, value[key]);
+    }
+  } else if constexpr (requires { typename Value::value_type; }) {
+    for (const auto& element : json.get_ref<const nlohmann::json::array_t&>()) {
+      assign_json(element, value.emplace_back());
+    }
+  } else {
+    each_json_field(value, [&](const char* key, auto& content) {
+      if (json.contains(key)) assign_json(json.at(key), content);
+    });
+  }
+}
+
+}  // namespace
+
+std::string json_string(std::string_view text) {
+  // Nearly every name needs no escaping, and the library's serialiser is slow to set up.
+  const auto plain = [](char letter) {
+    return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
+  };
+  if (std::ranges::all_of(text, plain)) return fmt::format(FMT_COMPILE("\"{}\""), text);
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string results_to_json(const Results& results) {
+  std::string out = fmt::format("{{\"format_version\": {}", results_format);
+  each_json_field(results, [&](std::string_view key, const auto& content) {
+    out += fmt::format(",\n \"{}\": ", key);
+    append_json(out, content);
+  });
+  return out += "\n}\n";
+}
+
+Results results_from_json(std::string_view text, const std::string& file) {
+  try {
+    const auto json = nlohmann::json::parse(text);
+    const int format = json.at("format_version");
+    if (format > results_format) {
+      throw InputError(fmt::format("these results are in format {}, and this release reads up to format {}",
+                                   format, results_format),
+                       {.file = file}, "use a newer matchbench");
+    }
+    Results results;
+    assign_json(json, results);
+    return results;
+  } catch (const nlohmann::json::exception& error) {
+    throw InputError(fmt::format("this is not a whole results file of matchbench: {}", error.what()),
+                     {.file = file}, "run the experiment again, with another --out");
+  }
+}
+
+}  // namespace matchbench

@@ -1,0 +1,62 @@
+// Look-ups into results, for the summary, the page and the figures.
+#pragma once
+
+#include <array>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/results.hpp"
+
+namespace matchbench {
+
+/// One output of one metric.
+struct Measure {
+  const MetricInfo* metric = nullptr;
+  const OutputInfo* output = nullptr;
+};
+
+class ResultsView {
+ public:
+  explicit ResultsView(const Results& results);
+
+  [[nodiscard]] const Results& results() const { return results_; }
+  /// Those that have figures, in the experiment's order.
+  [[nodiscard]] const std::vector<std::string>& systems() const { return systems_; }
+  /// `all`, then the cohorts of every grouping that is not an FMR matrix.
+  [[nodiscard]] const std::vector<std::string>& cohorts() const { return cohorts_; }
+  /// What each metric is read for: its first ranked output, and at a shared threshold its FMR too.
+  [[nodiscard]] const std::vector<Measure>& measures() const { return measures_; }
+
+  /// Null if there is no such row.
+  [[nodiscard]] const Estimate* find(std::string_view system, std::string_view cohort,
+                                     std::string_view metric, std::string_view output) const;
+  [[nodiscard]] const Estimate* find(std::string_view system, std::string_view cohort, Measure measure) const;
+  /// NaN if there is no such row.
+  [[nodiscard]] double value(std::string_view system, std::string_view cohort, std::string_view metric,
+                             std::string_view output) const;
+  /// Its `metric` is null if there is none.
+  [[nodiscard]] Measure measure(std::string_view metric, std::string_view output) const;
+
+  /// The datasets of a kind that have all of `keys`.
+  [[nodiscard]] std::vector<const Dataset*> datasets(std::string_view kind,
+                                                     const Properties& keys = {}) const;
+
+ private:
+  const Results& results_;
+  std::map<std::array<std::string_view, 4>, const Estimate*> rows_;
+  std::vector<std::string> systems_, cohorts_;
+  std::vector<Measure> measures_;
+};
+
+/// These three give an empty result where the name is absent.
+std::string property(const Properties& properties, const std::string& name);
+std::span<const double> number_column(const Dataset& dataset, const std::string& name);
+std::span<const std::string> text_column(const Dataset& dataset, const std::string& name);
+
+/// Appends `item` unless it is there, and gives its place.
+std::size_t add_distinct(std::vector<std::string>& items, const std::string& item);
+
+}  // namespace matchbench
