@@ -10,11 +10,15 @@ class Sum : public mb::Normalizer {
 
   using Normalizer::Normalizer;
 
-  void apply(const mb::Columns& columns, std::span<double> fused) const {
-    fold(columns, fused, 0, [](std::size_t /*input*/, const double* scores, double* sums, std::size_t count) {
-      mb::add_weighted(1, scores, sums, count);
-    });
+  void load(std::string_view model) {
+    Normalizer::load(model);
+    ones_.assign(inputs(), 1);
   }
+
+  void apply(const mb::Columns& columns, std::span<double> fused) const { sum(columns, ones_, 0, fused); }
+
+ private:
+  std::vector<double> ones_;
 };
 
 }  // namespace

@@ -66,6 +66,8 @@ struct OperatingPoint {
   constexpr Figure fmr() const { return rate(false_matches, non_mated, no_non_mated_pairs); }
   constexpr Figure fnmr() const { return rate(false_non_matches, mated, no_mated_pairs); }
   constexpr Figure tmr() const { return rate(mated - false_non_matches, mated, no_mated_pairs); }
+  /// Null if both rates are defined; otherwise the reason.
+  constexpr const char* incomplete() const { return fnmr().note != nullptr ? fnmr().note : fmr().note; }
 
   std::array<Figure, outputs.size()> figures() const {
     std::array<Figure, outputs.size()> all{
@@ -161,6 +163,35 @@ struct Needs {
   std::span<const Rate> fmrs{};
   std::span<const double> thresholds{};
   std::span<const mb_output> outputs{};  ///< Only for a metric that fills a span of figures.
+};
+
+/// A base for metrics of yes-or-no decisions: they are taken at the `threshold` option if it is given,
+/// and otherwise at the system's own, such as the cut that `same` makes in a rating scale.
+class DecisionMetric {
+ public:
+  static constexpr std::array options{number_option(
+      "threshold", "the least alike score or rating that means \"same\"; by default the system's own",
+      unset)};
+  static constexpr mb_output hit_rate = proportion_output("hit_rate", MB_OUTPUT_OF_MATED);
+  static constexpr mb_output false_alarm_rate = proportion_output("false_alarm_rate", MB_OUTPUT_OF_NON_MATED);
+
+  explicit DecisionMetric(const Settings& settings)
+      : threshold_(settings.has("threshold") ? settings.number("threshold") : nan) {}
+
+  Needs needs() const {
+    if (std::isnan(threshold_)) return {.flags = MB_NEEDS_DECISION_THRESHOLD};
+    return {.thresholds = {&threshold_, 1}};
+  }
+
+  OperatingPoint decisions(const Evidence& seen) const {
+    const double threshold = std::isnan(threshold_) ? seen.decision_threshold : threshold_;
+    if (std::isnan(threshold))
+      return {.why_undefined = "the system has no threshold of its own: set `threshold`"};
+    return seen.roc.at(threshold);
+  }
+
+ private:
+  double threshold_;
 };
 
 namespace detail {

@@ -25,6 +25,11 @@ MB_VECTORISED inline void standardize(const double* scores, std::size_t count, d
   for (std::size_t i = 0; i < count; ++i) out[i] = (scores[i] - centre) / scale;
 }
 
+MB_VECTORISED inline void add_standardized(const double* scores, std::size_t count, double centre,
+                                           double scale, double weight, double* sums) {
+  for (std::size_t i = 0; i < count; ++i) sums[i] += weight * ((scores[i] - centre) / scale);
+}
+
 /// z becomes (tanh(z / 100) + 1) / 2. Library tanh differs between processors, so this takes a Pade
 /// approximant at 1/32 of the argument and doubles the angle five times; the error is about 1e-16.
 MB_VECTORISED inline void squash(double* values, std::size_t count) {
@@ -48,7 +53,7 @@ MB_VECTORISED inline void squash(double* values, std::size_t count) {
 }  // namespace detail
 
 /// Maps each input to (score - centre) / scale, both estimated from its finite calibration scores. A rule
-/// that derives from it has `options`, `fit` and `load`, and calls `fold` in its `apply`.
+/// that derives from it has `options`, `fit` and `load`, and calls `sum` or `fold` in its `apply`.
 class Normalizer {
  public:
   static constexpr mb_option option = choice_option("normalize", "how each input is put on the common scale",
@@ -79,29 +84,54 @@ class Normalizer {
 
   void normalize(std::size_t input, std::span<const double> scores, double* out) const {
     detail::standardize(scores.data(), scores.size(), centres_[input], scales_[input], out);
-    if (method_ == "tanh") detail::squash(out, scores.size());
+    if (squashes_) detail::squash(out, scores.size());
   }
 
-  /// Sets `fused` to `start`, then calls `combine(input, normalized, fused, count)` for each input in
-  /// turn, on runs that are short enough to stay in the processor's nearest cache.
+  /// Sets `fused` to `start`, then calls `combine(input, normalized, fused, count)` for each input in turn.
   template <class Combine>
   void fold(const Columns& columns, std::span<double> fused, double start, const Combine& combine) const {
+    alignas(64) std::array<double, run> normalized;  // NOLINT(*-member-init): written before it is read
+    in_runs(columns, fused, start, [&](std::size_t input, std::span<const double> scores, double* out) {
+      normalize(input, scores, normalized.data());
+      combine(input, normalized.data(), out, scores.size());
+    });
+  }
+
+  /// Sets `fused` to `start` plus the normalised scores, each times its input's weight.
+  void sum(const Columns& columns, std::span<const double> weights, double start,
+           std::span<double> fused) const {
+    if (squashes_) {
+      fold(columns, fused, start,
+           [&](std::size_t input, const double* scores, double* out, std::size_t count) {
+             detail::add_standardized(scores, count, 0, 1, weights[input], out);
+           });
+      return;
+    }
+    in_runs(columns, fused, start, [&](std::size_t input, std::span<const double> scores, double* out) {
+      detail::add_standardized(scores.data(), scores.size(), centres_[input], scales_[input], weights[input],
+                               out);
+    });
+  }
+
+ private:
+  /// Short enough to stay in the processor's nearest cache.
+  static constexpr std::size_t run = 512;
+
+  template <class Step>
+  void in_runs(const Columns& columns, std::span<double> fused, double start, const Step& step) const {
     if (columns.inputs() != inputs()) {
       throw Refusal("the model was fitted on " + std::to_string(inputs()) + " systems, not " +
                     std::to_string(columns.inputs()));
     }
-    alignas(64) std::array<double, 512> normalized;  // NOLINT(*-member-init): written before it is read
-    for (std::size_t first = 0; first < fused.size(); first += normalized.size()) {
-      const std::size_t count = std::min(normalized.size(), fused.size() - first);
+    for (std::size_t first = 0; first < fused.size(); first += run) {
+      const std::size_t count = std::min(run, fused.size() - first);
       std::fill_n(&fused[first], count, start);
       for (std::size_t input = 0; input < inputs(); ++input) {
-        normalize(input, columns[input].subspan(first, count), normalized.data());
-        combine(input, normalized.data(), &fused[first], count);
+        step(input, columns[input].subspan(first, count), &fused[first]);
       }
     }
   }
 
- private:
   std::pair<double, double> estimate(std::span<const double> column, const std::string& name) const {
     std::vector<double> scores;
     scores.reserve(column.size());
@@ -144,12 +174,8 @@ class Normalizer {
   }
 
   std::string method_;
+  bool squashes_ = method_ == "tanh";
   std::vector<double> centres_, scales_;
 };
-
-/// The step of a weighted sum.
-MB_VECTORISED inline void add_weighted(double weight, const double* values, double* sums, std::size_t count) {
-  for (std::size_t i = 0; i < count; ++i) sums[i] += weight * values[i];
-}
 
 }  // namespace mb

@@ -1,0 +1,34 @@
+#include "matchbench/metric.hpp"
+
+namespace {
+
+/// Pollack and Norman's (1964) estimate of the area under the ROC from one point on it.
+class APrime : public mb::DecisionMetric {
+ public:
+  static constexpr auto name = "a_prime";
+  static constexpr auto help = "A': the area under the ROC, estimated from the hit and false-alarm rates";
+  static constexpr std::array outputs{
+      mb::proportion_output("a_prime", MB_OUTPUT_OF_CURVE, mb::Better::higher), hit_rate, false_alarm_rate};
+
+  using DecisionMetric::DecisionMetric;
+
+  std::array<mb::Figure, 3> evaluate(const mb::Evidence& seen) const {
+    const mb::OperatingPoint point = decisions(seen);
+    const char* reason = point.incomplete();
+    return {reason != nullptr ? mb::undefined(reason) : area(point.tmr().value, point.fmr().value),
+            point.tmr(), point.fmr()};
+  }
+
+ private:
+  /// The published formula holds above chance only; below it, the area is the mirror image.
+  static double area(double hits, double false_alarms) {
+    if (hits == false_alarms) return 0.5;
+    const auto [low, high] = std::minmax(hits, false_alarms);
+    const double beyond_chance = (high - low) * (1 + high - low) / (4 * high * (1 - low));
+    return 0.5 + std::copysign(std::min(beyond_chance, 0.5), hits - false_alarms);
+  }
+};
+
+}  // namespace
+
+MATCHBENCH_PLUGINS(APrime)

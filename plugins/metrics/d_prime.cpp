@@ -1,0 +1,36 @@
+#include <boost/math/special_functions/erf.hpp>
+#include <numbers>
+
+#include "matchbench/metric.hpp"
+
+namespace {
+
+/// z(hit rate) - z(false-alarm rate). Each rate is taken as (x + 0.5) / (n + 1), so that it is never 0 or 1.
+class DPrime : public mb::DecisionMetric {
+ public:
+  static constexpr auto name = "d_prime";
+  static constexpr auto help = "d': the sensitivity index, from the hit and false-alarm rates";
+  static constexpr std::array outputs{mb::number_output("d_prime", mb::Better::higher), hit_rate,
+                                      false_alarm_rate};
+
+  using DecisionMetric::DecisionMetric;
+
+  std::array<mb::Figure, 3> evaluate(const mb::Evidence& seen) const {
+    const mb::OperatingPoint point = decisions(seen);
+    const char* reason = point.incomplete();
+    const double index = -z(point.false_non_matches, point.mated) - z(point.false_matches, point.non_mated);
+    return {reason != nullptr ? mb::undefined(reason) : index, point.tmr(), point.fmr()};
+  }
+
+ private:
+  static double z(std::uint64_t errors, std::uint64_t trials) {
+    namespace policies = boost::math::policies;
+    const double rate = (static_cast<double>(errors) + 0.5) / (static_cast<double>(trials) + 1);
+    return -std::numbers::sqrt2 *
+           boost::math::erfc_inv(2 * rate, policies::policy<policies::promote_double<false>>());
+  }
+};
+
+}  // namespace
+
+MATCHBENCH_PLUGINS(DPrime)

@@ -1,0 +1,114 @@
+#include <optional>
+
+#include "matchbench/metric.hpp"
+
+namespace {
+
+/// How one error rate differs across cohorts.
+struct Spread {
+  mb::Figure gap, ratio, gini, worst_over_mean;
+};
+
+/// `complete` says that no cohort had to be left out of `rates`, which this sorts.
+Spread spread_of(std::vector<double>& rates, bool complete) {
+  if (rates.size() < 2) {
+    const mb::Figure none = mb::undefined("fewer than two cohorts have this rate");
+    return {none, none, none, none};
+  }
+  std::ranges::sort(rates);
+  const auto count = static_cast<double>(rates.size());
+  double sum = 0;
+  double log_sum = 0;
+  double differences = 0;  // Over unordered pairs of cohorts.
+  for (std::size_t i = 0; i < rates.size(); ++i) {
+    differences += static_cast<double>(i) * rates[i] - sum;
+    sum += rates[i];
+    log_sum += std::log(rates[i] / rates.back());
+  }
+  const char* note = complete ? nullptr : "leaves out cohorts that lack mated or non-mated pairs";
+  const auto unless_zero = [&](double divisor, double value) {
+    return divisor > 0 ? mb::Figure(value, note)
+                       : mb::undefined("a cohort's rate is zero, so a ratio is undefined");
+  };
+  return {{rates.back() - rates.front(), note},
+          unless_zero(rates.front(), rates.back() / rates.front()),
+          unless_zero(sum, std::max(differences, 0.0) / ((count - 1) * sum)),
+          unless_zero(rates.front(), std::exp(-log_sum / count))};
+}
+
+/// Summaries of how FMR and FNMR differ across the cohorts of a grouping, at one threshold for all.
+class Fairness {
+ public:
+  static constexpr auto name = "fairness";
+  static constexpr auto help = "Gaps in FMR and FNMR across cohorts: FDR, inequity rate, GARBE and others";
+  static constexpr std::array options{
+      mb::rate_option("fmr", "sets the threshold to meet this FMR on all pairs", mb::unset),
+      mb::number_option("threshold", "in place of `fmr`, in the system's own units", mb::unset),
+      mb::number_option("weight", "of FMR; FNMR has the rest", "0.5", 0, 1)};
+  static constexpr std::array outputs{mb::number_output("fdr", mb::Better::higher, 0, 1),
+                                      mb::ratio_output("inequity_rate", mb::Better::lower, 1),
+                                      mb::number_output("garbe", mb::Better::lower, 0, 1),
+                                      mb::number_output("fmr_gap", mb::Better::lower, 0, 1),
+                                      mb::number_output("fnmr_gap", mb::Better::lower, 0, 1),
+                                      mb::ratio_output("worst_fmr_ratio", mb::Better::lower, 1),
+                                      mb::ratio_output("worst_fnmr_ratio", mb::Better::lower, 1)};
+
+  explicit Fairness(const mb::Settings& settings) : weight_(settings.number("weight")) {
+    if (settings.has("fmr") == settings.has("threshold")) {
+      throw mb::Refusal("give one of the options `fmr` and `threshold`");
+    }
+    if (settings.has("fmr")) {
+      target_ = settings.rate("fmr");
+    } else {
+      threshold_ = settings.number("threshold");
+    }
+  }
+
+  mb::Needs needs() const {
+    if (target_) return {.flags = MB_NEEDS_SIBLINGS, .fmrs = {&*target_, 1}};
+    return {.flags = MB_NEEDS_SIBLINGS, .thresholds = {&threshold_, 1}};
+  }
+
+  std::array<mb::Figure, outputs.size()> evaluate(const mb::Evidence& seen) const {
+    thread_local std::vector<double> fmrs;
+    thread_local std::vector<double> fnmrs;
+    fmrs.clear();
+    fnmrs.clear();
+    const bool settable = !target_ || seen.threshold_source.non_mated() > 0;
+    const double threshold = target_ && settable ? seen.threshold_source.threshold_for(*target_) : threshold_;
+    for (const mb::Roc cohort : seen.siblings) {
+      const mb::OperatingPoint point = cohort.at(threshold);
+      if (settable && point.non_mated > 0) fmrs.push_back(point.fmr().value);
+      if (settable && point.mated > 0) fnmrs.push_back(point.fnmr().value);
+    }
+    const Spread fmr = spread_of(fmrs, fmrs.size() == seen.siblings.size());
+    const Spread fnmr = spread_of(fnmrs, fnmrs.size() == seen.siblings.size());
+    return {blend(fmr.gap, fnmr.gap, [&](double x, double y) { return 1 - weight_ * x - (1 - weight_) * y; }),
+            blend(fmr.ratio, fnmr.ratio,
+                  [&](double x, double y) { return std::pow(x, weight_) * std::pow(y, 1 - weight_); }),
+            blend(fmr.gini, fnmr.gini, [&](double x, double y) { return weight_ * x + (1 - weight_) * y; }),
+            fmr.gap,
+            fnmr.gap,
+            fmr.worst_over_mean,
+            fnmr.worst_over_mean};
+  }
+
+ private:
+  /// A part that has no weight may be undefined.
+  template <class Formula>
+  mb::Figure blend(mb::Figure of_fmr, mb::Figure of_fnmr, const Formula& formula) const {
+    if (weight_ == 0) of_fmr = 1;
+    if (weight_ == 1) of_fnmr = 1;
+    if (std::isnan(of_fmr.value)) return of_fmr;
+    if (std::isnan(of_fnmr.value)) return of_fnmr;
+    return {formula(of_fmr.value, of_fnmr.value), of_fmr.note != nullptr ? of_fmr.note : of_fnmr.note};
+  }
+
+  double weight_;
+  std::optional<mb::Rate> target_;
+  double threshold_ = mb::nan;
+};
+
+}  // namespace
+
+MATCHBENCH_PLUGINS(Fairness)
