@@ -7,16 +7,10 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "base/cell.hpp"
 #include "protocol/samples.hpp"
 
 namespace matchbench {
-
-/// Where a pair's score is. In a grid, the row is the probe and the column the reference. A list is
-/// laid out as a single row: its entry i is {0, i}.
-struct Cell {
-  std::uint32_t row, column;
-  auto operator<=>(const Cell&) const = default;
-};
 
 /// What a list says of whole pairs rather than of one side. Entries that agree on all of it share a kind.
 struct PairKinds {
