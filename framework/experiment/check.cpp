@@ -25,7 +25,7 @@ bool is_right_sort(const Node& node, const Shape& shape) {
 }
 
 /// The key that tells a record from the other alternatives, or null.
-const Key* telling_key(const Shape& shape) {
+const shape::Key* telling_key(const Shape& shape) {
   return !shape.keys.empty() && shape.keys[0].required ? shape.keys.data() : nullptr;
 }
 
@@ -33,7 +33,7 @@ const Shape* choose_alternative(const Node& node, const Shape& shape) {
   const Shape* second_best = nullptr;
   for (const Shape& part : shape.parts) {
     if (!is_right_sort(node, part)) continue;
-    const Key* key = telling_key(part);
+    const shape::Key* key = telling_key(part);
     if (part.type == Shape::Type::choice && std::ranges::count(part.choices, node.text) == 0) {
       second_best = &part;
     } else if (key == nullptr || is_right_sort(node[key->name], key->shape)) {
@@ -46,7 +46,7 @@ const Shape* choose_alternative(const Node& node, const Shape& shape) {
 }
 
 void add_key_names(const Shape& shape, std::vector<std::string>& names) {
-  for (const Key& key : shape.keys) {
+  for (const shape::Key& key : shape.keys) {
     if (std::ranges::count(names, key.name) == 0) names.push_back(key.name);
   }
 }
@@ -113,7 +113,7 @@ class ShapeChecker {
     std::vector<std::string> telling;
     for (const Shape& part : shape.parts) {
       add_key_names(part, known);
-      const Key* key = telling_key(part);
+      const shape::Key* key = telling_key(part);
       if (key != nullptr && std::ranges::count(telling, key->name) == 0) telling.push_back(key->name);
     }
     for (const Node& item : node.items) {
@@ -143,7 +143,7 @@ class ShapeChecker {
   void check_record(Node& node, const Shape& shape) {
     bool all_known = true;
     for (Node& item : node.items) {
-      const auto key = std::ranges::find(shape.keys, item.key, &Key::name);
+      const auto key = std::ranges::find(shape.keys, item.key, &shape::Key::name);
       if (key == shape.keys.end()) {
         std::vector<std::string> known;
         add_key_names(shape, known);
@@ -154,7 +154,7 @@ class ShapeChecker {
       }
     }
     if (!all_known) return;  // What is missing was probably misspelt.
-    for (const Key& key : shape.keys) {
+    for (const shape::Key& key : shape.keys) {
       if (!key.required || node[key.name]) continue;
       throw InputError(fmt::format("{} needs `{}`", subject_of(node), key.name), node.key_where(),
                        fmt::format("`{}` is {}: {}", key.name, describe(key.shape), key.help));
@@ -165,7 +165,9 @@ class ShapeChecker {
   void check_options(Node& node, PluginKind kind) {
     const Node& name = node[kind_name(kind)];
     if (!name.is_scalar()) return;
-    const Shape options = shape::options_of(registry_.find(kind, name.text, name.where()));
+    const PluginInfo& plugin = registry_.find(kind, name.text, name.where());
+    if (!plugin.failure.empty()) return;  // Its options are unknown, and the run reports why.
+    const Shape options = shape::options_of(plugin);
     Node none{.kind = Node::Kind::map, .key = "options", .place = name.place};
     const auto given = std::ranges::find(node.items, "options", &Node::key);
     check(given == node.items.end() ? none : *given, options);

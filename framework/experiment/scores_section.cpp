@@ -4,21 +4,21 @@
 namespace matchbench {
 namespace {
 
-Key format_key() {
+shape::Key format_key() {
   return {"format", shape::choice(score_formats()), "The format, where the content does not tell"};
 }
 
-Key column_names_key() {
+shape::Key column_names_key() {
   return {"names", shape::named(shape::text()),
           "Our name for a column, then the file's: {probe_id: image_a}"};
 }
 
-std::vector<Key> score_list_keys() {
+std::vector<shape::Key> score_list_keys() {
   return {{"mated", shape::path(), "A plain list of mated scores", shape::required},
           {"non_mated", shape::path(), "A plain list of non-mated scores", shape::required}};
 }
 
-Shape recorded_shape(std::vector<Key> keys) {
+Shape recorded_shape(std::vector<shape::Key> keys) {
   using namespace shape;
   keys.insert(keys.end(),
               {{"column", text(), "The column to read, where there are several"},

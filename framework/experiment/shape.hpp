@@ -13,7 +13,9 @@
 
 namespace matchbench {
 
+namespace shape {
 struct Key;
+}
 
 /// Made by the functions of namespace `shape`.
 struct Shape {
@@ -39,9 +41,11 @@ struct Shape {
   double min = -unbounded, max = unbounded;  ///< Inclusive: of a number, or of how many items there are.
   std::vector<std::string> choices;
   std::vector<Shape> parts;  ///< The one shape of a list's or a map's items, or the alternatives.
-  std::vector<Key> keys;
+  std::vector<shape::Key> keys;
   std::optional<PluginKind> plugin;
 };
+
+namespace shape {
 
 struct Key {
   std::string name;
@@ -49,8 +53,6 @@ struct Key {
   std::string help;
   bool required = false;
 };
-
-namespace shape {
 
 /// For the last member of a Key.
 inline constexpr bool required = true;
