@@ -1,1 +1,8 @@
-matchbench_layer(cli)
+find_package(CLI11 2.1 REQUIRED)
+matchbench_layer(cli TBB::tbb)
+
+add_executable(matchbench main.cpp)
+target_link_libraries(matchbench PRIVATE matchbench_cli CLI11::CLI11)
+target_compile_definitions(matchbench PRIVATE MATCHBENCH_VERSION="${PROJECT_VERSION}")
+# CLI11 runs once and takes long to optimise.
+target_compile_options(matchbench PRIVATE -O1)

@@ -1,0 +1,15 @@
+// The list of commands. Each is defined in the file of its name.
+#include "cli/commands.hpp"
+
+namespace matchbench {
+
+std::vector<Command> commands() {
+  return {
+      run_command(),      //
+      plan_command(),     //
+      plugins_command(),  //
+      schema_command(),   //
+  };
+}
+
+}  // namespace matchbench

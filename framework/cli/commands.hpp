@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace matchbench {
+
+Command run_command();
+Command plan_command();
+Command plugins_command();
+Command schema_command();
+
+}  // namespace matchbench

@@ -1,0 +1,107 @@
+// Parses the command line, runs the command and turns its faults into exit statuses.
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <iostream>
+
+#include "base/error.hpp"
+#include "cli/command.hpp"
+#include "cli/running.hpp"
+
+namespace matchbench {
+namespace {
+
+std::string examples_text(const std::vector<std::string>& examples) {
+  std::string text = "Examples:";
+  for (const auto& example : examples) text += "\n  " + example;
+  return text;
+}
+
+void declare(CLI::App& app, const Parameter& parameter) {
+  const bool positional = !parameter.name.starts_with('-');
+  if (!positional && parameter.value.empty()) {
+    app.add_flag(parameter.name, parameter.help)->disable_flag_override();
+    return;
+  }
+  CLI::Option* option = app.add_option(parameter.name, CLI::callback_t{}, parameter.help);
+  option->required(parameter.count == Parameter::once || parameter.count == Parameter::at_least_once);
+  option->type_name(parameter.value);
+  if (parameter.count == Parameter::any_number || parameter.count == Parameter::at_least_once) {
+    option->expected(1, -1)->allow_extra_args(positional)->take_all();
+  } else {
+    option->take_last();
+  }
+}
+
+void declare(CLI::App& app, const Command& command) {
+  CLI::App* sub = app.add_subcommand(command.name, command.summary);
+  sub->footer(examples_text(command.examples))->allow_extras();
+  sub->group(command.summary.empty() ? "" : "Commands");
+  for (const Parameter& parameter : command.parameters) declare(*sub, parameter);
+}
+
+Arguments arguments_of(const CLI::App& sub, const Command& command) {
+  Arguments arguments;
+  std::vector<std::string> flags;
+  for (const Parameter& parameter : command.parameters) {
+    const CLI::Option* option = sub.get_option(parameter.name);
+    if (option->count() != 0) arguments.set(parameter.name, option->results());
+    if (parameter.name.starts_with('-')) flags.push_back(parameter.name);
+  }
+  for (const std::string& extra : sub.remaining()) {
+    if (extra == "--") continue;
+    throw InputError(
+        "`matchbench " + command.name + "` does not take `" + extra + "`", {},
+        extra.starts_with('-') ? suggestion(extra, flags) : "see `matchbench " + command.name + " --help`");
+  }
+  return arguments;
+}
+
+int dispatch(int count, char** words) {
+  const std::vector<Command> known = commands();
+  CLI::App app("Evaluates biometric matchers: exact error rates by cohort, with intervals.", "matchbench");
+  app.set_version_flag("--version", "matchbench " MATCHBENCH_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer(
+      examples_text({"matchbench eval scores.csv --by race", "matchbench run study.yaml --out results",
+                     "matchbench run --help"}) +
+      "\n\nExit status: 0 done; 2 bad input or usage; 3 results written, but a system failed; 1 otherwise.");
+  std::vector<std::string> names;
+  for (const Command& command : known) {
+    declare(app, command);
+    if (!command.summary.empty()) names.push_back(command.name);
+  }
+  if (count > 1 && words[1][0] != '-' && std::ranges::count(known, words[1], &Command::name) == 0) {
+    throw InputError(std::string("`") + words[1] + "` is not a command", {}, suggestion(words[1], names));
+  }
+  try {
+    app.parse(count, words);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    throw InputError(error.what(), {}, "add `--help` to see the usage and examples");
+  }
+  for (const Command& command : known) {
+    if (app.got_subcommand(command.name)) {
+      return execute(command, arguments_of(*app.get_subcommand(command.name), command));
+    }
+  }
+  std::cerr << app.help();
+  return exit_bad_input;
+}
+
+}  // namespace
+}  // namespace matchbench
+
+int main(int count, char** words) {
+  try {
+    return matchbench::dispatch(count, words);
+  } catch (const matchbench::InputError& error) {
+    std::cerr << error.what() << '\n';
+    return matchbench::exit_bad_input;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "error: out of memory\n  help: set a lower `--memory` or fewer `--threads`\n";
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+  }
+  return matchbench::exit_fault;
+}

@@ -1,0 +1,25 @@
+#include "cli/commands.hpp"
+#include "cli/running.hpp"
+#include "run/run.hpp"
+
+namespace matchbench {
+namespace {
+
+int print_plan(const Arguments& arguments) {
+  const Machine machine = machine_from(arguments);
+  Registry registry(arguments.all("--plugin-dir"));
+  print(plan_experiment(experiment_from(arguments, registry), registry, machine));
+  return exit_done;
+}
+
+}  // namespace
+
+Command plan_command() {
+  return {"plan",
+          "Check an experiment and show its pairs, resolvable FMRs, memory and cached work",
+          with_run_flags({experiment_parameter()}),
+          {"matchbench plan study.yaml", "matchbench plan study.yaml --memory 2GiB --cache shared/cache"},
+          print_plan};
+}
+
+}  // namespace matchbench

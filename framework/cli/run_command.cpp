@@ -1,0 +1,47 @@
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/running.hpp"
+#include "matchbench/rate.hpp"
+#include "run/run.hpp"
+
+namespace matchbench {
+namespace {
+
+Shard parse_shard(std::string_view text) {
+  const auto slash = text.find('/');
+  const auto index = mb::parse_number<std::uint32_t>(text.substr(0, slash));
+  const auto count = mb::parse_number<std::uint32_t>(text.substr(slash + 1));
+  if (!index || !count || *index >= *count || *count > most_shards) {
+    throw InputError(
+        fmt::format("`{}` is not a shard", text), {},
+        fmt::format("write I/N with I from 0 to N-1, such as 0/4, and N at most {}", most_shards));
+  }
+  return {*index, *count};
+}
+
+int run_file(const Arguments& arguments) {
+  Machine machine = machine_from(arguments);
+  if (arguments.has("--shard")) machine.shard = parse_shard(arguments.text("--shard"));
+  Registry registry(arguments.all("--plugin-dir"));
+  const Experiment experiment = experiment_from(arguments, registry);
+  if (!machine.shard) return run_and_write(experiment, registry, arguments);
+  run_shard(experiment, registry, machine);
+  return exit_done;
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run",
+          "Run an experiment",
+          with_run_flags(
+              {experiment_parameter(),
+               {"--shard", "I/N", "Do share I (from 0) of N into the cache; a plain run then merges them"}}),
+          {"matchbench run study.yaml --out results",
+           "matchbench run study.yaml --set intervals=none --no-report",
+           "matchbench run study.yaml --cache shared/cache --shard 0/4"},
+          run_file};
+}
+
+}  // namespace matchbench

@@ -1,0 +1,124 @@
+#include "cli/running.hpp"
+
+#include <fmt/core.h>
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/log.hpp"
+#include "cli/resources.hpp"
+#include "experiment/values.hpp"
+#include "report/output.hpp"
+#include "run/run.hpp"
+
+namespace matchbench {
+namespace {
+
+const Resources& granted() {
+  static const Resources resources = granted_resources();
+  return resources;
+}
+
+unsigned thread_count(const Arguments& arguments) {
+  const auto given = arguments.whole("--threads", 1, 1024);
+  return given ? *given : std::max(static_cast<unsigned>(std::ceil(granted().processors)), 1U);
+}
+
+std::uint64_t memory_budget(const Arguments& arguments) {
+  // The other half is left to the inputs' page cache and to matchers' workers.
+  if (!arguments.has("--memory")) return static_cast<std::uint64_t>(granted().bytes / 2);
+  if (const auto bytes = parse_size(arguments.text("--memory"))) return static_cast<std::uint64_t>(*bytes);
+  throw InputError(
+      fmt::format("`--memory` takes {}, not `{}`", describe(shape::size()), arguments.text("--memory")));
+}
+
+std::string folder_argument(const Arguments& arguments, const std::string& flag,
+                            const std::string& fallback) {
+  std::string folder = arguments.text(flag, fallback);
+  if (folder.empty()) throw InputError(fmt::format("`{}` is empty", flag), {}, "name a folder");
+  return folder;
+}
+
+std::string default_cache() {
+  const auto folder_in = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::filesystem::path(value == nullptr ? "" : value);
+  };
+  if (const auto cache = folder_in("XDG_CACHE_HOME"); cache.is_absolute()) return cache / "matchbench";
+  return folder_in("HOME") / ".cache" / "matchbench";
+}
+
+}  // namespace
+
+int execute(const Command& command, const Arguments& arguments) {
+  if (arguments.has("--quiet")) set_log_level(LogLevel::warning);
+  if (std::ranges::count(command.parameters, "--threads", &Parameter::name) == 0)
+    return command.run(arguments);
+  const unsigned threads = thread_count(arguments);
+  const tbb::global_control control(tbb::global_control::max_allowed_parallelism, threads);
+  // The default arena would have one slot a processor, whatever was asked for.
+  return tbb::task_arena(static_cast<int>(threads)).execute([&] { return command.run(arguments); });
+}
+
+Parameter experiment_parameter() { return {"EXPERIMENT", "", "The experiment's YAML file", Parameter::once}; }
+
+Parameter plugin_dir_parameter() {
+  return {"--plugin-dir", "DIR", "Look for plugins here too, as in MATCHBENCH_PLUGIN_PATH",
+          Parameter::any_number};
+}
+
+std::vector<Parameter> with_run_flags(std::vector<Parameter> own) {
+  own.insert(own.end(),
+             {{"--out", "DIR", "The output folder (default: results)"},
+              {"--threads", "N", "Threads to use (default: the processors granted)"},
+              {"--memory", "SIZE", "The memory budget, such as 4GiB (default: half of what is granted)"},
+              plugin_dir_parameter(),
+              {"--cache", "DIR", "Where templates and scores are kept (default: ~/.cache/matchbench)"},
+              {"--set", "KEY.PATH=VALUE", "Change a key of the experiment; `null` removes it",
+               Parameter::any_number},
+              {"--tile", "N", "The side of a tile of scores; it changes no figure"},
+              {"--no-report", "", "Write the tables but no report or figures"},
+              {"--quiet", "", "Log only warnings and errors"}});
+  return own;
+}
+
+std::string output_folder(const Arguments& arguments) {
+  return folder_argument(arguments, "--out", "results");
+}
+
+Machine machine_from(const Arguments& arguments) {
+  Machine machine;
+  machine.threads = thread_count(arguments);
+  machine.memory = memory_budget(arguments);
+  machine.cache = std::filesystem::absolute(folder_argument(arguments, "--cache", default_cache()));
+  machine.report = !arguments.has("--no-report");
+  machine.tile = arguments.whole("--tile", 1, 16384).value_or(0);
+  return machine;
+}
+
+Experiment experiment_from(const Arguments& arguments, Registry& registry) {
+  return load_experiment(arguments.text("EXPERIMENT"), arguments.all("--set"), registry);
+}
+
+int run_and_write(const Experiment& experiment, Registry& registry, const Arguments& arguments) {
+  const Machine machine = machine_from(arguments);
+  const std::string folder = output_folder(arguments);
+  check_output_folder(folder);
+  const Results results = run_experiment(experiment, registry, machine);
+  write_results(results, folder, machine.report);
+  print(summary_table(results));
+  log(LogLevel::info, "results are in " + folder);
+  int status = exit_done;
+  for (const SystemInfo& system : results.systems) {
+    if (system.failure.empty()) continue;
+    log(LogLevel::warning, fmt::format("the system `{}` failed: {}", system.name, system.failure));
+    status = exit_system_failed;
+  }
+  return status;
+}
+
+}  // namespace matchbench
