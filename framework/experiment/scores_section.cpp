@@ -5,7 +5,7 @@ namespace matchbench {
 namespace {
 
 shape::Key format_key() {
-  return {"format", shape::choice(score_formats()), "The format, where the content does not tell"};
+  return {"format", shape::text(), "The format, where the content does not tell"};
 }
 
 shape::Key column_names_key() {
