@@ -1,0 +1,236 @@
+#include "allocation.hpp"
+#include "estimator.hpp"
+#include "sites.hpp"
+
+namespace sampling {
+
+/// Sites at random in each stratum, then subjects at each site, then samples of each subject. It tries
+/// each number of subjects and of samples, shares the sites among the strata, and keeps the best.
+class Multistage : public Estimating {
+ public:
+  static constexpr auto name = "multistage";
+  static constexpr auto help = "Sites, then subjects at each, then samples of each";
+  static constexpr std::uint32_t flags = MB_DESIGN_STRATIFIED | MB_DESIGN_STAGED;
+  static constexpr auto options = goal_options(
+      mb::number_option("site_icc", "correlation of two subjects of one site", mb::unset, 0, 1),
+      mb::number_option("subject_icc", "correlation of two samples of one subject", mb::unset, 0, 1),
+      mb::integer_option("subjects_per_site", "if unset, the best number for the costs", mb::unset, 1, 1e9),
+      mb::integer_option("samples_per_subject", "if unset, the best number for the costs", mb::unset, 1, 1e6),
+      mb::number_option("site_cost", "of opening a site", "0", 0),
+      mb::number_option("subject_cost", "of a subject, unless its stratum has a cost", "1", 1e-9),
+      mb::number_option("sample_cost", "of a sample", "0", 0));
+
+  explicit Multistage(const mb::Settings& settings)
+      : goal_(settings),
+        site_icc_(optional(settings, "site_icc")),
+        subject_icc_(optional(settings, "subject_icc")),
+        stated_{optional(settings, "subjects_per_site"), optional(settings, "samples_per_subject")},
+        site_cost_(settings.number("site_cost")),
+        subject_cost_(settings.number("subject_cost")),
+        sample_cost_(settings.number("sample_cost")) {}
+
+  void allocate(const mb::Population& population, const mb::Findings& findings) {
+    check_goal(goal_, population);
+    require_variances(population, "a multi-stage plan");
+    if (!population.units.empty()) {
+      if (population.units.stage_count() < 2 || population.units.stage_count() > 3) {
+        throw mb::Refusal("the frame needs `stages`: a site and a subject, and perhaps a sample");
+      }
+      frame_ = sites_by_stratum(population.units, population.strata.size());
+    }
+    spreads_ = spreads_of(population, findings);
+    const Allocation plan = best_plan(population);
+    sites_ = plan.sizes;
+    report(population, plan, findings);
+  }
+
+  std::vector<mb::Pick> select(const mb::Population& /*population*/, mb::Random& random) const {
+    std::vector<mb::Pick> picks;
+    const auto each_drawn = [&](const auto& list, double count, double weight, const auto& visit) {
+      std::vector<std::size_t> chosen(list.size());
+      std::iota(chosen.begin(), chosen.end(), 0U);
+      keep_random(chosen, count, random);
+      weight *= static_cast<double>(list.size()) / static_cast<double>(chosen.size());
+      for (const auto i : chosen) visit(list[i], weight);
+    };
+    for (std::size_t k = 0; k < frame_.size(); ++k) {
+      each_drawn(frame_[k], sites_[k], 1, [&](const Site& site, double site_weight) {
+        each_drawn(site, take_.subjects, site_weight, [&](const Subject& subject, double subject_weight) {
+          each_drawn(subject, take_.samples, subject_weight, [&](std::uint32_t unit, double weight) {
+            picks.push_back({.unit = unit, .weight = weight});
+          });
+        });
+      });
+    }
+    return picks;
+  }
+
+ private:
+  /// Subjects from each site, and samples from each subject.
+  struct Take {
+    double subjects, samples;
+  };
+
+  static double optional(const mb::Settings& settings, const char* option) {
+    return settings.has(option) ? settings.number(option) : mb::nan;
+  }
+
+  /// From the options or the pilot; none if the frame's own outcomes are to be used.
+  std::optional<Components> components(const mb::Population& population, const mb::Findings& findings) const {
+    double site = site_icc_;
+    if (std::isnan(site) && !population.units.values().empty()) return std::nullopt;
+    if (std::isnan(site) && population.pilot.stage_count() == 2) {
+      site = site_correlation(population.pilot, population.strata.size());
+      if (!std::isnan(site)) findings.of_all("site_icc", site, "from the pilot");
+    }
+    if (std::isnan(site)) {
+      throw mb::Refusal(
+          "a multi-stage plan needs `site_icc`, a frame with an `outcome`, or a pilot with "
+          "errors and several subjects at each of several sites");
+    }
+    if (std::isnan(subject_icc_) && (stated_.samples > 1 || population.units.stage_count() == 3)) {
+      throw mb::Refusal("several samples of a subject need `subject_icc`");
+    }
+    const double subject = known_or(subject_icc_, 1);
+    if (subject < site)
+      throw mb::Refusal("`subject_icc` includes the site's share, so it is at least `site_icc`");
+    return Components{site, subject - site, 1 - subject};
+  }
+
+  std::vector<Spread> spreads_of(const mb::Population& population, const mb::Findings& findings) const {
+    const auto shares = components(population, findings);
+    const auto values = population.units.values();
+    const double frame_mean =
+        std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+    const double mean = pooled(population).mean;
+    std::vector<Spread> spreads;
+    for (std::size_t k = 0; k < population.strata.size(); ++k) {
+      const mb::Stratum& stratum = population.strata[k];
+      Spread spread = frame_.empty() ? even_sites(stratum) : measured_spread(frame_[k], values, frame_mean);
+      if (shares) model_spread(spread, *shares, stratum.variance, known_or(stratum.mean - mean, 0));
+      spreads.push_back(std::move(spread));
+    }
+    return spreads;
+  }
+
+  Spread even_sites(const mb::Stratum& stratum) const {
+    const double samples = std::isnan(subject_icc_) ? 1 : mb::infinity;
+    const double subjects = std::isnan(stratum.clusters) ? mb::infinity : stratum.size / stratum.clusters;
+    return {.count = known_or(stratum.clusters, mb::infinity),
+            .sites = {{.weight = 1, .subjects = subjects, .mean_samples = samples, .most_samples = samples}}};
+  }
+
+  std::vector<Part> parts_of(const mb::Population& population, Take take) const {
+    std::vector<Part> parts;
+    for (std::size_t k = 0; k < spreads_.size(); ++k) {
+      const mb::Stratum& stratum = population.strata[k];
+      const double subjects =
+          spreads_[k].average([&](const auto& site) { return std::min(take.subjects, site.subjects); });
+      Part part{.priority = 0,
+                .between = square(stratum.share) * spreads_[k].between,
+                .within = square(stratum.share) * spreads_[k].within(take.subjects, take.samples),
+                .units = spreads_[k].count,
+                .cost = site_cost_ + subjects * known_or(stratum.cost, subject_cost_) +
+                        samples_at_site(k, take) * sample_cost_,
+                .counted = subjects};
+      part.priority = std::max(part.between + part.within, 1e-100) / part.cost;
+      parts.push_back(part);
+    }
+    return parts;
+  }
+
+  double samples_at_site(std::size_t stratum, Take take) const {
+    return spreads_[stratum].average([&](const SiteSpread& site) {
+      return std::min(take.subjects, site.subjects) * std::min(take.samples, site.mean_samples);
+    });
+  }
+
+  /// The stated number, or all from `least` to 100 and then steps of 3% up to `most`.
+  static std::vector<double> choices(double stated, double least, double most) {
+    if (!std::isnan(stated)) return {stated};
+    std::vector<double> numbers{std::min(least, most)};
+    while (numbers.back() < most) {
+      const double last = numbers.back();
+      numbers.push_back(std::min(most, last < 100 ? last + 1 : std::ceil(last * 1.03)));
+    }
+    return numbers;
+  }
+
+  Allocation best_plan(const mb::Population& population) {
+    Take most{1, 1};
+    for (const Spread& spread : spreads_) {
+      for (const SiteSpread& site : spread.sites) {
+        most.subjects = std::max(most.subjects, std::min(std::ceil(site.subjects), 1e5));
+        most.samples = std::max(most.samples, std::min(site.most_samples, 20.0));
+      }
+    }
+    const bool bounded = goal_.kind == Goal::Kind::bound;
+    const auto loss = [&](const Allocation& plan) { return bounded ? plan.cost : plan.variance; };
+    const auto subject_choices = choices(stated_.subjects, 2, most.subjects);
+    const auto sample_choices = choices(stated_.samples, 1, most.samples);
+    std::optional<Allocation> best;
+    for (const double subjects : subject_choices) {
+      for (const double samples : sample_choices) {
+        const auto plan = allocate_for(parts_of(population, {subjects, samples}), goal_).first;
+        if (!plan || (best && loss(*plan) >= loss(*best))) continue;
+        best = plan;
+        take_ = {subjects, samples};
+      }
+    }
+    if (best) return *best;
+    const Take nearest = bounded ? Take{subject_choices.back(), sample_choices.back()}
+                                 : Take{subject_choices.front(), sample_choices.front()};
+    refuse_goal(parts_of(population, nearest), goal_, population);
+  }
+
+  void report(const mb::Population& population, const Allocation& plan, const mb::Findings& findings) const {
+    const std::vector<Part> parts = parts_of(population, take_);
+    double subjects = 0;
+    double samples = 0;
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+      const double size = std::round(sites_[k] * parts[k].counted);
+      if (size > population.strata[k].size) {
+        throw mb::Refusal(named(population.strata[k]) + " would need " + shown(size) + " subjects but has " +
+                          shown(population.strata[k].size) +
+                          "; state its number of `sites`, or relax the goal");
+      }
+      findings.of_stratum(k, "size", size);
+      findings.of_stratum(k, "sites", sites_[k], sites_[k] == parts[k].units ? "every site" : "");
+      subjects += size;
+      samples += std::round(sites_[k] * samples_at_site(k, take_));
+    }
+    const std::string note = frame_.empty() ? "" : "on average: a smaller site or subject gives all it has";
+    findings.of_all("size", subjects, note);
+    findings.of_all("sites", std::accumulate(sites_.begin(), sites_.end(), 0.0));
+    findings.of_all(
+        "subjects_per_site", take_.subjects,
+        std::isnan(stated_.subjects) && site_cost_ == 0 ? "sites are taken to be free; set `site_cost`" : "");
+    findings.of_all("samples_per_subject", take_.samples);
+    findings.of_all("samples", samples, note);
+    findings.of_all("cost", plan.cost);
+    mb::Stratum all = pooled(population);
+    // Without a frame a stratum's size counts subjects, whose samples have no end.
+    if (frame_.empty() && !std::isnan(subject_icc_)) all.size = mb::infinity;
+    const double simple = simple_variance(all, samples);
+    if (simple > 0) findings.of_all("planned_design_effect", plan.variance / simple);
+    const auto size_for = [&](const Goal& other) {
+      const auto found = allocate_for(parts, other).first;
+      return found && found->size <= all.size ? std::round(found->size) : mb::nan;
+    };
+    report_bound(goal_, all, plan.variance, size_for, findings);
+  }
+
+  Goal goal_;
+  double site_icc_, subject_icc_;
+  Take stated_;
+  double site_cost_, subject_cost_, sample_cost_;
+
+  std::vector<Sites> frame_;
+  std::vector<Spread> spreads_;
+  Take take_{};
+  std::vector<double> sites_;
+};
+
+}  // namespace sampling
+
+MATCHBENCH_PLUGINS(sampling::Multistage)

@@ -1,0 +1,31 @@
+// The plan of a sample that gives every unit the same chance.
+#pragma once
+
+#include "goal.hpp"
+
+namespace sampling {
+
+/// Reports the plan and returns its size.
+inline double plan_simple(const Goal& goal, const mb::Population& population, const mb::Findings& findings) {
+  check_goal(goal, population);
+  const mb::Stratum all = pooled(population);
+  double size = goal.amount;
+  if (goal.kind == Goal::Kind::bound) {
+    size = simple_size(all, goal);
+    if (std::isnan(size)) throw mb::Refusal("pooling strata needs a `mean` beside each `variance`");
+    if (size > most_units) throw mb::Refusal("a bound of " + shown(goal.amount) + " takes over 10^12 units");
+  } else if (goal.kind == Goal::Kind::budget) {
+    size = std::min(all.size, std::floor(goal.amount / known_or(all.cost, 1) + 1e-9));
+    if (size < 1) throw mb::Refusal("a budget of " + shown(goal.amount) + " pays for no unit");
+  }
+  findings.of_all("size", size, size == all.size ? "the whole population" : "");
+  if (!std::isnan(all.cost)) findings.of_all("cost", size * all.cost, "on average");
+  const auto size_for = [&](const Goal& other) { return simple_size(all, other); };
+  report_bound(goal, all, simple_variance(all, size), size_for, findings);
+  for (std::size_t k = 0; k < population.strata.size(); ++k) {
+    findings.of_stratum(k, "expected_size", size * population.strata[k].share);
+  }
+  return size;
+}
+
+}  // namespace sampling

@@ -1,0 +1,34 @@
+#include "estimator.hpp"
+#include "simple_plan.hpp"
+
+namespace sampling {
+
+/// Every set of n units is equally likely. Given strata, it plans for their mean.
+class SimpleRandom : public Estimating {
+ public:
+  static constexpr auto name = "simple_random";
+  static constexpr auto help = "A simple random sample, without replacement";
+  static constexpr auto options = goal_options();
+
+  explicit SimpleRandom(const mb::Settings& settings) : goal_(settings) {}
+
+  void allocate(const mb::Population& population, const mb::Findings& findings) {
+    size_ = plan_simple(goal_, population, findings);
+  }
+
+  std::vector<mb::Pick> select(const mb::Population& population, mb::Random& random) const {
+    std::vector<mb::Pick> picks(population.units.size());
+    const double weight = static_cast<double>(picks.size()) / size_;
+    for (std::uint32_t unit = 0; unit < picks.size(); ++unit) picks[unit] = {.unit = unit, .weight = weight};
+    keep_random(picks, size_, random);
+    return picks;
+  }
+
+ private:
+  Goal goal_;
+  double size_ = 0;
+};
+
+}  // namespace sampling
+
+MATCHBENCH_PLUGINS(sampling::SimpleRandom)

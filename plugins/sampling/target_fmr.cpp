@@ -1,0 +1,69 @@
+#include "goal.hpp"
+
+namespace sampling {
+
+/// How many non-mated pairs and subjects it takes to measure an FMR in each stratum. With `errors` false
+/// matches among independent pairs, the relative standard error is 1 / sqrt(errors). Pairs share people,
+/// so given a pilot it finds the subjects that reach the same precision.
+class TargetFmr {
+ public:
+  static constexpr auto name = "target_fmr";
+  static constexpr auto help = "The pairs and subjects that measuring an FMR takes";
+  static constexpr std::array options{
+      mb::rate_option("fmr", "the false match rate to measure"),
+      mb::integer_option("errors", "false matches to expect", "30", 1, 1e9),
+      mb::integer_option("samples_per_subject", "all compared with everyone else's", "1", 1, 1e6),
+      mb::number_option("level", "confidence of `pairs_without_errors`", "0.95", 0.5, 0.999999)};
+
+  explicit TargetFmr(const mb::Settings& settings)
+      : fmr_(mb::to_double(settings.rate("fmr"))),
+        errors_(settings.number("errors")),
+        samples_(settings.number("samples_per_subject")),
+        level_(settings.number("level")) {
+    if (fmr_ == 0 || fmr_ == 1) throw mb::Refusal("`fmr` must lie between 0 and 1");
+  }
+
+  void allocate(const mb::Population& population, const mb::Findings& findings) const {
+    const double pairs = round_up(errors_ / fmr_);
+    const double independent = subjects_for(0, 2 * pairs / square(samples_));
+    const std::string each = population.strata.size() > 1 ? "in each stratum" : "";
+    findings.of_all("pairs", pairs, each);
+    findings.of_all("pairs_without_errors", round_up(std::log1p(-level_) / std::log1p(-fmr_)), each);
+    findings.of_all("size_if_independent", independent, each);
+    double total = 0;
+    std::string note;
+    for (std::size_t k = 0; k < population.strata.size(); ++k) {
+      const mb::Stratum& stratum = population.strata[k];
+      double size = independent;
+      std::string own =
+          "a lower limit: pairs that share a subject are taken as independent; give a `pilot` of an FMR";
+      if (stratum.pair_variance > 0) {
+        // Relative to the rate, the subjects' part is taken to hold, and the pairs' part goes as 1/FMR.
+        size = subjects_for(errors_ * stratum.variance / square(stratum.mean),
+                            errors_ * stratum.pair_variance / (stratum.mean * fmr_));
+        own = "subjects with as many samples as the pilot's, compared in the same way";
+        if (stratum.mean > 2 * fmr_) own = "a lower limit: extrapolated from a pilot at a higher FMR";
+      }
+      if (size > stratum.size) {
+        throw mb::Refusal(named(stratum) + " would need " + shown(size) + " subjects but has " +
+                          shown(stratum.size));
+      }
+      findings.of_stratum(k, "size", size, own);
+      total += size;
+      if (!note.starts_with("a lower limit")) note = own;
+    }
+    findings.of_all("size", total, note);
+  }
+
+ private:
+  /// The least n with a/n + b/(n(n-1)) <= 1.
+  static double subjects_for(double a, double b) {
+    return std::max(2.0, round_up((1 + a + std::sqrt(square(a - 1) + 4 * b)) / 2));
+  }
+
+  double fmr_, errors_, samples_, level_;
+};
+
+}  // namespace sampling
+
+MATCHBENCH_PLUGINS(sampling::TargetFmr)
