@@ -53,6 +53,12 @@ struct SystemSpec {
   std::string name;
   std::variant<ScoresRequest, MatcherSpec, FusionSpec, SimulatedRatersSpec> source;
   Location where;
+
+  bool is_ratings() const {
+    const auto* recorded = std::get_if<ScoresRequest>(&source);
+    return recorded != nullptr ? !recorded->scale.empty()
+                               : std::holds_alternative<SimulatedRatersSpec>(source);
+  }
 };
 
 enum class ThresholdFrom { all, cohort, development };

@@ -14,11 +14,11 @@ Shape pairs_shape() {
        {"trials", trials_shape(), "Picks the pairs to evaluate from the rest"}});
 }
 
-PairsSpec read_pairs(const Node& node, const Experiment& experiment) {
+PairsSpec read_pairs(const Node& node, const Experiment& experiment, Registry& registry) {
   PairsSpec pairs{read_condition(node["probe"]), read_condition(node["reference"]),
                   read_condition(node["where"]), read_attributes(node["yoke"])};
   if (node["list"]) pairs.list = read_pair_list_request(node["list"]);
-  if (node["trials"]) pairs.trials = read_trials(node["trials"], experiment);
+  if (node["trials"]) pairs.trials = read_trials(node["trials"], experiment, registry);
   return pairs;
 }
 

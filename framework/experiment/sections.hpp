@@ -47,12 +47,12 @@ Shape systems_shape();
 void read_systems(const Node& node, Experiment& experiment, Registry& registry);
 
 Shape pairs_shape();
-PairsSpec read_pairs(const Node& node, const Experiment& experiment);
+PairsSpec read_pairs(const Node& node, const Experiment& experiment, Registry& registry);
 Shape development_shape();
 DevelopmentSpec read_development(const Node& node);
 
 Shape trials_shape();  ///< The value of `pairs.trials`.
-TrialSpec read_trials(const Node& node, const Experiment& experiment);
+TrialSpec read_trials(const Node& node, const Experiment& experiment, Registry& registry);
 
 Shape metrics_shape();
 std::vector<MetricSpec> read_metrics(const Node& node, const Experiment& experiment, Registry& registry);

@@ -12,14 +12,6 @@
 
 #include "matchbench/plugin.hpp"
 
-/// Compiles a function for several instruction sets and picks one at run time. With -ffp-contract=off
-/// they all give the same bits.
-#if defined(__x86_64__)
-#define MB_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define MB_VECTORISED
-#endif
-
 namespace mb {
 
 /// The scores of several systems on the same pairs. Higher is more alike, and NaN failed.

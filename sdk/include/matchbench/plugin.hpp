@@ -15,6 +15,14 @@
 #include "matchbench/abi.h"
 #include "matchbench/rate.hpp"
 
+/// Compiles a function for several instruction sets and picks one at run time. With -ffp-contract=off
+/// they all give the same bits.
+#if defined(__x86_64__)
+#define MB_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define MB_VECTORISED
+#endif
+
 namespace mb {
 
 inline constexpr double nan = std::numeric_limits<double>::quiet_NaN();

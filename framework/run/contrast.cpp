@@ -1,0 +1,132 @@
+#include "run/contrast.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "stats/intervals.hpp"
+#include "stats/significance.hpp"
+
+namespace matchbench {
+namespace {
+
+/// With fewer subjects than this, the bootstrap's variance is too low and too unsure for a normal interval.
+constexpr std::uint64_t subjects_for_normal = 10;
+
+std::string why_untestable(const ContrastTerm& term) {
+  if (term.figure->deviations.empty()) return fmt::format("no test, as {} has no interval", term.name);
+  if (term.figure->subjects < 2) return fmt::format("no test, as {} rests on one subject", term.name);
+  return {};
+}
+
+double variance_of_contrast(std::span<const ContrastTerm> terms) {
+  std::vector<float> sums(terms.front().figure->deviations.size());
+  for (const ContrastTerm& term : terms) {
+    const auto sign = static_cast<float>(term.sign);
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += sign * term.figure->deviations[i];
+  }
+  return replicate_variance(sums);
+}
+
+/// A cohort with no errors has none in any replicate, yet its rate is not known exactly.
+double variance_unseen_by_replicates(const Figure& figure) {
+  if (replicate_variance(figure.deviations) > 0 || !(figure.estimate.high > figure.estimate.low)) return 0;
+  // Read as a normal interval's width, which overstates the variance at a level above 95%.
+  return std::pow((figure.estimate.high - figure.estimate.low) / (2 * normal_quantile(0.95)), 2);
+}
+
+}  // namespace
+
+Contrast contrast_of(std::span<const ContrastTerm> terms, double level) {
+  Contrast contrast{{.value = 0}};
+  Estimate& difference = contrast.difference;
+  std::uint64_t subjects = subjects_for_normal;
+  for (const ContrastTerm& term : terms) {
+    const Estimate& estimate = term.figure->estimate;
+    if (!std::isfinite(estimate.value))
+      return {{.note = fmt::format("{} is undefined: {}", term.name, estimate.note)}};
+    difference.value += term.sign * estimate.value;
+    if (difference.note.empty()) difference.note = why_untestable(term);
+    subjects = std::min(subjects, term.figure->subjects);
+  }
+  if (!difference.note.empty()) return contrast;
+
+  double variance = variance_of_contrast(terms);
+  for (const ContrastTerm& term : terms) variance += variance_unseen_by_replicates(*term.figure);
+  if (!(variance > 0)) {
+    difference.note = "no test, as the difference does not vary between replicates";
+    return contrast;
+  }
+  const bool few = subjects < subjects_for_normal;
+  const auto df = static_cast<double>(subjects - 1);
+  contrast.standard_error = std::sqrt(few ? variance * (df + 1) / df : variance);
+  const double statistic = difference.value / contrast.standard_error;
+  const double margin =
+      contrast.standard_error * (few ? student_quantile(level, df) : normal_quantile(level));
+  contrast.p = few ? f_test_p(statistic * statistic, 1, df) : normal_p(statistic);
+  difference.low = difference.value - margin;
+  difference.high = difference.value + margin;
+  if (few) difference.note = fmt::format("by Student's t, as a cohort has only {} subjects", subjects);
+  return contrast;
+}
+
+double simultaneous_level(double level, double intervals) { return 1 - (1 - level) / intervals; }
+
+const Figure* FigureFinder::find(const FigureKey& key) const {
+  const auto found = evaluation_.figures.find(key);
+  return found == evaluation_.figures.end() ? nullptr : &found->second;
+}
+
+const Figure& FigureFinder::at(const std::string& system, const ComparedCohort& cohort,
+                               const ComparedValue& value) const {
+  static const Figure absent{{.note = "the system gave no scores"}};
+  if (!evaluation_.systems.contains(system)) return absent;
+  const Figure* figure = find({system, cohort.name, value.metric, value.output});
+  if (figure == nullptr) refuse(system, cohort, value);
+  return *figure;
+}
+
+std::vector<LabelledFigure> FigureFinder::across(const std::string& system,
+                                                 const std::vector<std::string>& attributes,
+                                                 const ComparedValue& value) const {
+  at(system, {}, value);
+  std::vector<LabelledFigure> found;
+  for (const auto& [key, figure] : evaluation_.figures) {
+    const auto& [own_system, cohort, metric, output] = key;
+    if (own_system != system || metric != value.metric || output != value.output) continue;
+    CohortParts parts(cohort);
+    if (parts.attributes == attributes) found.push_back({std::move(parts.labels), &figure});
+  }
+  return found;
+}
+
+std::pair<double, double> FigureFinder::pair_counts(const std::string& system,
+                                                    const std::string& cohort) const {
+  const auto count = [&](const char* output) {
+    const Figure* figure = find({system, cohort, "counts", output});
+    return figure != nullptr ? figure->estimate.value : 0;
+  };
+  return {count("mated"), count("non_mated")};
+}
+
+void FigureFinder::refuse(const std::string& system, const ComparedCohort& cohort,
+                          const ComparedValue& value) const {
+  std::set<std::string> values;
+  std::vector<std::string> cohorts;
+  for (const auto& [key, figure] : evaluation_.figures) {
+    const auto& [own_system, own_cohort, metric, output] = key;
+    if (own_system != system) continue;
+    values.insert(fmt::format("{}.{}", metric, output));
+    if (metric == value.metric && output == value.output) cohorts.push_back(own_cohort);
+  }
+  if (cohorts.empty()) {
+    throw InputError(fmt::format("`{}` has no figure `{}`", system, value.text()), value.where,
+                     suggestion(value.text(), std::vector(values.begin(), values.end())));
+  }
+  throw InputError(fmt::format("`{}` has no `{}` in a cohort `{}`", system, value.text(), cohort.name),
+                   cohort.where.file.empty() ? value.where : cohort.where, suggestion(cohort.name, cohorts));
+}
+
+}  // namespace matchbench

@@ -1,0 +1,207 @@
+// Comparisons that involve people: the mixed ANOVA, and stability across cohorts beside algorithms.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "run/comparison_writer.hpp"
+#include "stats/anova.hpp"
+#include "stats/intervals.hpp"
+
+namespace matchbench {
+namespace {
+
+bool holds_ratings(const Experiment& experiment, const std::string& system) {
+  return std::ranges::find(experiment.systems, system, &SystemSpec::name)->is_ratings();
+}
+
+std::vector<LabelledFigure> figures_of_grouping(const ComparisonWriter& out, const std::string& system,
+                                                const ComparedValue& value) {
+  std::vector<std::string> attributes;
+  for (const auto& attribute : rater_grouping(out.spec, out.experiment, system))
+    attributes.push_back(attribute.name);
+  return out.figures.across(system, attributes, value);
+}
+
+/// The raters who have a figure at every level. Groups and levels are named as cohorts, in sorted order.
+struct RaterTable {
+  std::vector<std::string> group_names, levels;
+  std::vector<AnovaGroup> groups;
+  std::size_t left_out = 0;
+};
+
+RaterTable rater_table(const ComparisonWriter& out) {
+  const ComparisonSpec& spec = out.spec;
+  std::map<std::string, std::map<std::string, std::map<std::string, double>>>
+      values;  // By group, rater, level.
+  std::map<std::string, std::string> group_of_rater;
+  std::set<std::string> levels;
+  for (const auto& [labels, figure] : figures_of_grouping(out, spec.systems[0], spec.value)) {
+    if (group_of_rater.emplace(labels[0], labels[1]).first->second != labels[1]) {
+      throw InputError(fmt::format("rater `{}` has more than one `{}`", labels[0], spec.between.name),
+                       spec.between.where, "`between` is an attribute of raters, and `within` one of pairs");
+    }
+    auto& own = values[labels[1]][labels[0]];
+    if (!std::isfinite(figure->estimate.value)) continue;
+    own[labels[2]] = figure->estimate.value;
+    levels.insert(labels[2]);
+  }
+  RaterTable table;
+  for (const std::string& level : levels) table.levels.push_back(spec.within.name + '=' + level);
+  for (const auto& [label, raters] : values) {
+    AnovaGroup group;
+    for (const auto& [rater, own] : raters) {
+      if (own.size() < levels.size()) continue;
+      group.emplace_back();
+      for (const auto& [level, value] : own) group.back().push_back(value);
+    }
+    table.left_out += raters.size() - group.size();
+    if (group.empty()) continue;
+    table.group_names.push_back(spec.between.name + '=' + label);
+    table.groups.push_back(std::move(group));
+  }
+  return table;
+}
+
+constexpr const char* no_rater_variance = "too few raters, or no variation between them";
+
+void write_anova_effect(const ComparisonWriter& out, const std::string& term, const AnovaEffect& effect,
+                        const std::string& reason = no_rater_variance) {
+  out.number(term, "f", effect.f, reason);
+  out.number(term, "df1", effect.df1, reason);
+  out.number(term, "df2", effect.df2, reason);
+  out.test(term, effect.p, reason);
+  out.number(term, "partial_eta_squared", effect.partial_eta_squared, reason);
+}
+
+Estimate student_estimate(double value, double variance, double df, double level,
+                          const std::string& note = {}) {
+  if (!(variance > 0)) return {.value = value, .note = note};
+  const double margin = std::sqrt(variance) * student_quantile(level, df);
+  return {value, value - margin, value + margin, note};
+}
+
+/// With two levels, each effect that involves them is a difference, and Welch's test can check the
+/// interaction.
+void write_anova_differences(const ComparisonWriter& out, const RaterTable& table,
+                             const AnovaEffect& interaction) {
+  const std::string direction = fmt::format("{} minus {}", table.levels[0], table.levels[1]);
+  std::vector<MeanOfPeople> means;
+  for (const AnovaGroup& group : table.groups) means.push_back(mean_of_people(group, std::array{1.0, -1.0}));
+  const AnovaEffect welch = welch_anova(means);
+  out.number("interaction", "welch_f", welch.f, no_rater_variance);
+  out.number("interaction", "welch_df2", welch.df2, no_rater_variance);
+  out.number("interaction", "welch_p", welch.p, no_rater_variance);
+  if (means.size() == 2) {
+    const double variance = 2 * interaction.mean_square_error * (1 / means[0].count + 1 / means[1].count);
+    out.row("interaction", "difference",
+            student_estimate(means[0].mean - means[1].mean, variance, interaction.df2, out.level(),
+                             fmt::format("{}, for {} minus the same for {}", direction, table.group_names[0],
+                                         table.group_names[1])));
+  }
+  for (std::size_t i = 0; i < means.size(); ++i) {
+    out.row(table.group_names[i], "difference",
+            student_estimate(means[i].mean, means[i].variance, means[i].count - 1, out.level(), direction));
+  }
+}
+
+Dataset cell_means(const ComparisonWriter& out, const RaterTable& table) {
+  Dataset plot{"interaction", {{"comparison", out.spec.name}, {"value", out.spec.value.text()}}};
+  for (std::size_t level = 0; level < table.levels.size(); ++level) {
+    std::vector<double> weights(table.levels.size());
+    weights[level] = 1;
+    for (std::size_t group = 0; group < table.groups.size(); ++group) {
+      const auto [mean, count, variance] = mean_of_people(table.groups[group], weights);
+      add_plotted_estimate(plot, student_estimate(mean, variance, count - 1, out.level()),
+                           {{"system", table.group_names[group]}, {"cohort", table.levels[level]}});
+    }
+  }
+  return plot;
+}
+
+/// The highest figure minus the lowest. Its interval and p come from Bonferroni intervals on every pair of
+/// cohorts, as the two extremes were picked after seeing the data.
+void write_range(const ComparisonWriter& out, const std::string& who, std::vector<ContrastTerm> cohorts) {
+  const auto left_out =
+      std::erase_if(cohorts, [](const auto& term) { return !std::isfinite(term.figure->estimate.value); });
+  const auto pairs = static_cast<double>(cohorts.size() * (cohorts.size() - 1)) / 2;
+  Estimate range{0, 0, 0, left_out > 0 ? "leaves out cohorts where the figure is undefined" : ""};
+  if (cohorts.size() < 2) range = {.note = "the figure is defined in fewer than two cohorts"};
+  double p = cohorts.size() < 2 ? undefined : 1;
+  for (std::size_t i = 0; i < cohorts.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      const std::array terms{cohorts[i], ContrastTerm{cohorts[j].figure, -1, cohorts[j].name}};
+      const Contrast gap = contrast_of(terms, simultaneous_level(out.level(), pairs));
+      if (std::isnan(gap.p)) range = {.value = range.value, .note = gap.difference.note};
+      // std::max and std::min keep a NaN that comes first, so one untestable pair voids the test.
+      range.value = std::max(range.value, std::abs(gap.difference.value));
+      range.low = std::max(range.low, std::max(gap.difference.low, -gap.difference.high));
+      range.high = std::max(range.high, std::max(gap.difference.high, -gap.difference.low));
+      p = std::isnan(gap.p) ? gap.p : std::min(p, gap.p * pairs);
+    }
+  }
+  out.row(who, "range", range);
+  out.test(who, p, range.note);
+}
+
+}  // namespace
+
+std::vector<AttributeName> rater_grouping(const ComparisonSpec& spec, const Experiment& experiment,
+                                          const std::string& system) {
+  if (spec.kind == ComparisonKind::anova) return {{"rater", spec.value.where}, spec.between, spec.within};
+  if (spec.between.name.empty() || !holds_ratings(experiment, system)) return {spec.within};
+  return {spec.between, spec.within};
+}
+
+void compare_by_anova(const ComparisonWriter& out) {
+  const RaterTable table = rater_table(out);
+  if (table.levels.size() < 2 || table.groups.size() < 2) {
+    const std::string reason =
+        fmt::format("it takes two groups of raters, each with `{}` in two or more cohorts of `{}`",
+                    out.spec.value.text(), out.spec.within.name);
+    for (const char* term : {"between", "within", "interaction"}) {
+      write_anova_effect(out, term, {undefined, undefined, undefined, undefined, undefined, undefined},
+                         reason);
+    }
+    return;
+  }
+  if (table.left_out > 0) {
+    out.results.warnings.push_back(fmt::format(
+        "The ANOVA `{}` leaves out {} of the raters, whose `{}` is undefined in some cohort of `{}`.",
+        out.spec.name, table.left_out, out.spec.value.text(), out.spec.within.name));
+  }
+  const MixedAnova anova = mixed_anova(table.groups);
+  write_anova_effect(out, "between", anova.between);
+  write_anova_effect(out, "within", anova.within);
+  write_anova_effect(out, "interaction", anova.interaction);
+  if (table.levels.size() == 2) write_anova_differences(out, table, anova.interaction);
+  for (std::size_t i = 0; i < table.groups.size(); ++i) {
+    out.number(table.group_names[i], "raters", static_cast<double>(table.groups[i].size()));
+    write_anova_effect(out, table.group_names[i], mixed_anova({&table.groups[i], 1}).within);
+  }
+  out.results.datasets.push_back(cell_means(out, table));
+}
+
+void compare_stability(const ComparisonWriter& out) {
+  const ComparisonSpec& spec = out.spec;
+  Dataset plot{"humans", {{"comparison", spec.name}}};
+  for (const std::string& system : spec.systems) {
+    const bool human = holds_ratings(out.experiment, system);
+    std::map<std::string, std::vector<ContrastTerm>> cohorts_by_who;
+    for (const auto& [labels, figure] :
+         figures_of_grouping(out, system, human ? spec.rater_value : spec.value)) {
+      const std::string who =
+          labels.size() == 1 ? system : fmt::format("{} ({}={})", system, spec.between.name, labels[0]);
+      const std::string cohort = spec.within.name + '=' + labels.back();
+      cohorts_by_who[who].push_back({figure, 1, '`' + cohort + '`'});
+      add_plotted_estimate(plot, figure->estimate,
+                           {{"who", who}, {"kind", human ? "human" : "algorithm"}, {"cohort", cohort}});
+    }
+    if (cohorts_by_who.empty()) write_range(out, system, {});
+    for (const auto& [who, cohorts] : cohorts_by_who) write_range(out, who, cohorts);
+  }
+  if (!plot.texts.empty()) out.results.datasets.push_back(std::move(plot));
+}
+
+}  // namespace matchbench

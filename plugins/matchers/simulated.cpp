@@ -1,0 +1,80 @@
+#include "matchbench/simulated.hpp"
+
+#include "matchbench/matcher.hpp"
+
+namespace {
+
+using mb::simulated::Features;
+
+constexpr std::size_t lanes = 32;
+/// Several references, feature by feature, so that each has a vector lane to itself.
+using Panel = std::array<std::array<float, lanes>, std::tuple_size_v<Features>>;
+
+const Features& features_of(mb::Template bytes) { return *static_cast<const Features*>(bytes.data); }
+
+/// Each lane adds in the same order as mb::simulated::likeness, so both give the same bits.
+MB_VECTORISED void score_panel(const Features& probe, const Panel& panel, double offset, double scale,
+                               std::span<double> scores) {
+  std::array<float, lanes> sums{};
+  for (std::size_t feature = 0; feature < probe.size(); ++feature) {
+#pragma GCC unroll 32
+    for (std::size_t lane = 0; lane < lanes; ++lane) sums[lane] += probe[feature] * panel[feature][lane];
+  }
+  for (std::size_t lane = 0; lane < scores.size(); ++lane) scores[lane] = offset + scale * sums[lane];
+}
+
+class Simulated {
+ public:
+  static constexpr auto name = "simulated";
+  static constexpr auto help = "A made-up face matcher, for the samples of `samples: {simulate: ...}`";
+  static constexpr std::uint32_t flags =
+      MB_MATCHER_ONE_TEMPLATE | MB_MATCHER_THREAD_SAFE | MB_MATCHER_CHEAP | MB_MATCHER_SIMULATED;
+  static constexpr std::array options{
+      mb::integer_option("variant", "matchers with different numbers make independent errors", "0", 0, 1e9),
+      mb::number_option("noise", "the noise in what it sees", "0.6", 0, 100),
+      mb::text_option("familiar", "the faces it knows best, such as race=caucasian; by default all",
+                      mb::unset),
+      mb::number_option("offset", "a score is offset + scale x cosine", "0"),
+      mb::number_option("scale", "see offset", "1", 1e-9)};
+
+  explicit Simulated(const mb::Settings& settings)
+      : observer_{mb::subseed(settings.seed(), static_cast<std::uint64_t>(settings.integer("variant"))),
+                  settings.number("noise"), settings.has("familiar") ? settings.text("familiar") : ""},
+        offset_(settings.number("offset")),
+        scale_(settings.number("scale")) {}
+
+  Features extract(const mb::Sample& sample) const {
+    return mb::simulated::perceive({static_cast<const char*>(sample.content.data), sample.content.size},
+                                   observer_);
+  }
+
+  void compare(mb::Templates probes, mb::Templates references, std::span<double> scores) const {
+    alignas(64) Panel panel{};
+    for (std::size_t first = 0; first < references.size(); first += lanes) {
+      const std::size_t count = std::min(lanes, references.size() - first);
+      for (std::size_t lane = 0; lane < count; ++lane) {
+        const Features& reference = features_of(references[first + lane]);
+        for (std::size_t i = 0; i < reference.size(); ++i) panel[i][lane] = reference[i];
+      }
+      for (std::size_t row = 0; row < probes.size(); ++row) {
+        score_panel(features_of(probes[row]), panel, offset_, scale_,
+                    scores.subspan(row * references.size() + first, count));
+      }
+    }
+  }
+
+  void compare_pairs(mb::Templates probes, mb::Templates references, std::span<double> scores) const {
+    for (std::size_t i = 0; i < scores.size(); ++i) {
+      scores[i] =
+          offset_ + scale_ * mb::simulated::likeness(features_of(probes[i]), features_of(references[i]));
+    }
+  }
+
+ private:
+  mb::simulated::Observer observer_;
+  double offset_, scale_;
+};
+
+}  // namespace
+
+MATCHBENCH_PLUGINS(Simulated)
