@@ -27,6 +27,8 @@ spdlog::level::level_enum spdlog_level(LogLevel level) {
 
 void log(LogLevel level, std::string_view text) { logger().log(spdlog_level(level), text); }
 
+bool is_logged(LogLevel level) { return logger().should_log(spdlog_level(level)); }
+
 void set_log_level(LogLevel level) { logger().set_level(spdlog_level(level)); }
 
 }  // namespace matchbench

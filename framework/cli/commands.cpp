@@ -9,6 +9,7 @@ std::vector<Command> commands() {
       plan_command(),     //
       plugins_command(),  //
       schema_command(),   //
+      worker_command(),   //
   };
 }
 

@@ -8,5 +8,6 @@ Command run_command();
 Command plan_command();
 Command plugins_command();
 Command schema_command();
+Command worker_command();
 
 }  // namespace matchbench

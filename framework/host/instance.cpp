@@ -31,11 +31,12 @@ PluginRefusal::PluginRefusal(const PluginUse& use, const std::string& reason)
     : InputError(fmt::format("{} `{}`: {}", kind_name(use.plugin.kind), use.plugin.name, reason), use.where),
       reason_(reason) {}
 
-Instance::Instance(const PluginUse& use, std::uint64_t seed) : use_(use) {
+Instance::Instance(const PluginUse& use, std::uint64_t seed, decltype(mb_setup::log) log_to) : use_(use) {
   const mb_plugin& plugin = load_plugin(use.plugin);
   std::vector<mb_setting> settings;
   for (const auto& [name, value] : use_.options) settings.push_back({name.c_str(), value.c_str()});
-  const mb_setup setup{sizeof(mb_setup), settings.data(), settings.size(), seed, log_for_plugin};
+  const mb_setup setup{sizeof(mb_setup), settings.data(), settings.size(), seed,
+                       log_to != nullptr ? log_to : log_for_plugin};
   void* self = nullptr;
   mb_message message{};
   check(plugin.create(&setup, &self, &message), message);

@@ -75,7 +75,8 @@ class PluginRefusal : public InputError {
 /// A plugin created in this process.
 class Instance {
  public:
-  Instance(const PluginUse& use, std::uint64_t seed);
+  /// What it logs goes to `log_to`, or to the host's log.
+  Instance(const PluginUse& use, std::uint64_t seed, decltype(mb_setup::log) log_to = nullptr);
 
   void* self() const { return self_.get(); }
   /// `Calls` is the table of the plugin's kind.

@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "host/library.hpp"
 #include "host/plugins.hpp"
+#include "host/worker.hpp"
 
 namespace matchbench {
 namespace {
@@ -33,7 +34,7 @@ struct LibraryFile {
 
   const LibraryContents& read() {
     if (!contents) {
-      contents = read_library(path);
+      contents = shipped ? read_library(path) : read_library_apart(path);
       for (auto& plugin : contents->plugins) plugin.shipped = shipped;
     }
     return *contents;

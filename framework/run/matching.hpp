@@ -31,6 +31,8 @@ class Matching {
   virtual std::shared_ptr<const ScoreSource> score(std::shared_ptr<const Pairs> pairs) = 0;
   /// Leaves one shard's share of those scores in the cache.
   virtual void score_shard(const Pairs& pairs, Shard shard) = 0;
+  /// Leaves only one shard's share of the templates there, as a first stage before `score_shard`.
+  virtual void extract_shard(const Pairs& pairs, Shard shard) = 0;
   /// A line for `plan` on how much of that work is cached.
   virtual std::string cached_work(const Pairs& pairs) const = 0;
 

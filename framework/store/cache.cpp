@@ -1,6 +1,8 @@
 #include "store/cache.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,8 +13,6 @@
 #include <stdexcept>
 #include <system_error>
 #include <utility>
-
-#include "store/files.hpp"
 
 namespace matchbench {
 namespace {
@@ -28,6 +28,13 @@ void make_private_folders(const std::filesystem::path& folder) {
   if (::mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) {
     throw std::system_error(errno, std::generic_category());
   }
+}
+
+std::runtime_error unwritable_cache(const std::string& folder, const std::system_error& error) {
+  return std::runtime_error(
+      fmt::format("cannot write to the cache `{}`: {}\n  help: make room there, or name another folder "
+                  "with --cache; finished work is kept, and the same command resumes",
+                  folder, error.code().message()));
 }
 
 }  // namespace
@@ -62,15 +69,26 @@ void Cache::put(std::string_view shelf, Hash key, std::string_view content) cons
     write_atomically(entry_path(shelf, key), {content, bytes_of(entry_checksum(key, content))},
                      FileUse::cache);
   } catch (const std::system_error& error) {
-    throw std::runtime_error(
-        fmt::format("cannot write to the cache `{}`: {}\n  help: make room there, or name another folder "
-                    "with --cache; the same command then resumes",
-                    folder_, error.code().message()));
+    throw unwritable_cache(folder_, error);
   }
 }
 
 bool Cache::has(std::string_view shelf, Hash key) const {
   return ::access(entry_path(shelf, key).c_str(), R_OK) == 0;
+}
+
+void Cache::erase(std::string_view shelf, Hash key) const { ::unlink(entry_path(shelf, key).c_str()); }
+
+std::unique_ptr<Descriptor> Cache::claim(std::string_view shelf, Hash key, bool wait) const {
+  try {
+    make_private_folders(shelf_path(shelf));
+  } catch (const std::system_error& error) {
+    throw unwritable_cache(folder_, error);
+  }
+  auto file = std::make_unique<Descriptor>(
+      ::open(entry_path(shelf, key).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (::flock(file->get(), wait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return nullptr;
+  return file;
 }
 
 std::vector<Hash> Cache::keys(std::string_view shelf) const {

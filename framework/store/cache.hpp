@@ -1,11 +1,13 @@
 // Blobs on disk, keyed by the content they were made from.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "store/files.hpp"
 #include "store/hash.hpp"
 
 namespace matchbench {
@@ -25,10 +27,16 @@ class Cache {
   bool has(std::string_view shelf, Hash key) const;
   /// In rising order.
   std::vector<Hash> keys(std::string_view shelf) const;
+  void erase(std::string_view shelf, Hash key) const;
+  /// An entry's file starts with its content, so parts of one that `get` has checked can be read from it.
+  std::string entry_path(std::string_view shelf, Hash key) const;
+
+  /// Claims a piece of work until the result is dropped or the process dies. Without `wait`, null if another
+  /// process has it. Where a file system has no locks every claim succeeds, and work may be done twice.
+  std::unique_ptr<Descriptor> claim(std::string_view shelf, Hash key, bool wait) const;
 
  private:
   std::string shelf_path(std::string_view shelf) const;
-  std::string entry_path(std::string_view shelf, Hash key) const;
 
   std::string folder_;
 };

@@ -78,7 +78,7 @@ typedef struct mb_setup {
   size_t size;
   const mb_setting* settings;
   size_t setting_count;
-  uint64_t seed;                                 /* The experiment's. */
+  uint64_t seed;                                 /* The experiment's; 0 for a matcher that is cached. */
   void (*log)(uint32_t level, const char* text); /* Callable at any time, from any thread. */
 } mb_setup;
 

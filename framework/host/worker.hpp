@@ -1,0 +1,47 @@
+// Vendors' code in processes of its own. This contains accidents; it is no sandbox.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "host/library.hpp"
+#include "host/matcher.hpp"
+
+namespace matchbench {
+
+/// The program's first argument when it is started as a worker, which then runs `serve_as_worker`.
+inline constexpr auto worker_argument = "__worker";
+int serve_as_worker();
+
+/// As `read_library`, in a child process.
+LibraryContents read_library_apart(const std::string& path);
+
+struct MatcherLimits {
+  double start_seconds = 300, extract_seconds = 60, compare_seconds = 10;
+  std::uint64_t memory = 0;  ///< Resident bytes of one worker; 0 for half of the machine's.
+};
+
+/// A matcher cannot be used any further, through no mistake of the user's.
+class MatcherFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct MatcherFacts {
+  std::uint32_t flags = 0;
+  std::uint64_t sample_count = 0;
+  std::vector<std::string> libraries;  ///< Every shared library that starting it loaded.
+};
+
+/// Starts a matcher in a worker and stops it again. Throws a PluginRefusal or a MatcherFailure.
+MatcherFacts try_matcher(const PluginUse& use, std::uint64_t seed, const MatcherLimits& limits);
+
+/// Calls a matcher in a worker, which starts when it is needed and anew after each fault. A call throws a
+/// MatcherFailure if it does not start.
+std::unique_ptr<MatcherRunner> worker_runner(const PluginUse& use, std::uint64_t seed,
+                                             const MatcherLimits& limits);
+
+}  // namespace matchbench

@@ -1,0 +1,182 @@
+// The program as a worker: one matcher instance and one calling thread.
+#include <fcntl.h>
+#include <link.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "base/log.hpp"
+#include "host/aligned_store.hpp"
+#include "host/worker.hpp"
+#include "host/worker_protocol.hpp"
+
+namespace matchbench {
+namespace {
+
+/// Takes along whatever processes the matcher started.
+[[noreturn]] void end_worker_group() {
+  ::kill(-::getpid(), SIGKILL);
+  ::_exit(1);
+}
+
+/// Runs beside the matcher, which may be stuck when the host dies.
+void outlive_no_host() {
+  sigset_t all;
+  ::sigfillset(&all);
+  ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  pollfd host{worker_socket, POLLRDHUP, 0};
+  while (::poll(&host, 1, -1) < 0) continue;
+  end_worker_group();
+}
+
+void receive_from_host(void* room, std::size_t size) {
+  for (std::size_t filled = 0; filled < size;) {
+    const ssize_t got = ::recv(worker_socket, static_cast<char*>(room) + filled, size - filled, 0);
+    if (got == 0 || (got < 0 && errno != EINTR)) end_worker_group();
+    if (got > 0) filled += got;
+  }
+}
+
+void send_to_host(Frame frame, std::string_view body) {
+  static std::mutex mutex;
+  if (::getpid() != ::getpgrp()) return;  // A child that the matcher forked must stay off the socket.
+  const std::string message = Packer().value(frame).text(body).take();
+  const std::scoped_lock lock(mutex);
+  for (std::string_view rest = message; !rest.empty();) {
+    const ssize_t sent = ::send(worker_socket, rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) end_worker_group();
+    if (sent > 0) rest.remove_prefix(sent);
+  }
+}
+
+void log_to_host(std::uint32_t level, const char* text) {
+  const auto known = static_cast<LogLevel>(std::min<std::uint32_t>(level, MB_LOG_WARNING));
+  if (text != nullptr) send_to_host(Frame::log, Packer().value(known).text(text).bytes());
+}
+
+std::set<std::string> loaded_libraries() {
+  std::set<std::string> paths;
+  ::dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
+        static_cast<std::set<std::string>*>(found)->insert(library->dlpi_name);
+        return 0;
+      },
+      &paths);
+  return paths;
+}
+
+void prepare_worker() {
+  ::fcntl(worker_socket, F_SETFD, FD_CLOEXEC);
+  ::prctl(PR_SET_NAME, "matchbench");
+  // A core file would hold biometric data.
+  const rlimit none{0, 0};
+  ::setrlimit(RLIMIT_CORE, &none);
+  // When the machine runs out of memory, a worker goes before its host.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
+  // There is a worker for each core already.
+  for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"})
+    ::setenv(name, "1", 0);
+  std::thread(outlive_no_host).detach();
+}
+
+class WorkerService {
+ public:
+  Reply answer(Frame frame, std::string_view request) {
+    Unpacker in(request);
+    switch (frame) {
+      case Frame::describe:
+        return {Outcome::done, pack_contents(read_library(std::string(request)))};
+      case Frame::start:
+        return start(in);
+      case Frame::extract:
+        return extract(in);
+      case Frame::compare:
+        return compare(in);
+      default:
+        runner_.reset();
+        return {};
+    }
+  }
+
+ private:
+  Reply start(Unpacker& in) {
+    const auto seed = in.value<std::uint64_t>();
+    const auto before = loaded_libraries();
+    const auto instance = std::make_shared<Instance>(unpack_use(in), seed, log_to_host);
+    runner_ = local_runner(instance);
+    std::vector<std::string> libraries;
+    for (const auto& path : loaded_libraries()) {
+      // A runtime may unpack a library to a file that is gone again.
+      if (!before.contains(path) && std::filesystem::is_regular_file(path)) libraries.push_back(path);
+    }
+    const mb_matcher_traits traits = traits_of(*instance);
+    return {Outcome::done, Packer().value(traits.flags).value(traits.sample_count).texts(libraries).take()};
+  }
+
+  Reply extract(Unpacker& in) {
+    const auto index = in.value<std::uint64_t>();
+    const auto role = in.value<std::uint32_t>();
+    return runner_->extract(std::string(in.text()), index, role);  // The copy is aligned for any type.
+  }
+
+  Reply compare(Unpacker& in) {
+    const auto paired = in.value<bool>();
+    const auto probes = in.array<std::uint32_t>();
+    const auto references = in.array<std::uint32_t>();
+    if (!in.done()) {
+      store_ = {};
+      held_.clear();
+      while (!in.done()) held_.push_back(store_.keep(in.text()));
+      runner_->hold(held_);
+    }
+    return runner_->compare({probes, references, paired});
+  }
+
+  std::unique_ptr<MatcherRunner> runner_;
+  AlignedStore store_;
+  std::vector<mb_bytes> held_;
+};
+
+Reply answer_or_explain(WorkerService& service, Frame frame, std::string_view request) {
+  try {
+    return service.answer(frame, request);
+  } catch (const PluginRefusal& refusal) {
+    return {Outcome::refused, refusal.reason()};
+  } catch (const std::exception& error) {
+    return {Outcome::fault, error.what()};
+  }
+}
+
+}  // namespace
+
+int serve_as_worker() {
+  struct stat status {};
+  if (::fstat(worker_socket, &status) != 0 || !S_ISSOCK(status.st_mode) || ::getpid() != ::getpgrp()) {
+    throw InputError("only matchbench itself starts a worker");
+  }
+  prepare_worker();
+  WorkerService service;
+  while (true) {
+    FrameHeader header{};
+    receive_from_host(&header, sizeof header);
+    std::string request(header.size, '\0');
+    receive_from_host(request.data(), request.size());
+    const Reply reply = answer_or_explain(service, header.frame, request);
+    if (::getpid() != ::getpgrp()) ::_exit(0);
+    send_to_host(Frame::reply, pack_reply(reply));
+  }
+}
+
+}  // namespace matchbench

@@ -1,0 +1,47 @@
+// The host's hold on one worker process.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "host/worker_protocol.hpp"
+#include "store/files.hpp"
+
+namespace matchbench {
+
+/// This program, spawned anew in a process group of its own. The group ends with this object, and the
+/// worker ends it itself if the host dies.
+class WorkerProcess {
+ public:
+  /// `memory` is as in MatcherLimits.
+  explicit WorkerProcess(std::uint64_t memory);
+  WorkerProcess(const WorkerProcess&) = delete;
+  WorkerProcess& operator=(const WorkerProcess&) = delete;
+  ~WorkerProcess();
+
+  /// If the worker dies or passes a limit, the reply is a fault. It is of no use after any fault.
+  Reply call(Frame frame, std::string_view request, double seconds);
+
+ private:
+  void send(std::string_view bytes);
+  void receive(std::span<char> room);
+  Reply receive_reply();
+  void wait_for(std::int16_t events);
+  void check_alive();
+  void check_memory() const;
+  void drain_output();
+  [[noreturn]] void throw_overdue() const;
+
+  pid_t id_ = 0;
+  std::unique_ptr<Descriptor> socket_, output_;
+  std::uint64_t memory_;
+  double allowed_ = 0, waited_ = 0;
+  std::string last_output_;
+};
+
+}  // namespace matchbench

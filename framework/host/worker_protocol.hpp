@@ -1,0 +1,40 @@
+// What a host and its worker say to each other over their socket.
+#pragma once
+
+#include <cstdint>
+
+#include "host/library.hpp"
+#include "host/matcher.hpp"
+#include "store/packing.hpp"
+
+namespace matchbench {
+
+inline constexpr int worker_socket = 3;
+
+/// The host asks; the worker may send any number of logs, and then one reply.
+enum class Frame : std::uint64_t {
+  describe = 0x6D62776F726B0000,  // An unlikely value, so that stray writes to the socket are noticed.
+  start,
+  extract,
+  compare,
+  stop,
+  log,
+  reply
+};
+
+struct FrameHeader {
+  Frame frame;
+  std::uint64_t size;
+};
+
+std::string pack_reply(const Reply& reply);
+Reply unpack_reply(std::string_view bytes);
+
+std::string pack_contents(const LibraryContents& contents);
+LibraryContents unpack_contents(std::string_view bytes);
+
+/// Only as much of it as an Instance needs.
+void pack_use(Packer& out, const PluginUse& use);
+PluginUse unpack_use(Unpacker& in);
+
+}  // namespace matchbench

@@ -1,0 +1,98 @@
+// The host's side of each request to a worker.
+#include <optional>
+#include <utility>
+
+#include "host/aligned_store.hpp"
+#include "host/worker.hpp"
+#include "host/worker_process.hpp"
+
+namespace matchbench {
+namespace {
+
+class WorkerRunner : public MatcherRunner {
+ public:
+  WorkerRunner(PluginUse use, std::uint64_t seed, const MatcherLimits& limits)
+      : use_(std::move(use)), seed_(seed), limits_(limits) {}
+  WorkerRunner(const WorkerRunner&) = delete;
+  WorkerRunner& operator=(const WorkerRunner&) = delete;
+  /// Gives the matcher a moment to let go of what it holds, such as a licence.
+  ~WorkerRunner() override {
+    if (process_) process_->call(Frame::stop, {}, 2);
+  }
+
+  Reply start() {
+    Packer request;
+    pack_use(request.value(seed_), use_);
+    process_.emplace(limits_.memory);
+    sent_ = false;
+    Reply reply = process_->call(Frame::start, request.bytes(), limits_.start_seconds);
+    if (reply.outcome != Outcome::done) process_.reset();
+    return reply;
+  }
+
+  Reply extract(std::string_view content, std::uint64_t index, std::uint32_t role) override {
+    keep_started();
+    return call(Frame::extract, Packer().value(index).value(role).text(content), limits_.extract_seconds);
+  }
+
+  void hold(std::span<const mb_bytes> templates) override {
+    held_ = templates;
+    sent_ = false;
+  }
+
+  Reply compare(const CompareCall& pairs) override {
+    keep_started();
+    Packer request;
+    request.value(pairs.paired).array(pairs.probes).array(pairs.references);
+    if (!std::exchange(sent_, true)) {
+      for (const mb_bytes held : held_) request.text(view_of(held));
+    }
+    return call(Frame::compare, request, limits_.compare_seconds);
+  }
+
+  bool fresh() const override { return !process_; }
+
+ private:
+  void keep_started() {
+    if (process_ || start().outcome == Outcome::done) return;
+    const Reply again = start();
+    if (again.outcome != Outcome::done) throw MatcherFailure("could not start: " + again.content);
+  }
+
+  Reply call(Frame frame, const Packer& request, double seconds) {
+    Reply reply = process_->call(frame, request.bytes(), seconds);
+    if (reply.outcome == Outcome::fault) process_.reset();
+    return reply;
+  }
+
+  PluginUse use_;
+  std::uint64_t seed_;
+  MatcherLimits limits_;
+  std::optional<WorkerProcess> process_;
+  std::span<const mb_bytes> held_;
+  bool sent_ = false;
+};
+
+}  // namespace
+
+LibraryContents read_library_apart(const std::string& path) {
+  constexpr double seconds = 60;
+  const Reply reply = WorkerProcess(0).call(Frame::describe, path, seconds);
+  if (reply.outcome == Outcome::done) return unpack_contents(reply.content);
+  return {{}, LibraryContents::Fault::crashed, "while loading, it " + reply.content};
+}
+
+MatcherFacts try_matcher(const PluginUse& use, std::uint64_t seed, const MatcherLimits& limits) {
+  const Reply reply = WorkerRunner(use, seed, limits).start();
+  if (reply.outcome == Outcome::refused) throw PluginRefusal(use, reply.content);
+  if (reply.outcome == Outcome::fault) throw MatcherFailure("could not start: " + reply.content);
+  Unpacker in(reply.content);
+  return {in.value<std::uint32_t>(), in.value<std::uint64_t>(), in.texts()};
+}
+
+std::unique_ptr<MatcherRunner> worker_runner(const PluginUse& use, std::uint64_t seed,
+                                             const MatcherLimits& limits) {
+  return std::make_unique<WorkerRunner>(use, seed, limits);
+}
+
+}  // namespace matchbench
