@@ -13,6 +13,8 @@
 
 namespace matchbench {
 
+class FileBytes;
+
 /// A whole table in memory. It may be compressed, use any usual delimiter and line end, and have title and
 /// empty rows. Cells are unquoted and trimmed. Every fault is thrown as InputError, with its place.
 class Table {
@@ -21,6 +23,7 @@ class Table {
   /// have, which help to tell its header from a title. A table with no rows is refused.
   explicit Table(const std::string& path, const Location& named_at = {},
                  const std::vector<std::string>& expected = {});
+  Table(std::shared_ptr<const FileBytes> file, const std::vector<std::string>& expected);
 
   std::size_t rows() const;
   /// The names as the file spells them.

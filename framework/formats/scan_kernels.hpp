@@ -1,0 +1,17 @@
+// Vector scans of text. Each may read 65 bytes past its end.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace matchbench {
+
+/// Writes where `text` has `delimiter`, a quote or a byte up to carriage return, and gives their number.
+/// `marks` needs room for 64 more than the size of `text`.
+std::size_t find_marks(std::string_view text, char delimiter, std::uint32_t* marks);
+
+/// Line feeds, and carriage returns that no line feed follows.
+std::size_t count_line_ends(std::string_view text);
+
+}  // namespace matchbench

@@ -1,0 +1,45 @@
+#include "formats/spellings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "formats/dictionary.hpp"
+#include "formats/words.hpp"
+
+namespace matchbench {
+
+void Spellings::unify(const std::string& attribute, Labels& labels, std::vector<std::string>& warnings) {
+  constexpr std::size_t most_warnings = 5;
+  std::vector<std::size_t> uses(labels.names.size());
+  for (const auto code : labels.codes) ++uses[code];
+  std::vector<std::size_t> order(uses.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t code) { return uses[code]; });
+  auto& chosen = chosen_[attribute];
+  std::size_t changed = 0;
+  for (const auto code : order) {
+    std::string& name = labels.names[code];
+    const std::string& spelling = chosen.try_emplace(folded(name), name).first->second;
+    if (spelling == name) continue;
+    const std::string warning =
+        fmt::format("In {}, {} is counted as {}: they differ only by case or spacing.", shown(attribute),
+                    shown(name), shown(spelling));
+    if (changed++ < most_warnings && std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+    name = spelling;
+  }
+  if (changed == 0) return;
+  labels = labels_of(labels.codes.size(), [&](std::size_t row) { return std::string_view(labels[row]); });
+}
+
+void check_encoding(const Labels& labels, const Locator& where) {
+  const auto bad = std::ranges::find_if_not(labels.names, is_utf8);
+  if (bad == labels.names.end()) return;
+  const Location place =
+      where(std::ranges::find(labels.codes, bad - labels.names.begin()) - labels.codes.begin());
+  throw InputError("the text is not UTF-8", {place.file, place.line},
+                   "save the file as CSV UTF-8, or convert it, as with `iconv -f windows-1252 -t utf-8`");
+}
+
+}  // namespace matchbench
