@@ -1,5 +1,4 @@
-/* Version 1 of the ABI on 64-bit Linux. Vendors' binaries rest on these numbers: add lines, never change one.
- */
+/* ABI 1 on 64-bit Linux. Vendors' binaries rest on these numbers: add lines, never change one. */
 #include <assert.h>
 
 #include "matchbench/abi.h"

@@ -1,0 +1,102 @@
+"""The installed tree and the Debian package, away from the checkout."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+from harness import BUILD, PROGRAM, ROOT, LongTable, write_csv
+
+EXAMPLES = sorted(file.parent.relative_to(ROOT) for file in (ROOT / "examples").glob("**/CMakeLists.txt"))
+
+
+def output(*command, **options):
+    process = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
+    assert process.returncode == 0, process.stdout + process.stderr
+    return process.stdout
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """Moved after installing."""
+    folder = tmp_path_factory.mktemp("installed")
+    output("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved here")
+
+
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("package")
+    output("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder)
+    [file] = folder.glob("matchbench_*.deb")
+    return file
+
+
+@pytest.fixture(scope="module")
+def unpacked(package):
+    output("dpkg-deb", "--extract", package, package.parent / "root")
+    return package.parent / "root" / "usr"
+
+
+@pytest.fixture(params=["installed", "unpacked"])
+def prefix(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_it_runs_a_shipped_study_on_its_own_plugins(prefix, tmp_path):
+    program = prefix / "bin" / "matchbench"
+    assert output(program, "plugins") == output(PROGRAM, "plugins")
+    output(program, "run", prefix / "share/matchbench/configs/SAMPLING_STUDY", "--cache", "cache", cwd=tmp_path)
+    assert 3109 in [row["value"] for row in LongTable(tmp_path / "results" / "designs.csv").values()]
+    assert "<svg" in (tmp_path / "results" / "report.html").read_text()
+    assert str(ROOT) not in (tmp_path / "results" / "results.json").read_text()
+
+
+def test_a_link_to_the_program_finds_the_plugins(installed, tmp_path):
+    (tmp_path / "link").symlink_to(installed / "bin" / "matchbench")
+    write_csv(tmp_path / "a.csv", ["mated", "score"], [(1, 3), (1, 1), (0, 2), (0, 0)])
+    output(tmp_path / "link", "eval", "a.csv", "--no-report", cwd=tmp_path)
+    assert LongTable(tmp_path / "results" / "metrics.csv").value("a", "all", "auc", "auc") == 0.75
+
+
+def test_nothing_leads_back_to_the_checkout(prefix):
+    for file in prefix.rglob("*"):
+        if file.suffix in (".cmake", ".yaml", ".json"):
+            assert str(ROOT) not in file.read_text()
+        if file.suffix == ".so" or file.parent.name == "bin":
+            assert not re.search("RUNPATH|RPATH", output("readelf", "--dynamic", file))
+
+
+def test_the_schema_is_the_programs(prefix):
+    schema = (prefix / "share" / "matchbench" / "experiment.schema.json").read_text()
+    assert json.loads(schema) == json.loads(output(PROGRAM, "schema"))
+
+
+def test_the_package_depends_on_each_library_that_it_links(package, unpacked):
+    depends = set(re.findall(r"[a-z][\w.+-]+", output("dpkg-deb", "--field", package, "Depends")))
+    binaries = [unpacked / "bin" / "matchbench", *(unpacked / "lib" / "matchbench").glob("*.so")]
+    needed = set(re.findall(r"NEEDED.*\[(.+)\]", output("readelf", "--dynamic", *binaries)))
+    assert any(name.startswith("libyaml-cpp") for name in needed)
+    for name in needed:
+        assert {line.split(":")[0] for line in output("dpkg", "--search", f"*/{name}").splitlines()} & depends, name
+    assert "gnuplot-nox" in depends
+
+
+def build_and_check(source, prefix, folder):
+    output("cmake", "-S", source, "-B", folder, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    output("cmake", "--build", folder)
+    libraries = list(folder.rglob("*.so"))
+    assert libraries
+    for library in libraries:
+        output(prefix / "bin" / "matchbench", "check-plugin", library, env=os.environ | {"XDG_CACHE_HOME": str(folder)})
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=str)
+def test_the_installed_examples_build_against_the_installed_sdk(installed, example, tmp_path):
+    build_and_check(installed / "share" / "matchbench" / example, installed, tmp_path)
+
+
+def test_the_package_starts_a_new_plugin(unpacked, tmp_path):
+    output(unpacked / "bin" / "matchbench", "new-plugin", "metric", "mine", cwd=tmp_path)
+    build_and_check(tmp_path / "mine", unpacked, tmp_path / "build")

@@ -1,0 +1,121 @@
+"""`submit`, on a real Slurm."""
+
+import random
+import shutil
+import subprocess
+from collections import Counter
+
+import pytest
+from harness import BUILD, PROGRAM, Bench, write_csv
+from slurm_cluster import running_cluster, wait_until
+
+SAMPLES = 120
+FLAGS = ["--plugin-dir", BUILD / "tests" / "slurm", "--tile", 16, "--no-report"]
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    if not shutil.which("slurmctld", path="/usr/sbin"):
+        pytest.skip("Slurm is not installed")
+    with running_cluster() as running:
+        yield running
+
+
+@pytest.fixture
+def bench(tmp_path):
+    """Every path holds what a shell or Slurm would interpret."""
+    folder = tmp_path / "it's a \"study\" $(touch x) `y` 100%a"
+    folder.mkdir()
+    return Bench(folder)
+
+
+@pytest.fixture
+def slurm(cluster, bench):
+    bench.environment = cluster.environment | {"XDG_CACHE_HOME": bench.environment["XDG_CACHE_HOME"]}
+    yield cluster
+    cluster.drain()
+
+
+@pytest.fixture
+def study(bench):
+    draw = random.Random(9)
+    rows = [(f"i{i}", f"s{i // 3}", f"{i}.txt", "ab"[i // 3 % 2]) for i in range(SAMPLES)]
+    write_csv(bench.folder / "samples.csv", ["id", "subject", "path", "race"], rows)
+    for i in range(SAMPLES):
+        (bench.folder / f"{i}.txt").write_text(str(draw.gauss(i // 3, 2)))
+    return bench.write({
+        "samples": "samples.csv", "cohorts": ["race"], "intervals": {"replicates": 100},
+        "systems": {"vendor": {"matcher": "gated", "options": {"folder": bench.folder}, "limits": {"compare": "10min"}},
+                    "fused": {"fusion": "sum", "of": ["vendor"], "fit": {"pairs": 500}}}})
+
+
+def take_calls(bench):
+    file = bench.folder / "calls"
+    calls = Counter(tuple(line.split()) for line in file.read_text().splitlines())
+    file.unlink()
+    return calls
+
+
+def test_a_cancelled_task_is_all_that_a_second_submission_does(bench, slurm, study):
+    hold = bench.folder / "hold-matchbench-score-1"
+    hold.touch()
+    command = ["submit", study, "--shards", 3, "--wait", "--out", "out", *FLAGS]
+    with subprocess.Popen([PROGRAM, *map(str, command)], cwd=bench.folder, env=bench.environment,
+                          stderr=subprocess.PIPE, text=True) as first:
+        try:
+            wait_until(lambda: len(list(bench.folder.glob("cache/matchbench/jobs/*/score-[02].status"))) == 2)
+            [task] = slurm.ask("squeue", "--noheader", "--name=matchbench-score", "--states=RUNNING", "--format=%i",
+                               f"--jobs={slurm.ask('squeue', '-h', '--name=matchbench-score', '--format=%F')[0]}_1")
+            slurm.ask("scancel", task)
+            message = first.communicate(timeout=120)[1]
+        finally:
+            first.kill()
+    assert first.returncode == 1
+    assert "task score-1 did not finish" in message
+    assert not (bench.folder / "out").exists()
+    extractions = {task: count for (task, call), count in take_calls(bench).items() if call == "extract"}
+    assert set(extractions) == {f"matchbench-extract-{index}" for index in range(3)}
+    assert sum(extractions.values()) == SAMPLES
+
+    hold.unlink()
+    second = bench.command(*command)
+    assert set(take_calls(bench)) == {("matchbench-score-1", "compare")}
+    assert "extract 3/3, score 3/3, merge 1/1" in second.stderr
+    assert set(slurm.ask("squeue", "--noheader", "--states=COMPLETED", "--format=%N")) == {"n1", "n2"}
+
+    local = bench.command("run", study, "--out", "local", "--cache", "local-cache", *FLAGS, out="local")
+    assert (second.out / "metrics.csv").read_bytes() == (local.out / "metrics.csv").read_bytes()
+    assert second.metrics.value("fused", "all", "counts", "mated") == SAMPLES
+    assert second.metrics["fused", "race=a", "auc", "auc"]["low"] is not None
+    assert second.stdout == local.stdout
+
+
+def test_wait_shows_a_tasks_bad_input_and_returns_its_status(bench, slurm):
+    write_csv(bench.folder / "a.csv", ["mated", "score"], [(1, 0.9), (0, 0.1), (0, "oops"), (1, 0.8)])
+    study = bench.write("systems: {a: {scores: a.csv, column: score}}")
+    run = bench.command("submit", study, "--shards", 1, "--wait", "--out", "out", status=2)
+    assert "a.csv:4" in run.stderr
+    assert not run.out.exists()
+
+
+def test_resources_reach_slurm(bench, slurm, study):
+    jobs = bench.command("submit", study, "--shards", 2, *FLAGS, "--partition", "main", "--account", "lab", "--time",
+                         "1:30:00", "--memory", "1GiB", "--threads", 1, "--sbatch=--hold").stdout.split()
+    assert slurm.ask("squeue", "--noheader", "--sort=i", "--format=%F,%P,%a,%l,%m,%c") == [
+        f"{job},main,lab,1:30:00,1G,1" for job in jobs]
+    assert len(jobs) == 3
+
+
+def test_a_refused_job_leaves_nothing_queued(bench, slurm, study):
+    run = bench.command("submit", study, "--shards", 2, *FLAGS, "--partition", "absent", status=2)
+    assert "invalid partition" in run.stderr.lower()
+    assert slurm.queue() == []
+
+
+def test_without_slurm_a_dry_run_works_and_submit_points_to_shards(bench, study):
+    bench.environment["PATH"] = str(bench.folder)
+    scripts = bench.command("submit", study, "--shards", 5, *FLAGS, "--dry-run").stdout
+    assert scripts.count("#!/bin/sh") == 3
+    assert scripts.count("--array=0-4") == scripts.count("--dependency=afterok:") == 2
+    assert "--shard I/N" in bench.command("submit", study, "--shards", 5, *FLAGS, status=2).stderr
+    assert not (bench.folder / "cache" / "matchbench" / "jobs").exists()
