@@ -8,6 +8,7 @@ std::vector<Command> commands() {
       run_command(),      //
       plan_command(),     //
       plugins_command(),  //
+      submit_command(),   //
       schema_command(),   //
       worker_command(),   //
   };

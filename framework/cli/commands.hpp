@@ -9,5 +9,6 @@ Command plan_command();
 Command plugins_command();
 Command schema_command();
 Command worker_command();
+Command submit_command();
 
 }  // namespace matchbench

@@ -23,6 +23,8 @@ Shard parse_shard(std::string_view text) {
 int run_file(const Arguments& arguments) {
   Machine machine = machine_from(arguments);
   if (arguments.has("--shard")) machine.shard = parse_shard(arguments.text("--shard"));
+  machine.extract_only = arguments.has("--extract-only");
+  if (machine.extract_only && !machine.shard) throw InputError("`--extract-only` goes with `--shard I/N`");
   Registry registry(arguments.all("--plugin-dir"));
   const Experiment experiment = experiment_from(arguments, registry);
   if (!machine.shard) return run_and_write(experiment, registry, arguments);
@@ -37,7 +39,8 @@ Command run_command() {
           "Run an experiment",
           with_run_flags(
               {experiment_parameter(),
-               {"--shard", "I/N", "Do share I (from 0) of N into the cache; a plain run then merges them"}}),
+               {"--shard", "I/N", "Do share I (from 0) of N into the cache; a plain run then merges them"},
+               {"--extract-only", "", "With --shard: only extract that share of the templates"}}),
           {"matchbench run study.yaml --out results",
            "matchbench run study.yaml --set intervals=none --no-report",
            "matchbench run study.yaml --cache shared/cache --shard 0/4"},

@@ -16,8 +16,9 @@ struct Machine {
   std::uint64_t memory = 0;  ///< The budget in bytes, beyond mapped input.
   std::string cache;         ///< A folder, which need not exist yet.
   std::optional<Shard> shard;
-  bool report = true;      ///< Whether to gather what only the report shows.
-  std::uint32_t tile = 0;  ///< The side of a tile; 0 leaves it to the engine.
+  bool extract_only = false;  ///< The shard only extracts its share of the templates, before any is scored.
+  bool report = true;         ///< Whether to gather what only the report shows.
+  std::uint32_t tile = 0;     ///< The side of a tile; 0 leaves it to the engine.
 };
 
 }  // namespace matchbench
