@@ -34,13 +34,10 @@ const Shape* choose_alternative(const Node& node, const Shape& shape) {
   for (const Shape& part : shape.parts) {
     if (!is_right_sort(node, part)) continue;
     const shape::Key* key = telling_key(part);
-    if (part.type == Shape::Type::choice && std::ranges::count(part.choices, node.text) == 0) {
-      second_best = &part;
-    } else if (key == nullptr || is_right_sort(node[key->name], key->shape)) {
-      return &part;
-    } else if (node[key->name] && second_best == nullptr) {
-      second_best = &part;
-    }
+    const bool wrong_word =
+        part.type == Shape::Type::choice && std::ranges::count(part.choices, node.text) == 0;
+    if (key == nullptr ? !wrong_word : is_right_sort(node[key->name], key->shape)) return &part;
+    if (second_best == nullptr && (wrong_word || node[key->name])) second_best = &part;
   }
   return second_best;
 }

@@ -189,8 +189,8 @@ def test_set_changes_adds_and_removes_keys(bench):
 
 
 @pytest.mark.parametrize(("setting", "words"), [
-    ("seed", "KEY.PATH=VALUE"), ("seed=", "KEY.PATH=VALUE"), ("=1", "KEY.PATH=VALUE"), ("sed=1", "did you mean `seed`?"),
-    ("seed=x", "whole number"), ("title=null", "no `title` to remove")])
+    ("seed", "KEY.PATH=VALUE"), ("seed=", "KEY.PATH=VALUE"), ("=1", "KEY.PATH=VALUE"),
+    ("sed=1", "did you mean `seed`?"), ("seed=x", "whole number"), ("title=null", "no `title` to remove")])
 def test_a_bad_set_is_blamed_on_the_flag(bench, setting, words):
     message = refusal(bench, SYSTEMS, "--set", setting)
     assert words in message
