@@ -12,7 +12,7 @@ namespace matchbench {
 inline constexpr std::size_t most_yaml_bytes = std::size_t{1} << 20U;
 inline constexpr std::size_t most_yaml_depth = 32;
 
-/// Reads one UTF-8 document, expanding aliases and merge keys. Messages call it `name`.
+/// Reads one document, expanding aliases and merge keys. Messages call it `name`.
 Node parse_yaml(std::string_view text, const std::string& name);
 
 std::string emit_yaml(const Node& root);

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "experiment/yaml.hpp"
+#include "formats/words.hpp"
 
 namespace matchbench {
 namespace {
@@ -58,6 +59,10 @@ class TreeBuilder : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     Node node = start(Node::Kind::scalar, mark, tag);
+    if (!is_utf8(value)) {
+      throw InputError("this text is not UTF-8", {source_->name, node.place.line + 1},
+                       "save the file as UTF-8");
+    }
     node.text = value;
     node.quoted = tag != "?";
     if (node.quoted) require_closed_quote(node.place);
@@ -199,6 +204,13 @@ Node parse_yaml(std::string_view text, const std::string& name) {
   if (text.size() > most_yaml_bytes) {
     throw InputError("an experiment may be at most 1 MiB", {name},
                      "for a file of scores, use `matchbench eval`");
+  }
+  const bool wide = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+  const auto narrowed = wide ? converted(text, "UTF-16", "UTF-8") : std::nullopt;
+  if (narrowed) text = *narrowed;
+  // yaml-cpp takes these for an escape and for the end of the file.
+  if (text.find_first_of({"\0\4", 2}) != std::string_view::npos) {
+    throw InputError("this is not a text file", {name}, "an experiment is YAML, saved as UTF-8");
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   auto source = std::make_shared<YamlSource>(YamlSource{name});

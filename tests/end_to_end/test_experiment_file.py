@@ -129,7 +129,8 @@ def test_mistakes_are_named_before_any_work(bench, text, line, words):
 
 
 @pytest.mark.parametrize(("text", "words"), [
-    ("", "not an experiment"), ("a,b\n1,2\n", "matchbench eval"), ("seed: 1\n", "nothing to evaluate")])
+    ("", "not an experiment"), ("a,b\n1,2\n", "matchbench eval"), ("seed: 1\n", "nothing to evaluate"),
+    (SYSTEMS + "\4cohorts: [group]", "not a text file")])
 def test_files_that_are_no_experiment(bench, text, words):
     assert words in refusal(bench, text)
 
@@ -163,6 +164,12 @@ def test_any_line_end_and_unicode_encoding(bench, encoding, line_end):
     file = bench.folder / "saved.yaml"
     file.write_bytes(('title: "Zoë,\n  again"\n' + SYSTEMS).replace("\n", line_end).encode(encoding))
     assert bench.run(file).results["title"] == "Zoë, again"
+
+
+def test_text_in_another_encoding_is_refused_but_a_comment_is_not(bench):
+    file = bench.folder / "saved.yaml"
+    file.write_bytes((SYSTEMS + "# Zoë\ntitle: Zoë\n").encode("latin-1"))
+    assert "not UTF-8\n  --> " + f"{file}:4" in refusal(bench, file)
 
 
 def test_paths_are_relative_to_the_file_and_the_resolved_file_runs_anywhere(bench):
