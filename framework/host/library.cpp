@@ -32,7 +32,7 @@ const mb_library* open_library(const std::string& path) {
   } catch (const std::exception& error) {
     // The loader's reason stands in brackets, before an unrelated error code.
     const std::string text = error.what();
-    const std::size_t from = text.find("dlerror: ") + std::string_view("dlerror: ").size();
+    const std::size_t from = text.find(": ", text.find("dlerror")) + 2;
     require_of_library(false, "it cannot be loaded: " + text.substr(from, text.rfind(')') - from));
   }
   std::fesetenv(&environment);

@@ -16,6 +16,7 @@
 #include <system_error>
 
 #include "base/log.hpp"
+#include "base/text.hpp"
 #include "host/worker.hpp"
 
 namespace matchbench {
@@ -34,7 +35,24 @@ void require_for_worker(int code) {
   if (code != 0) throw std::system_error(code, std::generic_category(), "cannot start a worker process");
 }
 
-pid_t spawn_worker(int socket, int output) {
+std::vector<std::string> worker_environment(std::vector<std::string> library_folders) {
+  const std::string search = "LD_LIBRARY_PATH=";
+  std::vector<std::string> entries;
+  for (char** next = environ; *next != nullptr; ++next) {
+    const std::string entry = *next;
+    if (!entry.starts_with(search)) {
+      entries.push_back(entry);
+    } else if (entry != search) {
+      library_folders.push_back(entry.substr(search.size()));
+    }
+  }
+  if (!library_folders.empty()) entries.push_back(search + join(library_folders, ":"));
+  return entries;
+}
+
+pid_t spawn_worker(int socket, int output, std::vector<std::string> environment) {
+  std::vector<char*> variables(environment.size() + 1);
+  std::ranges::transform(environment, variables.begin(), [](std::string& entry) { return entry.data(); });
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
@@ -48,7 +66,8 @@ pid_t spawn_worker(int socket, int output) {
   std::string command = worker_argument;
   const std::array<char*, 3> words{name.data(), command.data(), nullptr};
   pid_t id = 0;
-  const int code = ::posix_spawn(&id, "/proc/self/exe", &actions, &attributes, words.data(), environ);
+  const int code =
+      ::posix_spawn(&id, "/proc/self/exe", &actions, &attributes, words.data(), variables.data());
   ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&actions);
   require_for_worker(code);
@@ -70,7 +89,7 @@ std::uint64_t half_of_physical_memory() {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(std::uint64_t memory)
+WorkerProcess::WorkerProcess(std::uint64_t memory, const std::vector<std::string>& library_folders)
     : memory_(memory != 0 ? memory : half_of_physical_memory()) {
   std::array<int, 2> ends{};
   require_for_worker(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? 0 : errno);
@@ -80,7 +99,7 @@ WorkerProcess::WorkerProcess(std::uint64_t memory)
   output_ = std::make_unique<Descriptor>(ends[0]);
   const Descriptor its_output(ends[1]);
   ::fcntl(output_->get(), F_SETFL, O_NONBLOCK);
-  id_ = spawn_worker(its_socket.get(), its_output.get());
+  id_ = spawn_worker(its_socket.get(), its_output.get(), worker_environment(library_folders));
 }
 
 WorkerProcess::~WorkerProcess() {

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "host/worker_protocol.hpp"
 #include "store/files.hpp"
@@ -18,8 +19,8 @@ namespace matchbench {
 /// worker ends it itself if the host dies.
 class WorkerProcess {
  public:
-  /// `memory` is as in MatcherLimits.
-  explicit WorkerProcess(std::uint64_t memory);
+  /// `memory` is as in MatcherLimits. The worker's loader looks in `library_folders` first.
+  explicit WorkerProcess(std::uint64_t memory, const std::vector<std::string>& library_folders = {});
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();

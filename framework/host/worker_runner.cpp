@@ -1,4 +1,5 @@
 // The host's side of each request to a worker.
+#include <filesystem>
 #include <optional>
 #include <utility>
 
@@ -8,6 +9,17 @@
 
 namespace matchbench {
 namespace {
+
+/// A library that an option names may have its dependencies beside it.
+std::vector<std::string> named_library_folders(const PluginUse& use) {
+  std::vector<std::string> folders;
+  for (const auto& option : use.plugin.options) {
+    if (option.type != MB_OPTION_PATH || !use.options.contains(option.name)) continue;
+    const std::filesystem::path path = use.options.at(option.name);
+    if (path.extension() == ".so") folders.push_back(path.parent_path());
+  }
+  return folders;
+}
 
 class WorkerRunner : public MatcherRunner {
  public:
@@ -23,7 +35,7 @@ class WorkerRunner : public MatcherRunner {
   Reply start() {
     Packer request;
     pack_use(request.value(seed_), use_);
-    process_.emplace(limits_.memory);
+    process_.emplace(limits_.memory, named_library_folders(use_));
     sent_ = false;
     Reply reply = process_->call(Frame::start, request.bytes(), limits_.start_seconds);
     if (reply.outcome != Outcome::done) process_.reset();

@@ -1,0 +1,12 @@
+if(NOT MATCHBENCH_OPTIONAL_PLUGINS)
+  return()
+endif()
+# Debian keeps OpenCV's CMake package in libopencv-dev, which would install all of OpenCV.
+find_path(OPENCV_HEADERS opencv2/dnn.hpp PATH_SUFFIXES opencv4)
+if(OPENCV_HEADERS)
+  matchbench_builtin(onnx onnx.cpp)
+  target_include_directories(plugin_onnx SYSTEM PRIVATE ${OPENCV_HEADERS})
+  target_link_libraries(plugin_onnx PRIVATE opencv_dnn opencv_core stb exif)
+else()
+  message(WARNING "The onnx matcher is left out: it needs libopencv-dnn-dev")
+endif()
