@@ -7,6 +7,7 @@ std::vector<Command> commands() {
   return {
       run_command(),      //
       plan_command(),     //
+      report_command(),   //
       plugins_command(),  //
       submit_command(),   //
       schema_command(),   //

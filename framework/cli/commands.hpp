@@ -6,6 +6,7 @@ namespace matchbench {
 
 Command run_command();
 Command plan_command();
+Command report_command();
 Command plugins_command();
 Command schema_command();
 Command worker_command();

@@ -1,3 +1,13 @@
 find_package(nlohmann_json 3.10 REQUIRED)
-find_library(XXHASH_LIBRARY xxhash REQUIRED)
-matchbench_layer(report nlohmann_json::nlohmann_json ${XXHASH_LIBRARY})
+# Static, so that runs without thumbnails load nothing more.
+find_library(STB_STATIC_LIBRARY libstb.a REQUIRED)
+find_library(EXIF_STATIC_LIBRARY libexif.a REQUIRED)
+matchbench_layer(report nlohmann_json::nlohmann_json TBB::tbb ${STB_STATIC_LIBRARY} ${EXIF_STATIC_LIBRARY})
+
+# The page's template, style sheet and script go into the program.
+foreach(part html css js)
+  file(READ page/report.${part} report_${part})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/report.${part})
+endforeach()
+configure_file(page/page_files.hpp.in page_files.hpp @ONLY)
+target_include_directories(matchbench_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

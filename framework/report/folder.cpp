@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -14,6 +13,8 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "store/files.hpp"
+#include "store/hash.hpp"
 
 namespace matchbench {
 namespace {
@@ -26,15 +27,11 @@ constexpr std::string_view manifest_header = "# Files that matchbench wrote and 
 /// Paths with hashes. While a run replaces a file, both of its hashes are listed.
 using Manifest = std::set<std::pair<std::string, std::string>>;
 
-std::string content_hash(const std::string& content) {
-  return fmt::format("{:016x}", XXH3_64bits(content.data(), content.size()));
-}
-
 /// Empty if nothing is there. A link or a folder gets a hash that no content has.
 std::string hash_on_disk(const fs::path& path) {
   const auto status = fs::symlink_status(path);
   if (!fs::exists(status)) return "";
-  return fs::is_regular_file(status) ? content_hash(file_content(path)) : "not a file";
+  return fs::is_regular_file(status) ? hash_bytes(read_whole_file(path)).hex() : "not a file";
 }
 
 [[noreturn]] void refuse_to_replace(const fs::path& path, bool input = false) {
@@ -67,13 +64,12 @@ std::string manifest_text(const Manifest& manifest) {
 class StagedFiles {
  public:
   explicit StagedFiles(const fs::path& folder) : lock_(::open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
-    ::flock(lock_, LOCK_EX);  // Some network file systems have no locks; carry on without.
+    ::flock(lock_.get(), LOCK_EX);  // Some network file systems have no locks; carry on without.
   }
   StagedFiles(const StagedFiles&) = delete;
   StagedFiles& operator=(const StagedFiles&) = delete;
   ~StagedFiles() {
     for (const auto& path : paths_) ::unlink(temporary(path).c_str());
-    ::close(lock_);
   }
 
   void add(const fs::path& path, const std::string& content) {
@@ -89,10 +85,10 @@ class StagedFiles {
 
  private:
   static fs::path temporary(const fs::path& path) {
-    return path.parent_path() / fmt::format(".matchbench-{}", content_hash(path.filename()));
+    return path.parent_path() / fmt::format(".matchbench-{}", hash_bytes(path.filename().string()).hex());
   }
 
-  int lock_;
+  Descriptor lock_;
   std::vector<fs::path> paths_;
 };
 
@@ -142,7 +138,7 @@ class Replacement {
   bool place(const std::string& name, const std::string& content) {
     const auto path = folder_ / name;
     const auto found = hash_on_disk(path);
-    const auto wanted = content_hash(content);
+    const auto wanted = hash_bytes(content).hex();
     const bool ours = found.empty() || earlier_.contains({name, found});
     if (found != wanted) {
       if (!ours || is_input(path)) return false;
@@ -188,14 +184,6 @@ void replace_files(const std::string& folder, const std::vector<OutputFile>& fil
   Replacement replacement(folder, inputs);
   for (const auto& file : files) replacement.add(file);
   replacement.finish(stale_prefix);
-}
-
-std::string file_content(const std::string& path) {
-  std::string content(fs::file_size(path), '\0');
-  if (!std::ifstream(path, std::ios::binary).read(content.data(), std::ssize(content))) {
-    throw std::system_error(errno, std::generic_category(), "cannot read " + path);
-  }
-  return content;
 }
 
 void write_whole_file(const std::string& path, const std::string& content) {

@@ -26,7 +26,7 @@ void check_replaceable(const std::string& folder, const std::vector<std::string>
 void replace_files(const std::string& folder, const std::vector<OutputFile>& files,
                    const std::vector<std::string>& inputs, const std::string& stale_prefix);
 
-std::string file_content(const std::string& path);
+/// Neither atomic nor forced to the disk, which would cost more than a small run does.
 void write_whole_file(const std::string& path, const std::string& content);
 
 }  // namespace matchbench

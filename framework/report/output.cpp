@@ -2,12 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "report/folder.hpp"
+#include "report/page.hpp"
 #include "report/results_json.hpp"
+#include "report/thumbnails.hpp"
+#include "store/files.hpp"
 
 namespace matchbench {
 namespace {
@@ -32,9 +36,13 @@ void check_output_folder(const std::string& folder, bool report) {
   check_replaceable(folder, paths);
 }
 
-void write_results(const Results& results, const std::string& folder, bool /*report*/) {
-  std::vector<OutputFile> files;
-  files.push_back({"results.json", results_to_json(results)});
+void write_results(const Results& results, const std::string& folder, bool report) {
+  const bool has_paths = std::ranges::any_of(
+      results.datasets, [](const Dataset& dataset) { return dataset.texts.contains("probe_path"); });
+  auto json = has_paths ? results_to_json(with_thumbnails(results)) : results_to_json(results);
+  // Drawn from the file's content, so that redrawing it later gives the same page.
+  auto files = report ? report_files(results_from_json(json, "results.json")) : std::vector<OutputFile>{};
+  files.push_back({"results.json", std::move(json)});
   files.push_back({"metrics.csv", long_table("system,cohort,metric", results.metrics, &MetricRow::system,
                                              &MetricRow::cohort, &MetricRow::metric)});
   files.push_back({"comparisons.csv", long_table("comparison,term", results.comparisons,
@@ -47,6 +55,16 @@ void write_results(const Results& results, const std::string& folder, bool /*rep
   inputs.reserve(results.files.size());
   for (const auto& file : results.files) inputs.push_back(file.path);
   replace_files(folder, files, inputs, "");
+}
+
+void redraw_report(const std::string& folder) {
+  const std::string file = std::filesystem::path(folder) / "results.json";
+  if (std::error_code absent; !std::filesystem::is_regular_file(file, absent)) {
+    throw InputError(fmt::format("there is no results.json in `{}`", folder), {},
+                     "name the output folder of an earlier run");
+  }
+  check_replaceable(folder, {"report.html"});
+  replace_files(folder, report_files(results_from_json(read_whole_file(file), file)), {}, "figures/");
 }
 
 }  // namespace matchbench

@@ -70,8 +70,8 @@ class TerminalCells {
   std::vector<std::string> notes_;
 };
 
-std::string terminal_metrics(const ResultsView& view, const std::vector<std::string>& cohorts, bool counted,
-                             TerminalCells& cells) {
+std::string terminal_metrics(const ResultsView& view, const std::vector<std::string>& cohorts,
+                             bool with_counts, TerminalCells& cells) {
   TerminalRows rows{{"system", "cohort"}};
   std::vector<std::pair<std::string, std::string>> places;
   for (const auto& system : view.systems()) {
@@ -94,7 +94,7 @@ std::string terminal_metrics(const ResultsView& view, const std::vector<std::str
       rows[row + 1].push_back(cells.cell(find(places[row]), view.measure(metric, output)));
     }
   };
-  if (counted) {
+  if (with_counts) {
     add_column("mated", "counts", "mated"), add_column("non-mated", "counts", "non_mated");
     for (const auto* output : {"failed_mated", "failed_non_mated"}) {
       const auto any = [&](const auto& system) { return view.value(system, "all", "counts", output) > 0; };
@@ -115,7 +115,7 @@ std::string terminal_comparisons(const Results& results, TerminalCells& cells) {
       rows.push_back({row.comparison, row.term, "", "", ""});
     }
     if (row.output == "p" || row.output == "p_holm") {
-      rows.back()[row.output == "p" ? 3 : 4] = number_text(row.estimate.value, 2);
+      rows.back()[row.output == "p" ? 3 : 4] = p_value_text(row.estimate.value);
     } else if (rows.back()[2].empty()) {
       rows.back()[2] = (row.output == "difference" ? "" : row.output + " ") + cells.cell(&row.estimate);
     }

@@ -1,6 +1,9 @@
 #include "report/view.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include "matchbench/rate.hpp"
 
 namespace matchbench {
 
@@ -26,6 +29,28 @@ ResultsView::ResultsView(const Results& results) : results_(results), cohorts_{"
       measures_.push_back(fmr);
     }
   }
+}
+
+std::vector<Measure> ResultsView::featured() const {
+  // FMR 0.1% is the field's usual point, so long as it rests on enough false matches.
+  const auto unfitness = [&](const MetricInfo* metric) {
+    const double target = mb::parse_number<double>(property(metric->options, "fmr")).value_or(0);
+    const bool few = !systems_.empty() && target * value(systems_[0], "all", "counts", "non_mated") < 30;
+    return few ? 100 - target : std::abs(std::log10(target) + 3.01);
+  };
+  std::vector<Measure> chosen;
+  std::ranges::copy_if(measures_, std::back_inserter(chosen), [&](Measure measure) {
+    return !measure.metric->options.contains("fmr") || std::ranges::none_of(measures_, [&](Measure other) {
+      return other.metric->plugin == measure.metric->plugin &&
+             other.metric->threshold_from == measure.metric->threshold_from &&
+             unfitness(other.metric) < unfitness(measure.metric);
+    });
+  });
+  std::ranges::stable_sort(chosen, {}, [&](Measure one) {
+    if (measure(one.metric->name, "fnmr").metric == nullptr) return 2;
+    return one.metric->threshold_from == "cohort" ? 1 : 0;
+  });
+  return chosen;
 }
 
 const Estimate* ResultsView::find(std::string_view system, std::string_view cohort, std::string_view metric,
@@ -59,6 +84,12 @@ std::vector<const Dataset*> ResultsView::datasets(std::string_view kind, const P
   return found;
 }
 
+Estimate long_estimate(const LongRows& rows, std::string_view place, std::string_view output) {
+  const auto found = std::ranges::find_if(
+      rows, [&](const LongRow& row) { return row.place == place && row.output == output; });
+  return found == rows.end() ? Estimate{} : *found->estimate;
+}
+
 std::string property(const Properties& properties, const std::string& name) {
   return properties.contains(name) ? properties.at(name) : "";
 }
@@ -71,6 +102,27 @@ std::span<const double> number_column(const Dataset& dataset, const std::string&
 std::span<const std::string> text_column(const Dataset& dataset, const std::string& name) {
   if (!dataset.texts.contains(name)) return {};
   return dataset.texts.at(name);
+}
+
+double number_at(const Dataset& dataset, const std::string& name, std::size_t row) {
+  const auto column = number_column(dataset, name);
+  return row < column.size() ? column[row] : undefined;
+}
+
+std::string text_at(const Dataset& dataset, const std::string& name, std::size_t row) {
+  const auto column = text_column(dataset, name);
+  return row < column.size() ? column[row] : "";
+}
+
+Estimate estimate_at(const Dataset& dataset, const std::string& name, std::size_t row) {
+  return {number_at(dataset, name, row), number_at(dataset, "low", row), number_at(dataset, "high", row)};
+}
+
+std::size_t dataset_rows(const Dataset& dataset) {
+  std::size_t rows = 0;
+  for (const auto& [name, column] : dataset.numbers) rows = std::max(rows, column.size());
+  for (const auto& [name, column] : dataset.texts) rows = std::max(rows, column.size());
+  return rows;
 }
 
 std::size_t add_distinct(std::vector<std::string>& items, const std::string& item) {

@@ -16,6 +16,8 @@ namespace matchbench {
 struct Measure {
   const MetricInfo* metric = nullptr;
   const OutputInfo* output = nullptr;
+
+  bool operator==(const Measure&) const = default;
 };
 
 class ResultsView {
@@ -29,6 +31,9 @@ class ResultsView {
   [[nodiscard]] const std::vector<std::string>& cohorts() const { return cohorts_; }
   /// What each metric is read for: its first ranked output, and at a shared threshold its FMR too.
   [[nodiscard]] const std::vector<Measure>& measures() const { return measures_; }
+  /// The measures that get figures and findings, the most telling first. Of metrics that differ only in
+  /// their target FMR, one stands for all.
+  [[nodiscard]] std::vector<Measure> featured() const;
 
   /// Null if there is no such row.
   [[nodiscard]] const Estimate* find(std::string_view system, std::string_view cohort,
@@ -51,10 +56,23 @@ class ResultsView {
   std::vector<Measure> measures_;
 };
 
-/// These three give an empty result where the name is absent.
+/// A row of one comparison or design, whose place is a term or a stratum.
+struct LongRow {
+  std::string place, output;
+  const Estimate* estimate;
+};
+using LongRows = std::vector<LongRow>;
+
+/// These give an empty or undefined result for what is absent.
+Estimate long_estimate(const LongRows& rows, std::string_view place, std::string_view output);
 std::string property(const Properties& properties, const std::string& name);
 std::span<const double> number_column(const Dataset& dataset, const std::string& name);
 std::span<const std::string> text_column(const Dataset& dataset, const std::string& name);
+double number_at(const Dataset& dataset, const std::string& name, std::size_t row);
+std::string text_at(const Dataset& dataset, const std::string& name, std::size_t row);
+/// A number with the columns `low` and `high`.
+Estimate estimate_at(const Dataset& dataset, const std::string& name, std::size_t row);
+std::size_t dataset_rows(const Dataset& dataset);
 
 /// Appends `item` unless it is there, and gives its place.
 std::size_t add_distinct(std::vector<std::string>& items, const std::string& item);

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
+#include <ranges>
 
 #include "base/text.hpp"
 #include "matchbench/abi.h"
+#include "matchbench/rate.hpp"
 
 namespace matchbench {
 namespace {
@@ -26,6 +29,33 @@ std::string proportion_text(double value, double whole, int digits) {
                      std::max(decimal_places(size, digits), decimal_places(whole - size, 2)));
 }
 
+/// The counts that stand under a rate: its errors are an output of its metric, and so may its trials be.
+struct RateCounts {
+  std::string_view rate, errors, trials;
+};
+constexpr std::array<RateCounts, 5> rate_counts{{{"fnmr", "false_non_matches", "mated"},
+                                                 {"fmr", "false_matches", "non_mated"},
+                                                 {"rate", "hits", "searches"},
+                                                 {"fnir", "misses", "searches"},
+                                                 {"fpir", "false_positives", "searches_without_mate"}}};
+
+/// The attributes and the decoded labels of a cohort's name.
+std::array<std::vector<std::string>, 2> cohort_parts(std::string_view cohort) {
+  const auto decoded = [](std::string_view text) {
+    return replaced(replaced(replaced(text, "%26", "&"), "%3D", "="), "%25", "%");
+  };
+  std::array<std::vector<std::string>, 2> parts;
+  for (const auto range : std::views::split(cohort, '&')) {
+    const std::string_view part(range.begin(), range.end());
+    const auto equals = part.find('=');
+    if (equals == std::string_view::npos) return {{{""}, {std::string(cohort)}}};
+    parts[0].push_back(
+        replaced(replaced(decoded(part.substr(0, equals)), "probe.", "probe "), "reference.", "reference "));
+    parts[1].push_back(equals + 1 == part.size() ? "(blank)" : decoded(part.substr(equals + 1)));
+  }
+  return parts;
+}
+
 }  // namespace
 
 std::string number_text(double value, int digits) {
@@ -37,13 +67,25 @@ std::string number_text(double value, int digits) {
   return fmt::format("{:.{}g}", value, digits);
 }
 
-std::string percent_text(double rate) {
-  return proportion_text(100 * rate, 100, 3) + (std::isnan(rate) ? "" : "%");
+std::string percent_text(double rate, int digits) {
+  return proportion_text(100 * rate, 100, digits) + (std::isnan(rate) ? "" : "%");
+}
+
+std::string short_percent(double rate) {
+  const auto text = fmt::format("{:.13f}", 100 * rate);
+  const auto last = text.find_last_not_of('0');
+  return text.substr(0, text[last] == '.' ? last : last + 1) + '%';
+}
+
+std::string p_value_text(double p) { return p < 1e-4 ? "< 0.0001" : number_text(p, 3); }
+
+std::string holm_text(double p_holm) {
+  return fmt::format("p {}{} after Holm's correction", p_holm < 1e-4 ? "" : "= ", p_value_text(p_holm));
 }
 
 bool is_rate(Measure measure) {
   if (measure.output == nullptr || measure.output->type < MB_OUTPUT_OF_MATED) return false;
-  return measure.output->type != MB_OUTPUT_OF_CURVE || measure.output->better < 0;
+  return measure.output->type != MB_OUTPUT_OF_CURVE || measure.output->name == "eer";
 }
 
 std::string value_text(double value, Measure measure) {
@@ -57,6 +99,109 @@ std::string value_text(double value, Measure measure) {
 std::string interval_text(const Estimate& estimate, Measure measure) {
   if (std::isnan(estimate.low) || std::isnan(estimate.high)) return "";
   return value_text(estimate.low, measure) + " to " + value_text(estimate.high, measure);
+}
+
+std::string counts_text(const ResultsView& view, const std::string& system, const std::string& cohort,
+                        Measure measure) {
+  const auto* counts = std::ranges::find(rate_counts, measure.output->name, &RateCounts::rate);
+  if (counts == rate_counts.end()) return "";
+  const double errors = view.value(system, cohort, measure.metric->name, counts->errors);
+  double trials = view.value(system, cohort, measure.metric->name, counts->trials);
+  if (std::isnan(trials)) trials = view.value(system, cohort, "counts", counts->trials);
+  return std::isnan(errors + trials) ? "" : number_text(errors) + " of " + number_text(trials);
+}
+
+bool stands_under_a_rate(const ResultsView& view, Measure measure) {
+  const auto& name = measure.output->name;
+  return std::ranges::any_of(rate_counts, [&](const RateCounts& counts) {
+    return view.measure(measure.metric->name, counts.rate).metric != nullptr &&
+           (name == counts.errors || name == counts.trials || (name == "tmr" && counts.rate == "fnmr"));
+  });
+}
+
+std::string cohort_label(std::string_view cohort) { return join(cohort_parts(cohort)[1], ", "); }
+
+std::string grouping_label(std::string_view grouping) { return listed(cohort_parts(grouping)[0], 99); }
+
+std::string full_cohort_label(std::string_view cohort) {
+  auto [attributes, labels] = cohort_parts(cohort);
+  for (std::size_t part = 0; part < labels.size(); ++part) {
+    if (!attributes[part].empty()) labels[part].insert(0, attributes[part] + ": ");
+  }
+  return join(labels, ", ");
+}
+
+std::string output_label(std::string_view output) {
+  static const Properties special{{"a_prime", "A′"},
+                                  {"d_prime", "d′"},
+                                  {"min_dcf", "minDCF"},
+                                  {"p_holm", "p (Holm)"},
+                                  {"non_mated", "non-mated"},
+                                  {"f", "F"},
+                                  {"failed_non_mated", "failed non-mated"},
+                                  {"false_non_matches", "false non-matches"}};
+  if (const auto found = special.find(std::string(output)); found != special.end()) return found->second;
+  auto words = ' ' + replaced(output, "_", " ") + ' ';
+  for (std::string word :
+       {" fmr ", " fnmr ", " tmr ", " auc ", " eer ", " fdr ", " garbe ", " fnir ", " fpir "}) {
+    auto capitals = word;
+    std::ranges::transform(word, capitals.begin(), [](char letter) { return std::toupper(letter); });
+    words = replaced(words, word, capitals);
+  }
+  return words.substr(1, words.size() - 2);
+}
+
+std::string threshold_label(const MetricInfo& metric) {
+  if (const auto target = mb::parse_number<double>(property(metric.options, "fmr"))) {
+    return "at FMR " + short_percent(*target) +
+           (metric.threshold_from == "cohort"        ? " (per-cohort thresholds)"
+            : metric.threshold_from == "development" ? " (set on the development split)"
+                                                     : "");
+  }
+  const auto threshold = property(metric.options, "threshold");
+  return threshold.empty() ? "" : "at threshold " + threshold;
+}
+
+std::string measure_label(Measure measure) {
+  const auto& [metric, output] = measure;
+  auto label = output_label(output->name);
+  if (const auto threshold = threshold_label(*metric); !threshold.empty()) {
+    return label + ' ' +
+           (output->name == "fmr" ? replaced(threshold, "at FMR", "at the threshold for") : threshold);
+  }
+  if (metric->plugin == "rank") return fmt::format("rank-{} {}", property(metric->options, "rank"), label);
+  if (metric->name == output->name || metric->name == "counts") return label;
+  return fmt::format("{} ({})", label, metric->name);
+}
+
+std::string replaced(std::string_view text, std::string_view part, std::string_view by) {
+  std::string result;
+  for (auto at = text.find(part); at != std::string_view::npos; at = text.find(part)) {
+    result.append(text.substr(0, at)).append(by);
+    text.remove_prefix(at + part.size());
+  }
+  return result.append(text);
+}
+
+std::string capitalised(std::string text) {
+  if (!text.empty() && !text.starts_with("d′")) {
+    text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  }
+  return text;
+}
+
+std::string listed(std::vector<std::string> items, std::size_t most) {
+  if (items.size() > most) {
+    const auto rest = items.size() - most + 1;
+    items.resize(most - 1);
+    items.push_back(fmt::format("{} others", rest));
+  }
+  if (items.size() < 2) return join(items, "");
+  return join(std::span(items).first(items.size() - 1), ", ") + " and " + items.back();
+}
+
+std::string counted(double count, std::string_view noun) {
+  return fmt::format("{} {}{}", number_text(count), noun, count == 1 ? "" : "s");
 }
 
 std::string printable(std::string_view text, std::size_t width) {

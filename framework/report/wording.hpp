@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "report/view.hpp"
 
@@ -11,13 +12,41 @@ namespace matchbench {
 /// Counts in full, and other numbers to `digits` significant digits. An undefined number is a dash.
 std::string number_text(double value, int digits = 4);
 /// Never rounded to 0% or 100% unless it is.
-std::string percent_text(double rate);
+std::string percent_text(double rate, int digits = 3);
+/// A round rate, such as a target or a tick, without trailing zeros.
+std::string short_percent(double rate);
+std::string p_value_text(double p);
+std::string holm_text(double p_holm);
 
 /// Whether it is shown in per cent: rates are, areas such as AUC are not.
 bool is_rate(Measure measure);
 std::string value_text(double value, Measure measure = {});
 /// `low to high`, or nothing.
 std::string interval_text(const Estimate& estimate, Measure measure = {});
+
+/// The counts behind a rate, as in `157 of 2,730`, or nothing.
+std::string counts_text(const ResultsView& view, const std::string& system, const std::string& cohort,
+                        Measure measure);
+/// Whether an output only repeats a rate of its metric, or is one of the counts behind it.
+bool stands_under_a_rate(const ResultsView& view, Measure measure);
+
+/// `race=asian&sex=f` as `asian, f`, and `race=*&sex=*` as `race and sex`.
+std::string cohort_label(std::string_view cohort);
+std::string grouping_label(std::string_view grouping);
+/// `race=asian&sex=f` as `race: asian, sex: f`, for where no heading names the grouping.
+std::string full_cohort_label(std::string_view cohort);
+/// `worst_fmr_ratio` as `worst FMR ratio`.
+std::string output_label(std::string_view output);
+/// Where a metric's threshold is, as in `at FMR 0.1%`; empty if it has none.
+std::string threshold_label(const MetricInfo& metric);
+std::string measure_label(Measure measure);
+
+std::string replaced(std::string_view text, std::string_view part, std::string_view by);
+std::string capitalised(std::string text);
+/// `a`, `a and b`, or `a, b and c`; past `most`, the rest are counted.
+std::string listed(std::vector<std::string> items, std::size_t most = 4);
+/// `1 system` or `2 systems`.
+std::string counted(double count, std::string_view noun);
 
 /// One line of text without control characters, cut to `width` letters.
 std::string printable(std::string_view text, std::size_t width = std::string::npos);

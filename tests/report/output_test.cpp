@@ -12,6 +12,7 @@
 #include "report/folder.hpp"
 #include "report/results_json.hpp"
 #include "report/wording.hpp"
+#include "store/files.hpp"
 
 namespace matchbench {
 namespace {
@@ -34,10 +35,11 @@ struct OutputFolder {
   OutputFolder() { REQUIRE(::mkdtemp(path.data()) != nullptr); }
   ~OutputFolder() { fs::remove_all(path); }
   [[nodiscard]] std::string at(const std::string& name) const { return path + "/" + name; }
-  [[nodiscard]] std::string read(const std::string& name) const { return file_content(at(name)); }
+  [[nodiscard]] std::string read(const std::string& name) const { return read_whole_file(at(name)); }
   [[nodiscard]] Properties everything() const {
     Properties files;
-    for (const auto& entry : fs::directory_iterator(path)) files[entry.path()] = file_content(entry.path());
+    for (const auto& entry : fs::directory_iterator(path))
+      files[entry.path()] = read_whole_file(entry.path());
     return files;
   }
 };

@@ -1,0 +1,37 @@
+// The figures of systems and cohorts.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/figure_list.hpp"
+
+namespace matchbench {
+
+/// One system on one cohort, as it is named and drawn in a figure.
+struct Line {
+  std::string system, cohort, label;
+  Pen pen;
+  bool starts_group = false;  ///< In a dot plot: this row is a gap.
+};
+
+/// Lines that share figures. `name` goes into their files' names, and `title` into their titles.
+struct LineSet {
+  std::string name, title;
+  std::vector<Line> lines;
+  bool roc_only = false;
+};
+
+/// Each gives a heading, an explanation and the figures for all of `sets`.
+Html trade_off_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets);
+Html score_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets);
+Html series_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets);
+
+/// The featured measures, with a row for each line.
+Html dot_charts(const ResultsView& view, FigureList& figures, const LineSet& rows);
+Html fmr_matrix_charts(const ResultsView& view, FigureList& figures, const std::string& system);
+
+/// An axis for a measure's values.
+Axis measure_axis(Measure measure);
+
+}  // namespace matchbench

@@ -1,0 +1,214 @@
+// An experiment's declared comparisons: findings, tables and figures.
+#include <algorithm>
+#include <cmath>
+
+#include "report/charts.hpp"
+#include "report/findings.hpp"
+#include "report/page.hpp"
+#include "report/wording.hpp"
+
+namespace matchbench {
+namespace {
+
+/// One comparison's rows, with what it compares.
+class ComparisonView {
+ public:
+  ComparisonView(const ResultsView& view, const std::string& comparison) : name(comparison) {
+    for (const auto& row : view.results().comparisons) {
+      if (row.comparison == name) rows.push_back({row.term, row.output, &row.estimate});
+    }
+    for (const auto* subject : view.datasets("compared", {{"comparison", name}})) {
+      const auto value = property(subject->keys, "value");
+      measure = view.measure(value.substr(0, value.rfind('.')), value.substr(value.rfind('.') + 1));
+      systems_ = subject;
+    }
+  }
+
+  [[nodiscard]] std::string system(std::size_t index) const { return part("systems", index); }
+  [[nodiscard]] std::string cohort(std::size_t index) const { return part("cohorts", index); }
+  [[nodiscard]] std::string what() const {
+    return measure.metric == nullptr ? "the figure" : measure_label(measure);
+  }
+
+  std::string name;
+  LongRows rows;
+  Measure measure;
+
+ private:
+  [[nodiscard]] std::string part(const std::string& column, std::size_t index) const {
+    const auto items = systems_ == nullptr ? std::span<const std::string>() : text_column(*systems_, column);
+    return items.empty() ? "" : items[std::min(index, items.size() - 1)];
+  }
+
+  const Dataset* systems_ = nullptr;
+};
+
+std::vector<ComparisonView> comparison_views(const ResultsView& view) {
+  std::vector<std::string> names;
+  for (const auto& row : view.results().comparisons) add_distinct(names, row.comparison);
+  std::vector<ComparisonView> views;
+  views.reserve(names.size());
+  for (const auto& name : names) views.emplace_back(view, name);
+  return views;
+}
+
+/// `claim` completes both "The data supports that ..." and "The data cannot resolve whether ...".
+Html tested_finding(const ResultsView& view, const ComparisonView& comparison, const std::string& term,
+                    const Html& claim, const Html& detail) {
+  const auto p = long_estimate(comparison.rows, term, "p_holm");
+  if (std::isnan(p.value)) {
+    return finding("Untested", html("It could not be tested whether {}.", claim),
+                   html("Comparison <code>{}</code>: {}.", comparison.name, prose(p.note)));
+  }
+  const bool supported = is_supported(view, p.value);
+  return finding(supported ? "Supported" : "Unresolved",
+                 html("The data {} {}.", supported ? "shows that" : "cannot resolve whether", claim),
+                 html("Comparison <code>{}</code>: {}; {}.", comparison.name, detail, holm_text(p.value)));
+}
+
+Html interaction_finding(const ResultsView& view, const ComparisonView& one) {
+  const auto gap = [&](std::size_t index) {
+    return fmt::format(
+        "{} for {}",
+        difference_text({long_estimate(one.rows, one.cohort(index), "difference").value}, one.measure),
+        cohort_label(one.cohort(index)));
+  };
+  const bool crossover = long_estimate(one.rows, "interaction", "crossover").value == 1;
+  return tested_finding(
+      view, one, "interaction",
+      html("the gap between <b>{}</b> and <b>{}</b> depends on {}{}", one.system(0), one.system(1),
+           grouping_label(one.cohort(0)), crossover ? ": each is ahead in one cohort" : ""),
+      html("in {}, the first minus the second is {} and {}, which differ by {}", one.what(), gap(0), gap(1),
+           difference_text(long_estimate(one.rows, "interaction", "difference"), one.measure)));
+}
+
+Html stability_finding(const ResultsView& view, const ComparisonView& one) {
+  std::vector<std::string> uneven;
+  std::vector<std::string> ranges;
+  for (const auto& [who, output, estimate] : one.rows) {
+    if (output == "p_holm" && is_supported(view, estimate->value)) uneven.push_back(who);
+    if (output == "range")
+      ranges.push_back(fmt::format("{} for {}", difference_text({estimate->value}, one.measure), who));
+  }
+  return finding(
+      uneven.empty() ? "Unresolved" : "Supported",
+      uneven.empty()
+          ? html("The data cannot resolve whether anyone compared under <code>{}</code> does better on one "
+                 "cohort than another.",
+                 one.name)
+          : html("The data shows that performance changes with the cohort for <b>{}</b>.", listed(uneven)),
+      html("Comparison <code>{}</code>: from the best cohort to the worst is {}.", one.name,
+           listed(ranges, 6)));
+}
+
+Html comparison_finding(const ResultsView& view, const ComparisonView& one) {
+  const auto has = [&](const std::string& term, const std::string& output) {
+    return std::ranges::any_of(one.rows,
+                               [&](const LongRow& row) { return row.place == term && row.output == output; });
+  };
+  const auto number = [&](const char* output) {
+    return number_text(long_estimate(one.rows, "interaction", output).value, 3);
+  };
+  const auto difference = [&](const char* term) {
+    return difference_text(long_estimate(one.rows, term, "difference"), one.measure);
+  };
+  if (has("interaction", "crossover")) return interaction_finding(view, one);
+  if (has("interaction", "f")) {
+    return tested_finding(
+        view, one, "interaction",
+        html("among <b>{}</b>, which cohort is easier depends on the raters' own group", one.system(0)),
+        html("for the interaction in {}, F({}, {}) = {}", one.what(), number("df1"), number("df2"),
+             number("f")));
+  }
+  if (has("origin", "p")) {
+    return tested_finding(
+        view, one, "origin",
+        html("the two groups of systems differ in their gap between <b>{}</b> and <b>{}</b>",
+             cohort_label(one.cohort(0)), cohort_label(one.cohort(1))),
+        html("in {}, the groups' mean gaps differ by {}, by a permutation test over systems", one.what(),
+             difference("origin")));
+  }
+  if (!has("difference", "p")) return stability_finding(view, one);
+  const auto side = [&](std::size_t index) {
+    return one.cohort(index) == "all" ? one.system(index)
+                                      : one.system(index) + " on " + cohort_label(one.cohort(index));
+  };
+  return tested_finding(view, one, "difference",
+                        html("<b>{}</b> and <b>{}</b> differ in {}", side(0), side(1), one.what()),
+                        html("the first minus the second is {}", difference("difference")));
+}
+
+/// Estimates with cohorts along the bottom and a line for each value of `column`.
+Figure interaction_figure(const ComparisonView& one, const Dataset& plot, FigureList& figures) {
+  Figure figure{.name = "interaction-" + one.name, .title = one.name, .y = measure_axis(one.measure)};
+  std::vector<std::string> systems;
+  for (std::size_t row = 0; row < dataset_rows(plot); ++row) {
+    const auto system = text_at(plot, "system", row);
+    const auto cohort = text_at(plot, "cohort", row);
+    if (add_distinct(systems, system) == figure.traces.size()) {
+      const bool raters = system != one.system(0) && system != one.system(1);
+      figure.traces.push_back({.name = raters ? cohort_label(system) + " raters" : system,
+                               .mark = Mark::joined,
+                               .pen = raters ? nth_pen(systems.size() - 1) : figures.system_pen(system)});
+    }
+    figure.x.label = capitalised(grouping_label(cohort));
+    const auto [value, low, high, note] = estimate_at(plot, "value", row);
+    figure.traces[add_distinct(systems, system)].points.push_back(
+        {static_cast<double>(add_distinct(figure.x.categories, cohort_label(cohort))), value, low, high});
+  }
+  return figure;
+}
+
+Figure humans_figure(const ComparisonView& one, const Dataset& plot, FigureList& figures) {
+  Figure figure{.name = "humans-" + one.name, .title = one.name, .x = measure_axis(one.measure)};
+  std::vector<std::string> cohorts;
+  for (std::size_t row = 0; row < dataset_rows(plot); ++row) {
+    const auto cohort = text_at(plot, "cohort", row);
+    if (add_distinct(cohorts, cohort) == figure.traces.size()) {
+      figure.traces.push_back(
+          {.name = cohort_label(cohort), .mark = Mark::dots, .pen = figures.cohort_pen(cohort)});
+    }
+    const auto [value, low, high, note] = estimate_at(plot, "value", row);
+    const auto place = add_distinct(figure.y.categories, text_at(plot, "who", row));
+    figure.traces[add_distinct(cohorts, cohort)].points.push_back(
+        {value, static_cast<double>(place), low, high});
+  }
+  return figure;
+}
+
+}  // namespace
+
+Html comparison_findings(const ResultsView& view) {
+  Html items;
+  for (const auto& comparison : comparison_views(view)) items += comparison_finding(view, comparison);
+  return items;
+}
+
+Html comparisons_section(const ResultsView& view, FigureList& figures) {
+  Html tables;
+  std::vector<Figure> interactions;
+  std::vector<Figure> humans;
+  for (const auto& one : comparison_views(view)) {
+    tables += folded(html("{} <code>{}</code>", capitalised(one.what()), one.name),
+                     long_rows_table(one.rows, one.measure), true);
+    for (const auto* plot : view.datasets("interaction", {{"comparison", one.name}})) {
+      interactions.push_back(interaction_figure(one, *plot, figures));
+    }
+    for (const auto* plot : view.datasets("humans", {{"comparison", one.name}})) {
+      humans.push_back(humans_figure(one, *plot, figures));
+    }
+  }
+  auto section =
+      figures.add("Interactions",
+                  "Lines that are not parallel mean that the gap depends on the cohort. Bars are intervals.",
+                  std::move(interactions));
+  section +=
+      figures.add("Stability across cohorts",
+                  "Points that lie close together in a row mean steady performance. Bars are intervals.",
+                  std::move(humans));
+  return section += around(
+             tables, "<h3>Tests</h3>\n<p class=explain>{}</p>\n{}",
+             "Holm's p allows for all the tests here. A large p does not show that there is no difference.");
+}
+
+}  // namespace matchbench

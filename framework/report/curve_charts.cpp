@@ -1,0 +1,252 @@
+// Figures with a curve for each system or cohort.
+#include <algorithm>
+#include <cmath>
+
+#include "report/charts.hpp"
+#include "report/wording.hpp"
+
+namespace matchbench {
+namespace {
+
+const Dataset* line_dataset(const ResultsView& view, const std::string& kind, const Line& line,
+                            Properties keys = {}) {
+  keys.insert({{"system", line.system}, {"cohort", line.cohort}});
+  const auto found = view.datasets(kind, keys);
+  return found.empty() ? nullptr : found[0];
+}
+
+Trace line_trace(const Line& line, const Dataset& dataset, const std::vector<std::string>& columns) {
+  return {.name = line.label, .pen = line.pen, .points = dataset_points(dataset, columns)};
+}
+
+/// FNMR against FMR, on an FMR axis that starts just short of what the largest cohort resolves.
+Figure det_figure(const ResultsView& view, const LineSet& set) {
+  Figure figure{.name = "det-" + set.name,
+                .title = "DET: " + set.title,
+                .x = {"False match rate (FMR)", Scale::probit, true},
+                .y = {"False non-match rate (FNMR)", Scale::probit, true}};
+  double most_pairs = 1;
+  for (const auto& line : set.lines) {
+    const auto* curve = line_dataset(view, "curve", line);
+    const double pairs = view.value(line.system, line.cohort, "counts", "non_mated");
+    if (curve == nullptr || !(pairs > 0)) continue;
+    auto& trace =
+        figure.traces.emplace_back(line_trace(line, *curve, {"fmr", "fnmr", "fnmr_low", "fnmr_high"}));
+    std::erase_if(trace.points, [](const Point& point) { return !(point.x > 0) || std::isnan(point.y); });
+    trace.thin_below = 30 / pairs;
+    most_pairs = std::max(most_pairs, pairs);
+  }
+  figure.unresolved_below = 1 / std::max(most_pairs, 4.0);
+  figure.x.low = figure.unresolved_below / std::max(2.0, std::pow(most_pairs, 0.1));
+  return figure;
+}
+
+void fit_trade_off(Figure& det, Figure& roc) {
+  std::vector<double> fnmrs;
+  double last_fmr = 0;
+  for (const auto& trace : det.traces) {
+    for (const auto& point : trace.points) {
+      last_fmr = std::max(last_fmr, point.x);
+      if (point.x <= 0.5) fnmrs.push_back(point.y);
+    }
+  }
+  fit_axis(det.y, fnmrs);
+  roc.x.high = std::max(last_fmr, 4 * det.unresolved_below);
+  det.x.high = std::min(roc.x.high, 0.5);
+  roc.y.high = 1;
+  if (std::ranges::all_of(fnmrs, [](double fnmr) { return fnmr == 0; })) {
+    roc.y.low = 0.9;
+    det.traces.clear();  // A probit axis has no zero.
+  } else {
+    roc.y.low = std::max(0.0, 1 - 1.15 * std::ranges::max(fnmrs));
+  }
+}
+
+Figure roc_figure(Figure figure, const LineSet& set) {
+  figure.name = "roc-" + set.name;
+  figure.title = "ROC: " + set.title;
+  figure.x.scale = Scale::log;
+  figure.y = {"Verification rate (1 − FNMR)", Scale::linear, true};
+  for (auto& trace : figure.traces) {
+    for (auto& point : trace.points) point = {point.x, 1 - point.y, 1 - point.high, 1 - point.low};
+  }
+  return figure;
+}
+
+void append_figures(std::vector<Figure>& list, const std::vector<Figure>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+void add_trace_pair(Figure& figure, Trace solid, Trace dashed, const char* solid_part,
+                    const char* dashed_part) {
+  solid.part = solid_part;
+  dashed.part = dashed_part;
+  dashed.dashed = true;
+  figure.traces.push_back(std::move(solid));
+  figure.traces.push_back(std::move(dashed));
+}
+
+std::string score_word(const ResultsView& view, const LineSet& set) {
+  const auto& systems = view.results().systems;
+  return std::ranges::find(systems, set.lines.at(0).system, &SystemInfo::name)->distance ? "Distance"
+                                                                                         : "Score";
+}
+
+Figure density_figure(const ResultsView& view, const LineSet& set) {
+  Figure figure{.name = "density-" + set.name,
+                .title = "Scores: " + set.title,
+                .x = {score_word(view, set)},
+                .y = {.label = "Density", .low = 0}};
+  for (const auto& line : set.lines) {
+    const auto* density = line_dataset(view, "density", line);
+    if (density == nullptr) continue;
+    add_trace_pair(figure, line_trace(line, *density, {"score", "mated"}),
+                   line_trace(line, *density, {"score", "non_mated"}), "mated", "non-mated");
+  }
+  return figure;
+}
+
+Figure threshold_figure(const ResultsView& view, const LineSet& set) {
+  Figure figure{.name = "thresholds-" + set.name,
+                .title = "Error rates: " + set.title,
+                .x = {score_word(view, set) + " threshold"},
+                .y = {"Error rate", Scale::log, true}};
+  std::vector<double> rates{1};
+  for (const auto& line : set.lines) {
+    const auto* counts = line_dataset(view, "thresholds", line);
+    if (counts == nullptr) continue;
+    const auto rate_trace = [&](const char* errors, const char* trials) {
+      auto trace = line_trace(line, *counts, {"threshold", errors});
+      const double total = view.value(line.system, line.cohort, "counts", trials);
+      std::erase_if(trace.points, [](const Point& point) { return point.y == 0; });
+      for (auto& point : trace.points) rates.push_back(point.y /= total);
+      return trace;
+    };
+    add_trace_pair(figure, rate_trace("false_non_matches", "mated"), rate_trace("false_matches", "non_mated"),
+                   "FNMR", "FMR");
+  }
+  fit_axis(figure.y, rates);
+  return figure;
+}
+
+struct SeriesStyle {
+  std::string name, heading, explanation;
+  Axis x, y;
+};
+
+SeriesStyle series_style(const std::string& name) {
+  const std::vector<SeriesStyle> known{
+      {"cmc",
+       "Cumulative match characteristic (CMC)",
+       "The share of searches in which the right person is at this rank or better. A tie counts against "
+       "them.",
+       {"Rank", Scale::log},
+       {"Identification rate", Scale::linear, true}},
+      {"impostor_scatter",
+       "Impostor scores of two subjects",
+       "Each point is one reference, scored against two other people. A slanting cloud means that the system "
+       "confuses both with the same references.",
+       {"Score against subject 1"},
+       {"Score against subject 2"}},
+      {"correlation_raw",
+       "Impostor-score correlation",
+       "How strongly two subjects' non-mated scores are correlated, over many pairs of subjects. Near zero "
+       "is best.",
+       {"Correlation (r)"},
+       {"Density"}},
+      {"correlation_centred",
+       "Impostor-score correlation, centred",
+       "The same after each reference cohort's mean is taken out, since mixing cohorts makes a correlation "
+       "by itself.",
+       {"Correlation (r)"},
+       {"Density"}}};
+  const auto found = std::ranges::find(known, name, &SeriesStyle::name);
+  return found != known.end() ? *found : SeriesStyle{name, name, "A series from a metric.", {"x"}, {"y"}};
+}
+
+std::vector<Figure> series_figures(const ResultsView& view, const LineSet& set, const SeriesStyle& style,
+                                   const std::string& metric) {
+  const Figure frame{.name = style.name + '-' + set.name, .title = set.title, .x = style.x, .y = style.y};
+  auto figure = frame;
+  std::vector<Figure> scatters;
+  std::vector<double> ranks{1, 2};
+  for (const auto& line : set.lines) {
+    const auto* series = line_dataset(view, "series", line, {{"name", style.name}, {"metric", metric}});
+    if (series == nullptr) continue;
+    auto trace = line_trace(line, *series, {"x", "y"});
+    for (const auto& point : trace.points) ranks.push_back(point.x);
+    if (style.name != "impostor_scatter") {
+      figure.traces.push_back(std::move(trace));
+    } else if (scatters.size() < distinct_pens) {
+      trace.mark = Mark::scatter;
+      trace.in_key = false;
+      auto& scatter = scatters.emplace_back(frame);
+      scatter.name += '-' + line.label;
+      scatter.title = line.system + ": " + full_cohort_label(line.cohort);
+      scatter.traces.push_back(std::move(trace));
+    }
+  }
+  if (figure.x.scale == Scale::log) figure.x.low = 1, figure.x.high = std::ranges::max(ranks);
+  return scatters.empty() ? in_panels(figure) : scatters;
+}
+
+}  // namespace
+
+Html trade_off_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets) {
+  std::vector<Figure> list;
+  for (const auto& set : sets) {
+    auto det = det_figure(view, set);
+    auto roc = roc_figure(det, set);
+    fit_trade_off(det, roc);
+    const auto dets = in_panels(det);
+    const auto rocs = in_panels(roc);
+    for (std::size_t panel = 0; panel < rocs.size(); ++panel) {
+      if (!dets.empty() && !set.roc_only) list.push_back(dets[panel]);
+      list.push_back(rocs[panel]);
+    }
+  }
+  return figures.add(
+      "The trade-off between the two errors",
+      fmt::format(
+          "Lower is better in a DET, and higher in a ROC. Lines join exactly counted points{}. A line is "
+          "thin "
+          "where it rests on fewer than 30 false matches, and it starts at one false match. A DET cannot "
+          "show an FNMR of zero.",
+          view.results().replicates > 0 ? ", and bands are their intervals" : ""),
+      std::move(list));
+}
+
+Html score_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets) {
+  std::vector<Figure> list;
+  for (const auto& set : sets) {
+    append_figures(list, in_panels(density_figure(view, set), 2));
+    append_figures(list, in_panels(threshold_figure(view, set), 2));
+  }
+  return figures.add(
+      "Scores and thresholds",
+      "Errors come from where mated and non-mated scores overlap. A stricter threshold lowers FMR and "
+      "raises FNMR; a rate's line ends where no errors are left.",
+      std::move(list));
+}
+
+Html series_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets) {
+  std::vector<std::pair<std::string, std::string>> kinds;
+  for (const auto* series : view.datasets("series")) {
+    const std::pair kind{property(series->keys, "name"), property(series->keys, "metric")};
+    if (std::ranges::count(kinds, kind) == 0) kinds.push_back(kind);
+  }
+  Html charts;
+  for (const auto& [name, metric] : kinds) {
+    const auto style = series_style(name);
+    std::vector<Figure> list;
+    for (const auto& set : sets) {
+      // A scatter plot is of one system on one cohort, so it is not repeated where systems are compared.
+      if (name == "impostor_scatter" && set.lines.front().system != set.lines.back().system) continue;
+      append_figures(list, series_figures(view, set, style, metric));
+    }
+    charts += figures.add(style.heading, style.explanation, std::move(list));
+  }
+  return charts;
+}
+
+}  // namespace matchbench

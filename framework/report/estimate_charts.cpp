@@ -1,0 +1,135 @@
+// Figures of metric rows: dot plots and the FMR heat map.
+#include <algorithm>
+#include <cmath>
+
+#include "report/charts.hpp"
+#include "report/wording.hpp"
+
+namespace matchbench {
+namespace {
+
+constexpr std::size_t most_dot_rows = 40;
+constexpr std::size_t most_dot_measures = 6;
+constexpr std::size_t most_heat_cells = 10'000;
+
+/// Rates that are orders of magnitude apart get a log axis, unless one of them is zero.
+void fit_dot_axis(Figure& figure) {
+  std::vector<double> values;
+  std::vector<double> ends;
+  for (const auto& trace : figure.traces) {
+    const auto& point = trace.points[0];
+    values.push_back(point.x);
+    ends.insert(ends.end(), {point.x, std::max(point.low, point.x / 10), point.high});
+  }
+  if (!figure.x.percent || values.empty()) return;
+  const auto [least, most] = std::ranges::minmax(values);
+  if (least > 0 && most > 30 * least) {
+    figure.x.scale = Scale::log;
+    fit_axis(figure.x, ends);
+  } else if (least < most / 2 || most == 0) {
+    figure.x.low = 0;
+  }
+}
+
+Figure dot_figure(const ResultsView& view, const LineSet& set, std::span<const Line> rows, Measure measure) {
+  Figure figure{.name = fmt::format("{}-{}-{}", measure.metric->name, measure.output->name, set.name),
+                .title = set.title,
+                .x = measure_axis(measure)};
+  for (const auto& row : rows) {
+    const auto* estimate = view.find(row.system, row.cohort, measure);
+    if (estimate == nullptr && !row.starts_group) continue;
+    const auto place = static_cast<double>(figure.y.categories.size());
+    figure.y.categories.push_back(row.label);
+    if (row.starts_group || !std::isfinite(estimate->value)) continue;
+    figure.traces.push_back({.name = row.system,
+                             .part = row.cohort,
+                             .mark = Mark::dots,
+                             .pen = {row.pen.colour},
+                             .points = {{estimate->value, place, estimate->low, estimate->high}},
+                             .in_key = false});
+  }
+  if (figure.traces.size() < 2) figure.traces.clear();
+  fit_dot_axis(figure);
+  return figure;
+}
+
+Figure fmr_matrix(const ResultsView& view, const std::string& system, const GroupingInfo& grouping,
+                  Measure measure) {
+  Figure figure{.name = fmt::format("fmr-matrix-{}-{}", system, grouping.name),
+                .title = fmt::format("{}: {}", system, measure_label(measure)),
+                .z = {"FMR", Scale::log, true}};
+  Trace cells{.name = system, .mark = Mark::cells, .in_key = false};
+  std::vector<double> rates;
+  for (const auto& cohort : grouping.cohorts) {
+    const auto* estimate = view.find(system, cohort, measure);
+    const auto middle = cohort.find("&reference.");
+    if (estimate == nullptr || std::isnan(estimate->value) || middle == std::string::npos) continue;
+    const auto place = [](Axis& axis, const std::string& side) {
+      axis.label = capitalised(grouping_label(side));
+      return static_cast<double>(add_distinct(axis.categories, cohort_label(side)));
+    };
+    cells.points.push_back({place(figure.x, cohort.substr(middle + 1)),
+                            place(figure.y, cohort.substr(0, middle)), estimate->low, estimate->high,
+                            estimate->value});
+    rates.push_back(estimate->value);
+  }
+  // Both sides in one order, so that the diagonal is the pairs within a cohort.
+  auto columns = figure.x.categories;
+  std::ranges::stable_sort(columns, {},
+                           [&](const auto& label) { return std::ranges::find(figure.y.categories, label); });
+  for (auto& point : cells.points) {
+    point.x =
+        static_cast<double>(add_distinct(columns, figure.x.categories[static_cast<std::size_t>(point.x)]));
+  }
+  figure.x.categories = columns;
+  fit_axis(figure.z, rates);
+  figure.traces.push_back(std::move(cells));
+  return figure;
+}
+
+}  // namespace
+
+Axis measure_axis(Measure measure) {
+  return {.label = measure.metric == nullptr ? "Value" : capitalised(measure_label(measure)),
+          .percent = is_rate(measure)};
+}
+
+Html dot_charts(const ResultsView& view, FigureList& figures, const LineSet& rows) {
+  std::vector<Figure> list;
+  const std::size_t panels = (rows.lines.size() + most_dot_rows - 1) / most_dot_rows;
+  for (const auto measure : view.featured()) {
+    // On all pairs, a threshold set for an FMR meets it by construction.
+    if (rows.lines.back().cohort == "all" && measure.output->name == "fmr" &&
+        measure.metric->options.contains("fmr") && measure.metric->threshold_from != "development")
+      continue;
+    for (std::size_t panel = 0; panel < panels && list.size() < most_dot_measures * panels; ++panel) {
+      const auto start = [&](std::size_t index) {
+        return rows.lines.begin() + static_cast<std::ptrdiff_t>(index * rows.lines.size() / panels);
+      };
+      auto figure = dot_figure(view, rows, {start(panel), start(panel + 1)}, measure);
+      if (!figure.traces.empty()) list.push_back(std::move(figure));
+    }
+  }
+  return figures.add("Side by side",
+                     view.results().replicates == 0
+                         ? "No intervals were computed, so a difference here may be chance."
+                         : "Bars are intervals. Whether two overlap is not a test of their difference.",
+                     std::move(list));
+}
+
+Html fmr_matrix_charts(const ResultsView& view, FigureList& figures, const std::string& system) {
+  std::vector<Figure> list;
+  for (const auto& grouping : view.results().groupings) {
+    if (!grouping.crossed || grouping.cohorts.size() > most_heat_cells) continue;
+    for (const auto measure : view.featured()) {
+      if (measure.output->name == "fmr") list.push_back(fmr_matrix(view, system, grouping, measure));
+    }
+  }
+  return figures.add(
+      "Who is confused with whom",
+      "FMR for each pairing of a probe cohort with a reference cohort, at one threshold. Darker is "
+      "worse. A grey cell has no false matches, and a blank one has no pairs.",
+      std::move(list));
+}
+
+}  // namespace matchbench

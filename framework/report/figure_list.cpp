@@ -1,0 +1,156 @@
+#include "report/figure_list.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+#include "report/wording.hpp"
+
+namespace matchbench {
+namespace {
+
+constexpr std::string_view figure_marker = "<!--figure ";
+constexpr std::size_t largest_page = 4'500'000;
+
+/// A name that is safe in a path and in a link.
+std::string figure_slug(std::string_view name) {
+  std::string slug;
+  for (const char letter : name.substr(0, 100)) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (std::isalnum(byte) != 0 || letter == '_') {
+      slug += static_cast<char>(std::tolower(byte));
+    } else if (!slug.ends_with('-')) {
+      slug += '-';
+    }
+  }
+  return slug.substr(0, slug.find_last_not_of('-') + 1);
+}
+
+void erase_elements(std::string& svg, std::string_view start, std::string_view end) {
+  for (auto at = svg.find(start); at != std::string::npos; at = svg.find(start, at)) {
+    svg.erase(at, svg.find(end, at) + end.size() - at);
+  }
+}
+
+/// Drops gnuplot's tooltips, and the attributes that the page's style sheet states once for all figures.
+std::string inline_svg(const std::string& file) {
+  auto svg = file.substr(file.find("<svg"));
+  erase_elements(svg, "<title>", "</title>");
+  erase_elements(svg, "<desc>", "</desc>");
+  erase_elements(svg, "<filter ", "</filter>");
+  for (const auto* repeated :
+       {R"( stroke-linecap="round" stroke-linejoin="round")", R"( font-family="Arial")"}) {
+    svg = replaced(svg, repeated, "");
+  }
+  return replaced(svg, R"(<g fill="none" color="black" stroke="currentColor")",
+                  R"(<g stroke="currentColor")");
+}
+
+}  // namespace
+
+FigureList::FigureList(const ResultsView& view) : cohorts_(view.cohorts()), systems_(view.systems()) {
+  // Where systems fill several panels, the fusions come first, so they get distinct colours.
+  if (systems_.size() <= distinct_pens) return;
+  std::ranges::stable_partition(systems_, [&](const std::string& name) {
+    return std::ranges::find(view.results().systems, name, &SystemInfo::name)->kind == "fusion";
+  });
+}
+
+Pen FigureList::cohort_pen(const std::string& cohort) {
+  return cohort == "all" ? Pen{} : nth_pen(add_distinct(cohorts_, cohort) - 1);
+}
+
+Pen FigureList::system_pen(const std::string& system) { return nth_pen(add_distinct(systems_, system)); }
+
+Html FigureList::swatched(const std::string& cohort) {
+  return html("<i style=background:#{}></i>{}", fmt::format("{:06x}", cohort_pen(cohort).colour),
+              cohort_label(cohort));
+}
+
+Html FigureList::add(const std::string& heading, const std::string& explanation,
+                     std::vector<Figure> figures) {
+  Html places;
+  for (auto& figure : figures) {
+    for (auto& trace : figure.traces) {
+      std::erase_if(trace.points, [](const Point& point) { return !std::isfinite(point.x + point.y); });
+    }
+    std::erase_if(figure.traces, [](const Trace& trace) { return trace.points.empty(); });
+    if (figure.traces.empty()) continue;
+    const auto slug = figure_slug(figure.name);
+    figure.name = slug;
+    for (int copy = 2; !names_.insert(figure.name).second; ++copy)
+      figure.name = fmt::format("{}-{}", slug, copy);
+    places += Html::trusted(fmt::format("{}{}-->", figure_marker, figures_.size()));
+    figures_.push_back(std::move(figure));
+  }
+  return around(places, "{}{}<div class=figures>{}</div>\n", around(heading, "<h3>{}</h3>\n"),
+                around(explanation, "<p class=explain>{}</p>\n"));
+}
+
+std::string FigureList::fill(std::string_view page, const Drawings& drawings) const {
+  std::vector<Html> shown;
+  std::size_t size = page.size() + 300 * figures_.size();
+  for (std::size_t index = 0; index < figures_.size(); ++index) {
+    const auto& figure = figures_[index];
+    const auto& svg = drawings.drawn[index].svg;
+    Html links;
+    for (const auto& [extension, label] : {std::pair{"svg", "SVG"}, {"pdf", "PDF"}, {"csv", "Data"}}) {
+      if (svg.empty() && extension != std::string_view("csv")) continue;
+      links += html(" <a href=\"figures/{}.{}\">{}</a>", figure.name, extension, label);
+    }
+    const bool room = !svg.empty() && size + svg.size() <= largest_page;
+    const auto picture =
+        room ? html("<div role=img aria-label=\"{}\">{}</div>", figure.title, Html::trusted(inline_svg(svg)))
+             : html("<p class=absent>{}<small>{}</small></p>", figure.title,
+                    svg.empty() ? "Not drawn" : "In the figures folder, to keep this page small");
+    size += picture.markup().size();
+    shown.push_back(html("<figure{}>{}<figcaption>{}</figcaption></figure>\n",
+                         figure.x.categories.size() > 16 ? " class=wide" : "", picture, links));
+  }
+  std::string filled;
+  for (auto at = page.find(figure_marker); at != std::string_view::npos; at = page.find(figure_marker)) {
+    filled += page.substr(0, at);
+    filled += shown.at(std::stoul(std::string(page.substr(at + figure_marker.size(), 9)))).markup();
+    page.remove_prefix(page.find('>', at) + 1);
+  }
+  return filled.append(page);
+}
+
+std::vector<Figure> in_panels(const Figure& figure, std::size_t traces_for_each_pen) {
+  const std::size_t pens = figure.traces.size() / traces_for_each_pen;
+  const std::size_t count = (pens + distinct_pens - 1) / distinct_pens;
+  auto frame = figure;
+  frame.traces.clear();
+  std::vector<Figure> panels(count, frame);
+  for (std::size_t index = 0; index < pens * traces_for_each_pen; ++index) {
+    panels[index / traces_for_each_pen * count / pens].traces.push_back(figure.traces[index]);
+  }
+  for (std::size_t index = 0; count > 1 && index < count; ++index) {
+    panels[index].name += fmt::format("-{}", index + 1);
+    panels[index].title += fmt::format(" ({} of {})", index + 1, count);
+  }
+  return panels;
+}
+
+void fit_axis(Axis& axis, const std::vector<double>& values) {
+  double least = HUGE_VAL;
+  double most = 0;
+  for (const double value : values) {
+    if (value > 0 && std::isfinite(value)) least = std::min(least, value), most = std::max(most, value);
+  }
+  if (most == 0) least = 0.01, most = 0.1;
+  const auto rounded = [](double value, bool up) {
+    const double decade = std::pow(10, std::floor(std::log10(value)));
+    const double lead = value / decade;
+    if (up) return decade * (lead <= 1 ? 1 : lead <= 2 ? 2 : lead <= 5 ? 5 : 10);
+    return decade * (lead >= 5 ? 5 : lead >= 2 ? 2 : 1);
+  };
+  axis.low = rounded(0.95 * least, false);
+  axis.high = rounded(most, true);
+  if (axis.scale == Scale::probit) {
+    axis.low = std::min(axis.low, 0.1);
+    axis.high = most > 0.9 ? 0.99 : std::min(axis.high, 0.9);
+  }
+}
+
+}  // namespace matchbench

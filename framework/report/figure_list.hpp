@@ -1,0 +1,44 @@
+// A report's figures: their colours, their files, and their places in the page.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "report/figure.hpp"
+#include "report/gnuplot.hpp"
+#include "report/html.hpp"
+#include "report/view.hpp"
+
+namespace matchbench {
+
+class FigureList {
+ public:
+  explicit FigureList(const ResultsView& view);
+
+  /// The same for a name wherever it appears.
+  Pen cohort_pen(const std::string& cohort);
+  Pen system_pen(const std::string& system);
+  /// A cohort's label behind its colour.
+  Html swatched(const std::string& cohort);
+
+  /// Takes those that have points, and gives markup that holds places for them under `explanation`.
+  Html add(const std::string& heading, const std::string& explanation, std::vector<Figure> figures);
+  [[nodiscard]] const std::vector<Figure>& figures() const { return figures_; }
+
+  /// Puts the drawings in their places. Once the page is large, the rest are only linked.
+  [[nodiscard]] std::string fill(std::string_view page, const Drawings& drawings) const;
+
+ private:
+  std::vector<std::string> cohorts_, systems_;
+  std::vector<Figure> figures_;
+  std::set<std::string> names_;
+};
+
+/// `figure` if its traces can be told apart; otherwise several figures that share them out.
+std::vector<Figure> in_panels(const Figure& figure, std::size_t traces_for_each_pen = 1);
+
+/// Sets a log or probit axis to round limits that hold the positive values of `values`.
+void fit_axis(Axis& axis, const std::vector<double>& values);
+
+}  // namespace matchbench

@@ -1,0 +1,211 @@
+// The sections that compare systems, and that take each system cohort by cohort.
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "report/charts.hpp"
+#include "report/page.hpp"
+#include "report/wording.hpp"
+
+namespace matchbench {
+namespace {
+
+/// Further systems get their tables but no figures, which bounds the time and the disk that a report takes.
+constexpr std::size_t most_figures = 400;
+/// Past this many bytes of tables, further systems are left to metrics.csv.
+constexpr std::size_t most_panel_bytes = 3'000'000;
+constexpr std::size_t most_matrix_cells_listed = 64;
+
+const SystemInfo& system_info(const ResultsView& view, const std::string& name) {
+  return *std::ranges::find(view.results().systems, name, &SystemInfo::name);
+}
+
+/// Fusions first, as they are usually what a study is about.
+std::vector<std::string> fusions_first(const ResultsView& view) {
+  auto systems = view.systems();
+  if (systems.size() > distinct_pens) {
+    std::ranges::stable_partition(systems,
+                                  [&](const auto& name) { return system_info(view, name).kind == "fusion"; });
+  }
+  return systems;
+}
+
+/// All systems on one cohort; where they are many, the fusions apart from the rest.
+std::vector<LineSet> system_sets(const ResultsView& view, FigureList& figures, const std::string& cohort) {
+  const auto where = cohort == "all" ? "all pairs" : full_cohort_label(cohort);
+  std::vector<LineSet> sets{{"fusions-" + cohort, "fusions, " + where}, {"systems-" + cohort, where}};
+  for (const auto& system : view.systems()) {
+    const bool apart = view.systems().size() > distinct_pens && system_info(view, system).kind == "fusion";
+    sets[apart ? 0 : 1].lines.push_back({system, cohort, system, figures.system_pen(system)});
+  }
+  std::erase_if(sets, [](const LineSet& set) { return set.lines.empty(); });
+  return sets;
+}
+
+Html system_description(const SystemInfo& system) {
+  std::string text = system.kind == "fusion"
+                         ? fmt::format("A fusion ({}) of {}.", system.plugin, listed(system.inputs, 20))
+                     : system.kind == "matcher" ? fmt::format("Scores from the matcher {}.", system.plugin)
+                     : system.kind == "ratings" ? "People's ratings."
+                                                : "Recorded scores.";
+  if (system.distance) text += " Its scores are distances: a pair is accepted at or below the threshold.";
+  return html("<p class=explain>{}</p>\n", text);
+}
+
+Html worst_errors(const ResultsView& view, const std::string& system) {
+  Html lists;
+  for (const auto* worst : view.datasets("worst", {{"system", system}})) {
+    HtmlTable table("Score");
+    for (std::size_t row = 0; row < dataset_rows(*worst); ++row) {
+      const double score = number_at(*worst, "score", row);
+      table.add_row(std::isnan(score) ? "failed" : number_text(score, 6));
+      for (const std::string side : {"probe", "reference"}) {
+        const auto id = text_at(*worst, side, row);
+        const auto subject = text_at(*worst, side + "_subject", row);
+        auto cell = around(text_at(*worst, side + "_thumbnail", row),
+                           "<img alt=\"\" src=\"data:image/jpeg;base64,{}\">");
+        cell += id;
+        if (subject != id) cell += around(subject, "<small>subject {}</small>");
+        table.set(capitalised(side), cell, true);
+      }
+    }
+    const bool false_match = property(worst->keys, "errors") == "false_match";
+    lists +=
+        folded(false_match ? "Different people who scored most alike" : "The same person, scored least alike",
+               table.markup());
+  }
+  return around(lists, "<h3>The worst errors</h3>\n<p class=explain>{}</p>\n{}",
+                "These pairs are the first to become false matches and false non-matches. Check them for "
+                "wrong labels.");
+}
+
+Html cohort_tables(const ResultsView& view, FigureList& figures, const std::string& system) {
+  std::vector<TableEntry> entries{{figures.swatched("all"), system, "all"}};
+  for (const auto& grouping : view.results().groupings) {
+    if (grouping.crossed) continue;
+    const auto label = grouping_label(grouping.name);
+    const std::size_t first = entries.size();
+    for (const auto& cohort : grouping.cohorts) entries.push_back({figures.swatched(cohort), system, cohort});
+    entries.push_back({"across cohorts", system, grouping.name});
+    entries[first].heading = "By " + label;
+  }
+  return metric_tables(view, entries);
+}
+
+Html fmr_matrix_table(const ResultsView& view, const std::string& system) {
+  Html tables;
+  for (const auto& grouping : view.results().groupings) {
+    if (!grouping.crossed || grouping.cohorts.size() > most_matrix_cells_listed) continue;
+    std::vector<TableEntry> entries;
+    for (const auto& cohort : grouping.cohorts) entries.push_back({cohort_label(cohort), system, cohort});
+    tables += folded("The counts by " + grouping_label(grouping.name), fmr_table(view, entries));
+  }
+  return tables;
+}
+
+Html system_panel(const ResultsView& view, FigureList& figures, const std::string& system) {
+  std::vector<LineSet> sets;
+  LineSet rows{system, system + " by cohort", {{system, "all", "all", {}}}};
+  const auto groupings = std::ranges::count(view.results().groupings, false, &GroupingInfo::crossed);
+  for (const auto& grouping : view.results().groupings) {
+    if (grouping.crossed) continue;
+    const auto label = grouping_label(grouping.name);
+    LineSet set{system + '-' + label, system + " by " + label};
+    for (const auto& cohort : grouping.cohorts) {
+      if (view.find(system, cohort, "counts", "mated") == nullptr) continue;
+      set.lines.push_back({system, cohort, cohort_label(cohort), figures.cohort_pen(cohort)});
+    }
+    if (set.lines.empty()) continue;
+    if (groupings > 1) rows.lines.push_back({.starts_group = true});
+    rows.lines.insert(rows.lines.end(), set.lines.begin(), set.lines.end());
+    sets.push_back(std::move(set));
+  }
+  const bool by_cohort = !sets.empty();
+  if (!by_cohort) sets.push_back({system, system, {{system, "all", "all pairs", nth_pen(0)}}});
+
+  auto panel = system_description(system_info(view, system));
+  if (by_cohort || view.systems().size() == 1) panel += cohort_tables(view, figures, system);
+  panel += threshold_slider(view, figures, system);
+  if (figures.figures().size() < most_figures) {
+    panel += dot_charts(view, figures, rows);
+    if (by_cohort || view.systems().size() == 1) panel += trade_off_charts(view, figures, sets);
+    panel += fmr_matrix_charts(view, figures, system);
+    panel += fmr_matrix_table(view, system);
+    panel += score_charts(view, figures, sets);
+    panel += series_charts(view, figures, sets);
+  } else {
+    panel += html(
+        "<p class=explain>The report has reached its limit of figures. To draw this system's, "
+        "run it with fewer others.</p>");
+  }
+  panel += worst_errors(view, system);
+  const Properties key{{"system", system}};
+  return panel += around(dataset_table(view.datasets("failures", key), key), "<h3>Failures</h3>\n{}");
+}
+
+Html matcher_costs(const ResultsView& view) {
+  HtmlTable table("");
+  const auto duration = [](double seconds) {
+    if (std::isnan(seconds)) return number_text(seconds);
+    return seconds >= 1      ? number_text(seconds, 3) + " s"
+           : seconds >= 1e-3 ? number_text(seconds * 1e3, 3) + " ms"
+                             : number_text(seconds * 1e6, 3) + " µs";
+  };
+  for (const auto* costs : view.datasets("matcher_costs")) {
+    table.add_row(property(costs->keys, "system"));
+    for (const auto& [title, step] : {std::pair{"Extraction", "extract"}, {"Comparison", "compare"}}) {
+      table.set(title, html("<b>{}</b><small>90% within {}</small>",
+                            duration(number_at(*costs, step + std::string("_median"), 0)),
+                            duration(number_at(*costs, step + std::string("_p90"), 0))));
+    }
+    table.set("Template bytes", number_text(number_at(*costs, "template_bytes", 0)));
+  }
+  return folded("Matchers' median times and template sizes", table.markup(), true);
+}
+
+}  // namespace
+
+Html systems_section(const ResultsView& view, FigureList& figures) {
+  if (view.systems().size() < 2) return {};
+  std::vector<TableEntry> entries;
+  LineSet rows{"systems", "Systems on all pairs"};
+  for (const auto& system : view.systems()) {
+    entries.push_back({system, system, "all"});
+    rows.lines.push_back({system, "all", system, figures.system_pen(system)});
+  }
+  auto sets = system_sets(view, figures, "all");
+  // With few cohorts, the systems are compared on each too.
+  const auto& groupings = view.results().groupings;
+  if (!groupings.empty() && !groupings[0].crossed && groupings[0].cohorts.size() <= 4) {
+    for (const auto& cohort : groupings[0].cohorts) {
+      sets.emplace_back(system_sets(view, figures, cohort)[0]).roc_only = true;
+    }
+    std::ranges::stable_partition(sets, [](const LineSet& set) { return set.name.starts_with("fusions"); });
+  }
+  auto section = metric_tables(view, entries);
+  section += dot_charts(view, figures, rows);
+  section += trade_off_charts(view, figures, sets);
+  return section += series_charts(view, figures, system_sets(view, figures, "all"));
+}
+
+Html cohorts_section(const ResultsView& view, FigureList& figures) {
+  Html options;
+  Html panels;
+  for (const auto& system : fusions_first(view)) {
+    options += html("<option>{}</option>", system);
+    const auto heading = view.systems().size() > 1 ? html("<h3 class=name>{}</h3>", system) : Html();
+    panels += html("<div class=system>{}\n{}</div>\n", heading,
+                   panels.markup().size() < most_panel_bytes
+                       ? system_panel(view, figures, system)
+                       : html("<p class=explain>To keep this page small, this system's figures for each "
+                              "cohort are only in metrics.csv.</p>"));
+  }
+  Html section;
+  if (view.systems().size() > 1) {
+    section = html("<label class=chooser hidden>System <select>{}</select></label>\n", options);
+  }
+  section += panels;
+  return section += matcher_costs(view);
+}
+
+}  // namespace matchbench

@@ -1,0 +1,156 @@
+// The page's tables of metrics and of datasets.
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "matchbench/abi.h"
+#include "report/page.hpp"
+#include "report/wording.hpp"
+
+namespace matchbench {
+namespace {
+
+constexpr std::size_t most_listed_rows = 100;
+
+Html cut_short_note(std::size_t rows) {
+  if (rows <= most_listed_rows) return {};
+  return html("<p class=explain>These are the first {} of {} rows; results.json has them all.</p>",
+              with_commas(most_listed_rows), with_commas(rows));
+}
+
+Html metric_cell(const ResultsView& view, const TableEntry& entry, Measure measure, HtmlTable& table) {
+  const auto* estimate = view.find(entry.system, entry.cohort, measure);
+  if (estimate == nullptr) return {};
+  if (measure.output->name == "threshold") {
+    // In full, as a rounded threshold would not reproduce the counts.
+    return html("<span class=exact>{}</span>{}",
+                std::isnan(estimate->value) ? "–" : csv_number(estimate->value),
+                table.footnote(estimate->note));
+  }
+  if (measure.output->type == MB_OUTPUT_COUNT) return number_text(estimate->value);
+  return estimate_cell(*estimate, table, measure, counts_text(view, entry.system, entry.cohort, measure));
+}
+
+/// `counts` are outputs of the metric of that name, to follow `columns`.
+Html measures_table(const ResultsView& view, const std::vector<TableEntry>& entries,
+                    const std::vector<Measure>& columns, bool one_metric,
+                    const std::vector<std::string>& counts) {
+  HtmlTable table("");
+  for (const auto& entry : entries) {
+    if (!entry.heading.empty()) table.add_heading(entry.heading);
+    const auto has_row = [&](Measure measure) {
+      return view.find(entry.system, entry.cohort, measure) != nullptr;
+    };
+    const bool counted_only =
+        !one_metric && view.find(entry.system, entry.cohort, "counts", "mated") != nullptr;
+    if (std::ranges::none_of(columns, has_row) && !counted_only) continue;
+    table.add_row(entry.label);
+    for (const auto measure : columns) {
+      const auto title = one_metric ? output_label(measure.output->name) : measure_label(measure);
+      table.set(capitalised(title), metric_cell(view, entry, measure, table));
+    }
+    for (const auto& output : counts) {
+      const double count = view.value(entry.system, entry.cohort, "counts", output);
+      const bool absent = output.starts_with("failed") || output == "subjects"
+                              ? !(view.value(entry.system, "all", "counts", output) > 0)
+                              : false;
+      if (!std::isnan(count) && !absent) table.set(capitalised(output_label(output)), number_text(count));
+    }
+  }
+  return table.markup();
+}
+
+}  // namespace
+
+Html estimate_cell(const Estimate& estimate, HtmlTable& table, Measure measure, const std::string& counts) {
+  const auto detail = html("{}{}", interval_text(estimate, measure), around(counts, "<span>{}</span>"));
+  return html("<b>{}</b>{}{}", value_text(estimate.value, measure), table.footnote(estimate.note),
+              around(detail, "<small>{}</small>"));
+}
+
+Html metric_tables(const ResultsView& view, const std::vector<TableEntry>& entries) {
+  const auto featured = view.featured();
+  std::vector<Measure> singles;
+  Html lead;
+  Html others;
+  for (const auto& metric : view.results().metric_infos) {
+    if (metric.name == "counts") continue;
+    if (metric.outputs.size() == 1) {
+      singles.push_back({&metric, metric.outputs.data()});
+      continue;
+    }
+    std::vector<Measure> columns;
+    for (const auto& output : metric.outputs) {
+      if (!stands_under_a_rate(view, {&metric, &output})) columns.push_back({&metric, &output});
+    }
+    const auto threshold = threshold_label(metric);
+    const auto kind =
+        view.measure(metric.name, "fnmr").metric != nullptr ? "errors" : output_label(metric.plugin);
+    const auto title = html("{} {} <code>{}</code>", capitalised(kind), threshold, metric.name);
+    const bool first = !featured.empty() && featured[0].metric == &metric;
+    (first ? lead : others) +=
+        folded(title, measures_table(view, entries, columns, true, {"subjects"}), first);
+  }
+  const auto overall = measures_table(view, entries, singles, false,
+                                      {"mated", "non_mated", "failed_mated", "failed_non_mated", "subjects"});
+  lead += folded(singles.empty() ? "Pairs" : "Overall accuracy and pairs", overall, true);
+  return lead += others;
+}
+
+Html fmr_table(const ResultsView& view, const std::vector<TableEntry>& entries) {
+  auto columns = view.featured();
+  std::erase_if(columns, [](Measure measure) { return measure.output->name != "fmr"; });
+  return columns.empty() ? Html() : measures_table(view, entries, columns, false, {});
+}
+
+Html long_rows_table(const LongRows& rows, Measure measure) {
+  std::vector<std::string> places;
+  for (const auto& row : rows) add_distinct(places, row.place);
+  HtmlTable table("");
+  for (const auto& place : std::span(places).first(std::min(places.size(), most_listed_rows))) {
+    table.add_row(place.ends_with('*')   ? grouping_label(place)
+                  : place.ends_with(')') ? place
+                                         : cohort_label(place));
+    for (const auto& [row_place, output, estimate] : rows) {
+      if (row_place != place) continue;
+      Html cell;
+      if (output == "p" || output == "p_holm" || output == "welch_p") {
+        cell = html("{}{}", p_value_text(estimate->value), table.footnote(estimate->note));
+      } else if (output == "crossover" && !std::isnan(estimate->value)) {
+        cell = html("{}{}", estimate->value == 1 ? "yes" : "not shown", table.footnote(estimate->note));
+      } else {
+        const bool in_units = output == "difference" || output == "standard_error" || output == "range";
+        cell = estimate_cell(*estimate, table, in_units ? measure : Measure{});
+      }
+      table.set(output.starts_with("p_") || output == "p" ? output_label(output)
+                                                          : capitalised(output_label(output)),
+                cell);
+    }
+  }
+  return table.markup() += cut_short_note(places.size());
+}
+
+Html dataset_table(const std::vector<const Dataset*>& datasets, const Properties& known_keys) {
+  HtmlTable table("");
+  std::size_t rows = 0;
+  for (const auto* dataset : datasets) {
+    std::vector<std::string> keys;
+    for (const auto& [name, value] : dataset->keys) {
+      if (!known_keys.contains(name)) keys.push_back(value);
+    }
+    const std::size_t count = dataset_rows(*dataset);
+    for (std::size_t row = 0; row < count && rows + row < most_listed_rows; ++row) {
+      table.add_row(row == 0 ? join(keys, ", ") : "");
+      for (const auto& [name, texts] : dataset->texts) {
+        table.set(capitalised(output_label(name)), text_at(*dataset, name, row), true);
+      }
+      for (const auto& [name, numbers] : dataset->numbers) {
+        table.set(capitalised(output_label(name)), number_text(number_at(*dataset, name, row)));
+      }
+    }
+    rows += count;
+  }
+  return table.markup() += cut_short_note(rows);
+}
+
+}  // namespace matchbench
