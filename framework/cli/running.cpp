@@ -107,7 +107,7 @@ Experiment experiment_from(const Arguments& arguments, Registry& registry) {
 int run_and_write(const Experiment& experiment, Registry& registry, const Arguments& arguments) {
   const Machine machine = machine_from(arguments);
   const std::string folder = output_folder(arguments);
-  check_output_folder(folder);
+  check_output_folder(folder, machine.report);
   const Results results = run_experiment(experiment, registry, machine);
   write_results(results, folder, machine.report);
   print(summary_table(results));

@@ -175,6 +175,10 @@ void run_comparisons(const Experiment& experiment, const Evaluation& evaluation,
   const FigureFinder figures(evaluation);
   for (const ComparisonSpec& spec : experiment.comparisons) {
     kinds.at(static_cast<std::size_t>(spec.kind))({spec, experiment, figures, results});
+    Dataset compared{"compared", {{"comparison", spec.name}, {"value", spec.value.text()}}};
+    compared.texts["systems"] = spec.systems;
+    for (const ComparedCohort& cohort : spec.cohorts) compared.texts["cohorts"].push_back(cohort.name);
+    results.datasets.push_back(std::move(compared));
   }
   adjust_by_holm(results.comparisons);
   for (const ComparisonSpec& spec : experiment.comparisons) {
