@@ -16,3 +16,5 @@ install(TARGETS matchbench_sdk EXPORT sdk)
 install(EXPORT sdk NAMESPACE matchbench:: FILE matchbench-config.cmake DESTINATION ${package})
 install(FILES ${PROJECT_BINARY_DIR}/${package}/matchbench-config-version.cmake DESTINATION ${package})
 install(DIRECTORY include/matchbench DESTINATION include)
+
+add_subdirectory(templates)

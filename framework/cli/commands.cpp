@@ -5,13 +5,15 @@ namespace matchbench {
 
 std::vector<Command> commands() {
   return {
-      run_command(),      //
-      plan_command(),     //
-      report_command(),   //
-      plugins_command(),  //
-      submit_command(),   //
-      schema_command(),   //
-      worker_command(),   //
+      run_command(),           //
+      plan_command(),          //
+      report_command(),        //
+      plugins_command(),       //
+      submit_command(),        //
+      new_plugin_command(),    //
+      check_plugin_command(),  //
+      schema_command(),        //
+      worker_command(),        //
   };
 }
 

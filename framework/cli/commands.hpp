@@ -8,6 +8,8 @@ Command run_command();
 Command plan_command();
 Command report_command();
 Command plugins_command();
+Command new_plugin_command();
+Command check_plugin_command();
 Command schema_command();
 Command worker_command();
 Command submit_command();

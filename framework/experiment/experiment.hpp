@@ -105,5 +105,6 @@ Experiment parse_experiment(std::string_view text, const std::string& file,
 
 /// A plugin as the host itself asks for it, for default metrics: `options` checked and completed.
 PluginUse use_plugin(Registry& registry, PluginKind kind, const std::string& name, const Properties& options);
+PluginUse use_plugin(Registry& registry, const PluginInfo& plugin, const Properties& options);
 
 }  // namespace matchbench

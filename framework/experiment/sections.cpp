@@ -39,8 +39,11 @@ PluginUse read_plugin(const Node& node, PluginKind kind, Registry& registry) {
 
 PluginUse use_plugin(Registry& registry, PluginKind kind, const std::string& name,
                      const Properties& options) {
-  const PluginInfo& plugin = registry.find(kind, name);
-  Node given{.kind = Node::Kind::map, .key = name};
+  return use_plugin(registry, registry.find(kind, name), options);
+}
+
+PluginUse use_plugin(Registry& registry, const PluginInfo& plugin, const Properties& options) {
+  Node given{.kind = Node::Kind::map, .key = plugin.name};
   for (const auto& [key, text] : options) given.items.push_back({Node::Kind::scalar, key, text});
   check_shape(given, shape::options_of(plugin), std::filesystem::current_path(), registry);
   return with_defaults(plugin, given, {});

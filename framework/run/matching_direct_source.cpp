@@ -1,10 +1,10 @@
 // Scores that a cheap matcher computes as they are read.
 #include <algorithm>
-#include <cstring>
 #include <stdexcept>
 #include <utility>
 
 #include "run/matching_kinds.hpp"
+#include "store/packing.hpp"
 
 namespace matchbench::matching {
 namespace {
@@ -79,9 +79,7 @@ class DirectSource : public ScoreSource {
                                           references.templates.data(), references.templates.size(), floor,
                                           &sink, &message),
                     message);
-    for (std::size_t at = 0; at + sizeof(mb_hit) <= written.size(); at += sizeof(mb_hit)) {
-      mb_hit hit{};
-      std::memcpy(&hit, &written[at], sizeof hit);
+    for (const mb_hit& hit : unpack_array<mb_hit>(written)) {
       if (hit.probe >= probes.owners.size() || hit.reference >= references.owners.size()) {
         throw std::runtime_error("a matcher's compare_above named a pair outside its block");
       }

@@ -42,6 +42,14 @@ class Packer {
   std::string bytes_;
 };
 
+/// The reverse of `bytes_of`.
+template <class Value>
+std::vector<Value> unpack_array(std::string_view bytes) {
+  std::vector<Value> items(bytes.size() / sizeof(Value));
+  if (!items.empty()) std::memcpy(items.data(), bytes.data(), items.size() * sizeof(Value));
+  return items;
+}
+
 /// Reads what a Packer wrote, in the same order. It borrows the bytes, and throws if they run out.
 class Unpacker {
  public:
@@ -56,10 +64,7 @@ class Unpacker {
   std::string_view text() { return take(value<std::uint64_t>()); }
   template <class Value>
   std::vector<Value> array() {
-    const std::string_view bytes = text();
-    std::vector<Value> items(bytes.size() / sizeof(Value));
-    if (!items.empty()) std::memcpy(items.data(), bytes.data(), items.size() * sizeof(Value));
-    return items;
+    return unpack_array<Value>(text());
   }
   std::vector<std::string> texts() {
     std::vector<std::string> items;

@@ -12,3 +12,11 @@ add_library(frvt_11_mock_000 SHARED frvt_mock.cpp)
 target_link_libraries(frvt_11_mock_000 PRIVATE frvt_mock_dependency)
 set_target_properties(frvt_mock_dependency frvt_11_mock_000 PROPERTIES
   SKIP_BUILD_RPATH ON LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/frvt)
+
+# The tests build the examples and templates as their users would. This holds them to our warnings too.
+file(GLOB sources CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/examples/plugins/*/*.c* ${PROJECT_SOURCE_DIR}/sdk/templates/*/*.cpp)
+add_library(plugin_examples OBJECT ${sources})
+target_link_libraries(plugin_examples PRIVATE matchbench::sdk)
+target_compile_options(plugin_examples PRIVATE -O0)
+set_target_properties(plugin_examples PROPERTIES UNITY_BUILD OFF)

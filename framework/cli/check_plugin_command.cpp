@@ -1,0 +1,97 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <system_error>
+
+#include "cli/commands.hpp"
+#include "experiment/experiment.hpp"
+#include "host/conformance.hpp"
+#include "host/worker.hpp"
+#include "store/files.hpp"
+
+namespace matchbench {
+namespace {
+
+Properties options_to_check_with(const Arguments& arguments, const std::vector<PluginInfo>& plugins) {
+  std::vector<std::string> declared;
+  for (const auto& plugin : plugins) {
+    for (const auto& option : plugin.options) declared.push_back(option.name);
+  }
+  Properties given;
+  for (const std::string& typed : arguments.all("--option")) {
+    const std::size_t sign = typed.find('=');
+    const std::string name = typed.substr(0, sign);
+    if (sign == std::string::npos)
+      throw InputError(fmt::format("`--option` takes NAME=VALUE, not `{}`", typed));
+    if (std::ranges::count(declared, name) == 0) {
+      throw InputError(fmt::format("the library has no option `{}`", name), {}, suggestion(name, declared));
+    }
+    given[name] = typed.substr(sign + 1);
+  }
+  return given;
+}
+
+std::vector<std::string> samples_to_check_with(const Arguments& arguments) {
+  std::vector<std::string> samples;
+  try {
+    for (const auto& path : arguments.all("--sample")) samples.push_back(read_whole_file(path));
+  } catch (const std::system_error& error) {
+    throw InputError(error.what());
+  }
+  return samples;
+}
+
+void check_one_plugin(const PluginInfo& plugin, const Properties& given,
+                      const std::vector<std::string>& samples, Checklist& list) {
+  Properties options;
+  for (const auto& option : plugin.options) {
+    if (given.contains(option.name)) {
+      options[option.name] = given.at(option.name);
+    } else if (!option.fallback) {
+      list.check("starts",
+                 [&] { throw Checklist::Skipped(fmt::format("it needs --option {}=VALUE", option.name)); });
+      return;
+    }
+  }
+  Registry registry({});
+  const PluginUse use = use_plugin(registry, plugin, options);
+  if (plugin.kind == PluginKind::matcher) check_matcher(use, samples, list);
+  if (plugin.kind == PluginKind::fusion) check_fusion(use, list);
+  if (plugin.kind == PluginKind::metric) check_metric(use, list);
+  if (plugin.kind == PluginKind::design) check_design(use, list);
+}
+
+int check_library(const Arguments& arguments) {
+  const std::string path = std::filesystem::absolute(arguments.text("LIBRARY"));
+  const LibraryContents contents = read_library_apart(path);
+  if (contents.plugins.empty()) {
+    throw InputError(fmt::format("`{}` is not usable: {}", path,
+                                 contents.cause.empty() ? "it lists no plugins" : contents.cause));
+  }
+  const Properties given = options_to_check_with(arguments, contents.plugins);
+  const auto samples = samples_to_check_with(arguments);
+  Checklist list(print);
+  print(fmt::format("{} loads, and has ABI version {}\n", path, MB_ABI_VERSION));
+  for (const PluginInfo& plugin : contents.plugins) {
+    print(fmt::format("{} {} {}\n", kind_name(plugin.kind), plugin.name, plugin.version));
+    check_one_plugin(plugin, given, samples, list);
+  }
+  print(fmt::format("{} failed, {} skipped\n", list.failed(), list.skipped()));
+  return list.failed() == 0 ? exit_done : exit_fault;
+}
+
+}  // namespace
+
+Command check_plugin_command() {
+  return {"check-plugin",
+          "Check that a library's plugins keep the ABI's promises",
+          {{"LIBRARY", "", "The plugin's .so file", Parameter::once},
+           {"--option", "NAME=VALUE", "An option to start the plugins with", Parameter::any_number},
+           {"--sample", "FILE", "A sample that a matcher accepts; give several", Parameter::any_number}},
+          {"matchbench check-plugin build/acme.so",
+           "matchbench check-plugin build/acme.so --option models=models --sample a.jpg --sample b.jpg"},
+          check_library};
+}
+
+}  // namespace matchbench

@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "host/conformance.hpp"
+#include "host/matcher.hpp"
+#include "matchbench/rate.hpp"
+
+namespace matchbench {
+namespace {
+
+/// Mated pairs score 1.5, 2.5, ... from half way up the non-mated ones, which score 1, 2, ...
+class LadderRoc {
+ public:
+  LadderRoc(std::uint64_t mated, std::uint64_t non_mated)
+      : roc_{sizeof(mb_roc), mated, non_mated, 0, 0, this, threshold_for, at, steps} {
+    for (std::uint64_t rung = non_mated / 2 + mated; steps_.size() < mated; --rung) {
+      steps_.push_back({static_cast<double>(rung) + 0.5, 1, non_mated - std::min(rung, non_mated), 0});
+    }
+  }
+  LadderRoc(const LadderRoc&) = delete;
+  LadderRoc& operator=(const LadderRoc&) = delete;
+  ~LadderRoc() = default;
+
+  const mb_roc* get() const { return &roc_; }
+
+ private:
+  static const LadderRoc& of(void* context) { return *static_cast<const LadderRoc*>(context); }
+
+  static double threshold_for(void* context, mb_rate fmr) {
+    const std::uint64_t count = of(context).roc_.non_mated;
+    const std::uint64_t allowed = mb::allowed(fmr, count);
+    const auto rejected = static_cast<double>(count - allowed);
+    double lowest = allowed > 0 ? rejected + 1 : undefined;
+    for (const mb_step& step : of(context).steps_) {
+      if (step.threshold > rejected) lowest = std::fmin(lowest, step.threshold);
+    }
+    return lowest;
+  }
+
+  static mb_errors at(void* context, double threshold) {
+    mb_errors errors{};
+    for (std::uint64_t score = 1; score <= of(context).roc_.non_mated; ++score) {
+      errors.false_matches += static_cast<double>(score) >= threshold ? 1 : 0;
+    }
+    for (const mb_step& step : of(context).steps_)
+      errors.false_non_matches += step.threshold >= threshold ? 0 : 1;
+    return errors;
+  }
+
+  static const mb_step* steps(void* context, std::size_t* count) {
+    *count = of(context).steps_.size();
+    return of(context).steps_.data();
+  }
+
+  mb_roc roc_;
+  std::vector<mb_step> steps_;
+};
+
+/// Evaluates every kind of evidence at once, and checks each figure against its declaration.
+std::vector<double> checked_figures(const Instance& metric, const mb_needs& needs, const LadderRoc& roc) {
+  const LadderRoc other(30, 60);
+  const std::array siblings{roc.get(), other.get()};
+  const std::array<mb_search, 3> searches{
+      {{9, undefined, 1, 1}, {4, undefined, 2, 1}, {undefined, 5, MB_RANK_NO_MATE, 1}}};
+  const std::array scores{1.0, 2.0, 4.0, 3.0, 2.0, 1.0, 5.0, undefined, 3.0, 3.0, 1.0, 2.0};
+  const std::array<std::uint32_t, 4> cohorts{0, 0, 1, 1};
+  const std::array<std::uint32_t, 3> weights{1, 1, 1};
+  const bool empty = roc.get()->mated == 0;
+  const mb_searches lent{searches.data(), empty ? 0 : searches.size()};
+  const mb_excerpt excerpt{sizeof(mb_excerpt), scores.data(), empty ? 0U : 3U, 4,
+                           cohorts.data(),     weights.data()};
+  const mb_evidence evidence{sizeof(mb_evidence), roc.get(),       roc.get(), 1,    60,
+                             siblings.data(),     siblings.size(), lent,      lent, &excerpt};
+  std::vector<mb_figure> figures(needs.output_count, {undefined, nullptr});
+  mb_message message{};
+  metric.check(metric.calls<mb_metric>().evaluate(metric.self(), &evidence, figures.data(), &message),
+               message);
+  std::vector<double> values;
+  for (const mb_output& output : std::span(needs.outputs, needs.output_count)) {
+    const auto [value, note] = figures[values.size()];
+    values.push_back(value);
+    Checklist::require(
+        std::isnan(value) ? note != nullptr : value >= output.min && value <= output.max,
+        fmt::format("`{}` is {}: out of its range, or undefined with no note", output.name, value));
+  }
+  return values;
+}
+
+}  // namespace
+
+void check_metric(const PluginUse& use, Checklist& list) {
+  std::optional<Instance> metric;
+  mb_needs needs{sizeof(mb_needs)};
+  const auto declare = [&] {
+    metric.emplace(use, 0).calls<mb_metric>().needs(metric->self(), &needs);
+    Checklist::require(needs.output_count > 0, "it has none");
+    for (const mb_output& output : std::span(needs.outputs, needs.output_count)) {
+      Checklist::require(output.name != nullptr && output.type <= MB_OUTPUT_OF_NON_MATED_SEARCHES,
+                         "one has no name or an unknown type");
+    }
+  };
+  if (!list.check("declares its outputs", declare)) return;
+  const LadderRoc usual(80, 100);
+  std::vector<double> first;
+  const Stopwatch watch;
+  if (!list.check("gives figures in their ranges", [&] { first = checked_figures(*metric, needs, usual); }))
+    return;
+  const double seconds = watch.seconds();
+  list.survives("no mated pairs", [&] { checked_figures(*metric, needs, LadderRoc(0, 100)); });
+  list.survives("no non-mated pairs", [&] { checked_figures(*metric, needs, LadderRoc(80, 0)); });
+  list.survives("no pairs at all", [&] { checked_figures(*metric, needs, LadderRoc(0, 0)); });
+  list.check("repeats its figures after other evidence", [&] {
+    Checklist::require(same_scores(checked_figures(*metric, needs, usual), first), "it keeps state");
+  });
+  list.note(fmt::format("{:.3g} microseconds for 80 mated and 100 non-mated pairs", 1e6 * seconds));
+}
+
+}  // namespace matchbench
