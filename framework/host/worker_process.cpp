@@ -14,6 +14,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -112,11 +113,9 @@ WorkerProcess::~WorkerProcess() {
 Reply WorkerProcess::call(Frame frame, std::string_view request, double seconds) {
   try {
     last_output_.clear();
-    waited_ = 0;
-    allowed_ = sending_seconds;
+    allow(sending_seconds);
     send(Packer().value(frame).text(request).bytes());
-    waited_ = 0;
-    allowed_ = seconds;
+    allow(seconds);
     Reply reply = receive_reply();
     check_memory();
     if (reply.seconds > seconds) throw_overdue();
@@ -124,6 +123,12 @@ Reply WorkerProcess::call(Frame frame, std::string_view request, double seconds)
   } catch (const WorkerLost& lost) {
     return {Outcome::fault, lost.what()};
   }
+}
+
+void WorkerProcess::allow(double seconds) {
+  allowed_ = seconds;
+  waited_ = 0;
+  tick_ = {};
 }
 
 Reply WorkerProcess::receive_reply() {
@@ -166,7 +171,6 @@ void WorkerProcess::receive(std::span<char> room) {
 void WorkerProcess::wait_for(std::int16_t events) {
   std::array<pollfd, 2> watched{
       {{events != 0 ? socket_->get() : -1, events, 0}, {output_->get(), POLLIN, 0}}};
-  const Stopwatch watch;
   ::poll(watched.data(), watched.size(), events != 0 ? worker_tick_milliseconds : 1);
   if (watched[1].revents != 0) drain_output();
   if (watched[0].revents == 0) {
@@ -174,7 +178,7 @@ void WorkerProcess::wait_for(std::int16_t events) {
     check_memory();
   }
   // A job that was suspended and resumed has not hung.
-  waited_ += std::min(watch.seconds(), worker_slack_seconds);
+  waited_ += std::min(std::exchange(tick_, {}).seconds(), worker_slack_seconds);
   if (waited_ > allowed_ + worker_slack_seconds) throw_overdue();
 }
 

@@ -29,6 +29,7 @@ class WorkerProcess {
   Reply call(Frame frame, std::string_view request, double seconds);
 
  private:
+  void allow(double seconds);
   void send(std::string_view bytes);
   void receive(std::span<char> room);
   Reply receive_reply();
@@ -42,6 +43,7 @@ class WorkerProcess {
   std::unique_ptr<Descriptor> socket_, output_;
   std::uint64_t memory_;
   double allowed_ = 0, waited_ = 0;
+  Stopwatch tick_;
   std::string last_output_;
 };
 

@@ -167,6 +167,7 @@ class CachedMatching : public Matching {
       stages();
     } catch (const MatcherFailure& failure) {
       failure_ = failure.what();
+      work_.shelves.forget_faults();
     }
     work_.crew.dismiss();
   }

@@ -91,7 +91,7 @@ class WantedTemplates {
 
 class PackWriter {
  public:
-  explicit PackWriter(const Shelves& shelves) : shelves_(shelves) {}
+  PackWriter(const Shelves& shelves, bool faulty) : shelves_(shelves), faulty_(faulty) {}
 
   void add(Hash key, const Reply& reply) {
     const std::scoped_lock lock(mutex_);
@@ -114,12 +114,13 @@ class PackWriter {
     const std::string index = Packer().array(std::exchange(keys_, {})).take();
     const std::string pack = pack_.take();
     const Hash name = hash_bytes(pack);
-    shelves_.cache.put(shelves_.templates + "/packs", name, pack);
+    shelves_.put(shelves_.templates + "/packs", name, pack, faulty_);
     shelves_.cache.put(shelves_.templates + "/index", name, index);
   }
 
  private:
   const Shelves& shelves_;
+  bool faulty_;
   std::vector<Hash> keys_;
   Packer pack_;
   Stopwatch watch_;
@@ -134,10 +135,10 @@ void charge_faults(Work& work, const std::vector<Slot>& slots) {
   }
 }
 
-/// Faults are cached only if the budget holds: otherwise their cause may well lie outside the samples.
+/// Faults are cached last, so that stopping a run in which everything fails leaves none behind.
 void extract_part(Work& work, WantedTemplates& wanted, const std::vector<Hash>& keys, Progress& progress) {
-  PackWriter settled(work.shelves);
-  PackWriter faults(work.shelves);
+  PackWriter settled(work.shelves, false);
+  PackWriter faults(work.shelves, true);
   try {
     work.crew.for_each(keys.size(), [&](Caller& caller, std::size_t i) {
       const Slot slot = wanted.slot(keys[i]);

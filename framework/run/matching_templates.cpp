@@ -70,6 +70,7 @@ std::vector<std::uint32_t> rows_in_role(const Pairs& pairs, std::uint32_t role) 
 
 void FailedPairs::add(Cell rows, const std::string& cause) {
   const std::scoped_lock lock(mutex_);
+  if (cut_short_ && rows > listed_.rbegin()->first) return;
   listed_.try_emplace(rows, cause);
   if (listed_.size() <= most_listed) return;
   listed_.erase(std::prev(listed_.end()));

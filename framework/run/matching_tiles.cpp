@@ -101,15 +101,11 @@ class TileScorer {
     if (entry) {
       progress_.skip(places.size());
     } else {
-      entry = score(caller, tile, places);
-      work_.shelves.cache.put(shelf, key, *entry);
+      bool faulty = false;
+      entry = score(caller, tile, places, faulty);
+      work_.shelves.put(shelf, key, *entry, faulty);
     }
     return {work_.shelves.cache.entry_path(shelf, key), note_failures(*entry, tile, places)};
-  }
-
-  /// For a matcher that gave up, whose faults may well have a cause outside the templates.
-  void forget_new_faults() const {
-    for (const Hash key : faulty_) work_.shelves.cache.erase(tile_shelf(work_.shelves, key), key);
   }
 
  private:
@@ -119,13 +115,13 @@ class TileScorer {
   }
 
   /// The entry: a digest, the scores, and then each refusal or fault with its place.
-  std::string score(Caller& caller, const TilePairs& tile, const std::vector<std::uint32_t>& places) {
+  std::string score(Caller& caller, const TilePairs& tile, const std::vector<std::uint32_t>& places,
+                    bool& faulty) {
     const auto watch = [&](std::size_t first, std::size_t count, const Reply& reply) {
       progress_.advance(count);
       if (reply.outcome != Outcome::fault) return;
       charge(tile.rows_at(places[first]), reply.content);
-      const std::scoped_lock lock(mutex_);
-      faulty_.insert(tile.key());
+      faulty = true;
     };
     const BatchScores result = caller.score(tile.batch(places), watch);
     std::vector<double> scores(tile.size(), undefined);
@@ -161,8 +157,6 @@ class TileScorer {
 
   Work& work_;
   Progress progress_;
-  std::set<Hash> faulty_;
-  std::mutex mutex_;
 };
 
 }  // namespace
@@ -181,14 +175,9 @@ std::vector<StoredTile> score_tiles(Work& work, const Pairs& pairs, Shard shard)
   }
   std::vector<StoredTile> tiles(tiling.count());
   TileScorer scorer(work, own_pairs);
-  try {
-    work.crew.for_each(own.size(), [&](Caller& caller, std::size_t i) {
-      tiles[own[i]] = scorer.settle(caller, TilePairs(work.table, pairs, tiling.tile(own[i])));
-    });
-  } catch (const MatcherFailure&) {
-    scorer.forget_new_faults();
-    throw;
-  }
+  work.crew.for_each(own.size(), [&](Caller& caller, std::size_t i) {
+    tiles[own[i]] = scorer.settle(caller, TilePairs(work.table, pairs, tiling.tile(own[i])));
+  });
   return tiles;
 }
 

@@ -153,7 +153,7 @@ Vetting vet_templates(Work& work, const Pairs& pairs) {
   if (!cached) entry = vet_afresh(work, candidates);
   Vetting vetting = read_vetting(*entry, work.table, candidates);
   for (const auto& [slot, cause] : vetting.poisonous) work.budget.charge({slot.row, slot.row}, cause);
-  if (!cached) cache.put(shelf, candidates.key, *entry);
+  if (!cached) work.shelves.put(shelf, candidates.key, *entry, !vetting.poisonous.empty());
   return vetting;
 }
 

@@ -46,6 +46,19 @@ void Crew::dismiss() {
   for (auto& caller : callers_) caller.reset();
 }
 
+void Shelves::put(const std::string& shelf, Hash key, std::string_view content, bool faulty) const {
+  if (faulty) cache.put(templates + "/faulty", key, shelf);
+  cache.put(shelf, key, content);
+}
+
+void Shelves::forget_faults() const {
+  const std::string marks = templates + "/faulty";
+  for (const Hash key : cache.keys(marks)) {
+    if (const auto shelf = cache.get(marks, key)) cache.erase(*shelf, key);
+    cache.erase(marks, key);
+  }
+}
+
 std::size_t FaultBudget::allowed() const {
   constexpr std::size_t unlimited = std::size_t{1} << 60U;
   // The small addition keeps 0.29 x 100 from falling to 28.

@@ -51,6 +51,11 @@ class FaultBudget {
 struct Shelves {
   Cache cache;
   std::string templates, scores;  ///< Prefixes of shelves.
+
+  /// An entry that records a fault is marked, so that `forget_faults` finds it.
+  void put(const std::string& shelf, Hash key, std::string_view content, bool faulty) const;
+  /// For a matcher that gave up: the cause of its faults may well lie outside the samples, and pass.
+  void forget_faults() const;
 };
 
 struct Work {
