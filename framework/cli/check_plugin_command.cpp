@@ -62,13 +62,22 @@ void check_one_plugin(const PluginInfo& plugin, const Properties& given,
   if (plugin.kind == PluginKind::design) check_design(use, list);
 }
 
+void keep_only(const std::string& name, std::vector<PluginInfo>& plugins) {
+  std::vector<std::string> names(plugins.size());
+  std::ranges::transform(plugins, names.begin(), &PluginInfo::name);
+  std::erase_if(plugins, [&](const PluginInfo& plugin) { return plugin.name != name; });
+  if (plugins.empty())
+    throw InputError(fmt::format("the library has no plugin `{}`", name), {}, suggestion(name, names));
+}
+
 int check_library(const Arguments& arguments) {
   const std::string path = std::filesystem::absolute(arguments.text("LIBRARY"));
-  const LibraryContents contents = read_library_apart(path);
+  LibraryContents contents = read_library_apart(path);
   if (contents.plugins.empty()) {
     throw InputError(fmt::format("`{}` is not usable: {}", path,
                                  contents.cause.empty() ? "it lists no plugins" : contents.cause));
   }
+  if (arguments.has("--plugin")) keep_only(arguments.text("--plugin"), contents.plugins);
   const Properties given = options_to_check_with(arguments, contents.plugins);
   const auto samples = samples_to_check_with(arguments);
   Checklist list(print);
@@ -87,6 +96,7 @@ Command check_plugin_command() {
   return {"check-plugin",
           "Check that a library's plugins keep the ABI's promises",
           {{"LIBRARY", "", "The plugin's .so file", Parameter::once},
+           {"--plugin", "NAME", "Check only this one of its plugins"},
            {"--option", "NAME=VALUE", "An option to start the plugins with", Parameter::any_number},
            {"--sample", "FILE", "A sample that a matcher accepts; give several", Parameter::any_number}},
           {"matchbench check-plugin build/acme.so",

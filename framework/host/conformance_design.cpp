@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -10,19 +11,21 @@
 namespace matchbench {
 namespace {
 
-/// Everything that a design gave for one made-up frame: two strata of `each` units in clusters of ten.
+/// Everything that a design gave for one made-up frame: two strata of `each` units in clusters of up to ten.
 class DesignTrial {
  public:
   DesignTrial(const PluginUse& use, std::uint32_t each) : design_(use, 0) {
+    const std::uint32_t cluster_size = std::min(each, 10U);
     for (std::uint32_t unit = 0; unit < 2 * each; ++unit) {
       strata_.push_back(unit / each);
-      clusters_[0].push_back(unit / 10);
+      clusters_[0].push_back(unit / cluster_size);
       clusters_[1].push_back(unit);
       values_.push_back(unit % 5 == 0 ? 0 : 1);
     }
     const auto size = static_cast<double>(each);
-    const std::array<mb_stratum, 2> strata{{{"first", 0.5, size, 0.8, 0.16, 0, 1, size / 10},
-                                            {"second", 0.5, size, 0.8, 0.16, 0, 1, size / 10}}};
+    const double clusters = size / cluster_size;
+    const std::array<mb_stratum, 2> strata{
+        {{"first", 0.5, size, 0.8, 0.16, 0, 1, clusters}, {"second", 0.5, size, 0.8, 0.16, 0, 1, clusters}}};
     const std::array stages{clusters_[0].data(), clusters_[1].data()};
     mb_units units{sizeof(mb_units), strata_.size(), strata_.data(),
                    values_.data(),   stages.data(),  stages.size()};
@@ -30,8 +33,8 @@ class DesignTrial {
         sizeof(mb_population), MB_POPULATION_RATE, strata.data(), 2, &units, &units};
     plan_and_draw(population);
     const std::vector<double> weights(units.count, 2);
-    const std::array<std::vector<double>, 2> pools{std::vector(units.count, size / 5),
-                                                   std::vector(units.count, 10.0)};
+    const std::array<std::vector<double>, 2> pools{std::vector(units.count, 2 * clusters),
+                                                   std::vector(units.count, size / clusters)};
     const std::array drawn_from{pools[0].data(), pools[1].data()};
     units.weights = weights.data();
     units.drawn_from = drawn_from.data();

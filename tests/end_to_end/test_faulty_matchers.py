@@ -1,0 +1,154 @@
+"""A fault in a matcher costs exactly the samples or pairs concerned."""
+
+import signal
+
+import pytest
+from harness import write_csv
+from matchers import Study, eventually, failures, is_running, table
+
+CAUSES = {"crash": "crashed with signal 11", "abort": "after printing: out of cheese", "exit": "exited with status 0",
+          "hang": "longer than its limit of 0.3 s", "throw": "lost its licence", "greed": "limit of 100 MiB",
+          "refuse": "too blurred", "fork_and_crash": "crashed with signal 11"}
+LIMITS = {"hang": {"start": "5s", "extract": "300ms", "compare": "300ms"}, "greed": {"memory": "100MiB"}}
+
+
+@pytest.mark.parametrize("fault", CAUSES)
+def test_a_fault_in_extraction_costs_its_samples(bench, fault):
+    study = Study(bench)
+    run = study.run(study.matcher(LIMITS.get(fault), fault=fault, at="extract"))
+    study.check(run, lambda a, b: bool({a, b} & study.marked))
+    listed = failures(run)
+    assert list(listed) == [("n4", ""), ("n40", "")]
+    assert CAUSES[fault] in listed["n4", ""] and "files/4.txt" in listed["n4", ""]
+    for cohort, expected in {"all": [45, 2, 2 / 45], "group=a": [24, 0, 0], "group=b": [21, 2, 2 / 21]}.items():
+        outputs = ("samples", "failed", "failure_rate")
+        assert [run.metrics.value("m", cohort, "enrolment", output) for output in outputs] == expected
+    eventually(lambda: not any(is_running(entry[1]) for entry in study.entries()))
+
+
+@pytest.mark.parametrize("fault", [*CAUSES, "nan"])
+def test_a_fault_in_a_comparison_costs_its_pairs(bench, fault):
+    study = Study(bench, marked=(3, 4) if fault == "hang" else (3, 4, 40))
+    run = study.run(study.matcher(LIMITS.get(fault), fault=fault, at="pair"))
+    study.check(run, lambda a, b: {a, b} <= study.marked)
+    assert set(failures(run)) == {(f"n{a}", f"n{b}") for a in study.marked for b in study.marked if a < b}
+    assert CAUSES.get(fault, "returned NaN") in failures(run)["n3", "n4"]
+    assert run.metrics.value("m", "all", "enrolment", "failed") == 0
+
+
+@pytest.mark.parametrize("marked", [(0,), (1, 2, 89)])
+@pytest.mark.parametrize("at", ["template", "probe"])
+def test_a_poisonous_template_is_one_failure(bench, at, marked):
+    study = Study(bench, 90, marked)
+    run = study.run(study.matcher(fault="crash", at=at))
+    study.check(run, lambda a, b: a in marked or (at == "template" and b in marked))
+    assert list(failures(run)) == [(f"n{i}", "") for i in marked]
+    assert study.calls()["start"] < 30 * len(marked)
+
+
+@pytest.mark.parametrize("fault", ["none", "print", "leak", "threads", "fork", "unsafe", "stale", "log"])
+def test_bad_habits_cost_nothing(bench, fault):
+    study = Study(bench, 18, (3, 4))
+    at = "pair" if fault in ("fork", "log") else "always"
+    run = study.run(study.matcher({"memory": "60MiB"}, fault=fault, at=at), "--threads", 4)
+    study.check(run)
+    assert failures(run) == {}
+    assert "~" not in run.stdout + run.stderr
+    assert ("the lens is dusty" in run.stderr) == (fault == "log")
+    eventually(lambda: not any(is_running(entry[1]) for entry in study.entries()))
+
+
+@pytest.mark.parametrize("fault", ["crash", "hang", "throw", "exit", "greed"])
+def test_other_systems_finish_when_one_cannot_start(bench, fault):
+    study = Study(bench)
+    limits = {"start": "300ms"} if fault == "hang" else {"memory": "100MiB"}
+    systems = {"bad": study.matcher(limits, fault=fault, at="start"), "m": study.matcher()}
+    run = bench.run(study.experiment(systems), status=3)
+    study.check(run)
+    assert "`bad`" in run.stderr and "could not start" in run.stderr and CAUSES[fault] in run.stderr
+
+
+def test_a_refusal_to_start_is_the_users_mistake(bench):
+    study = Study(bench)
+    error = study.run(study.matcher(fault="refuse", at="start"), status=2).stderr
+    assert "too blurred" in error and "study.yaml:" in error
+
+
+@pytest.mark.parametrize("at", ["extract", "template"])
+def test_the_budget_is_a_tenth_of_the_samples(bench, at):
+    study = Study(bench, 30, (1, 11, 21))
+    study.check(study.run(study.matcher(fault="crash", at=at)), lambda a, b: bool({a, b} & study.marked))
+    study.marked.add(25)
+    study.save()
+    run = bench.run(study.experiment({"bad": study.matcher(fault="crash", at=at), "m": study.matcher()}), status=3)
+    assert "failure budget of 3 faults for 30 samples" in run.stderr
+    study.check(run)
+    run = study.run(study.matcher({"failure_budget": 0.2}, fault="crash", at=at))
+    study.check(run, lambda a, b: bool({a, b} & study.marked))
+
+
+def test_a_matcher_that_always_crashes_is_given_up_early(bench):
+    study = Study(bench, 90, range(90))
+    study.run(study.matcher(fault="crash", at="pair"), "--threads", 1, status=3)
+    assert study.calls()["start"] < 50
+
+
+def test_refusals_are_outside_the_budget(bench):
+    study = Study(bench, marked=range(0, 45, 2))
+    study.check(study.run(study.matcher(fault="refuse")), lambda a, b: bool({a, b} & study.marked))
+
+
+@pytest.mark.parametrize("fault", ["none", "large"])
+@pytest.mark.parametrize("isolation", ["process", "none"])
+def test_blocks_give_the_same_in_the_host_and_in_workers(bench, isolation, fault):
+    study = Study(bench, 75)
+    study.values[0] = study.values[33] = study.values[74] = -1
+    study.save()
+    options = {"fault": fault if isolation == "process" else "none"}
+    run = study.run({"matcher": "blocks", "isolation": isolation, "options": options}, "--tile", 20)
+    study.check(run, lambda a, b: bool({a, b} & {0, 33, 74}))
+
+
+@pytest.mark.parametrize("matcher", [{"matcher": "faulty"}, {"matcher": "blocks", "isolation": "none"}])
+def test_two_sets_and_lists_of_pairs(bench, matcher):
+    study = Study(bench, 120, ())
+    study.file(7).unlink()
+    pairs = [(a, b) for a in range(120) for b in range(120) if a % 3 != 0 and b % 3 != 2 and a != b]
+    run = study.run(matcher, pairs={"probe": {"shot": [1, 2]}, "reference": {"shot": [0, 1]}})
+    study.check(run, lambda a, b: 7 in (a, b), pairs=pairs)
+    assert "files/7.txt" in failures(run)["n7", ""] and "No such file" in failures(run)["n7", ""]
+    pairs = [(a, b) for a, b in reversed(pairs) if a < b and (a // 3 == b // 3 or (a + b) % 5 == 0)]
+    write_csv(bench.folder / "pairs.csv", ["probe_id", "reference_id"], [(f"n{a}", f"n{b}") for a, b in pairs])
+    study.check(study.run(matcher, pairs={"list": "pairs.csv"}), lambda a, b: 7 in (a, b), pairs=pairs)
+
+
+def test_in_the_host_a_matcher_that_is_not_thread_safe_has_one_thread(bench):
+    study = Study(bench, 18)
+    study.check(study.run(study.matcher(fault="unsafe", at="always") | {"isolation": "none"}, "--threads", 4))
+
+
+def test_the_tables_do_not_depend_on_the_workers(bench):
+    study = Study(bench, 75, (3, 4, 40))
+    matcher = study.matcher(fault="crash", at="pair")
+    assert len({table(study.run(matcher, "--threads", count, "--cache", count)) for count in (1, 2, 5)}) == 1
+
+
+def test_times_and_sizes_are_recorded(bench):
+    study = Study(bench, 12)
+    (costs,) = study.run(study.matcher(pause=1000)).datasets("matcher_costs")
+    numbers = {name: value for name, (value,) in costs["numbers"].items()}
+    assert numbers["template_bytes"] == 16
+    assert 0.001 <= numbers["extract_median"] <= numbers["extract_p90"]
+    assert 0.001 <= numbers["compare_median"] <= numbers["compare_p90"]
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_no_process_outlives_the_host(bench, how):
+    study = Study(bench)
+    host = study.launch(study.matcher(fault="fork_and_hang", at="always"), "--threads", "2",
+                        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    eventually(lambda: sum(entry[0] == "child" for entry in study.entries()) == 2)
+    assert sum(is_running(number) for number in {entry[1] for entry in study.entries()}) == 4
+    host.send_signal(how)
+    assert host.wait() != 0
+    eventually(lambda: not any(is_running(entry[1]) for entry in study.entries()))
