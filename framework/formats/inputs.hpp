@@ -4,11 +4,13 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/error.hpp"
+#include "formats/spellings.hpp"
 #include "protocol/pairs.hpp"
 #include "protocol/score_source.hpp"
 
@@ -21,6 +23,7 @@ struct SamplesRequest {
   std::string subjects;
   std::map<std::string, std::string> names;  ///< Our column name to the file's, in either table.
   Location where;
+  bool subjects_optional = false;  ///< A list of pairs may state the truth instead.
 };
 
 /// A system whose scores or ratings are in files, or the `pairs.list` key.
@@ -32,6 +35,7 @@ struct ScoresRequest {
   std::map<std::string, std::string> names;  ///< Our column name to the file's.
   std::string probes, references;            ///< A matrix's sample tables or signature sets.
   std::string truth;                 ///< A file that goes with the scores: trials, mask or true pairs.
+  std::string templates;             ///< IJB's list of each embedding's template and medium.
   std::string labels;                ///< Of a matrix: `samples`, `subjects` or empty to decide.
   std::vector<std::string> failure;  ///< Markers of a failed comparison, as typed.
   std::optional<bool> distance;
@@ -52,6 +56,8 @@ struct InputContext {
   std::vector<std::string> remarks;  ///< What was understood, and what was left out with its count.
   std::vector<std::string> warnings;
   std::vector<std::string> files;  ///< Every file that was read.
+  std::set<std::string> offered;   ///< Every attribute that those files hold, kept or not, for suggestions.
+  Spellings spellings;
 };
 
 struct Recorded {
@@ -64,7 +70,7 @@ struct Recorded {
 /// The names that `format:` takes.
 std::vector<std::string> score_formats();
 
-/// Reads `context.request`. The result has ids, subjects and `rows`.
+/// Reads `context.request`. The result has ids and `rows`, and subjects unless `subjects_optional`.
 Samples read_samples(InputContext& context);
 
 /// Reads a list of pairs. With a sample table, its sides have `rows`, so a matcher can score them.

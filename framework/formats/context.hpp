@@ -1,0 +1,40 @@
+// How the readers use and fill an InputContext.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/file_bytes.hpp"
+#include "formats/inputs.hpp"
+#include "formats/words.hpp"
+
+namespace matchbench {
+
+inline void add_once(std::vector<std::string>& texts, std::string text) {
+  if (std::ranges::count(texts, text) == 0) texts.push_back(std::move(text));
+}
+
+inline SharedFile open_input(const std::string& path, const Location& named_at, InputContext& context) {
+  auto file = std::make_shared<const FileBytes>(path, named_at);
+  add_once(context.files, path);
+  return file;
+}
+
+/// A file's name without its folders, in backquotes, for remarks.
+inline std::string shown_file(std::string_view path) { return shown(path.substr(path.rfind('/') + 1)); }
+
+/// The experiment's spellings of an attribute that a file offers: none if it is not used.
+inline std::vector<std::string> wanted_as(std::string_view attribute, InputContext& context) {
+  const std::string key = name_key(attribute);
+  std::vector<std::string> spellings;
+  if (key.empty()) return spellings;
+  context.offered.insert(snake_case(attribute));
+  for (const auto& name : context.attributes) {
+    if (name_key(name) == key && name != "id" && name != "subject") add_once(spellings, name);
+  }
+  return spellings;
+}
+
+}  // namespace matchbench
