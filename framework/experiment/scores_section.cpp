@@ -5,7 +5,11 @@ namespace matchbench {
 namespace {
 
 shape::Key format_key() {
-  return {"format", shape::text(), "The format, where the content does not tell"};
+  return {"format", shape::choice(score_formats()), "The format, where the content does not tell"};
+}
+
+shape::Key repeats_key() {
+  return {"repeats", shape::choice({"keep"}), "`keep` counts each row of a repeated pair as an attempt"};
 }
 
 shape::Key column_names_key() {
@@ -20,13 +24,12 @@ std::vector<shape::Key> score_list_keys() {
 
 Shape recorded_shape(std::vector<shape::Key> keys) {
   using namespace shape;
-  keys.insert(keys.end(),
-              {{"column", text(), "The column to read, where there are several"},
-               {"distance", flag(), "Whether lower scores mean more alike"},
-               {"failure", list(text()), "Values that mark a failed comparison"},
-               {"repeats", choice({"keep"}), "`keep` counts each row of a repeated pair as an attempt"},
-               format_key(),
-               column_names_key()});
+  keys.insert(keys.end(), {{"column", text(), "The column to read, where there are several"},
+                           {"distance", flag(), "Whether lower scores mean more alike"},
+                           {"failure", list(text()), "Values that mark a failed comparison"},
+                           repeats_key(),
+                           format_key(),
+                           column_names_key()});
   return record(std::move(keys));
 }
 
@@ -51,7 +54,8 @@ std::vector<Shape> recorded_system_shapes() {
            {"probes", path(), "The samples of a matrix's rows, in order"},
            {"references", path(), "The samples of a matrix's columns, in order"},
            {"truth", path(), "The trials, mask or true pairs that go with the scores"},
-           {"labels", choice({"samples", "subjects"}), "What a matrix's labels name"}}),
+           {"templates", path(), "IJB's list of each image's template and medium; `scores` holds embeddings"},
+           {"labels", choice({"samples", "subjects"}), "What a matrix's labels, or a table's ids, name"}}),
       recorded_shape(score_list_keys()),
       recorded_shape(
           {{"ratings", path(), "A table of people's ratings of pairs", required},
@@ -69,6 +73,7 @@ ScoresRequest read_recorded_system(const Node& system) {
   request.probes = system["probes"].text;
   request.references = system["references"].text;
   request.truth = system["truth"].text;
+  request.templates = system["templates"].text;
   request.labels = system["labels"].text;
   request.failure = system["failure"].texts();
   request.distance = system["distance"].flag();
@@ -79,8 +84,10 @@ ScoresRequest read_recorded_system(const Node& system) {
 
 Shape pair_list_shape() {
   using namespace shape;
-  return one_of(
-      {path(), record({{"file", path(), "A list of pairs", required}, format_key(), column_names_key()})});
+  return one_of({path(), record({{"file", path(), "A list of pairs", required},
+                                 repeats_key(),
+                                 format_key(),
+                                 column_names_key()})});
 }
 
 ScoresRequest read_pair_list_request(const Node& node) {
