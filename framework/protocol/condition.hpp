@@ -34,7 +34,12 @@ struct Banding {
   std::vector<double> edges;
 };
 
-/// Whether each of `count` rows meets `condition`. `id` and `subject` may be tested like attributes.
+/// An attribute, or else the column `subject` or `id`.
+std::optional<Labels> column_of(const Samples& samples, const std::string& name);
+
+InputError unknown_attribute(const AttributeName& attribute, std::span<const Attributes* const> tables);
+
+/// Whether each row meets `condition`. A value that no row has is taken for a mistake.
 std::vector<bool> rows_meeting(const Condition& condition, const Samples& samples);
 std::vector<bool> rows_meeting(const Test& test, const Labels& labels);
 

@@ -1,18 +1,188 @@
 #include "run/run.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "run/assembly.hpp"
+#include "run/batch.hpp"
+#include "run/provenance.hpp"
 #include "run/stages.hpp"
 
 namespace matchbench {
+namespace {
 
-Results run_experiment(const Experiment& experiment, Registry&, const Machine&) {
-  Results results;
-  results.title = experiment.title;
-  results.experiment = experiment.resolved;
-  std::vector<std::string> files;
-  run_designs(experiment, nullptr, results, files);
+bool caches_scores(const Matching& matching) { return (matching.flags() & MB_MATCHER_CHEAP) == 0; }
+
+bool any_cached(const Assembly& assembly) {
+  return std::ranges::any_of(assembly.matchings(),
+                             [](const auto& entry) { return caches_scores(*entry.second); });
+}
+
+/// A mistake, or a budget that cannot be met, must show before a matcher has worked for hours.
+void check_before_scoring(const Experiment& experiment, Registry& registry, const Machine& machine,
+                          Assembly& assembly) {
+  Results scratch;
+  const Study unscored = assembly.study(false);
+  plan_budget(experiment, make_agenda(experiment, unscored, registry, machine, scratch), machine);
+  run_designs(experiment, nullptr, scratch, assembly.files());
+}
+
+/// An experiment with its inputs read, its matchers run and its fusions fitted.
+struct Prepared {
+  Prepared(const Experiment& experiment, Registry& registry, const Machine& machine, Assembly& assembly,
+           Results& results) {
+    if (any_cached(assembly)) check_before_scoring(experiment, registry, machine, assembly);
+    study = assembly.study(true);
+    apply_trials(experiment, study, results);
+    agenda = make_agenda(experiment, study, registry, machine, results);
+    budget = plan_budget(experiment, agenda, machine);
+    record_files(assembly.files(), "input", results);
+    record_plugins(experiment, agenda, results);
+  }
+
+  Study study;
+  Agenda agenda;
+  Budget budget;
+};
+
+Results headed_results(const Experiment& experiment) {
+  return {.title = experiment.title,
+          .seed = experiment.seed,
+          .replicates = experiment.intervals.replicates,
+          .level = experiment.intervals.level,
+          .experiment = experiment.resolved};
+}
+
+void describe_agenda(const Agenda& agenda, Results& results) {
+  for (const auto& metric : agenda.metrics) results.metric_infos.push_back(metric.info());
+  for (const auto& group : agenda.groups) {
+    for (const System* system : group.systems) {
+      std::ranges::find(results.systems, system->name, &SystemInfo::name)->distance = system->sign < 0;
+    }
+    for (const auto& division : group.cohorts->divisions()) {
+      if (division.grouping.attributes().empty()) continue;
+      auto info = std::ranges::find(results.groupings, division.grouping.name(), &GroupingInfo::name);
+      if (info == results.groupings.end())
+        info = results.groupings.insert(info, {division.grouping.name(), {}, division.crossed});
+      const bool fresh = info->cohorts.empty();
+      for (const auto& cohort : group.cohorts->cohorts().subspan(division.first, division.count)) {
+        if (fresh || std::ranges::find(info->cohorts, cohort.name) == info->cohorts.end())
+          info->cohorts.push_back(cohort.name);
+      }
+    }
+  }
+}
+
+void warn_of_protocols(const Agenda& agenda, Results& results) {
+  std::vector<std::string> without_subjects;
+  std::vector<std::string> sizes;
+  bool differ = false;
+  for (const auto& group : agenda.groups) {
+    const Cohort& all = group.cohorts->cohorts()[Cohorts::all];
+    const Cohort& first = agenda.groups.front().cohorts->cohorts()[Cohorts::all];
+    std::vector<std::string> names;
+    for (const System* system : group.systems) names.push_back("`" + system->name + "`");
+    if (!group.cohorts->pairs().has_subjects()) without_subjects.push_back(join(names, ", "));
+    if (group.cohorts->pairs().kinds.attributes.contains("rater")) continue;
+    sizes.push_back(fmt::format("{} on {} mated and {} non-mated", join(names, ", "), with_commas(all.mated),
+                                with_commas(all.non_mated)));
+    differ = differ || all.mated != first.mated || all.non_mated != first.non_mated;
+  }
+  if (differ && sizes.size() > 1)
+    results.warnings.push_back("The systems are not evaluated on the same pairs: " + join(sizes, "; ") + ".");
+  if (!without_subjects.empty() && results.replicates > 0) {
+    results.warnings.push_back(
+        fmt::format("There are no subject ids for {}, so pairs were resampled: the intervals are "
+                    "optimistic if people appear in more than one pair.",
+                    join(without_subjects, ", ")));
+  }
+}
+
+/// Each cohort's samples, by their own labels.
+std::vector<SampleCohort> sample_cohorts(const Experiment& experiment,
+                                         const std::shared_ptr<const Samples>& samples) {
+  const Pairs selves{.probes = samples, .references = samples};
+  std::vector<std::vector<AttributeName>> groupings{{}};
+  std::ranges::copy_if(experiment.cohorts, std::back_inserter(groupings),
+                       [&](const auto& attributes) { return !Grouping::obstacle(selves, attributes); });
+  std::vector<SampleCohort> cohorts;
+  for (const auto& attributes : groupings) {
+    const Grouping grouping(selves, attributes);
+    std::map<std::uint32_t, std::vector<std::uint32_t>> members;
+    for (std::uint32_t row = 0; row < samples->count; ++row)
+      members[grouping.cohort_of(row, row, 0)].push_back(row);
+    for (auto& [number, rows] : members) cohorts.push_back({grouping.cohort_name(number), std::move(rows)});
+  }
+  return cohorts;
+}
+
+template <class Item>
+void move_to_end(std::vector<Item>& from, std::vector<Item>& to) {
+  std::ranges::move(from, std::back_inserter(to));
+}
+
+}  // namespace
+
+Results run_experiment(const Experiment& experiment, Registry& registry, const Machine& machine) {
+  Results results = headed_results(experiment);
+  Assembly assembly(experiment, machine, results);
+  const Prepared prepared(experiment, registry, machine, assembly, results);
+  const Shards shards(machine.cache, plan_hash(results));
+  const RunContext context{experiment, machine, prepared.agenda, shards, shards.count()};
+  if (context.shard_count) log(LogLevel::info, fmt::format("merging {} shards", *context.shard_count));
+
+  const auto units =
+      experiment.intervals.replicates > 0 ? std::make_unique<Units>(prepared.agenda.groups) : nullptr;
+  Evaluation evaluation;
+  std::map<std::string, SystemFindings> findings;
+  for (const auto& batch : prepared.budget.batches)
+    BatchRun(context, batch).evaluate(units.get(), evaluation, findings);
+
+  describe_agenda(prepared.agenda, results);
+  warn_of_protocols(prepared.agenda, results);
+  const auto by_sample = assembly.matchings().empty() ? std::vector<SampleCohort>()
+                                                      : sample_cohorts(experiment, prepared.study.samples);
+  for (const auto& system : experiment.systems) {
+    SystemFindings& found = findings[system.name];
+    move_to_end(found.rows, results.metrics);
+    move_to_end(found.datasets, results.datasets);
+    move_to_end(found.warnings, results.warnings);
+    if (const auto matching = assembly.matchings().find(system.name);
+        matching != assembly.matchings().end()) {
+      matching->second->record(by_sample, results);
+    }
+  }
+  run_comparisons(experiment, evaluation, results);
+  run_designs(experiment, &evaluation, results, assembly.files());
+  record_files(assembly.files(), "input", results);
   return results;
 }
-void run_shard(const Experiment&, Registry&, const Machine&) {}
-std::string plan_experiment(const Experiment&, Registry&, const Machine&) { return {}; }
+
+void run_shard(const Experiment& experiment, Registry& registry, const Machine& machine) {
+  const Shard shard = machine.shard.value_or(Shard());
+  Results results = headed_results(experiment);
+  Assembly assembly(experiment, machine, results);
+  // Scoring dwarfs counting, and counting needs all the mated scores: such shards only score.
+  if (any_cached(assembly) || machine.extract_only) {
+    check_before_scoring(experiment, registry, machine, assembly);
+    for (const auto& [name, matching] : assembly.matchings()) {
+      if (matching->failure().empty() && caches_scores(*matching)) {
+        const auto stage = machine.extract_only ? &Matching::extract_shard : &Matching::score_shard;
+        ((*matching).*stage)(*assembly.matcher_pairs(), shard);
+      }
+      if (!matching->failure().empty())
+        log(LogLevel::warning, fmt::format("`{}`: {}", name, matching->failure()));
+    }
+    return;
+  }
+  const Prepared prepared(experiment, registry, machine, assembly, results);
+  const Shards shards(machine.cache, plan_hash(results));
+  const RunContext context{experiment, machine, prepared.agenda, shards, shard.count};
+  for (const auto& batch : prepared.budget.batches) BatchRun(context, batch).store_shard(shard);
+  shards.mark_done(shard);
+}
 
 }  // namespace matchbench

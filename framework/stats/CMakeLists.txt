@@ -1,1 +1,1 @@
-matchbench_layer(stats Boost::headers hwy::hwy)
+matchbench_layer(stats Boost::headers hwy::hwy hwy::hwy_contrib)

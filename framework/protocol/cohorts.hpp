@@ -1,0 +1,126 @@
+// A set of pairs sorted into cohorts: all that is known before any score is.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "protocol/grouping.hpp"
+#include "protocol/roster.hpp"
+
+namespace matchbench {
+
+struct Cohort {
+  std::string name;
+  std::uint32_t division;
+  std::uint64_t mated = 0, non_mated = 0;
+  /// Distinct subjects: in any pair, and in a mated pair. Without subject ids, each pair is its own.
+  std::uint64_t subjects = 0, mated_subjects = 0;
+  std::uint64_t subject_pairs = 0;  ///< Distinct non-mated ones; estimated in a long list.
+};
+
+/// The references with which a class of probes forms non-mated pairs of one cohort.
+struct Route {
+  std::uint32_t cohort, column_class;
+};
+
+/// A grouping applied to the pairs of one role.
+struct Division {
+  Grouping grouping;
+  Role role = evaluated;
+  bool crossed = false;     ///< The cells of an FMR matrix.
+  bool both_sides = false;  ///< Each pair of one set against itself is also seen with its sides swapped.
+
+  std::vector<std::uint32_t> cohort_at;  ///< From the grouping's numbers to cohorts that hold a pair.
+  std::uint32_t first = 0, count = 0;    ///< Its cohorts.
+
+  /// For a grid: samples that are alike in labels, yoke and role share a class.
+  std::vector<std::uint32_t> row_classes, column_classes;
+  std::vector<std::vector<Route>> routes;  ///< By row class.
+  std::vector<std::vector<std::uint32_t>> class_rows, class_columns;
+};
+
+/// The non-mated entries of a stretch of a list, by cohort.
+struct ListPart {
+  struct Run {
+    std::uint32_t cohort, end;
+  };
+  Buffer<std::uint16_t> offsets;  ///< From the stretch's start.
+  std::vector<Run> runs;
+};
+
+class Cohorts {
+ public:
+  /// The cohort of all evaluated pairs.
+  static constexpr std::uint32_t all = 0;
+
+  struct Request {
+    std::vector<std::vector<AttributeName>> groupings;
+    bool development = false;  ///< Adds the cohort `development`.
+    bool fmr_matrices = false;
+    bool subject_pairs = false;
+    std::uint32_t part_size =
+        0;                     ///< The entries in each part of a list; 0 for the most that is read at once.
+    std::uint64_t memory = 0;  ///< Mated pairs that cannot fit in this are refused before they are listed.
+  };
+  Cohorts(std::shared_ptr<const Roster> roster, const Request& request);
+
+  const Roster& roster() const { return *roster_; }
+  const Pairs& pairs() const { return roster_->pairs(); }
+  std::span<const Cohort> cohorts() const { return cohorts_; }
+  std::span<const Division> divisions() const { return divisions_; }
+  std::uint32_t development() const { return development_; }  ///< Or `no_index`.
+  std::span<const Cell> mated() const { return mated_; }      ///< Of either role, in the order of cells.
+  std::uint32_t part_size() const { return part_size_; }
+  const ListPart& part(std::uint32_t first_entry) const { return parts_[first_entry / part_size_]; }
+
+  /// Calls `visit(cohort)` for each cohort of the pair at `cell`, whose role is `role`: twice for a cohort
+  /// that sees it from both sides.
+  template <class Visit>
+  void for_each_cohort(Cell cell, std::uint8_t role, const Visit& visit) const {
+    const std::uint32_t probe = pairs().probe_of(cell);
+    const std::uint32_t reference = pairs().reference_of(cell);
+    const std::uint32_t kind = pairs().kind_of(cell);
+    for (const auto& division : divisions_) {
+      if (division.role != role) continue;
+      const auto see = [&](std::uint32_t number) {
+        if (number != no_index) visit(division.cohort_at[number]);
+      };
+      see(division.grouping.cohort_of(probe, reference, kind));
+      if (division.both_sides) see(division.grouping.cohort_of(reference, probe, kind));
+    }
+  }
+
+  /// Of a grid: calls `visit(cohort, subject)` for each cell that a route of `division` reaches although
+  /// its two samples are one subject's.
+  void for_each_overlap(const Division& division,
+                        const std::function<void(std::uint32_t, std::uint32_t)>& visit) const;
+
+ private:
+  void add_division(std::span<const AttributeName> attributes, Role role, bool crossed);
+  /// Gives a cohort to each of a division's numbers that has pairs, and `all` and `development` always.
+  void number_cohorts(std::uint32_t index, std::span<const std::uint64_t> mated,
+                      std::span<const std::uint64_t> non_mated);
+  std::vector<std::uint64_t> count_mated(const Division& division) const;
+  /// Each cohort's subjects that have a mated pair in it, with repeats.
+  std::vector<std::vector<std::uint32_t>> mated_subjects() const;
+
+  // In grid_census.cpp and list_census.cpp.
+  void find_grid_mates(std::uint64_t memory);
+  void count_grid(std::uint32_t index);
+  void count_grid_subjects();
+  void count_list();
+  void count_list_subjects(bool with_pairs);
+
+  std::shared_ptr<const Roster> roster_;
+  std::vector<Division> divisions_;
+  std::vector<Cohort> cohorts_;
+  std::uint32_t development_ = no_index;
+  std::vector<Cell> mated_;
+  std::vector<Cell> self_cells_;  ///< A grid's cells that hold one sample twice.
+  std::uint32_t part_size_;
+  std::vector<ListPart> parts_;
+};
+
+}  // namespace matchbench

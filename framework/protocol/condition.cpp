@@ -1,0 +1,96 @@
+#include "protocol/condition.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "matchbench/rate.hpp"
+
+namespace matchbench {
+namespace {
+
+/// None for a missing value.
+std::optional<double> numeric_label(std::string label, const AttributeName& attribute) {
+  if (label.empty() || label == "NA") return std::nullopt;
+  const std::string typed = label;
+  std::ranges::replace(label, ',', '.');
+  const auto number = mb::parse_number<double>(label);
+  if (!number) {
+    throw InputError(fmt::format("`{}` holds `{}`, which is not a number", attribute.name, typed),
+                     attribute.where, "leave a missing value empty or write NA");
+  }
+  return std::isnan(*number) ? std::nullopt : number;
+}
+
+}  // namespace
+
+std::optional<Labels> column_of(const Samples& samples, const std::string& name) {
+  if (const auto found = samples.attributes.find(name); found != samples.attributes.end())
+    return found->second;
+  if (name == "subject" && !samples.subjects.empty()) return samples.subjects;
+  if (name == "id" && !samples.ids.empty()) return Labels::of(samples.ids);
+  return std::nullopt;
+}
+
+InputError unknown_attribute(const AttributeName& attribute, std::span<const Attributes* const> tables) {
+  std::vector<std::string> known;
+  for (const auto* table : tables) {
+    for (const auto& entry : *table) {
+      if (std::ranges::find(known, entry.first) == known.end()) known.push_back(entry.first);
+    }
+  }
+  return InputError(fmt::format("`{}` is not an attribute of these pairs", attribute.name), attribute.where,
+                    suggestion(attribute.name, known));
+}
+
+std::vector<bool> rows_meeting(const Test& test, const Labels& labels) {
+  for (const auto& value : test.values) {
+    if (std::ranges::find(labels.names, value) != labels.names.end()) continue;
+    throw InputError(fmt::format("`{}` is never `{}`", test.attribute.name, value), test.attribute.where,
+                     suggestion(value, labels.names));
+  }
+  std::vector<bool> passes;
+  passes.reserve(labels.names.size());
+  for (const auto& name : labels.names) {
+    if (test.values.empty()) {
+      const auto number = numeric_label(name, test.attribute);
+      passes.push_back(number && *number >= test.min.value_or(*number) &&
+                       *number <= test.max.value_or(*number));
+    } else {
+      passes.push_back(std::ranges::find(test.values, name) != test.values.end());
+    }
+  }
+  std::vector<bool> meets;
+  meets.reserve(labels.codes.size());
+  for (const auto code : labels.codes) meets.push_back(passes[code]);
+  return meets;
+}
+
+std::vector<bool> rows_meeting(const Condition& condition, const Samples& samples) {
+  std::vector<bool> meets(samples.count, true);
+  for (const auto& test : condition) {
+    const auto labels = column_of(samples, test.attribute.name);
+    if (!labels) throw unknown_attribute(test.attribute, std::array{&samples.attributes});
+    const auto passes = rows_meeting(test, *labels);
+    for (std::size_t row = 0; row < meets.size(); ++row) meets[row] = meets[row] && passes[row];
+  }
+  return meets;
+}
+
+Labels banded(const Banding& banding, const Labels& numbers) {
+  const auto& edges = banding.edges;
+  Labels bands{.names = {fmt::format("<{}", edges.front())}};
+  for (std::size_t i = 1; i < edges.size(); ++i)
+    bands.names.push_back(fmt::format("{}-{}", edges[i - 1], edges[i]));
+  bands.names.insert(bands.names.end(), {fmt::format("{}+", edges.back()), ""});
+  std::vector<std::uint32_t> band_of;
+  for (const auto& name : numbers.names) {
+    const auto number = numeric_label(name, banding.of);
+    band_of.push_back(number ? std::ranges::upper_bound(edges, *number) - edges.begin() : edges.size() + 1);
+  }
+  for (const auto code : numbers.codes) bands.codes.push_back(band_of[code]);
+  return bands;
+}
+
+}  // namespace matchbench

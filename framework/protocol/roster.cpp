@@ -1,0 +1,149 @@
+#include "protocol/roster.hpp"
+
+#include <algorithm>
+
+#include "matchbench/random.hpp"
+#include "protocol/grouping.hpp"
+
+namespace matchbench {
+namespace {
+
+Role drawn_role(std::uint64_t seed, double share) {
+  return mb::Random(mb::subseed(seed, "development")).uniform() < share ? developed : evaluated;
+}
+
+std::vector<std::uint8_t> roles_from(const std::vector<bool>& in_development) {
+  std::vector<std::uint8_t> roles;
+  roles.reserve(in_development.size());
+  for (const bool chosen : in_development) roles.push_back(chosen ? developed : evaluated);
+  return roles;
+}
+
+}  // namespace
+
+Roster::Roster(std::shared_ptr<const Pairs> pairs, std::span<const AttributeName> yoke, const Split& split,
+               std::uint64_t seed)
+    : pairs_(std::move(pairs)),
+      seed_(seed),
+      stated_(!pairs_->kinds.mated.empty()),
+      unconditional_(yoke.empty() && split.empty()),
+      kind_roles_(pairs_->kinds.count, any_role) {
+  for (auto [side, samples] :
+       {std::pair(&probes, pairs_->probes.get()), std::pair(&references, pairs_->references.get())}) {
+    side->subjects.resize(samples->count);
+    side->yokes.resize(samples->count);
+    side->roles.resize(samples->count, evaluated);
+    side->priorities.resize(samples->count);
+    const std::uint64_t side_seed =
+        mb::subseed(seed, side == &probes || pairs_->one_set ? "probe" : "reference");
+    for (std::size_t row = 0; row < samples->count; ++row) {
+      side->priorities[row] = static_cast<std::uint32_t>(
+          samples->ids.empty() ? mb::subseed(side_seed, row) : mb::subseed(side_seed, samples->ids[row]));
+    }
+  }
+  if (pairs_->has_subjects()) number_subjects();
+  apply_yoke(yoke);
+  if (!split.empty()) apply_split(split);
+}
+
+void Roster::number_subjects() {
+  struct Name {
+    std::string_view text;
+    std::uint32_t* number;
+  };
+  const std::array tables{&pairs_->probes->subjects, &pairs_->references->subjects};
+  std::array<std::vector<std::uint32_t>, 2> numbers;
+  std::vector<Name> names;
+  for (std::size_t side = 0; side < 2; ++side) {
+    numbers.at(side).resize(tables.at(side)->names.size(), no_index);
+    for (const auto code : tables.at(side)->codes) {
+      auto& number = numbers.at(side)[code];
+      if (std::exchange(number, 0) == no_index) names.push_back({tables.at(side)->names[code], &number});
+    }
+  }
+  std::ranges::stable_sort(names, {}, &Name::text);
+  for (const auto& name : names) {
+    if (subjects.empty() || subjects.back() != name.text) subjects.emplace_back(name.text);
+    *name.number = static_cast<std::uint32_t>(subjects.size() - 1);
+  }
+  std::ranges::transform(tables[0]->codes, probes.subjects.begin(),
+                         [&](auto code) { return numbers[0][code]; });
+  std::ranges::transform(tables[1]->codes, references.subjects.begin(),
+                         [&](auto code) { return numbers[1][code]; });
+}
+
+void Roster::apply_yoke(std::span<const AttributeName> yoke) {
+  if (yoke.empty()) return;
+  if (const auto error = Grouping::obstacle(*pairs_, yoke)) throw InputError(*error);
+  std::array<TupleTable, 2> tables{{{pairs_->probes->count}, {pairs_->references->count}}};
+  for (const auto& attribute : yoke) {
+    auto probe = column_of(*pairs_->probes, attribute.name);
+    auto reference = column_of(*pairs_->references, attribute.name);
+    // Otherwise it is an attribute of whole pairs, on which the sides cannot disagree.
+    if (!probe || !reference) continue;
+    tables[0].columns.push_back(std::move(*probe));
+    tables[1].columns.push_back(std::move(*reference));
+  }
+  Tuples tuples = tuples_of(tables);
+  probes.yokes = std::move(tuples.codes[0]);
+  references.yokes = std::move(tuples.codes[1]);
+}
+
+void Roster::apply_split(const Split& split) {
+  const auto of_kinds = [&](const Test& test) {
+    return pairs_->kinds.attributes.contains(test.attribute.name);
+  };
+  const bool by_kind = !split.development.empty() && std::ranges::all_of(split.development, of_kinds);
+  if (by_kind || (split.development.empty() && subjects.empty())) {
+    std::ranges::fill(probes.roles, any_role);
+    std::ranges::fill(references.roles, any_role);
+    if (!by_kind) entry_share_ = split.share;
+    const Samples kinds{.count = pairs_->kinds.count, .attributes = pairs_->kinds.attributes};
+    if (by_kind) kind_roles_ = roles_from(rows_meeting(split.development, kinds));
+  } else if (!split.development.empty()) {
+    probes.roles = roles_from(rows_meeting(split.development, *pairs_->probes));
+    references.roles = roles_from(rows_meeting(split.development, *pairs_->references));
+  } else {
+    for (Side* side : {&probes, &references}) {
+      std::ranges::transform(side->subjects, side->roles.begin(), [&](std::uint32_t subject) {
+        return drawn_role(mb::subseed(seed_, subjects[subject]), split.share);
+      });
+    }
+  }
+}
+
+std::uint8_t Roster::entry_role(std::uint32_t entry) const {
+  return entry_share_ > 0 ? drawn_role(pair_identity(entry), entry_share_) : any_role;
+}
+
+std::uint64_t Roster::pair_identity(std::uint32_t entry) const {
+  if (pairs_->has_sample_ids()) {
+    return mb::scramble(mb::subseed(seed_, pairs_->probes->ids[pairs_->probe[entry]]) +
+                        mb::subseed(seed_, pairs_->references->ids[pairs_->reference[entry]]));
+  }
+  return pairs_->pair_ids.empty() ? mb::subseed(seed_, entry) : mb::subseed(seed_, pairs_->pair_ids[entry]);
+}
+
+void Roster::priorities(std::uint32_t first, std::span<const std::uint16_t> offsets,
+                        std::uint32_t* out) const {
+  if (!pairs_->has_sample_ids()) {
+    for (const auto offset : offsets) *out++ = static_cast<std::uint32_t>(mb::subseed(seed_, first + offset));
+    return;
+  }
+  const std::uint32_t* probe = pairs_->probe.data() + first;
+  const std::uint32_t* reference = pairs_->reference.data() + first;
+  for (const auto offset : offsets)
+    *out++ = probes.priorities[probe[offset]] + references.priorities[reference[offset]];
+}
+
+Roster::Status Roster::status(Cell cell) const {
+  if (pairs_->listed) return status(cell.column);
+  const bool mated = probes.subjects[cell.row] == references.subjects[cell.column];
+  const bool pair = pairs_->one_set
+                        ? cell.row < cell.column
+                        : !(mated && pairs_->has_sample_ids() &&
+                            pairs_->probes->ids[cell.row] == pairs_->references->ids[cell.column]);
+  return {pair ? sides_role(cell.row, cell.column, mated) : std::uint8_t{0}, mated};
+}
+
+}  // namespace matchbench

@@ -1,0 +1,37 @@
+// Counting the people in a cohort.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "protocol/cohorts.hpp"
+
+namespace matchbench {
+
+/// The subjects seen in each part that they can play.
+class SubjectSet {
+ public:
+  enum Part : std::uint8_t { probe = 1, reference = 2, mate = 4 };
+
+  explicit SubjectSet(std::size_t subjects) : parts_(subjects) {}
+
+  void add(std::uint32_t subject, Part part) { parts_[subject] |= part; }
+
+  /// Sets the cohort's counts, taking every probe's subject to meet every reference's.
+  void describe(Cohort& cohort) const {
+    const auto playing = [&](unsigned parts) -> std::uint64_t {
+      return std::ranges::count_if(parts_,
+                                   [parts](std::uint8_t played) { return (played & parts) == parts; });
+    };
+    const std::uint64_t either = playing(probe | reference);
+    cohort.subjects = parts_.size() - std::ranges::count(parts_, 0);
+    cohort.mated_subjects = playing(mate);
+    cohort.subject_pairs = playing(probe) * playing(reference) - either * (either + 1) / 2;
+  }
+
+ private:
+  std::vector<std::uint8_t> parts_;
+};
+
+}  // namespace matchbench

@@ -1,0 +1,29 @@
+// What is scored before the pass over the non-mated pairs: every mated pair, and a glimpse of the rest.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "protocol/cohorts.hpp"
+#include "run/study.hpp"
+#include "stats/slot_counter.hpp"
+
+namespace matchbench {
+
+struct Anchor {
+  /// `glimpsed` are non-mated cells, spread evenly.
+  Anchor(const Cohorts& cohorts, const System& system, std::span<const Cell> glimpsed);
+
+  std::vector<Buffer<KeyedPair>> mated;  ///< By cohort, most alike first.
+  std::vector<ScoreKey> glimpse;         ///< Likewise, without failures.
+
+  Bulk bulk() const;
+  /// Scores spread over both distributions, at which curves are drawn.
+  std::vector<ScoreKey> landmarks() const;
+  /// The AUC among comparisons that did not fail, if it is so low that the scores must run the other way.
+  std::optional<double> reversed_auc() const;
+};
+
+std::vector<Cell> cells_to_glimpse(const Cohorts& cohorts);
+
+}  // namespace matchbench

@@ -1,0 +1,204 @@
+#include "run/counting.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "matchbench/random.hpp"
+
+namespace matchbench {
+namespace {
+
+std::unique_ptr<SearchTally> start_searches(const Cohorts& cohorts, const Counted& counted) {
+  const Pairs& pairs = cohorts.pairs();
+  std::vector<ScoreKey> mates(pairs.probes->count, below_all);
+  const auto meet = [&](std::uint32_t probe, ScoreKey key) { mates[probe] = std::max(mates[probe], key); };
+  for (const auto& pair : counted.anchor.mated[Cohorts::all]) {
+    meet(pairs.probe_of(pair.cell), pair.key);
+    if (pairs.one_set) meet(pairs.reference_of(pair.cell), pair.key);
+  }
+  return std::make_unique<SearchTally>(mates, counted.demand.most_rivals);
+}
+
+}  // namespace
+
+Counting::Counting(const Group& group, const Machine& machine, bool landmarks)
+    : cohorts_(group.cohorts),
+      tiling_(group.tiling(machine)),
+      threads_(machine.threads),
+      landmarks_(landmarks) {}
+
+Tally Counting::start(const Counted& counted) const {
+  const Demand& demand = counted.demand;
+  Tally tally(*counted.system, cohorts_->cohorts().size());
+  if (demand.metrics.empty()) return tally;
+  if (demand.searches) tally.searches = start_searches(*cohorts_, counted);
+  const auto landmarks =
+      landmarks_ && (demand.steps || demand.sampled) ? counted.anchor.landmarks() : std::vector<ScoreKey>();
+  const auto all_bands = demand.bands(Cohorts::all);
+  tbb::parallel_for(
+      std::uint32_t{0}, static_cast<std::uint32_t>(tally.kept.size()), [&](std::uint32_t index) {
+        const Cohort& cohort = cohorts_->cohorts()[index];
+        const bool crossed = cohorts_->divisions()[cohort.division].crossed;
+        auto bands = demand.bands(index);
+        const auto& known = bands.empty() ? all_bands : bands;
+        const bool keeps_all = known.front().depth == bottomless;
+        if (!bands.empty()) tally.kept[index] = std::make_unique<KeptPairs>(std::move(bands));
+        if (keeps_all) return;
+        std::vector<ScoreKey> keys = demand.thresholds;
+        if (!crossed) keys.insert(keys.end(), landmarks.begin(), landmarks.end());
+        if (!crossed && demand.steps) {
+          for (const auto& pair : counted.anchor.mated[index]) {
+            if (pair.key != failed_key) keys.push_back(pair.key);
+          }
+        }
+        tally.edges[index] = Edges(std::move(keys), {}, counted.anchor.bulk(), cohort.non_mated);
+      });
+  return tally;
+}
+
+void Counting::sweep_shard(std::span<Tally> tallies, Shard shard) const {
+  sweep(*cohorts_, tiling_, tallies, threads_,
+        [shard](std::uint64_t tile) { return tile % shard.count == shard.index; });
+}
+
+/// A pass over a few tiles tells roughly where each band will end, which spares the full pass from
+/// keeping many pairs only to drop them.
+void Counting::guess_floors(std::span<Counted* const> systems, std::span<Tally> tallies) const {
+  constexpr std::uint64_t least_pairs = 1U << 20U;
+  constexpr std::uint64_t least_tiles = 8;
+  constexpr double margin = 1.7;
+  if (cohorts_->cohorts()[Cohorts::all].non_mated < least_pairs || tiling_.size() < 8 * least_tiles) return;
+  const std::uint64_t one_in = std::min<std::uint64_t>(64, tiling_.size() / least_tiles);
+  // One tile out of each `one_in` that follow each other.
+  const auto chosen = [one_in](std::uint64_t tile) {
+    return mb::scramble(tile / one_in + 1) % one_in == tile % one_in;
+  };
+  double piloted = 0;
+  double cells = 0;
+  for (std::uint64_t index = 0; index < tiling_.size(); ++index) {
+    const auto size = static_cast<double>(tiling_[index].value_or(Tile()).size());
+    cells += size;
+    piloted += chosen(index) ? size : 0;
+  }
+
+  std::vector<Tally> pilots;
+  std::vector<std::size_t> piloted_systems;
+  for (std::size_t i = 0; i < systems.size(); ++i) {
+    if (systems[i]->demand.metrics.empty()) continue;
+    piloted_systems.push_back(i);
+    Tally& pilot = pilots.emplace_back(*systems[i]->system, tallies[i].kept.size());
+    for (std::uint32_t cohort = 0; cohort < pilot.kept.size(); ++cohort) {
+      auto bands = systems[i]->demand.bands(cohort);
+      if (!bands.empty() && bands.back().depth == bottomless) bands.pop_back();
+      for (auto& band : bands) {
+        const double expected = static_cast<double>(band.depth) * piloted / cells;
+        band.depth = static_cast<std::uint64_t>(margin * expected + 4 * std::sqrt(expected) + 8);
+      }
+      if (!bands.empty()) pilot.kept[cohort] = std::make_unique<KeptPairs>(std::move(bands));
+    }
+  }
+  sweep(*cohorts_, tiling_, pilots, threads_, chosen);
+  for (std::size_t p = 0; p < pilots.size(); ++p) {
+    for (std::uint32_t cohort = 0; cohort < pilots[p].kept.size(); ++cohort) {
+      if (!pilots[p].kept[cohort]) continue;
+      auto bands = systems[piloted_systems[p]]->demand.bands(cohort);
+      const auto seen = pilots[p].kept[cohort]->finish();
+      // Just under the score, which may be one of many ties.
+      for (std::size_t b = 0; b < seen.size(); ++b)
+        bands[b].floor = seen[b].floor == below_all ? below_all : seen[b].floor - 1;
+      tallies[piloted_systems[p]].kept[cohort] = std::make_unique<KeptPairs>(std::move(bands));
+    }
+  }
+}
+
+/// `all` holds every other cohort, so its tail is theirs too where it is deeper than their own. A cohort
+/// that kept nothing takes its share of every band.
+void Counting::borrow_from_all(std::vector<std::vector<Band>>& bands) const {
+  const auto& all = bands[Cohorts::all];
+  std::vector<std::size_t> borrowed(bands.size());
+  for (std::uint32_t cohort = Cohorts::all + 1; cohort < bands.size(); ++cohort) {
+    if (cohort == cohorts_->development()) continue;
+    borrowed[cohort] =
+        bands[cohort].empty() ? all.size() : (bands[cohort].front().floor > all.front().floor ? 1 : 0);
+    bands[cohort].resize(std::max(bands[cohort].size(), borrowed[cohort]));
+    for (std::size_t b = 0; b < borrowed[cohort]; ++b) {
+      bands[cohort][b] = {.thinning = all[b].thinning, .floor = all[b].floor, .borrowed = true};
+    }
+  }
+  tbb::parallel_for(std::size_t{0}, std::ranges::max(borrowed), [&](std::size_t b) {
+    for (const auto& pair : all[b].pairs) {
+      cohorts_->for_each_cohort(pair.cell, evaluated, [&](std::uint32_t cohort) {
+        if (b < borrowed[cohort]) bands[cohort][b].pairs.push_back(pair);
+      });
+    }
+  });
+}
+
+bool Counting::finish(Counted& counted, Tally& tally) const {
+  const std::size_t count = tally.kept.size();
+  std::vector<std::vector<Band>> bands(count);
+  std::atomic<bool> guessed_well = true;
+  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t cohort) {
+    if (tally.kept[cohort] && (bands[cohort] = tally.kept[cohort]->finish()).empty()) guessed_well = false;
+    if (counted.demand.metrics.empty()) bands[cohort] = {{.floor = above_all - 2, .borrowed = true}};
+  });
+  if (!guessed_well) return false;
+  borrow_from_all(bands);
+  counted.rocs.clear();
+  for (std::size_t cohort = 0; cohort < count; ++cohort) {
+    counted.rocs.emplace_back(counted.anchor.mated[cohort], std::move(bands[cohort]),
+                              cohorts_->cohorts()[cohort].non_mated, tally.failed[cohort],
+                              counted.system->sign, counted.demand.window_limit());
+  }
+  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t cohort) {
+    counted.rocs[cohort].learn(tally.edges[cohort], std::move(tally.slots[cohort]));
+  });
+  if (tally.searches) counted.searches = tally.searches->finish();
+  return true;
+}
+
+void Counting::count(std::span<Counted* const> systems) const {
+  std::vector<Counted*> left(systems.begin(), systems.end());
+  for (bool guess = true; !left.empty(); guess = false) {
+    std::vector<Tally> tallies;
+    for (const Counted* counted : left) tallies.push_back(start(*counted));
+    if (guess) guess_floors(left, tallies);
+    sweep_shard(tallies, {});
+    tbb::parallel_for(std::size_t{0}, left.size(), [&](std::size_t i) {
+      if (finish(*left[i], tallies[i])) left[i] = nullptr;
+    });
+    std::erase(left, nullptr);
+  }
+}
+
+bool Counting::settle(std::span<Counted* const> systems) const {
+  std::vector<Counted*> doubtful;
+  std::vector<Tally> tallies;
+  for (Counted* counted : systems) {
+    std::vector<Doubts> doubts;
+    for (auto& roc : counted->rocs) doubts.push_back(roc.take_doubts());
+    if (std::ranges::all_of(doubts, &Doubts::empty)) continue;
+    doubtful.push_back(counted);
+    Tally& tally = tallies.emplace_back(*counted->system, doubts.size());
+    // Wherever a shared threshold turns out to be, every cohort is about to be asked for its count there.
+    Doubts shared = doubts[Cohorts::all];
+    if (cohorts_->development() != no_index) shared.add(doubts[cohorts_->development()]);
+    for (std::size_t cohort = 0; cohort < doubts.size(); ++cohort) {
+      if (counted->rocs[cohort].bands().front().floor == below_all) continue;
+      doubts[cohort].add(shared);
+      tally.edges[cohort] = Edges(std::move(doubts[cohort].edges), doubts[cohort].windows,
+                                  counted->anchor.bulk(), cohorts_->cohorts()[cohort].non_mated);
+    }
+  }
+  sweep_shard(tallies, {});
+  for (std::size_t i = 0; i < tallies.size(); ++i) {
+    tbb::parallel_for(std::size_t{0}, tallies[i].edges.size(), [&](std::size_t cohort) {
+      doubtful[i]->rocs[cohort].learn(tallies[i].edges[cohort], std::move(tallies[i].slots[cohort]));
+    });
+  }
+  return !doubtful.empty();
+}
+
+}  // namespace matchbench

@@ -1,0 +1,61 @@
+// Asking one system's metrics for their figures, on its exact ROCs and on each replicate.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "run/counting.hpp"
+#include "run/evaluation.hpp"
+#include "run/probes.hpp"
+
+namespace matchbench {
+
+/// One metric in one cohort, or across the cohorts of one grouping.
+struct Question {
+  const Metric* metric;
+  std::uint32_t cohort, source;
+  const Division* across = nullptr;
+  std::vector<Figure> figures;  ///< One for each output.
+};
+
+/// Where a thread builds the evidence about probes.
+struct EvidenceRoom {
+  std::vector<CohortSearches::Room> searches;  ///< By cohort.
+  std::vector<std::uint32_t> probe_weights;
+  std::vector<const mb_roc*> siblings;
+  std::vector<mb_figure> figures;
+};
+
+class Figures {
+ public:
+  Figures(const Cohorts& cohorts, Counted& counted);
+
+  Counted& counted() const { return *counted_; }
+  /// Those about one cohort stand together.
+  std::span<Question> questions() { return questions_; }
+  std::string cohort_name(const Question& question) const;
+  /// Only if the system's metrics read searches.
+  const CohortSearches& searches(std::uint32_t cohort) const { return searches_[cohort]; }
+  std::vector<Dataset>& series() { return series_; }
+
+  /// Sets every figure's value. They are right once this leaves the ROCs without doubts.
+  void evaluate();
+
+  /// `rocs` are by cohort. The result lives in `room`.
+  std::span<const mb_figure> ask(const Question& question, std::span<const mb_roc> rocs,
+                                 const SubjectWeights& weights, EvidenceRoom& room,
+                                 std::vector<Dataset>* series = nullptr) const;
+
+ private:
+  bool concerns(const Metric& metric, std::uint32_t cohort) const;
+
+  const Cohorts* cohorts_;
+  Counted* counted_;
+  std::vector<Question> questions_;
+  std::vector<CohortSearches> searches_;
+  std::vector<std::optional<Excerpt>> excerpts_;
+  std::vector<Dataset> series_;
+};
+
+}  // namespace matchbench

@@ -1,0 +1,153 @@
+#include "run/rows.hpp"
+
+#include <fmt/core.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "run/units.hpp"
+#include "stats/intervals.hpp"
+
+namespace matchbench {
+namespace {
+
+void add_note(Estimate& estimate, const std::string& note) {
+  if (!note.empty()) estimate.note += (estimate.note.empty() ? "" : "; ") + note;
+}
+
+/// Sets the figure's trials and subjects, and gives what its interval may lean on.
+Support support_of(const Cohort& cohort, std::uint32_t type, const Figures& figures, const Question& question,
+                   Figure& figure) {
+  // AUC and EER average over both kinds of pair, so they vary less than a rate of the mated pairs.
+  constexpr double curve_factor = 6;
+  const bool of_searches = type == MB_OUTPUT_OF_MATED_SEARCHES || type == MB_OUTPUT_OF_NON_MATED_SEARCHES;
+  figure.subjects = cohort.subjects;
+  if (type == MB_OUTPUT_OF_NON_MATED) {
+    figure.trials = cohort.non_mated;
+    return {static_cast<double>(cohort.non_mated), static_cast<double>(cohort.subject_pairs),
+            static_cast<double>(cohort.subjects)};
+  }
+  if (of_searches && question.metric->wants(MB_NEEDS_SEARCHES)) {
+    std::tie(figure.trials, figure.subjects) =
+        figures.searches(question.cohort).count(type == MB_OUTPUT_OF_MATED_SEARCHES);
+  } else if (type >= MB_OUTPUT_OF_MATED) {
+    figure.trials = cohort.mated;
+    figure.subjects = cohort.mated_subjects;
+  }
+  const auto subjects = static_cast<double>(figure.subjects);
+  return {static_cast<double>(figure.trials) * (type == MB_OUTPUT_OF_CURVE ? curve_factor : 1), subjects,
+          subjects};
+}
+
+/// A normal interval, for a ratio on the log scale.
+void set_normal_interval(Figure& figure, const mb_output& output, std::uint32_t replicates, double level) {
+  Estimate& estimate = figure.estimate;
+  const bool ratio = output.type == MB_OUTPUT_RATIO;
+  std::vector<float> spread(figure.deviations.begin(), figure.deviations.begin() + replicates);
+  if (ratio) {
+    for (float& deviation : spread) deviation = static_cast<float>(std::log1p(deviation / estimate.value));
+  }
+  // The undefined replicates are the extreme ones, so the rest alone would look too steady.
+  if (10 * std::ranges::count_if(spread, [](float value) { return !std::isfinite(value); }) >
+      std::ssize(spread)) {
+    add_note(estimate, "no interval: undefined in over a tenth of the replicates");
+    return;
+  }
+  const double reach = normal_quantile(level) * std::sqrt(replicate_variance(spread));
+  if (!(reach > 0)) return;
+  estimate.low = std::max(output.min, ratio ? estimate.value * std::exp(-reach) : estimate.value - reach);
+  estimate.high = std::min(output.max, ratio ? estimate.value * std::exp(reach) : estimate.value + reach);
+}
+
+std::string resolution_note(const Question& question, const Cohorts& cohorts) {
+  constexpr std::uint64_t enough = 30;
+  const std::uint64_t pairs = cohorts.cohorts()[question.source].non_mated;
+  std::string note;
+  for (const mb_rate fmr : question.metric->fmrs()) {
+    const std::uint64_t allowed = mb::allowed(fmr, pairs);
+    if (allowed == 0 && fmr.numerator > 0) {
+      return fmt::format("FMR {} cannot be resolved with {} non-mated pairs: it takes at least {}",
+                         mb::to_double(fmr), with_commas(pairs),
+                         with_commas((fmr.denominator - 1) / fmr.numerator + 1));
+    }
+    if (allowed < enough)
+      note = fmt::format("the threshold rests on fewer than {} allowed false matches ({})", enough, allowed);
+  }
+  return note;
+}
+
+void complete_figures(const Cohorts& cohorts, const Figures& figures, Question& question, double level) {
+  const Metric& metric = *question.metric;
+  const auto raters =
+      static_cast<double>(count_raters(cohorts.pairs(), figures.counted().rocs[question.cohort]));
+  const std::string resolution = resolution_note(question, cohorts);
+  const bool own_threshold =
+      metric.spec().threshold_from == ThresholdFrom::cohort && question.cohort != Cohorts::all;
+  for (std::size_t i = 0; i < question.figures.size(); ++i) {
+    Figure& figure = question.figures[i];
+    Estimate& estimate = figure.estimate;
+    const mb_output& output = metric.outputs()[i];
+    Support support = support_of(cohorts.cohorts()[question.cohort], output.type, figures, question, figure);
+    if (raters > 1) support.subjects = std::min(support.subjects, raters);
+    if (output.type == MB_OUTPUT_COUNT) continue;
+    add_note(estimate, resolution);
+    if (own_threshold) add_note(estimate, "threshold set within this cohort");
+    if (figure.deviations.empty()) continue;
+    if (output.type >= MB_OUTPUT_OF_MATED && estimate.value >= 0 && estimate.value <= 1) {
+      const Interval interval =
+          proportion_interval(estimate.value, replicate_variance(figure.deviations), support, level);
+      estimate.low = interval.low;
+      estimate.high = interval.high;
+    } else {
+      set_normal_interval(figure, output,
+                          metric.replicates(static_cast<std::uint32_t>(figure.deviations.size())), level);
+    }
+    if (!cohorts.pairs().has_subjects() && !std::isnan(estimate.low)) {
+      add_note(estimate, "no subject ids: the interval is optimistic if people repeat");
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<MetricRow> make_rows(const Cohorts& cohorts, Figures& figures, double level,
+                                 Evaluation& evaluation) {
+  const auto questions = figures.questions();
+  tbb::parallel_for(std::size_t{0}, questions.size(),
+                    [&](std::size_t i) { complete_figures(cohorts, figures, questions[i], level); });
+
+  const std::string& system = figures.counted().system->name;
+  std::vector<MetricRow> rows;
+  const auto add = [&](const std::string& cohort, const std::string& metric, const char* output,
+                       Figure figure) {
+    rows.push_back({system, cohort, metric, output, figure.estimate});
+    evaluation.figures[{system, cohort, metric, output}] = std::move(figure);
+  };
+  const auto add_question = [&](Question& question) {
+    for (std::size_t i = 0; i < question.figures.size(); ++i) {
+      add(figures.cohort_name(question), question.metric->spec().name, question.metric->outputs()[i].name,
+          std::move(question.figures[i]));
+    }
+  };
+  auto question = questions.begin();
+  for (std::uint32_t index = 0; index < cohorts.cohorts().size(); ++index) {
+    const Cohort& cohort = cohorts.cohorts()[index];
+    const mb_roc totals = figures.counted().rocs[index].totals();
+    const auto add_count = [&](const char* output, std::uint64_t count) {
+      add(cohort.name, "counts", output, {{static_cast<double>(count)}});
+    };
+    add_count("mated", totals.mated);
+    add_count("non_mated", totals.non_mated);
+    add_count("failed_mated", totals.failed_mated);
+    add_count("failed_non_mated", totals.failed_non_mated);
+    if (cohorts.pairs().has_subjects()) add_count("subjects", cohort.subjects);
+    for (; question != questions.end() && question->cohort == index && question->across == nullptr;
+         ++question)
+      add_question(*question);
+  }
+  std::for_each(question, questions.end(), add_question);
+  return rows;
+}
+
+}  // namespace matchbench

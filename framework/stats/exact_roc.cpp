@@ -1,0 +1,165 @@
+#include "stats/exact_roc.hpp"
+
+#include <functional>
+
+namespace matchbench {
+
+void Doubts::add(const Doubts& more) {
+  edges.insert(edges.end(), more.edges.begin(), more.edges.end());
+  windows.insert(windows.end(), more.windows.begin(), more.windows.end());
+}
+
+ExactRoc::ExactRoc(std::span<const KeyedPair> mated, std::vector<Band> bands, std::uint64_t non_mated,
+                   std::uint64_t failed, double sign, std::uint64_t window_limit)
+    : mated_(mated), bands_(std::move(bands)), sign_(sign), window_limit_(window_limit) {
+  totals_.mated = mated_.size();
+  totals_.failed_mated = mated_.size() - count_from(mated_, failed_key + 1);
+  totals_.non_mated = non_mated;
+  totals_.failed_non_mated = failed;
+  const Band& tail = bands_.front();
+  const ScoreKey top = std::max(tail.floor, failed_key) + 1;
+  marks_ = {{top, count_from(tail.pairs, top + 1), count_from(tail.pairs, top)},
+            {failed_key, non_mated - failed, non_mated}};
+}
+
+void ExactRoc::learn(const Edges& edges, SlotCounts counts) {
+  if (edges.empty()) return;
+  counts.slots.resize(2 * edges.keys().size() + 1);
+  sort_falling(counts.collected);
+  const ScoreKey top = marks_.front().key;
+  const auto known = static_cast<std::ptrdiff_t>(marks_.size());
+  const auto mark = [&](ScoreKey key, std::uint64_t above, std::uint64_t through) {
+    if (key < top && key > failed_key) marks_.push_back({key, above, through});
+  };
+  auto next = counts.collected.begin();
+  std::uint64_t through = 0;
+  for (std::size_t edge = edges.keys().size(); edge-- > 0;) {
+    const ScoreKey key = edges.keys()[edge];
+    for (std::uint64_t seen = through; next != counts.collected.end() && *next > key;) {
+      const auto end =
+          std::find_if(next, counts.collected.end(), [&](ScoreKey other) { return other != *next; });
+      const auto ties = static_cast<std::uint64_t>(end - next);
+      mark(*next, seen, seen + ties);
+      seen += ties;
+      next = end;
+    }
+    const std::uint64_t above = through + counts.slots[2 * edge + 2];
+    through = above + counts.slots[2 * edge + 1];
+    mark(key, above, through);
+  }
+  std::ranges::inplace_merge(marks_, marks_.begin() + known, std::greater(), &Mark::key);
+  marks_.erase(std::ranges::unique(marks_, {}, &Mark::key).begin(), marks_.end());
+  steps_.clear();
+}
+
+std::optional<std::uint64_t> ExactRoc::known_false_matches(ScoreKey key) const {
+  if (key >= marks_.front().key) return count_from(bands_.front().pairs, key);
+  const auto lower = std::ranges::lower_bound(marks_, key, std::greater(), &Mark::key);
+  if (lower->key == key) return lower->through;
+  return lower[-1].through == lower->above ? std::optional(lower->above) : std::nullopt;
+}
+
+ScoreKey ExactRoc::known_threshold(std::uint64_t allowed) const {
+  const auto beyond = std::ranges::upper_bound(marks_.begin(), marks_.end() - 1, allowed, {}, &Mark::through);
+  if (beyond - marks_.begin() > 1) return beyond[-1].key;
+  const auto& tail = bands_.front().pairs;
+  const ScoreKey cut =
+      std::max(allowed < tail.size() ? tail[allowed].key : marks_.front().key - 1, failed_key);
+  return std::min(lowest_above(tail, cut), lowest_above(mated_, cut));
+}
+
+std::uint64_t ExactRoc::false_matches(ScoreKey lowest) {
+  const auto known = known_false_matches(lowest);
+  if (!known) doubts_.edges.push_back(lowest);
+  return known.value_or(0);
+}
+
+mb_errors ExactRoc::errors(ScoreKey lowest) {
+  return {false_matches(lowest), mated_.size() - count_from(mated_, lowest)};
+}
+
+std::span<const mb_step> ExactRoc::steps() {
+  if (!steps_.empty()) return steps_;
+  const auto& tail = bands_.front().pairs;
+  std::size_t passed = 0;
+  auto mark = marks_.begin();
+  for (std::size_t i = 0; i < mated_.size() - totals_.failed_mated; ++i) {
+    const ScoreKey key = mated_[i].key;
+    if (i > 0 && key == mated_[i - 1].key) {
+      ++steps_.back().mated;
+      continue;
+    }
+    mb_step step{.threshold = sign_ * score_of(key), .mated = 1};
+    if (key >= marks_.front().key) {
+      while (passed < tail.size() && tail[passed].key > key) ++passed;
+      step.non_mated_above = passed;
+      while (passed < tail.size() && tail[passed].key == key) ++passed;
+      step.non_mated_tied = passed - step.non_mated_above;
+    } else {
+      while (mark->key > key) ++mark;
+      const bool counted = mark->key == key;
+      if (!counted && mark[-1].through != mark->above) doubts_.edges.push_back(key);
+      step.non_mated_above = mark->above;
+      step.non_mated_tied = counted ? mark->through - mark->above : 0;
+    }
+    steps_.push_back(step);
+  }
+  return steps_;
+}
+
+/// The non-mated score with `rank` others before it.
+std::optional<ExactRoc::Ranked> ExactRoc::ranked(std::uint64_t rank) {
+  const Band& tail = bands_.front();
+  if (rank < tail.pairs.size())
+    return Ranked{tail.pairs[rank].key, count_from(tail.pairs, tail.pairs[rank].key + 1)};
+  if (tail.floor != below_all && !tail.borrowed && rank <= tail.depth)
+    return Ranked{tail.floor, tail.pairs.size()};
+  const auto lower = std::ranges::upper_bound(marks_, rank, {}, &Mark::through);
+  if (lower->above <= rank) return Ranked{lower->key, lower->above};
+  doubt_rank(rank, lower[-1], *lower);
+  return std::nullopt;
+}
+
+/// Narrows the gap between two marks, in which the score of `rank` lies.
+void ExactRoc::doubt_rank(std::uint64_t rank, const Mark& upper, const Mark& lower) {
+  // The sample of kept pairs places a rank to within about 1%.
+  constexpr double margin = 0.04;
+  const std::uint64_t gap = lower.above - upper.through;
+  const double reach = margin * static_cast<double>(rank);
+  std::vector<ScoreKey> near;
+  std::uint64_t estimate = 0;
+  for_each_stretch(bands_, [&](std::span<const KeyedPair> pairs, std::uint64_t thinning) {
+    for (const auto& pair : pairs) {
+      estimate += thinning;
+      const bool close = std::abs(static_cast<double>(estimate) - static_cast<double>(rank)) <= reach;
+      if (close && pair.key < upper.key && pair.key > lower.key) near.push_back(pair.key);
+    }
+  });
+  const auto limit = static_cast<double>(window_limit_);
+  if (static_cast<double>(gap) <= std::min(limit, 4 * reach) || (gap <= window_limit_ && near.empty())) {
+    doubts_.windows.push_back({lower.key, upper.key});
+  } else if (!near.empty() && 2 * reach <= limit) {
+    // Where the sampled scores run out before the margin does, the gap's own end is near.
+    const double first = static_cast<double>(rank) - reach;
+    const double last = static_cast<double>(rank) + reach;
+    doubts_.edges.insert(doubts_.edges.end(), {near.front(), near.back()});
+    doubts_.windows.push_back({static_cast<double>(lower.above) <= last ? lower.key : near.back(),
+                               static_cast<double>(upper.through) >= first ? upper.key : near.front()});
+  } else if (!near.empty()) {
+    doubts_.edges.insert(doubts_.edges.end(), near.begin(), near.end());
+  } else {
+    constexpr ScoreKey parts = 1024;
+    const ScoreKey step = std::max<ScoreKey>((upper.key - lower.key) / parts, 1);
+    for (ScoreKey key = upper.key; key - lower.key > step;) doubts_.edges.push_back(key -= step);
+  }
+}
+
+ScoreKey ExactRoc::lowest_accepted(std::uint64_t allowed) {
+  const std::uint64_t scored = totals_.non_mated - totals_.failed_non_mated;
+  const auto cut = allowed < scored ? ranked(allowed) : Ranked{failed_key, scored};
+  if (!cut) return above_all;
+  const auto last_accepted = cut->above > 0 ? ranked(cut->above - 1) : Ranked{above_all, 0};
+  return last_accepted ? std::min(last_accepted->key, lowest_above(mated_, cut->key)) : above_all;
+}
+
+}  // namespace matchbench

@@ -1,0 +1,82 @@
+// One system's exact errors in one cohort.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "stats/kept_pairs.hpp"
+#include "stats/roc.hpp"
+#include "stats/slot_counter.hpp"
+
+namespace matchbench {
+
+/// What a further count of the non-mated scores must look at.
+struct Doubts {
+  std::vector<ScoreKey> edges;
+  std::vector<Window> windows;
+
+  bool empty() const { return edges.empty() && windows.empty(); }
+  void add(const Doubts& more);
+};
+
+/// It knows all mated scores, the non-mated tail, and non-mated counts at the edges counted so far. A
+/// question that these do not settle gets a placeholder and raises a doubt: count again, `learn`, and
+/// ask again until no doubts are left. One thread at a time.
+class ExactRoc {
+ public:
+  /// `mated`, which is borrowed, and `bands` are sorted. A window holds at most about `window_limit` scores.
+  ExactRoc(std::span<const KeyedPair> mated, std::vector<Band> bands, std::uint64_t non_mated,
+           std::uint64_t failed, double sign, std::uint64_t window_limit);
+
+  void learn(const Edges& edges, SlotCounts counts);
+  Doubts take_doubts() { return std::exchange(doubts_, {}); }
+
+  std::span<const KeyedPair> mated() const { return mated_; }
+  std::span<const Band> bands() const { return bands_; }
+  /// The non-mated scores at `key` or above, if that is known.
+  std::optional<std::uint64_t> known_false_matches(ScoreKey key) const;
+  /// The most lenient threshold whose false matches are known, and are at most `allowed`.
+  ScoreKey known_threshold(std::uint64_t allowed) const;
+
+  double sign() const { return sign_; }
+  mb_roc totals() const { return totals_; }
+  ScoreKey lowest_accepted(std::uint64_t allowed);
+  mb_errors errors(ScoreKey lowest);
+  std::span<const mb_step> steps();
+
+ private:
+  /// The non-mated scores above a key, and those with its ties.
+  struct Mark {
+    ScoreKey key;
+    std::uint64_t above, through;
+  };
+  struct Ranked {
+    ScoreKey key;
+    std::uint64_t above;
+  };
+
+  std::optional<Ranked> ranked(std::uint64_t rank);
+  void doubt_rank(std::uint64_t rank, const Mark& upper, const Mark& lower);
+  std::uint64_t false_matches(ScoreKey lowest);
+
+  std::span<const KeyedPair> mated_;
+  std::vector<Band> bands_;
+  mb_roc totals_{};
+  double sign_;
+  std::uint64_t window_limit_;
+  std::vector<Mark> marks_;  ///< Falling, from just above the tail's floor down to the failures.
+  std::vector<mb_step> steps_;
+  Doubts doubts_;
+};
+
+/// Calls `visit(pairs, thinning)` on the part of each band that no denser band covers, most alike first.
+template <class Visit>
+void for_each_stretch(std::span<const Band> bands, const Visit& visit) {
+  ScoreKey covered = above_all - 1;
+  for (const auto& band : bands) {
+    visit(std::span(band.pairs).subspan(count_from(band.pairs, covered + 1)), band.thinning);
+    covered = std::min(covered, band.floor);
+  }
+}
+
+}  // namespace matchbench

@@ -1,0 +1,99 @@
+#include "stats/kept_pairs.hpp"
+
+#include <functional>
+
+namespace matchbench {
+namespace {
+
+std::uint32_t priority_bound(const Band& band) {
+  return static_cast<std::uint32_t>(std::uint64_t{0xFFFFFFFFU} / band.thinning);
+}
+
+}  // namespace
+
+std::vector<Band> plan_bands(std::uint64_t pairs, std::uint64_t tail, std::uint64_t sampled) {
+  constexpr std::uint64_t step = 4;
+  std::vector<Band> bands{{.depth = std::max(tail, sampled)}};
+  if (pairs > std::max(tail, step * sampled)) {
+    if (sampled == 0) return bands;
+    for (std::uint64_t thinning = step; bands.size() < Ladder::most_rungs; thinning *= step) {
+      if (thinning * sampled > tail) bands.push_back({.thinning = thinning, .depth = sampled});
+      if (thinning * sampled >= pairs) break;
+    }
+  }
+  bands.back().depth = bottomless;
+  return bands;
+}
+
+KeptPairs::KeptPairs(std::vector<Band> bands) : bands_(std::move(bands)) {
+  for (const auto& band : bands_) {
+    guessed_.push_back(band.floor != below_all);
+    floors_.emplace_back(band.floor);
+  }
+}
+
+Ladder KeptPairs::ladder() const {
+  Ladder ladder{.rungs = bands_.size()};
+  for (std::size_t i = 0; i < bands_.size(); ++i) {
+    ladder.floors[i] = static_cast<float>(nearest_score(floors_[i].load(std::memory_order_relaxed)));
+    ladder.bounds[i] = priority_bound(bands_[i]);
+  }
+  return ladder;
+}
+
+void KeptPairs::add(std::span<const Offer> offers) {
+  const std::scoped_lock lock(mutex_);
+  for (std::size_t i = 0; i < bands_.size(); ++i) {
+    Band& band = bands_[i];
+    const std::uint32_t bound = priority_bound(band);
+    std::size_t size = band.pairs.size();
+    band.pairs.resize(size + offers.size());
+    for (const auto& offer : offers) {
+      band.pairs[size] = offer.pair;
+      size += static_cast<std::size_t>(offer.priority <= bound) &
+              static_cast<std::size_t>(offer.pair.key > band.floor);
+    }
+    band.pairs.resize(size);
+    if (size / 2 > band.depth) trim(i);
+  }
+}
+
+void KeptPairs::merge(std::span<const Band> others) {
+  const std::scoped_lock lock(mutex_);
+  for (std::size_t i = 0; i < bands_.size(); ++i) {
+    bands_[i].pairs.insert(bands_[i].pairs.end(), others[i].pairs.begin(), others[i].pairs.end());
+    raise_floor(i, std::max(bands_[i].floor, others[i].floor));
+    trim(i);
+  }
+}
+
+void KeptPairs::raise_floor(std::size_t index, ScoreKey floor) {
+  std::erase_if(bands_[index].pairs, [floor](const KeyedPair& pair) { return pair.key <= floor; });
+  bands_[index].floor = floor;
+  floors_[index].store(floor, std::memory_order_relaxed);
+}
+
+void KeptPairs::trim(std::size_t index) {
+  Band& band = bands_[index];
+  if (band.pairs.size() <= band.depth) return;
+  // A vector sort of the keys alone beats a scalar selection.
+  Buffer<ScoreKey> keys(band.pairs.size());
+  std::ranges::transform(band.pairs, keys.begin(), &KeyedPair::key);
+  sort_falling(keys);
+  raise_floor(index, keys[band.depth]);
+  guessed_[index] = false;
+}
+
+std::vector<Band> KeptPairs::finish() {
+  for (std::size_t i = 0; i < bands_.size(); ++i) {
+    Band& band = bands_[i];
+    if (guessed_[i] && band.pairs.size() <= band.depth) return {};
+    sort_falling(band.pairs);
+    if (band.pairs.size() <= band.depth) continue;
+    band.floor = band.pairs[band.depth].key;
+    band.pairs.resize(count_from(band.pairs, band.floor + 1));
+  }
+  return std::move(bands_);
+}
+
+}  // namespace matchbench

@@ -1,0 +1,63 @@
+// The non-mated pairs that a cohort keeps: its exact tail, and a thinning sample of the rest.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "stats/scan_kernels.hpp"
+#include "stats/score_key.hpp"
+
+namespace matchbench {
+
+/// Of the pairs whose priority puts them among one in `thinning`, every one above `floor`.
+struct Band {
+  std::uint64_t thinning = 1;
+  std::uint64_t depth = 0;  ///< Once trimmed, `floor` is the key of the pair after this many.
+  ScoreKey floor = below_all;
+  Buffer<KeyedPair> pairs;
+  bool borrowed = false;  ///< Cut out of a wider cohort's band, whose floor it has.
+};
+
+inline constexpr std::uint64_t bottomless = ~std::uint64_t{0};
+
+/// Empty bands for a tail of `tail` out of `pairs`. With `sampled` pairs a band, further bands go on to
+/// the bottom, each four times thinner than the last, so that every FMR is seen with about the same
+/// relative precision.
+std::vector<Band> plan_bands(std::uint64_t pairs, std::uint64_t tail, std::uint64_t sampled);
+
+/// Fills bands, from many threads at once. The result depends only on the set of pairs offered.
+class KeptPairs {
+ public:
+  /// A band that comes with a floor has it as a guess, which saves time if it is low enough.
+  explicit KeptPairs(std::vector<Band> bands);
+
+  Ladder ladder() const;
+  ScoreKey tail_floor() const { return floors_[0].load(std::memory_order_relaxed); }
+
+  struct Offer {
+    KeyedPair pair;
+    std::uint32_t priority;
+  };
+  void add(std::span<const Offer> offers);
+  /// Takes in the finished bands of another share of the pairs.
+  void merge(std::span<const Band> others);
+
+  /// The bands, trimmed and sorted; none if a guess was too high.
+  std::vector<Band> finish();
+
+ private:
+  void raise_floor(std::size_t index, ScoreKey floor);
+  void trim(std::size_t index);
+
+  std::mutex mutex_;
+  std::vector<Band> bands_;
+  std::vector<bool> guessed_;
+  std::deque<std::atomic<ScoreKey>> floors_;
+};
+
+}  // namespace matchbench

@@ -1,0 +1,187 @@
+#include "stats/replicate_roc.hpp"
+
+namespace matchbench {
+
+void ReplicateLayout::List::append(std::span<const KeyedPair> pairs, std::uint64_t thinning,
+                                   const UnitsOf& units_of, bool mated) {
+  std::size_t at = keys.size();
+  keys.resize(at + pairs.size());
+  for (auto& column : units) column.resize(keys.size());
+  for (const auto& pair : pairs) {
+    const auto found = units_of(pair.cell, mated);
+    for (std::size_t factor = 0; factor < found.size(); ++factor) units[factor][at] = found[factor];
+    keys[at++] = pair.key;
+  }
+  stretches.push_back({static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(thinning)});
+}
+
+void ReplicateLayout::List::cut(std::vector<std::uint32_t> ends) {
+  // A question scans at most one segment; shorter ones cost more to store.
+  constexpr std::uint32_t longest = 64;
+  for (std::uint32_t end = longest; end < keys.size(); end += longest) ends.push_back(end);
+  for (const Segment stretch : stretches) ends.push_back(stretch.end);
+  ends.push_back(count_from(failed_key + 1));
+  std::ranges::sort(ends);
+  auto stretch = stretches.begin();
+  for (const std::uint32_t end : ends) {
+    if (end == (segments.empty() ? 0 : segments.back().end)) continue;
+    while (stretch->end < end) ++stretch;
+    segments.push_back({end, stretch->thinning});
+  }
+  for (std::size_t factor = units.size(); factor-- > 1;) {
+    if (std::ranges::any_of(units[factor], [](std::uint32_t unit) { return unit != fixed_unit; })) break;
+    units[factor] = Buffer<std::uint32_t>();
+  }
+}
+
+std::uint32_t ReplicateLayout::List::count_from(ScoreKey key) const {
+  return static_cast<std::uint32_t>(std::ranges::upper_bound(keys, key, std::greater()) - keys.begin());
+}
+
+std::uint32_t ReplicateLayout::List::segments_within(std::uint32_t count) const {
+  return static_cast<std::uint32_t>(std::ranges::upper_bound(segments, count, {}, &Segment::end) -
+                                    segments.begin());
+}
+
+PairUnits ReplicateLayout::List::pair_units() const {
+  return {units[0].data(), units[1].data(), units[2].data()};
+}
+
+ReplicateLayout::ReplicateLayout(const ExactRoc& roc, const UnitsOf& units_of, bool with_steps)
+    : floor_(std::ranges::min_element(roc.bands(), {}, &Band::floor)->floor),
+      exact_(roc.totals()),
+      sign_(roc.sign()) {
+  mated_.append(roc.mated(), 1, units_of, true);
+  for_each_stretch(roc.bands(), [&](std::span<const KeyedPair> pairs, std::uint64_t thinning) {
+    non_mated_.append(pairs, thinning, units_of, false);
+  });
+  if (with_steps) group_steps();
+
+  std::vector<std::uint32_t> mated_ends;
+  std::vector<std::uint32_t> non_mated_ends;
+  for (const Step& step : steps_) {
+    mated_ends.push_back(step.mated_through);
+    non_mated_ends.insert(non_mated_ends.end(), {step.non_mated_above, step.non_mated_through});
+  }
+  mated_.cut(std::move(mated_ends));
+  non_mated_.cut(std::move(non_mated_ends));
+  for (Step& step : steps_) {
+    step.mated_through = mated_.segments_within(step.mated_through);
+    step.non_mated_above = non_mated_.segments_within(step.non_mated_above);
+    step.non_mated_through = non_mated_.segments_within(step.non_mated_through);
+  }
+}
+
+/// With r mated pairs on its shorter side, a count has a standard deviation of at least about sqrt(r).
+/// Steps of 0.4 of that add about 1% to its variance, and make their number grow with the square root.
+void ReplicateLayout::group_steps() {
+  constexpr double fraction = 0.4;
+  constexpr std::uint32_t few = 500;
+  const std::uint32_t scored = mated_.count_from(failed_key + 1);
+  for (std::uint32_t first = 0; first < scored;) {
+    const double side = scored <= few ? 0 : std::min(first, scored - first);
+    const auto size = std::max(static_cast<std::uint32_t>(fraction * std::sqrt(side)), 1U);
+    const ScoreKey lowest = mated_.keys[first + size - 1];
+    // A long run of ties is a step of its own.
+    const bool runs_on = mated_.count_from(lowest) > first + 2 * size && lowest != mated_.keys[first];
+    const std::uint32_t end = mated_.count_from(runs_on ? lowest + 1 : lowest);
+    const ScoreKey last = mated_.keys[end - 1];
+    steps_.push_back({sign_ * score_of(last), end, non_mated_.count_from(mated_.keys[first] + 1),
+                      non_mated_.count_from(last)});
+    first = end;
+  }
+}
+
+void ReplicateRoc::reweigh(const ReplicateLayout& layout, const UnitWeights* weights,
+                           const WeightSums* non_mated) {
+  layout_ = &layout;
+  weights_ = weights;
+  read_past_tail_ = false;
+  for (auto [list, sums] : {std::pair(&layout.mated_, &mated_), std::pair(&layout.non_mated_, &non_mated_)}) {
+    sums->resize(list->segments.size() + 1);
+    running_weights(list->pair_units(), list->segments, weights, sums->data());
+  }
+  all_non_mated_ = non_mated != nullptr ? *non_mated : non_mated_.back();
+}
+
+void ReplicateRoc::choose(std::size_t lane) {
+  lane_ = lane;
+  steps_.clear();
+  const auto failed = [&](const List& list, const Buffer<WeightSums>& sums) {
+    if (list.keys.empty() || list.keys.back() != failed_key) return std::uint64_t{0};
+    return sums.back()[lane] - weight_before(list, sums, list.count_from(failed_key + 1));
+  };
+  totals_.mated = mated_.back()[lane];
+  totals_.failed_mated = failed(layout_->mated_, mated_);
+  totals_.non_mated = all_non_mated_[lane];
+  totals_.failed_non_mated =
+      std::min(totals_.non_mated, layout_->floor_ == below_all ? failed(layout_->non_mated_, non_mated_)
+                                                               : layout_->exact_.failed_non_mated);
+}
+
+std::uint64_t ReplicateRoc::weight(const List& list, std::uint32_t pair) const {
+  std::uint64_t product = weights_[list.units[0][pair]][lane_];
+  if (!list.units[1].empty()) product *= weights_[list.units[1][pair]][lane_];
+  if (!list.units[2].empty()) product *= weights_[list.units[2][pair]][lane_];
+  return product;
+}
+
+std::uint64_t ReplicateRoc::weight_before(const List& list, const Buffer<WeightSums>& sums,
+                                          std::uint32_t count) const {
+  const std::uint32_t whole = list.segments_within(count);
+  std::uint64_t rest = 0;
+  for (std::uint32_t pair = whole == 0 ? 0 : list.segments[whole - 1].end; pair < count; ++pair) {
+    rest += weight(list, pair);
+  }
+  return sums[whole][lane_] + (rest == 0 ? 0 : rest * list.segments[whole].thinning);
+}
+
+ScoreKey ReplicateRoc::lowest_accepted(std::uint64_t allowed) {
+  const List& list = layout_->non_mated_;
+  const auto beyond =
+      std::ranges::partition_point(non_mated_, [&](const auto& sums) { return sums[lane_] <= allowed; });
+  ScoreKey cut = failed_key;
+  if (beyond != non_mated_.end()) {
+    const auto segment = static_cast<std::size_t>(beyond - non_mated_.begin()) - 1;
+    std::uint32_t pair = segment == 0 ? 0 : list.segments[segment - 1].end;
+    for (std::uint64_t passed = non_mated_[segment][lane_]; passed <= allowed; ++pair) {
+      passed += weight(list, pair) * list.segments[segment].thinning;
+    }
+    cut = list.keys[pair - 1];
+  } else if (layout_->floor_ > failed_key) {
+    read_past_tail_ = true;
+  }
+  const auto lowest = [cut](const List& side) {
+    const std::uint32_t above = side.count_from(cut + 1);
+    return above == 0 ? above_all : side.keys[above - 1];
+  };
+  return std::min(lowest(list), lowest(layout_->mated_));
+}
+
+mb_errors ReplicateRoc::errors(ScoreKey lowest) {
+  if (lowest <= layout_->floor_) read_past_tail_ = true;
+  const auto accepted = [&](const List& list, const Buffer<WeightSums>& sums) {
+    return weight_before(list, sums, list.count_from(lowest));
+  };
+  return {std::min(accepted(layout_->non_mated_, non_mated_), totals_.non_mated),
+          totals_.mated - accepted(layout_->mated_, mated_)};
+}
+
+std::span<const mb_step> ReplicateRoc::steps() {
+  if (!steps_.empty()) return steps_;
+  steps_.resize(layout_->steps_.size());
+  std::size_t count = 0;
+  std::uint64_t before = 0;
+  for (const auto& step : layout_->steps_) {
+    const std::uint64_t through = mated_[step.mated_through][lane_];
+    const std::uint64_t above = non_mated_[step.non_mated_above][lane_];
+    steps_[count] = {step.threshold, through - before, above,
+                     non_mated_[step.non_mated_through][lane_] - above};
+    count += through > before ? 1 : 0;
+    before = through;
+  }
+  steps_.resize(count);
+  return steps_;
+}
+
+}  // namespace matchbench

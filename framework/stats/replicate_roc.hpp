@@ -1,0 +1,84 @@
+// The ROC of a bootstrap replicate: the mated pairs and the kept non-mated pairs, reweighted.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "stats/bootstrap.hpp"
+#include "stats/exact_roc.hpp"
+
+namespace matchbench {
+
+/// The units whose weights multiply to a pair's. Those not needed are `fixed_unit`.
+using UnitsOf = std::function<std::array<std::uint32_t, 3>(Cell cell, bool mated)>;
+
+/// What all replicates of one ROC share.
+class ReplicateLayout {
+ public:
+  ReplicateLayout(const ExactRoc& roc, const UnitsOf& units_of, bool with_steps);
+
+ private:
+  friend class ReplicateRoc;
+
+  /// Falling keys, cut into segments at whose ends running weights are kept.
+  struct List {
+    Buffer<ScoreKey> keys;
+    std::array<Buffer<std::uint32_t>, 3> units;
+    std::vector<Segment> stretches, segments;
+
+    void append(std::span<const KeyedPair> pairs, std::uint64_t thinning, const UnitsOf& units_of,
+                bool mated);
+    void cut(std::vector<std::uint32_t> ends);
+    std::uint32_t count_from(ScoreKey key) const;
+    std::uint32_t segments_within(std::uint32_t count) const;
+    PairUnits pair_units() const;
+  };
+  /// Positions, and once the lists are cut, numbers of segments.
+  struct Step {
+    double threshold;
+    std::uint32_t mated_through, non_mated_above, non_mated_through;
+  };
+
+  void group_steps();
+
+  List mated_, non_mated_;
+  std::vector<Step> steps_;
+  ScoreKey floor_;  ///< Non-mated pairs are represented above it.
+  mb_roc exact_;
+  double sign_;
+};
+
+/// One thread's replicates of one ROC, a block at a time.
+class ReplicateRoc {
+ public:
+  /// `non_mated` is each replicate's weight of all non-mated pairs. It may be left out if the kept pairs
+  /// reach the bottom.
+  void reweigh(const ReplicateLayout& layout, const UnitWeights* weights, const WeightSums* non_mated);
+  void choose(std::size_t lane);
+  /// Whether a question since the last `reweigh` went below the kept pairs, and so got a wrong answer.
+  bool read_past_tail() const { return read_past_tail_; }
+
+  double sign() const { return layout_->sign_; }
+  const mb_roc& totals() const { return totals_; }
+  ScoreKey lowest_accepted(std::uint64_t allowed);
+  mb_errors errors(ScoreKey lowest);
+  std::span<const mb_step> steps();
+
+ private:
+  using List = ReplicateLayout::List;
+
+  std::uint64_t weight(const List& list, std::uint32_t pair) const;
+  std::uint64_t weight_before(const List& list, const Buffer<WeightSums>& sums, std::uint32_t count) const;
+
+  const ReplicateLayout* layout_ = nullptr;
+  const UnitWeights* weights_ = nullptr;
+  Buffer<WeightSums> mated_, non_mated_;
+  WeightSums all_non_mated_{};
+  std::size_t lane_ = 0;
+  mb_roc totals_{};
+  std::vector<mb_step> steps_;
+  bool read_past_tail_ = false;
+};
+
+}  // namespace matchbench

@@ -1,0 +1,58 @@
+// Vector passes over a run of scores. They read scores rounded to float, which keeps their order, and
+// only ever narrow down the pairs that need an exact look.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace matchbench {
+
+/// Positions in a run fit 16 bits.
+inline constexpr std::size_t longest_run = 16384;
+/// A selection may write this many values past its result.
+inline constexpr std::size_t selection_slack = 64;
+
+/// One sample's similarities to a run of others.
+struct ScoreRun {
+  const float* scores = nullptr;
+  std::size_t count = 0;
+  /// If set, only the others with another subject and this route count.
+  const std::uint32_t* subjects = nullptr;
+  const std::uint32_t* routes = nullptr;
+  std::uint32_t subject = 0, route = 0;
+  /// A pair's priority is `priority + priorities[i]`, which is uniform over 32 bits.
+  const std::uint32_t* priorities = nullptr;
+  std::uint32_t priority = 0;
+};
+
+/// A pair passes if it is not below the floor of some rung whose bound its priority does not exceed.
+/// The first rung has no bound. A failure always passes.
+struct Ladder {
+  static constexpr std::size_t most_rungs = 16;
+  std::size_t rungs = 1;
+  std::array<float, most_rungs> floors{};
+  std::array<std::uint32_t, most_rungs> bounds{};
+};
+
+/// Equal bins, numbered in the order of the scores. The two outer bins take all that lies beyond.
+struct Binning {
+  float origin = 0, scale = 1, last = 0;
+};
+
+std::uint32_t bin_of(float score, const Binning& binning);
+
+/// Writes the positions of the pairs that pass, and returns how many.
+std::size_t select_on_ladder(const ScoreRun& run, const Ladder& ladder, std::uint32_t* positions);
+/// Writes `bin << 16 | position` for each score at `floor` or above, and returns how many.
+std::size_t select_binned(const ScoreRun& run, float floor, const Binning& binning, std::uint32_t* out);
+
+bool any_failed(const float* scores, std::size_t count);
+
+/// out[i] = sign x scores[i].
+void convert_scores(const double* scores, std::size_t count, double sign, float* out);
+void convert_scores(const float* scores, std::size_t count, double sign, float* out);
+void convert_scores(const float* scores, std::size_t count, double sign, double* out);
+void convert_scores(const double* scores, std::size_t count, double sign, double* out);
+
+}  // namespace matchbench
