@@ -1,0 +1,167 @@
+// Exact and replicate ROCs against sorting everything.
+#include <catch2/catch.hpp>
+#include <functional>
+#include <numeric>
+
+#include "matchbench/random.hpp"
+#include "stats/replicate_roc.hpp"
+
+namespace matchbench {
+namespace {
+
+constexpr std::uint32_t subject_count = 30;
+
+/// Pairs of subjects with tied, infinite and failed scores. A cell holds the two subjects' units.
+Buffer<KeyedPair> drawn_pairs(mb::Random& random, std::size_t count, double mean, double grain) {
+  Buffer<KeyedPair> pairs(count);
+  for (auto& pair : pairs) {
+    const double odd = random.uniform();
+    double score = std::round((mean + random.normal()) / grain) * grain;
+    if (odd < 0.04) score = odd < 0.03 ? std::nan("") : std::copysign(HUGE_VAL, score);
+    const auto unit = [&] { return static_cast<std::uint32_t>(1 + random.below(subject_count)); };
+    pair = {{unit(), unit()}, key_of(score)};
+  }
+  sort_falling(pairs);
+  return pairs;
+}
+
+using Weight = std::function<std::uint64_t(Cell, bool mated)>;
+
+struct NaiveRoc {
+  std::span<const KeyedPair> mated, non_mated;
+  Weight weight = [](Cell, bool) { return 1; };
+
+  std::uint64_t from(ScoreKey lowest, bool of_mated) const {
+    std::uint64_t sum = 0;
+    for (const auto& pair : of_mated ? mated : non_mated)
+      sum += pair.key >= lowest ? weight(pair.cell, of_mated) : 0;
+    return sum;
+  }
+
+  ScoreKey lowest_accepted(std::uint64_t allowed) const {
+    ScoreKey cut = failed_key;
+    std::uint64_t passed = 0;
+    for (const auto& pair : non_mated) {
+      if (passed <= allowed && (passed += weight(pair.cell, false)) > allowed) cut = pair.key;
+    }
+    ScoreKey lowest = above_all;
+    for (const auto side : {mated, non_mated}) {
+      for (const auto& pair : side) lowest = pair.key > cut ? std::min(lowest, pair.key) : lowest;
+    }
+    return lowest;
+  }
+};
+
+std::vector<Band> kept_bands(std::span<const KeyedPair> pairs, std::uint64_t depth, mb::Random& random) {
+  KeptPairs kept(plan_bands(pairs.size(), depth, depth));
+  std::vector<KeptPairs::Offer> offers;
+  for (const auto& pair : pairs) offers.push_back({pair, static_cast<std::uint32_t>(random.bits())});
+  random.shuffle(offers);
+  for (const auto& offer : offers) kept.add({&offer, 1});
+  return kept.finish();
+}
+
+void settle_doubts(ExactRoc& roc, const Doubts& doubts, std::span<const KeyedPair> non_mated) {
+  const Edges edges(doubts.edges, doubts.windows, {-2, 2}, non_mated.size());
+  SlotCounter counter(edges);
+  std::vector<float> rounded;
+  for (const auto& pair : non_mated) rounded.push_back(static_cast<float>(score_of(pair.key)));
+  std::vector<std::uint32_t> work(rounded.size() + selection_slack);
+  counter.add(
+      {rounded.data(), rounded.size()}, [&](std::uint32_t at) { return non_mated[at].key; }, work.data());
+  roc.learn(edges, counter.finish());
+}
+
+template <class Roc>
+void check_steps(Roc& roc, const NaiveRoc& naive) {
+  std::uint64_t mated = 0;
+  for (const mb_step& step : roc.steps()) {
+    const ScoreKey key = key_of(step.threshold);
+    REQUIRE((mated += step.mated) == naive.from(key, true));
+    REQUIRE(step.non_mated_above == naive.from(key + 1, false));
+    REQUIRE(step.non_mated_above + step.non_mated_tied == naive.from(key, false));
+  }
+  REQUIRE(mated == naive.from(failed_key + 1, true));
+}
+
+template <class Roc>
+void check_threshold(Roc& roc, const NaiveRoc& naive, std::uint64_t allowed) {
+  const ScoreKey lowest = naive.lowest_accepted(allowed);
+  REQUIRE(roc.lowest_accepted(allowed) == lowest);
+  REQUIRE(roc.errors(lowest).false_matches == naive.from(lowest, false));
+  REQUIRE(roc.errors(lowest).false_non_matches == naive.from(below_all, true) - naive.from(lowest, true));
+}
+
+}  // namespace
+
+TEST_CASE("further passes find every threshold past the tail") {
+  const int seed = GENERATE(range(0, 12));
+  mb::Random random(seed);
+  const double grain = seed % 3 == 0 ? 0.5 : 1e-3 / (1 + seed);
+  const auto mated = drawn_pairs(random, 40, 1.5, grain);
+  const auto non_mated = drawn_pairs(random, 3001, 0, grain);
+  const NaiveRoc naive{mated, non_mated};
+  const std::uint64_t failed = non_mated.size() - naive.from(failed_key + 1, false);
+  ExactRoc roc(mated, kept_bands(non_mated, 16, random), non_mated.size(), failed, 1,
+               seed % 2 == 0 ? 8 : 400);
+  const auto settled = [&](const auto& ask) {
+    for (int pass = 0; pass < 12; ++pass) {
+      ask();
+      const Doubts doubts = roc.take_doubts();
+      if (doubts.empty()) return true;
+      settle_doubts(roc, doubts, non_mated);
+    }
+    return false;
+  };
+  for (const std::uint64_t allowed : {0, 15, 16, 17, 300, 1500, 2890, 3000, 3001}) {
+    REQUIRE(settled([&] { roc.errors(roc.lowest_accepted(allowed)); }));
+    check_threshold(roc, naive, allowed);
+  }
+  REQUIRE(settled([&] { roc.steps(); }));
+  check_steps(roc, naive);
+}
+
+TEST_CASE("a replicate is the ROC of the reweighted pairs") {
+  const int seed = GENERATE(range(0, 4));
+  mb::Random random(seed);
+  const auto mated = drawn_pairs(random, 90, 1.5, seed % 2 == 0 ? 0.5 : 1e-4);
+  const auto non_mated = drawn_pairs(random, 700, 0, seed % 2 == 0 ? 0.5 : 1e-4);
+  const ExactRoc exact(mated, kept_bands(non_mated, 700, random), non_mated.size(),
+                       non_mated.size() - count_from(non_mated, failed_key + 1), 1, 0);
+  const ReplicateLayout layout(
+      exact,
+      [](Cell cell, bool is_mated) {
+        return std::array{cell.row, is_mated ? fixed_unit : cell.column, fixed_unit};
+      },
+      true);
+  const auto weights = draw_weights(std::array{Stratum{1, 12}, Stratum{13, subject_count - 12}}, seed, 0);
+  ReplicateRoc roc;
+  roc.reweigh(layout, weights.data(), nullptr);
+  for (const std::size_t lane : {0, 17, 63}) {
+    const auto drawn = [&](int sum, const UnitWeights& unit) { return sum + unit[lane]; };
+    REQUIRE(std::accumulate(weights.begin() + 1, weights.begin() + 13, 0, drawn) == 12);
+    const NaiveRoc naive{mated, non_mated, [&](Cell cell, bool is_mated) {
+                           return weights[cell.row][lane] * (is_mated ? 1 : weights[cell.column][lane]);
+                         }};
+    roc.choose(lane);
+    REQUIRE(roc.totals().non_mated == naive.from(below_all, false));
+    REQUIRE(roc.totals().failed_mated == naive.from(below_all, true) - naive.from(failed_key + 1, true));
+    for (const std::uint64_t allowed : {0, 1, 63, 64, 200, 5000}) check_threshold(roc, naive, allowed);
+    check_steps(roc, naive);
+  }
+  REQUIRE_FALSE(roc.read_past_tail());
+}
+
+TEST_CASE("a floor guessed too high is noticed") {
+  mb::Random random(1);
+  const auto pairs = drawn_pairs(random, 500, 0, 1e-6);
+  const auto finished_with = [&](ScoreKey guess) {
+    KeptPairs kept({{.depth = 20, .floor = guess}});
+    for (const auto& pair : pairs) kept.add(std::array{KeptPairs::Offer{pair, 0}});
+    return kept.finish();
+  };
+  REQUIRE(finished_with(pairs[20].key).empty());
+  REQUIRE(finished_with(pairs[21].key).at(0).floor == pairs[20].key);
+}
+
+}  // namespace matchbench
