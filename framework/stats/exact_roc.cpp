@@ -126,13 +126,16 @@ void ExactRoc::doubt_rank(std::uint64_t rank, const Mark& upper, const Mark& low
   constexpr double margin = 0.04;
   const std::uint64_t gap = lower.above - upper.through;
   const double reach = margin * static_cast<double>(rank);
+  std::vector<ScoreKey> inside;
   std::vector<ScoreKey> near;
   std::uint64_t estimate = 0;
   for_each_stretch(bands_, [&](std::span<const KeyedPair> pairs, std::uint64_t thinning) {
     for (const auto& pair : pairs) {
       estimate += thinning;
-      const bool close = std::abs(static_cast<double>(estimate) - static_cast<double>(rank)) <= reach;
-      if (close && pair.key < upper.key && pair.key > lower.key) near.push_back(pair.key);
+      if (pair.key >= upper.key || pair.key <= lower.key) continue;
+      inside.push_back(pair.key);
+      if (std::abs(static_cast<double>(estimate) - static_cast<double>(rank)) <= reach)
+        near.push_back(pair.key);
     }
   });
   const auto limit = static_cast<double>(window_limit_);
@@ -145,10 +148,12 @@ void ExactRoc::doubt_rank(std::uint64_t rank, const Mark& upper, const Mark& low
     doubts_.edges.insert(doubts_.edges.end(), {near.front(), near.back()});
     doubts_.windows.push_back({static_cast<double>(lower.above) <= last ? lower.key : near.back(),
                                static_cast<double>(upper.through) >= first ? upper.key : near.front()});
-  } else if (!near.empty()) {
-    doubts_.edges.insert(doubts_.edges.end(), near.begin(), near.end());
   } else {
-    constexpr ScoreKey parts = 1024;
+    // Sampled scores hit large ties at once; even steps make sure that the gap shrinks.
+    constexpr std::size_t parts = 1024;
+    const auto& sampled = near.empty() ? inside : near;
+    for (std::size_t i = 0; i < sampled.size(); i += sampled.size() / parts + 1)
+      doubts_.edges.push_back(sampled[i]);
     const ScoreKey step = std::max<ScoreKey>((upper.key - lower.key) / parts, 1);
     for (ScoreKey key = upper.key; key - lower.key > step;) doubts_.edges.push_back(key -= step);
   }
