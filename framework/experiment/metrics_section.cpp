@@ -28,8 +28,9 @@ Shape metrics_shape() {
 std::vector<MetricSpec> read_metrics(const Node& node, const Experiment& experiment, Registry& registry) {
   std::vector<MetricSpec> metrics;
   for (const Node& item : node.items) {
-    if (item.key == "counts") {
-      throw InputError("`counts` is always reported", item.key_where(), "give this metric another name");
+    if (item.key == "counts" || item.key == "enrolment") {
+      throw InputError("`" + item.key + "` is always reported", item.key_where(),
+                       "give this metric another name");
     }
     metrics.push_back({item.key, read_plugin(item, PluginKind::metric, registry),
                        read_threshold_from(item["threshold_from"], experiment),
