@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -158,6 +159,8 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
   run_comparisons(experiment, evaluation, results);
   run_designs(experiment, &evaluation, results, assembly.files());
   record_files(assembly.files(), "input", results);
+  // Listed files are never overwritten. The experiment that `eval` makes has none.
+  if (std::filesystem::is_regular_file(experiment.file)) record_files({experiment.file}, "input", results);
   return results;
 }
 
