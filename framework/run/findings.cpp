@@ -169,16 +169,25 @@ class FindingSearch {
     if (ranked.size() < 2) return;
     std::ranges::stable_sort(ranked, {},
                              [&](const auto& term) { return -output.better * term.figure->estimate.value; });
-    ranked[1].sign = -1;
     const auto pairs = static_cast<double>(ranked.size() * (ranked.size() - 1)) / 2;
-    const Estimate lead =
-        contrast_of(std::span(ranked).first(2), simultaneous_level(level_, pairs)).difference;
+    const auto lead_over = [&](const ContrastTerm& rival) {
+      return contrast_of(std::array{ranked[0], ContrastTerm{rival.figure, -1}},
+                         simultaneous_level(level_, pairs))
+          .difference;
+    };
+    // The first that is not clearly beaten, so that a clear lead over the runner-up is one over all.
+    auto runner_up = std::find_if_not(ranked.begin() + 1, ranked.end(), [&](const ContrastTerm& rival) {
+      const Estimate lead = lead_over(rival);
+      return lead.low > 0 || lead.high < 0;
+    });
+    if (runner_up == ranked.end()) runner_up = ranked.begin() + 1;
+    const Estimate lead = lead_over(*runner_up);
     dataset.numbers["difference"].push_back(lead.value);
     dataset.numbers["low"].push_back(lead.low);
     dataset.numbers["high"].push_back(lead.high);
     dataset.texts["cohort"].push_back(cohort);
     dataset.texts["system"].push_back(ranked[0].name);
-    dataset.texts["runner_up"].push_back(ranked[1].name);
+    dataset.texts["runner_up"].push_back(runner_up->name);
   }
 
   const FigureFinder& figures_;

@@ -29,6 +29,12 @@ struct RaterTable {
   std::vector<std::string> group_names, levels;
   std::vector<AnovaGroup> groups;
   std::size_t left_out = 0;
+
+  /// These two are for tables with two levels.
+  std::string direction() const { return levels[0] + " minus " + levels[1]; }
+  MeanOfPeople difference(std::size_t group) const {
+    return mean_of_people(groups[group], std::array{1.0, -1.0});
+  }
 };
 
 RaterTable rater_table(const ComparisonWriter& out) {
@@ -82,13 +88,10 @@ Estimate student_estimate(double value, double variance, double df, double level
   return {value, value - margin, value + margin, note};
 }
 
-/// With two levels, each effect that involves them is a difference, and Welch's test can check the
-/// interaction.
-void write_anova_differences(const ComparisonWriter& out, const RaterTable& table,
-                             const AnovaEffect& interaction) {
-  const std::string direction = fmt::format("{} minus {}", table.levels[0], table.levels[1]);
+/// With two levels, the interaction compares the groups' differences, which Welch's test can check.
+void write_welch_check(const ComparisonWriter& out, const RaterTable& table, const AnovaEffect& interaction) {
   std::vector<MeanOfPeople> means;
-  for (const AnovaGroup& group : table.groups) means.push_back(mean_of_people(group, std::array{1.0, -1.0}));
+  for (std::size_t group = 0; group < table.groups.size(); ++group) means.push_back(table.difference(group));
   const AnovaEffect welch = welch_anova(means);
   out.number("interaction", "welch_f", welch.f, no_rater_variance);
   out.number("interaction", "welch_df2", welch.df2, no_rater_variance);
@@ -97,12 +100,8 @@ void write_anova_differences(const ComparisonWriter& out, const RaterTable& tabl
     const double variance = 2 * interaction.mean_square_error * (1 / means[0].count + 1 / means[1].count);
     out.row("interaction", "difference",
             student_estimate(means[0].mean - means[1].mean, variance, interaction.df2, out.level(),
-                             fmt::format("{}, for {} minus the same for {}", direction, table.group_names[0],
-                                         table.group_names[1])));
-  }
-  for (std::size_t i = 0; i < means.size(); ++i) {
-    out.row(table.group_names[i], "difference",
-            student_estimate(means[i].mean, means[i].variance, means[i].count - 1, out.level(), direction));
+                             fmt::format("{}, for {} minus the same for {}", table.direction(),
+                                         table.group_names[0], table.group_names[1])));
   }
 }
 
@@ -175,10 +174,16 @@ void compare_by_anova(const ComparisonWriter& out) {
   write_anova_effect(out, "between", anova.between);
   write_anova_effect(out, "within", anova.within);
   write_anova_effect(out, "interaction", anova.interaction);
-  if (table.levels.size() == 2) write_anova_differences(out, table, anova.interaction);
+  if (table.levels.size() == 2) write_welch_check(out, table, anova.interaction);
   for (std::size_t i = 0; i < table.groups.size(); ++i) {
-    out.number(table.group_names[i], "raters", static_cast<double>(table.groups[i].size()));
-    write_anova_effect(out, table.group_names[i], mixed_anova({&table.groups[i], 1}).within);
+    const std::string& group = table.group_names[i];
+    if (table.levels.size() == 2) {
+      const auto [mean, count, variance] = table.difference(i);
+      out.row(group, "difference",
+              student_estimate(mean, variance, count - 1, out.level(), table.direction()));
+    }
+    write_anova_effect(out, group, mixed_anova({&table.groups[i], 1}).within);
+    out.number(group, "raters", static_cast<double>(table.groups[i].size()));
   }
   out.results.datasets.push_back(cell_means(out, table));
 }
