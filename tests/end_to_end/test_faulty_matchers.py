@@ -117,7 +117,7 @@ def test_two_sets_and_lists_of_pairs(bench, matcher):
     run = study.run(matcher, pairs={"probe": {"shot": [1, 2]}, "reference": {"shot": [0, 1]}})
     study.check(run, lambda a, b: 7 in (a, b), pairs=pairs)
     assert "files/7.txt" in failures(run)["n7", ""] and "No such file" in failures(run)["n7", ""]
-    pairs = [(a, b) for a, b in reversed(pairs) if a < b and (a // 3 == b // 3 or (a + b) % 5 == 0)]
+    pairs = [(a, b) for a, b in reversed(pairs) if a > b and (a // 3 == b // 3 or (a + b) % 5 == 0)]
     write_csv(bench.folder / "pairs.csv", ["probe_id", "reference_id"], [(f"n{a}", f"n{b}") for a, b in pairs])
     study.check(study.run(matcher, pairs={"list": "pairs.csv"}), lambda a, b: 7 in (a, b), pairs=pairs)
 

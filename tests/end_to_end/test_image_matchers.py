@@ -23,8 +23,11 @@ def scores_of(bench, matcher, files, pairs, **options):
     """Runs listed pairs, each as a cohort of its own, whose threshold at FMR 1 is then its score."""
     for name, content in files.items():
         (bench.folder / name).write_bytes(content)
-    write_csv(bench.folder / "samples.csv", ["id", "subject", "path"], [(name, name, name) for name in files])
-    write_csv(bench.folder / "pairs.csv", ["probe_id", "reference_id", "pair"], [(*pair, i) for i, pair in enumerate(pairs)])
+    # The metric needs a mated pair somewhere.
+    samples = [*((name, name, name) for name in files), ("twin", pairs[0][1], pairs[0][1])]
+    listed = [*((*pair, i) for i, pair in enumerate(pairs)), ("twin", pairs[0][1], "mated")]
+    write_csv(bench.folder / "samples.csv", ["id", "subject", "path"], samples)
+    write_csv(bench.folder / "pairs.csv", ["probe_id", "reference_id", "pair"], listed)
     metric = {"metric": "fnmr_at_fmr", "options": {"fmr": 1}, "threshold_from": "cohort"}
     run = bench.run({"samples": "samples.csv", "pairs": {"list": "pairs.csv"}, "systems": {"m": matcher},
                      "cohorts": ["pair"], "metrics": {"s": metric}, "intervals": "none"}, **options)

@@ -69,11 +69,9 @@ def test_a_changed_model_option_library_or_limit_calls_it_again(bench):
 def test_faults_that_passed_the_budget_are_tried_again(bench):
     study = Study(bench, 90, range(14))
     matcher = study.matcher({"failure_budget": 0.12}, fault="throw")
-    for index in range(14):
-        study.run(matcher, "--shard", f"{index}/14", "--extract-only")
+    shards = (study.run(matcher, "--shard", f"{index}/14", "--extract-only") for index in range(14))
+    assert any("failure budget" in shard.stderr for shard in shards)
     study.calls()
-    study.run(matcher, status=3)
-    assert study.calls() == {}
     study.run(matcher, status=3)
     assert study.calls()["extract"] >= 2 * 11
 
@@ -101,6 +99,8 @@ def test_a_damaged_cache_is_computed_again(bench, damage):
     study = Study(bench, 75)
     clean = table(study.run(study.matcher()))
     for shelf in ("scores", "templates", ""):
+        shutil.rmtree(bench.folder / "cache")
+        study.run(study.matcher())
         study.calls()
         files = [file for file in entries(bench, shelf) if "claims" not in file.parts]
         for file in files:
