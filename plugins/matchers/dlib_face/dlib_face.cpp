@@ -66,14 +66,17 @@ class DlibFace {
     }
   }
 
-  /// The detector misses faces under 80 pixels, so a small picture without one is enlarged and tried again.
+  /// The detector misses faces that are under 80 pixels or fill the frame, so a small picture without one
+  /// is enlarged, given a border and tried again.
   dlib::rectangle largest_face(Picture& picture) {
     constexpr std::int64_t small = 1000000;
     auto faces = detector_(picture);
     if (faces.empty() && picture.size() < small) {
       Picture doubled(2 * picture.nr(), 2 * picture.nc());
       dlib::resize_image(picture, doubled);
-      picture.swap(doubled);
+      picture.set_size(3 * picture.nr(), 3 * picture.nc());
+      dlib::assign_all_pixels(picture, 0);
+      dlib::set_subm(picture, doubled.nr() / 4, doubled.nc() / 4, doubled.nr(), doubled.nc()) = doubled;
       faces = detector_(picture);
     }
     if (faces.empty()) throw mb::Refusal("no face found");
