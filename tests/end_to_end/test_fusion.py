@@ -128,7 +128,8 @@ def oracle_inputs(bench, rows, names=("a", "b", "distance")):
 def test_a_model_fitted_in_one_experiment_gives_the_oracle_scores_in_another(bench, key, step):
     rows = read_csv(ORACLE / "scores.csv")
     fit, test = ([row for row in rows if row["split"] == split] for split in ("fit", "test"))
-    first = bench.run(fused_experiment(oracle_inputs(bench, fit[::step])), out="first")
+    at_zero = {"at": {"metric": "rates_at_threshold", "options": {"threshold": 0}}}
+    first = bench.run(fused_experiment(oracle_inputs(bench, fit[::step]), at_zero), out="first")
     reuse = {"model": first.out / "models" / "fused.json"}
     run = bench.run(fused_experiment(oracle_inputs(bench, test), AUC | TWENTIETHS, fit=reuse))
     oracle = expected(ORACLE)[key]
