@@ -54,6 +54,8 @@ struct Trace {
   double thin_below = 0;  ///< Up to this x, a curve rests on few errors.
 };
 
+// The run has a `Figure` too, and the linker must not take one's members for the other's.
+inline namespace drawn {
 struct Figure {
   std::string name;  ///< Of its files, before the extension.
   std::string title;
@@ -61,6 +63,7 @@ struct Figure {
   std::vector<Trace> traces;
   double unresolved_below = 0;  ///< The x below which nothing can be measured.
 };
+}  // namespace drawn
 
 /// Colours that stay apart with any common colour blindness. They repeat after `distinct_pens`.
 Pen nth_pen(std::size_t index);
