@@ -144,7 +144,7 @@ def test_without_intervals_a_difference_has_no_test(bench):
 
 
 @pytest.mark.parametrize(("change", "message"), [
-    ({"interaction": "acu.auc"}, "did you mean `auc`"),
+    ({"interaction": "eer.eer"}, "`eer` is not one of the metrics"),
     ({"interaction": "auc.fnmr"}, "has no output `fnmr`"),
     ({"interaction": "auc"}, "names no output"),
     ({"systems": ["western", "east_asain"]}, "did you mean `east_asian`"),

@@ -67,8 +67,8 @@ def test_simulated_scores_depend_on_the_seed_and_not_on_the_threads(bench):
 
 
 def test_a_misspelt_familiar_label_is_reported(bench):
-    stderr = bench.run(small_population(familiar="race=c"), status=2).stderr
-    assert "no simulated cohort has that label" in stderr
+    (warning,) = bench.run(small_population(familiar="race=c")).results["warnings"]
+    assert "no simulated cohort has that label" in warning
 
 
 @pytest.fixture
