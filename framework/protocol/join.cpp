@@ -177,7 +177,8 @@ Alignment matched(const Pairs& from, std::shared_ptr<const Pairs> to, const Loca
       alignment.cells[entry] = cell;
     });
   }
-  const bool stated = !from.kinds.mated.empty() || !to->kinds.mated.empty();
+  const bool stated = from.kinds.mated.empty() ? !to->kinds.mated.empty() && from.has_subjects()
+                                               : !to->kinds.mated.empty() || to->has_subjects();
   for (std::uint32_t entry = 0; stated && entry < to->columns(); ++entry) {
     const Cell cell = alignment.cells[entry];
     if (cell.column == no_index || is_mated(from, cell) == is_mated(*to, {0, entry})) continue;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "formats/listing.hpp"
 #include "protocol/align.hpp"
 #include "protocol/grouping.hpp"
 #include "run/stages.hpp"
@@ -19,6 +20,11 @@ std::vector<std::string> used_attributes(const Experiment& experiment) {
     for (const auto& grouping : groupings) std::ranges::for_each(grouping, use);
   };
   use_all(experiment.cohorts);
+  if (const auto& trials = experiment.pairs.trials) {
+    for (const TrialFactor* factor : {&trials->blocks, &trials->balance}) {
+      if (!factor->attribute.name.empty()) use(factor->attribute);
+    }
+  }
   for (const auto& system : experiment.systems) use_all(compared_groupings(experiment, system.name));
   std::ranges::for_each(experiment.pairs.yoke, use);
   for (const auto& condition : {experiment.pairs.probe, experiment.pairs.reference, experiment.pairs.where,
@@ -64,8 +70,13 @@ std::shared_ptr<const Alignment> selection(const Experiment& experiment, const I
                                            const ScoresRequest& request) {
   if (context.list) {
     const bool repeats = !request.scale.empty() || request.keep_repeats;
-    return std::make_shared<Alignment>(repeats ? within(pairs, *context.list, request.where)
-                                               : matched(*pairs, context.list, request.where));
+    if (repeats) return std::make_shared<Alignment>(within(pairs, *context.list, request.where));
+    Alignment found = matched(*pairs, context.list, request.where);
+    if (has_truth(*context.list)) return std::make_shared<Alignment>(std::move(found));
+    // A list of names alone leaves truth and attributes to the scores.
+    if (found.absent() == 0) return std::make_shared<Alignment>(narrowed(*pairs, std::move(found.cells)));
+    throw InputError(fmt::format("there is no score for {} of the listed pairs", with_commas(found.absent())),
+                     request.where, "to count them as failures, give the list a `mated` column");
   }
   if (!has_conditions(experiment.pairs)) return nullptr;
   return std::make_shared<Alignment>(meeting_conditions(*pairs, experiment.pairs));
