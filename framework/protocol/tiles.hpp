@@ -11,7 +11,7 @@ namespace matchbench {
 class Tiling {
  public:
   /// Squares of `side`, or if that is 0 whatever suits stored scores. A list has stretches of `part_size`.
-  Tiling(const Pairs& pairs, std::uint32_t side, std::uint32_t part_size);
+  Tiling(const Pairs& pairs, std::uint32_t side, std::uint32_t part_size, std::size_t systems);
 
   std::uint64_t size() const { return down_ * across_; }
   /// None if it lies wholly below the diagonal of one set against itself.

@@ -6,6 +6,25 @@
 #include "run/fused_source.hpp"
 
 namespace matchbench {
+namespace {
+
+std::optional<double> auc_if_reversed(std::span<const KeyedPair> all, std::span<const ScoreKey> glimpse) {
+  const auto scored = static_cast<double>(count_from(all, failed_key + 1));
+  const auto glimpsed = static_cast<double>(glimpse.size());
+  if (scored == 0 || glimpsed == 0) return std::nullopt;
+  double wins = 0;
+  for (const ScoreKey key : glimpse) {
+    const std::size_t above = count_from(all, key + 1);
+    const bool tied = above < all.size() && all[above].key == key;
+    wins += static_cast<double>(above + (tied ? count_from(all, key) : above)) / 2;
+  }
+  const double auc = wins / (scored * glimpsed);
+  const double standard_error = std::sqrt((1 / scored + 1 / glimpsed) / 12);
+  if (auc < 0.25 || auc + 3 * standard_error < 0.45) return auc;
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::vector<Cell> cells_to_glimpse(const Cohorts& cohorts) {
   constexpr std::uint64_t count = 2000;
@@ -29,6 +48,7 @@ Anchor::Anchor(const Cohorts& cohorts, const System& system, std::span<const Cel
     if (!std::isnan(score)) glimpse.push_back(key_of(score));
   }
   sort_falling(glimpse);
+  reversed_auc = auc_if_reversed(mated[Cohorts::all], glimpse);
 }
 
 Bulk Anchor::bulk() const {
@@ -57,20 +77,6 @@ std::vector<ScoreKey> Anchor::landmarks() const {
   for (std::size_t rank = 0; rank < scored; rank = next(rank, scored))
     keys.push_back(all[scored - 1 - rank].key);
   return keys;
-}
-
-std::optional<double> Anchor::reversed_auc() const {
-  const auto& all = mated[Cohorts::all];
-  const auto scored = static_cast<double>(count_from(all, failed_key + 1));
-  const auto glimpsed = static_cast<double>(glimpse.size());
-  if (scored == 0 || glimpsed == 0) return std::nullopt;
-  double wins = 0;
-  for (const ScoreKey key : glimpse)
-    wins += static_cast<double>(count_from(all, key) + count_from(all, key + 1)) / 2;
-  const double auc = wins / (scored * glimpsed);
-  const double standard_error = std::sqrt((1 / scored + 1 / glimpsed) / 12);
-  if (auc < 0.25 || auc + 3 * standard_error < 0.45) return auc;
-  return std::nullopt;
 }
 
 }  // namespace matchbench

@@ -16,12 +16,12 @@ struct Anchor {
 
   std::vector<Buffer<KeyedPair>> mated;  ///< By cohort, most alike first.
   std::vector<ScoreKey> glimpse;         ///< Likewise, without failures.
+  /// The AUC among comparisons that did not fail, if it is so low that the scores must run the other way.
+  std::optional<double> reversed_auc;
 
   Bulk bulk() const;
   /// Scores spread over both distributions, at which curves are drawn.
   std::vector<ScoreKey> landmarks() const;
-  /// The AUC among comparisons that did not fail, if it is so low that the scores must run the other way.
-  std::optional<double> reversed_auc() const;
 };
 
 std::vector<Cell> cells_to_glimpse(const Cohorts& cohorts);

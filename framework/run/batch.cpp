@@ -13,7 +13,7 @@ namespace matchbench {
 namespace {
 
 void refuse_reversed(const Experiment& experiment, const Counted& counted) {
-  const auto auc = counted.anchor.reversed_auc();
+  const auto auc = counted.anchor.reversed_auc;
   if (!auc || counted.system->direction_stated) return;
   throw InputError(
       fmt::format("`{}` has an AUC of about {:.2f}, far below one half: its scores are probably distances",
@@ -103,7 +103,7 @@ void BatchRun::evaluate(const Units* units, Evaluation& evaluation,
     evaluation.systems[name] = outcome(*evaluated_[counted]);
     found.rows =
         make_rows(cohorts, evaluated_[counted]->figures, context_->experiment.intervals.level, evaluation);
-    if (const auto auc = counted->anchor.reversed_auc()) {
+    if (const auto auc = counted->anchor.reversed_auc) {
       found.warnings.push_back(fmt::format(
           "`{}` has an AUC of about {:.2f}: it takes non-mated pairs for more alike than mated ones.", name,
           *auc));

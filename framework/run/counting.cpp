@@ -37,6 +37,7 @@ Tally Counting::start(const Counted& counted) const {
   const auto landmarks =
       landmarks_ && (demand.steps || demand.sampled) ? counted.anchor.landmarks() : std::vector<ScoreKey>();
   const auto all_bands = demand.bands(Cohorts::all);
+  const Division* parts = parts_of_all(counted);
   tbb::parallel_for(
       std::uint32_t{0}, static_cast<std::uint32_t>(tally.kept.size()), [&](std::uint32_t index) {
         const Cohort& cohort = cohorts_->cohorts()[index];
@@ -45,7 +46,7 @@ Tally Counting::start(const Counted& counted) const {
         const auto& known = bands.empty() ? all_bands : bands;
         const bool keeps_all = known.front().depth == bottomless;
         if (!bands.empty()) tally.kept[index] = std::make_unique<KeptPairs>(std::move(bands));
-        if (keeps_all) return;
+        if (keeps_all || (parts != nullptr && parts == &cohorts_->divisions()[cohort.division])) return;
         std::vector<ScoreKey> keys = demand.thresholds;
         if (!crossed) keys.insert(keys.end(), landmarks.begin(), landmarks.end());
         if (!crossed && demand.steps) {
@@ -55,7 +56,26 @@ Tally Counting::start(const Counted& counted) const {
         }
         tally.edges[index] = Edges(std::move(keys), {}, counted.anchor.bulk(), cohort.non_mated);
       });
+  if (parts != nullptr)
+    std::fill_n(tally.edges.begin() + parts->first, parts->count,
+                std::exchange(tally.edges[Cohorts::all], {}));
   return tally;
+}
+
+const Division* Counting::parts_of_all(const Counted& counted) const {
+  constexpr std::uint64_t most_edges = 1U << 20U;
+  const Cohort& all = cohorts_->cohorts()[Cohorts::all];
+  if (!counted.demand.steps || counted.demand.bands(Cohorts::all).front().depth == bottomless) return nullptr;
+  for (const auto& division : cohorts_->divisions().subspan(1)) {
+    if (division.role != evaluated || division.crossed || division.both_sides ||
+        division.count * all.mated > most_edges)
+      continue;
+    std::uint64_t pairs = 0;
+    for (const auto& cohort : cohorts_->cohorts().subspan(division.first, division.count))
+      pairs += cohort.non_mated;
+    if (pairs == all.non_mated) return &division;
+  }
+  return nullptr;
 }
 
 void Counting::sweep_shard(std::span<Tally> tallies, Shard shard) const {
@@ -146,6 +166,11 @@ bool Counting::finish(Counted& counted, Tally& tally) const {
   });
   if (!guessed_well) return false;
   borrow_from_all(bands);
+  if (const Division* parts = parts_of_all(counted)) {
+    tally.edges[Cohorts::all] = tally.edges[parts->first];
+    for (const auto& slots : std::span(tally.slots).subspan(parts->first, parts->count))
+      tally.slots[Cohorts::all].merge(slots);
+  }
   counted.rocs.clear();
   for (std::size_t cohort = 0; cohort < count; ++cohort) {
     counted.rocs.emplace_back(counted.anchor.mated[cohort], std::move(bands[cohort]),

@@ -40,6 +40,9 @@ class Counting {
   bool settle(std::span<Counted* const> systems) const;
 
  private:
+  /// A grouping that holds every non-mated pair once, or null. Its cohorts are counted at the edges of
+  /// `all`, which include their own, and `all` is then their sum: one look at each score, not two.
+  const Division* parts_of_all(const Counted& counted) const;
   void guess_floors(std::span<Counted* const> systems, std::span<Tally> tallies) const;
   void borrow_from_all(std::vector<std::vector<Band>>& bands) const;
 

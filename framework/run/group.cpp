@@ -101,7 +101,7 @@ void check_group(const Experiment& experiment, const Group& group, const std::de
 Tiling Group::tiling(const Machine& machine) const {
   std::uint32_t side = 0;
   for (const System* system : systems) side = std::max(side, system->source ? system->source->square() : 0);
-  return {cohorts->pairs(), machine.tile != 0 ? machine.tile : side, cohorts->part_size()};
+  return {cohorts->pairs(), machine.tile != 0 ? machine.tile : side, cohorts->part_size(), systems.size()};
 }
 
 Agenda make_agenda(const Experiment& experiment, const Study& study, Registry& registry,

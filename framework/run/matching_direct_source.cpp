@@ -64,7 +64,7 @@ class DirectSource : public ScoreSource {
     }
   }
 
-  std::uint32_t square() const override { return pairs_->listed ? 0 : 512; }
+  std::uint32_t square() const override { return pairs_->listed ? 0 : 1024; }
   bool screens() const override { return !pairs_->listed && calls().compare_above != nullptr; }
 
   void read_above(const Tile& tile, double floor, std::vector<ScoredCell>& hits) const override {

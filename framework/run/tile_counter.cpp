@@ -106,17 +106,22 @@ void TileCounter::count_row(std::uint32_t probe, std::uint32_t first, ScoreRun r
 void TileCounter::count_grid(const Tile& tile, const Block& block, Narrow scores) {
   const bool triangle = cohorts_->pairs().one_set;
   const std::uint32_t end = tile.column + tile.columns;
-  for (std::uint32_t i = 0; i < tile.rows; ++i) {
-    const std::uint32_t row = tile.row + i;
-    const std::uint32_t first = triangle ? std::max(tile.column, row + 1) : tile.column;
-    if (first >= end) break;
-    const std::uint32_t skipped = first - tile.column;
-    count_row(
-        row, first, {scores.scores + i * scores.stride + skipped, end - first}, false,
-        [&](std::uint32_t at) { return key_of(sign_ * block.at(i, skipped + at)); },
-        [&](std::uint32_t at) {
-          return Cell{row, first + at};
-        });
+  // In strips whose references' labels stay in the nearest cache from one row to the next.
+  constexpr std::uint32_t strip = 2048;
+  for (std::uint32_t from = tile.column; from < end; from += strip) {
+    const std::uint32_t to = std::min(from + strip, end);
+    for (std::uint32_t i = 0; i < tile.rows; ++i) {
+      const std::uint32_t row = tile.row + i;
+      const std::uint32_t first = triangle ? std::max(from, row + 1) : from;
+      if (first >= to) break;
+      const std::uint32_t skipped = first - tile.column;
+      count_row(
+          row, first, {scores.scores + i * scores.stride + skipped, to - first}, false,
+          [&](std::uint32_t at) { return key_of(sign_ * block.at(i, skipped + at)); },
+          [&](std::uint32_t at) {
+            return Cell{row, first + at};
+          });
+    }
   }
   if (!swaps_) return;
   // Padded, because rows a power of two apart would evict each other from the cache.

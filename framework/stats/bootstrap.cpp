@@ -1,5 +1,7 @@
 #include "stats/bootstrap.hpp"
 
+#include <algorithm>
+
 #include "matchbench/random.hpp"
 
 namespace matchbench {
@@ -22,7 +24,8 @@ Buffer<UnitWeights> draw_weights(std::span<const Stratum> strata, std::uint64_t 
       std::uint8_t* unit = weights[stratum.first + i].data();
       const std::uint8_t* tallies = &drawn[i];
 #pragma GCC unroll 8
-      for (std::size_t lane = 0; lane < block_replicates; ++lane) unit[lane] = tallies[lane * stride];
+      for (std::size_t lane = 0; lane < block_replicates; ++lane)
+        unit[lane] = std::min(tallies[lane * stride], most_draws);
     }
   }
   return weights;

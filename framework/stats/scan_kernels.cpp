@@ -42,7 +42,6 @@ HWY_INLINE std::size_t ladder_step(D d, const ScoreRun& run, const Ladder& ladde
     }
   }
   const auto passes = hn::Not(hn::Lt(hn::LoadU(d, run.scores + at), floor));
-  if (hn::AllFalse(d, passes)) return 0;
   const auto positions = hn::Add(hn::Iota(du, 0), hn::Set(du, static_cast<std::uint32_t>(at)));
   return append(du, positions, counted(d, run, at, passes), out);
 }
@@ -54,6 +53,16 @@ std::size_t on_ladder(const ScoreRun run, Ladder ladder, std::uint32_t* HWY_REST
   const std::size_t lanes = hn::Lanes(Floats());
   std::size_t found = 0;
   std::size_t at = 0;
+  // Few scores reach a tail, so four vectors are ruled out with one branch.
+  const auto floor = hn::Set(Floats(), ladder.floors[0]);
+  for (; ladder.rungs == 1 && at + 4 * lanes <= run.count; at += 4 * lanes) {
+    const auto below = [&](std::size_t i) HWY_ATTR {
+      return hn::Lt(hn::LoadU(Floats(), run.scores + at + i * lanes), floor);
+    };
+    if (hn::AllTrue(Floats(), hn::And(hn::And(below(0), below(1)), hn::And(below(2), below(3))))) continue;
+    for (std::size_t i = 0; i < 4; ++i)
+      found += ladder_step(Floats(), run, ladder, at + i * lanes, out + found);
+  }
   for (; at + lanes <= run.count; at += lanes) found += ladder_step(Floats(), run, ladder, at, out + found);
   for (; at < run.count; ++at) found += ladder_step(OneFloat(), run, ladder, at, out + found);
   return found;

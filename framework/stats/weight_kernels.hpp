@@ -9,6 +9,8 @@
 namespace matchbench {
 
 inline constexpr std::size_t block_replicates = 64;
+/// Weights are cut to this, which one in 10^14 would pass.
+inline constexpr std::uint8_t most_draws = 15;
 
 /// How often each replicate of a block draws one unit.
 struct alignas(64) UnitWeights : std::array<std::uint8_t, block_replicates> {};
