@@ -20,9 +20,9 @@ CompareCall next_call(const CompareCall& all, std::size_t first, std::size_t mos
 
 }  // namespace
 
-// Calls of 10 ms hide the cost of reaching a worker, and are quick to redo pair by pair.
+// Calls of 50 ms hide the cost of reaching a worker, and are quick to redo pair by pair.
 Caller::Caller(std::unique_ptr<MatcherRunner> runner, double compare_limit)
-    : runner_(std::move(runner)), aim_seconds_(std::min(0.01, compare_limit / 10)) {}
+    : runner_(std::move(runner)), aim_seconds_(std::min(0.05, compare_limit / 10)) {}
 
 Reply Caller::extract(std::string_view content, std::uint64_t index, std::uint32_t role) {
   Reply reply = runner_->extract(content, index, role);

@@ -16,7 +16,6 @@
 #include "host/worker.hpp"
 
 namespace matchbench {
-namespace {
 
 using LibraryFaultKind = LibraryContents::Fault;
 
@@ -40,6 +39,8 @@ struct LibraryFile {
     return *contents;
   }
 };
+
+namespace {
 
 std::vector<std::string> plugin_places(std::vector<std::string> folders) {
   for (const auto& folder : folders) {

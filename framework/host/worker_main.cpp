@@ -168,10 +168,11 @@ int serve_as_worker() {
   }
   prepare_worker();
   WorkerService service;
+  std::string request;
   while (true) {
     FrameHeader header{};
     receive_from_host(&header, sizeof header);
-    std::string request(header.size, '\0');
+    request.resize(header.size);
     receive_from_host(request.data(), request.size());
     const Reply reply = answer_or_explain(service, header.frame, request);
     if (::getpid() != ::getpgrp()) ::_exit(0);

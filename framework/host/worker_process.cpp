@@ -114,7 +114,8 @@ Reply WorkerProcess::call(Frame frame, std::string_view request, double seconds)
   try {
     last_output_.clear();
     allow(sending_seconds);
-    send(Packer().value(frame).text(request).bytes());
+    send(Packer().value(FrameHeader{frame, request.size()}).bytes());
+    send(request);
     allow(seconds);
     Reply reply = receive_reply();
     check_memory();

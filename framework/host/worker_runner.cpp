@@ -54,12 +54,12 @@ class WorkerRunner : public MatcherRunner {
 
   Reply compare(const CompareCall& pairs) override {
     keep_started();
-    Packer request;
-    request.value(pairs.paired).array(pairs.probes).array(pairs.references);
+    request_.clear();
+    request_.value(pairs.paired).array(pairs.probes).array(pairs.references);
     if (!std::exchange(sent_, true)) {
-      for (const mb_bytes held : held_) request.text(view_of(held));
+      for (const mb_bytes held : held_) request_.text(view_of(held));
     }
-    return call(Frame::compare, request, limits_.compare_seconds);
+    return call(Frame::compare, request_, limits_.compare_seconds);
   }
 
   bool fresh() const override { return !process_; }
@@ -83,6 +83,7 @@ class WorkerRunner : public MatcherRunner {
   std::optional<WorkerProcess> process_;
   std::span<const mb_bytes> held_;
   bool sent_ = false;
+  Packer request_;  // Kept for its memory.
 };
 
 }  // namespace

@@ -36,6 +36,7 @@ class Packer {
   }
 
   const std::string& bytes() const { return bytes_; }
+  void clear() { bytes_.clear(); }
   std::string take() { return std::exchange(bytes_, {}); }
 
  private:

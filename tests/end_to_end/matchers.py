@@ -39,7 +39,8 @@ class Study:
         return {"matcher": "faulty", "options": {"journal": self.journal, **options}, "limits": limits or {}}
 
     def experiment(self, systems, **keys):
-        metrics = {"auc": {"metric": "auc"}, "at": {"metric": "rates_at_threshold", "options": {"threshold": THRESHOLD}}}
+        at = {"metric": "rates_at_threshold", "options": {"threshold": THRESHOLD}}
+        metrics = {"auc": {"metric": "auc"}, "at": at}
         return {"samples": "samples.csv", "systems": systems, "cohorts": ["group"], "metrics": metrics,
                 "intervals": "none"} | keys
 

@@ -152,3 +152,28 @@ def test_no_process_outlives_the_host(bench, how):
     host.send_signal(how)
     assert host.wait() != 0
     eventually(lambda: not any(is_running(entry[1]) for entry in study.entries()))
+
+
+def test_a_fusion_of_a_failed_system_fails_and_others_keep_their_losses(bench):
+    study = Study(bench)
+    fusion = {"fusion": "min", "options": {"normalize": "none"}}
+    systems = {"bad": study.matcher(fault="crash", at="start"), "lossy": study.matcher(fault="crash"),
+               "cheap": {"matcher": "blocks", "isolation": "none"}, "lost": fusion | {"of": ["bad", "cheap"]},
+               "m": fusion | {"of": ["lossy", "cheap"]}}
+    run = bench.run(study.experiment(systems), status=3, report=True)
+    study.check(run, lambda a, b: bool({a, b} & study.marked))
+    study.check(run, system="cheap")
+    assert {key[0] for key in run.metrics} == {"lossy", "cheap", "m"}
+
+
+def test_any_bytes_in_a_cause_reach_the_results(bench):
+    study = Study(bench)
+    run = bench.run(study.experiment({"m": study.matcher(fault="garble")}), report=True)
+    assert "<b>caf" in failures(run)["n4", ""]
+    assert "<b>caf" not in (run.out / "report.html").read_text()
+
+
+def test_a_sole_matcher_that_fails_still_writes_results(bench):
+    study = Study(bench)
+    run = bench.run(study.experiment({"m": study.matcher(fault="crash", at="always")}), status=3, report=True)
+    assert run.metrics == {} and "failure budget" in (run.out / "report.html").read_text()

@@ -170,7 +170,8 @@ def test_a_photo_is_turned_upright_and_resized(bench):
 
 def test_onnx_refuses_a_model_that_does_not_fit(bench):
     matcher = onnx(bench, np.ones((2, 3, 8, 8)), size=8, channels="grey")
-    assert "model.onnx` with this `size` and `channels`" in scores_of(bench, matcher, PLAIN, [list(PLAIN)], status=2)[0].stderr
+    run, _ = scores_of(bench, matcher, PLAIN, [list(PLAIN)], status=2)
+    assert "model.onnx` with this `size` and `channels`" in run.stderr
 
 
 def run_example(bench, name):

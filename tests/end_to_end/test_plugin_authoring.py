@@ -83,7 +83,8 @@ def test_the_example_matchers(bench, prefix, folder, name):
 
 def two_systems(bench):
     draw = random.Random(2)
-    rows = [(f"s{a}", f"s{b}", draw.gauss(a == b, 1), draw.lognormvariate(a == b, 1)) for a in range(20) for b in range(20)]
+    rows = [(f"s{a}", f"s{b}", draw.gauss(a == b, 1), draw.lognormvariate(a == b, 1))
+            for a in range(20) for b in range(20)]
     write_csv(bench.folder / "scores.csv", ["probe_subject", "reference_subject", "x", "y"], rows)
     return rows, {name: {"scores": "scores.csv", "column": name} for name in "xy"}
 

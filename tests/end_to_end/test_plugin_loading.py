@@ -41,7 +41,8 @@ def test_an_unusable_library_is_explained(bench, fault):
 
 def test_a_library_that_crashes_as_it_loads_costs_only_its_system(bench):
     study = Study(bench, 12)
-    compile_library(bench.folder / "vendor" / "acme.so", "__attribute__((constructor)) void f(void) { raise(SIGSEGV); }")
+    source = "__attribute__((constructor)) void f(void) { raise(SIGSEGV); }"
+    compile_library(bench.folder / "vendor" / "acme.so", source)
     systems = {"bad": {"matcher": "acme", "options": {"any": 1}}, "m": study.matcher()}
     run = bench.run(study.experiment(systems), "--plugin-dir", "vendor", status=3)
     study.check(run)

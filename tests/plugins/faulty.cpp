@@ -36,7 +36,7 @@ class Faulty {
   static constexpr std::array options{
       mb::choice_option("fault", "what goes wrong",
                         "none|crash|abort|hang|throw|exit|greed|refuse|nan|print|log|leak|threads|fork|"
-                        "fork_and_crash|fork_and_hang|unsafe|stale|drift",
+                        "fork_and_crash|fork_and_hang|unsafe|stale|drift|garble",
                         "none"),
       mb::choice_option("at",
                         "when: on starting, on a marked sample, on a pair with one, on a pair of two, ...",
@@ -114,6 +114,7 @@ class Faulty {
     }
     if (fault_ == "exit") std::exit(0);
     if (fault_ == "refuse") throw mb::Refusal("too blurred");
+    if (fault_ == "garble") throw mb::Refusal("<b>caf\xE9\n" + std::string(2000, '\xFF'));
     if (fault_ == "throw" || (fault_ == "stale" && faults_ > 50))
       throw std::runtime_error("lost its licence");
   }
