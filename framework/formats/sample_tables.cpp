@@ -8,6 +8,7 @@
 #include "formats/context.hpp"
 #include "formats/listing.hpp"
 #include "formats/roles.hpp"
+#include "formats/survey.hpp"
 #include "formats/table.hpp"
 
 namespace matchbench {

@@ -27,9 +27,6 @@ SampleFile read_signature_set(const FileBytes& file);
 /// One row for each subject, which `ids` names.
 Samples read_subject_table(InputContext& context);
 
-/// Whether a table has a row for each sample, rather than only a subject and attributes.
-bool names_samples(const std::string& path);
-
 /// Refuses an empty text among `labels`, which are the `what`.
 void refuse_empty(const Labels& labels, std::string_view what, const Locator& where);
 

@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <optional>
+
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/eval_experiment.hpp"
+#include "cli/running.hpp"
+#include "formats/file_bytes.hpp"
+#include "report/output.hpp"
+#include "store/files.hpp"
+#include "store/hash.hpp"
+
+namespace matchbench {
+namespace {
+
+/// Copies of what came through pipes, kept beside the results so that the experiment can run again. A copy
+/// is named after its content, so it never replaces another; a failed run takes its own away.
+class PipedInputs {
+ public:
+  explicit PipedInputs(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  PipedInputs(const PipedInputs&) = delete;
+  PipedInputs& operator=(const PipedInputs&) = delete;
+  ~PipedInputs() {
+    std::error_code ignored;
+    for (; !made_.empty(); made_.pop_back()) std::filesystem::remove(made_.back(), ignored);
+  }
+
+  /// `path` itself if it can be read again.
+  std::string lasting(const std::string& path) {
+    std::error_code absent;
+    const bool descriptor = path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/");
+    if (!descriptor && !std::filesystem::is_fifo(path, absent)) return path;
+    const Mapping content = read_raw(path);
+    if (content.bytes().empty())
+      throw InputError("the input is empty", {path == "-" ? "standard input" : path});
+    std::string copy = folder_ / fmt::format("stdin-{}.txt", hash_bytes(content.bytes()).hex().substr(0, 16));
+    if (std::filesystem::create_directories(folder_)) made_.push_back(folder_);
+    if (std::filesystem::exists(copy)) {
+      if (read_raw(copy).bytes() == content.bytes()) return copy;
+      throw InputError("the copy of the piped input would replace this file", {copy},
+                       "move it, or choose another folder with --out");
+    }
+    write_atomically(copy, {content.bytes()});
+    made_.emplace_back(copy);
+    return copy;
+  }
+
+  void keep() { made_.clear(); }
+
+ private:
+  std::filesystem::path folder_;
+  std::vector<std::filesystem::path> made_;
+};
+
+int evaluate_files(const Arguments& typed) {
+  if (typed.has("--mated") != typed.has("--non-mated"))
+    throw InputError("`--mated` and `--non-mated` go together");
+  if (!typed.has("FILE") && !typed.has("--mated")) {
+    throw InputError("there is no file to evaluate", {}, "name a file of scores, or `-` for standard input");
+  }
+  const std::string folder = output_folder(typed);
+  check_output_folder(folder, !typed.has("--no-report"));
+  PipedInputs piped(folder);
+  Arguments arguments = typed;
+  for (const char* flag :
+       {"--samples", "--truth", "--mated", "--non-mated", "--probes", "--references", "--templates"}) {
+    if (typed.has(flag)) arguments.set(flag, {piped.lasting(typed.text(flag))});
+  }
+  std::vector<EvalFile> files;
+  for (const auto& path : typed.all("FILE"))
+    files.push_back({piped.lasting(path), path == "-" ? "stdin" : stem_of(path)});
+
+  const std::string text = eval_experiment(files, arguments);
+  Registry registry(arguments.all("--plugin-dir"));
+  Experiment experiment =
+      parse_experiment(text, "the experiment that eval wrote", arguments.all("--set"), registry);
+  if (!arguments.has("--set")) experiment.resolved = text;
+  const int status = run_and_write(experiment, registry, arguments);
+  piped.keep();
+  return status;
+}
+
+}  // namespace
+
+Command eval_command() {
+  return {"eval",
+          "Evaluate files of scores, with no experiment to write",
+          with_run_flags({
+              {"FILE", "", "Scores in any known format; `-` is standard input", Parameter::any_number},
+              {"--by", "COLUMN", "Report each cohort of this attribute; `race,sex` crosses two",
+               Parameter::any_number},
+              {"--fmr", "F", "Report FNMR at this FMR (default: each power of ten that is resolved)",
+               Parameter::any_number},
+              {"--distance", "", "Lower scores mean more alike"},
+              {"--samples", "FILE", "A table of samples or of subjects, with their attributes"},
+              {"--column", "NAME", "A column of scores (default: all that look like scores)",
+               Parameter::any_number},
+              {"--failure", "VALUE", "A score that marks a failed comparison", Parameter::any_number},
+              {"--truth", "FILE", "The trials, mask or true pairs that go with the scores"},
+              {"--mated", "FILE", "A plain list of mated scores"},
+              {"--non-mated", "FILE", "A plain list of non-mated scores"},
+              {"--probes", "FILE", "The samples of a matrix's rows"},
+              {"--references", "FILE", "The samples of a matrix's columns"},
+              {"--templates", "FILE", "IJB's list of each embedding's template and medium"},
+              {"--labels", "WHAT", "What ids and labels name: `samples` or `subjects`"},
+              {"--repeats", "keep", "Count each row of a repeated pair as an attempt"},
+              {"--format", "NAME", "One of " + join(score_formats(), ", ") + " (default: by content)"},
+          }),
+          {"matchbench eval scores.csv --by race --by sex",
+           "matchbench eval a.csv b.csv.gz --samples samples.csv --fmr 1e-4",
+           "matchbench eval scores.txt --truth trials.txt",
+           "matchbench eval --mated genuine.txt --non-mated impostor.txt"},
+          evaluate_files};
+}
+
+}  // namespace matchbench
