@@ -6,6 +6,7 @@ namespace matchbench {
 std::vector<Command> commands() {
   return {
       run_command(),           //
+      eval_command(),          //
       plan_command(),          //
       report_command(),        //
       plugins_command(),       //

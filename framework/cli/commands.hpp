@@ -5,6 +5,7 @@
 namespace matchbench {
 
 Command run_command();
+Command eval_command();
 Command plan_command();
 Command report_command();
 Command plugins_command();

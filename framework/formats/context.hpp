@@ -34,6 +34,7 @@ inline std::vector<std::string> wanted_as(std::string_view attribute, InputConte
   for (const auto& name : context.attributes) {
     if (name_key(name) == key && name != "id" && name != "subject") add_once(spellings, name);
   }
+  context.found.insert(spellings.begin(), spellings.end());
   return spellings;
 }
 

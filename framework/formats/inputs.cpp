@@ -282,4 +282,19 @@ std::vector<Recorded> read_recorded(std::span<const ScoresRequest> requests, Inp
   return results;
 }
 
+void refuse_unknown_attribute(const std::string& name, const Location& where, const InputContext& context) {
+  if (context.found.contains(name) || name == "id" || name == "subject" || name == "rater" || name == "fold")
+    return;
+  const std::vector<std::string> known(context.offered.begin(), context.offered.end());
+  throw InputError(fmt::format("{} is not an attribute of these pairs", shown(name)), where,
+                   suggestion(name, known));
+}
+
+std::shared_ptr<const Pairs> checked_for_matching(std::shared_ptr<const Pairs> list, const Location& where) {
+  if (list->has_sample_ids() && has_truth(*list)) return list;
+  throw InputError(
+      "a matcher needs each listed pair's two samples and its truth", where,
+      "give the list `probe_id` and `reference_id`, and either it `mated` or the samples `subject`");
+}
+
 }  // namespace matchbench

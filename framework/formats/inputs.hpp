@@ -56,6 +56,7 @@ struct InputContext {
   std::vector<std::string> remarks;  ///< What was understood, and what was left out with its count.
   std::vector<std::string> warnings;
   std::vector<std::string> files;  ///< Every file that was read.
+  std::set<std::string> found;     ///< Those of `attributes` that the files hold.
   std::set<std::string> offered;   ///< Every attribute that those files hold, kept or not, for suggestions.
   Spellings spellings;
 };
@@ -81,5 +82,11 @@ Pairs read_pair_list(const ScoresRequest& request, InputContext& context);
 /// request. Self-comparisons and repeats are dropped and mirrored pairs folded. Requests that hold the
 /// same pairs in the same order share one `Pairs`. `context.list` does not restrict the pairs here.
 std::vector<Recorded> read_recorded(std::span<const ScoresRequest> requests, InputContext& context);
+
+/// Once all is read: refuses an attribute that none of the files holds, suggesting those that they do.
+void refuse_unknown_attribute(const std::string& name, const Location& where, const InputContext& context);
+
+/// `list`, unless it lacks the sample ids or the truth that scoring it with a matcher needs.
+std::shared_ptr<const Pairs> checked_for_matching(std::shared_ptr<const Pairs> list, const Location& where);
 
 }  // namespace matchbench

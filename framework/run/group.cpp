@@ -20,6 +20,11 @@ std::string grouping_text(const std::vector<AttributeName>& grouping) {
   return text;
 }
 
+/// Pairs in folds, as LFW's are, add the accuracy over those folds to the default metrics.
+bool has_folds(const Experiment& experiment, const System& system) {
+  return !experiment.metrics && system.pairs->kinds.attributes.contains("fold");
+}
+
 /// Those of the experiment's groupings that the system's pairs have the attributes for. Raters'
 /// attributes, for one, mean nothing to an algorithm.
 Groupings groupings_for(const Experiment& experiment, const System& system) {
@@ -32,6 +37,7 @@ Groupings groupings_for(const Experiment& experiment, const System& system) {
     if (!Grouping::obstacle(*system.pairs, grouping)) add(grouping);
   }
   std::ranges::for_each(compared_groupings(experiment, system.name), add);
+  if (has_folds(experiment, system)) add({{"fold"}});
   return groupings;
 }
 
@@ -139,6 +145,12 @@ Agenda make_agenda(const Experiment& experiment, const Study& study, Registry& r
   if (!experiment.metrics && !study.systems.empty()) {
     for (auto& spec : default_metrics(registry, most_non_mated, !experiment.cohorts.empty())) {
       agenda.metrics.emplace_back(std::move(spec), experiment.seed);
+    }
+    if (std::ranges::any_of(study.systems,
+                            [&](const auto& system) { return has_folds(experiment, system); })) {
+      const char* name = "fold_accuracy";
+      agenda.metrics.emplace_back(MetricSpec{name, use_plugin(registry, PluginKind::metric, name, {})},
+                                  experiment.seed);
     }
   }
   for (const auto& group : agenda.groups) check_group(experiment, group, agenda.metrics, results);

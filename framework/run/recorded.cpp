@@ -13,9 +13,11 @@
 namespace matchbench {
 namespace {
 
-std::vector<std::string> used_attributes(const Experiment& experiment) {
-  std::vector<std::string> names;
-  const auto use = [&](const AttributeName& attribute) { names.push_back(without_side(attribute.name)); };
+std::map<std::string, Location> used_attributes(const Experiment& experiment) {
+  std::map<std::string, Location> names;
+  const auto use = [&](const AttributeName& attribute) {
+    names.emplace(without_side(attribute.name), attribute.where);
+  };
   const auto use_all = [&](const auto& groupings) {
     for (const auto& grouping : groupings) std::ranges::for_each(grouping, use);
   };
@@ -32,11 +34,9 @@ std::vector<std::string> used_attributes(const Experiment& experiment) {
     for (const auto& test : condition) use(test.attribute);
   }
   for (const auto& banding : experiment.bands) {
-    std::erase(names, banding.name);
+    names.erase(banding.name);
     use(banding.of);
   }
-  std::ranges::sort(names);
-  names.erase(std::ranges::unique(names).begin(), names.end());
   return names;
 }
 
@@ -99,7 +99,9 @@ void report_absent(const std::string& system, const Alignment& alignment, const 
 }  // namespace
 
 InputContext read_context(const Experiment& experiment) {
-  InputContext context{.request = experiment.samples, .attributes = used_attributes(experiment)};
+  InputContext context{.request = experiment.samples};
+  for (const auto& [name, where] : used_attributes(experiment)) context.attributes.push_back(name);
+  context.request.subjects_optional = experiment.pairs.list.has_value();
   if (experiment.population) {
     context.samples = std::make_shared<Samples>(simulate_population(*experiment.population, experiment.seed));
   } else if (!experiment.samples.table.empty() || !experiment.samples.pattern.empty()) {
@@ -123,6 +125,10 @@ std::vector<System> read_recorded_systems(const Experiment& experiment, InputCon
     }
   }
   const auto recorded = read_recorded(requests, context);
+  if (!experiment.population && !experiment.pairs.trials) {
+    for (const auto& [name, where] : used_attributes(experiment))
+      refuse_unknown_attribute(name, where, context);
+  }
   // Only now, because ratings may name any pair of the whole list.
   if (context.list && has_conditions(experiment.pairs))
     context.list = meeting_conditions(*context.list, experiment.pairs).pairs;
@@ -152,7 +158,7 @@ std::shared_ptr<const Pairs> pairs_to_match(const Experiment& experiment, const 
     throw InputError("a matcher needs samples", where,
                      "add `samples: FILE`, a table with columns `id` and `subject`");
   }
-  if (context.list) return context.list;
+  if (context.list) return checked_for_matching(context.list, where);
   for (const auto& system : recorded) {
     const Pairs& pairs = *system.pairs;
     const bool rated = pairs.kinds.attributes.contains("rater");
