@@ -16,6 +16,10 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # Contracting a*b+c at the compiler's whim would make figures depend on the processor.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+# In a unity build, GCC mistakes every source for a header.
+if(CMAKE_UNITY_BUILD)
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endif()
 if(MATCHBENCH_WERROR)
   add_compile_options(-Werror)
 endif()
