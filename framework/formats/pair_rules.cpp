@@ -67,6 +67,10 @@ std::vector<Repeat> repeats_in(const Listing& listing, bool ratings) {
   std::vector<Repeat> repeats;
   if (pairs.has_sample_ids())
     repeats = find_repeats(pairs.probe, pairs.probes->count, pairs.reference, pairs.references->count);
+  if (!pairs.has_sample_ids() && !pairs.pair_ids.empty() && listing.scores.empty()) {
+    const Labels named = Labels::of(pairs.pair_ids);
+    return find_repeats(named.codes, named.names.size(), named.codes, named.names.size());
+  }
   if (!ratings || (!pairs.has_sample_ids() && pairs.pair_ids.empty())) return repeats;
   std::vector<std::uint32_t> pair(listing.size());
   std::iota(pair.begin(), pair.end(), 0);
