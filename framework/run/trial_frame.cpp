@@ -152,7 +152,7 @@ std::vector<std::vector<TrialPool>> fill_trial_pools(const TrialSpec& spec, cons
   const Grouping grouping(pairs, attributes);
   const std::vector<std::uint32_t> stratum_of = number_trial_strata(spec, grouping, strata);
   std::vector pools(strata.size(), std::vector<TrialPool>(judges.size() + 1));
-  const Tiling tiling(pairs, judges[0].source->square(), 32768);
+  const Tiling tiling(pairs, judges[0].source->square(), 32768, judges.size());
   std::mutex mutex;
   tbb::parallel_for(std::uint64_t{0}, tiling.size(), [&](std::uint64_t index) {
     const std::optional<Tile> tile = tiling[index];
