@@ -49,14 +49,19 @@ class Study:
         self.scores = matrix[self.rows, self.columns]
 
     def write_side(self, side):
-        rows = [(f"{side}_{i}", f"s{s}", self.labels["race"][s], self.labels["sex"][s]) for i, s in enumerate(self.subjects[side])]
+        rows = [
+            (f"{side}_{i}", f"s{s}", self.labels["race"][s], self.labels["sex"][s])
+            for i, s in enumerate(self.subjects[side])
+        ]
         return write_csv(self.folder / f"side{side}.csv", ["id", "subject", "race", "sex"], rows)
 
     def draw_scores(self, seed):
         mated = self.subjects[0][:, None] == self.subjects[1]
         scores = self.rng.normal(size=mated.shape) + 1.5 * mated
         # Heavy ties, floats, ties to a float but not to a double, and a few ties.
-        scores = [scores.astype(np.float32), np.round(scores * 2), 1 + scores * 1e-9, np.round(scores, 2)][seed % 4].astype(float)
+        scores = [scores.astype(np.float32), np.round(scores * 2), 1 + scores * 1e-9, np.round(scores, 2)][
+            seed % 4
+        ].astype(float)
         odd = self.rng.random(scores.shape)
         for share, value in ((0.05, math.nan), (0.004, math.inf), (0.002, -math.inf)):
             if seed % 5 != 0:
@@ -69,7 +74,14 @@ class Study:
             held &= held.T
         side = 0 if self.one_set else 1
         rows = [
-            (f"0_{i}", f"{side}_{j}", f"s{p}", f"s{r}", *(labels[s] for labels in self.labels.values() for s in (p, r)), self.sign * matrix[i, j])
+            (
+                f"0_{i}",
+                f"{side}_{j}",
+                f"s{p}",
+                f"s{r}",
+                *(labels[s] for labels in self.labels.values() for s in (p, r)),
+                self.sign * matrix[i, j],
+            )
             for i, j in self.rng.permutation(np.argwhere(held))
             for p, r in [(self.subjects[0][i], self.subjects[1][j])]
         ]
@@ -81,10 +93,15 @@ class Study:
         """Small whole numbers, whose products and squared distances are exact and often tie."""
         dimensions = self.rng.integers(3, 70)
         centres = self.rng.integers(-9, 10, (50, dimensions))
-        vectors = (centres[self.subjects[0]] + self.rng.integers(-12, 13, (len(self.subjects[0]), dimensions))).astype(float)
+        vectors = (centres[self.subjects[0]] + self.rng.integers(-12, 13, (len(self.subjects[0]), dimensions))).astype(
+            float
+        )
         vectors[self.rng.random(len(vectors)) < 0.03] = math.nan
         np.save(self.folder / "vectors.npy", vectors.astype(np.float32))
-        self.system = {"matcher": "embeddings", "options": {"file": "vectors.npy", "measure": "dot" if self.sign > 0 else "euclidean"}}
+        self.system = {
+            "matcher": "embeddings",
+            "options": {"file": "vectors.npy", "measure": "dot" if self.sign > 0 else "euclidean"},
+        }
         self.experiment["samples"] = self.tables[0]
         return vectors @ vectors.T if self.sign > 0 else -np.sqrt(((vectors[:, None] - vectors) ** 2).sum(2))
 
@@ -139,11 +156,16 @@ def check_cohort(study, table, metrics, cohort):
             source = roc if metric["threshold_from"] == "cohort" else study.roc("all")
             if len(source.non_mated):
                 threshold = source.threshold_for(options["fmr"])
-                check(name, roc.errors(threshold) | {"threshold": None if math.isnan(threshold) else study.sign * threshold})
+                check(
+                    name,
+                    roc.errors(threshold) | {"threshold": None if math.isnan(threshold) else study.sign * threshold},
+                )
         elif "threshold" in options:
             check(name, roc.errors(study.sign * options["threshold"]))
         elif "rank" in options and "reference." not in cohort:
-            own = study.members("&".join(term if "." in term or term == "all" else "probe." + term for term in cohort.split("&")))
+            own = study.members(
+                "&".join(term if "." in term or term == "all" else "probe." + term for term in cohort.split("&"))
+            )
             hits, searches = rank_hits(study.rows[own], study.p[own], study.r[own], study.scores[own], options["rank"])
             check(name, {"hits": hits, "searches": searches})
         elif name in ("auc", "eer") and not crossed and len(roc.mated) and len(roc.non_mated):
@@ -161,7 +183,10 @@ def test_figures_are_exact_at_any_thread_tile_and_shard_count(bench, shape, kind
     study = Study(bench.folder, shape, seed)
     metrics = metrics_for(kind, study.sign * float(np.nanquantile(study.scores, 0.8, method="lower")))
     intervals = {"replicates": 70, "kept_pairs": [16, 40, 32768][seed % 3 if kind == "whole" else seed % 2]}
-    file = bench.write(study.experiment | {"systems": {"s": study.system}, "cohorts": GROUPINGS, "metrics": metrics, "intervals": intervals})
+    file = bench.write(
+        study.experiment
+        | {"systems": {"s": study.system}, "cohorts": GROUPINGS, "metrics": metrics, "intervals": intervals}
+    )
     first = bench.run(file, "--threads", 1)
     table = first.metrics
     crossed = [f"probe.race={a}&reference.race={b}" for a in "abc" for b in "abc"]

@@ -1,0 +1,144 @@
+"""The simulated inputs and the experiments of the six workloads: about 1.4 GB.
+
+Samples are unit vectors: subject identity (with a cohort component) plus noise set
+by a per-sample quality. Samples are shuffled. Each sample table is written
+twice: as CSV for the product, and as (n, 2) int32 .npy (subject, cohort) for the rivals.
+"""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.random import Generator
+from scripts import Array
+
+COHORTS = 4
+FMRS = (1e-3, 1e-4, 1e-5)
+
+
+def unit(x: Array) -> Array:
+    return (x / np.linalg.norm(x, axis=1, keepdims=True)).astype(np.float32)
+
+
+def identities(rng: Generator, subjects: int, dim: int) -> Array:
+    cohort = np.arange(subjects) % COHORTS
+    centre = unit(rng.standard_normal((COHORTS, dim)))
+    share = np.linspace(0.03, 0.09, COHORTS)[cohort, None]
+    own = unit(rng.standard_normal((subjects, dim)) * np.exp(-np.arange(dim) / dim * 1.5))
+    rotation = np.linalg.qr(rng.standard_normal((dim, dim)))[0]
+    return unit(np.sqrt(share) * centre[cohort] + np.sqrt(1 - share) * own @ rotation)
+
+
+def samples(rng: Generator, ident: Array, subject: Array) -> Array:
+    quality = rng.beta(3, 2, (len(subject), 1))
+    noise = unit(rng.standard_normal((len(subject), ident.shape[1])))
+    return unit(np.sqrt(quality) * ident[subject] + np.sqrt(1 - quality) * noise)
+
+
+def save_meta(path: Path, rng: Generator, subjects: int, each: int) -> Array:
+    subject = rng.permutation(np.repeat(np.arange(subjects), each))
+    np.save(path, np.c_[subject, subject % COHORTS].astype(np.int32))
+    side = path.stem.removesuffix("_meta")
+    rows = (f"{side}_{i},S{s},c{s % COHORTS}\n" for i, s in enumerate(subject))
+    path.with_suffix(".csv").write_text("id,subject,cohort\n" + "".join(rows))
+    return subject
+
+
+def save_experiment(
+    path: Path, systems: dict[str, Any], fmrs: Sequence[float], whole_curve: bool = True, **rest: Any
+) -> None:
+    """JSON is YAML. Where there are fusions, only they are measured."""
+    metrics: dict[str, Any] = {
+        f"{f:g}": {"metric": "fnmr_at_fmr", "options": {"fmr": f}, "threshold_from": "cohort"} for f in fmrs
+    }
+    if whole_curve:
+        metrics |= {name: {"metric": name} for name in ("auc", "eer")}
+    if fused := [name for name, system in systems.items() if "fusion" in system]:
+        metrics = {name: metric | {"systems": fused} for name, metric in metrics.items()}
+    named = {name if name.isalpha() else "at_" + name.replace(".", "_"): m for name, m in metrics.items()}
+    experiment: dict[str, Any] = {
+        "systems": systems,
+        "cohorts": ["probe.cohort"],
+        "metrics": named,
+        "intervals": "none",
+    }
+    path.write_text(json.dumps(experiment | rest, indent=1))
+
+
+def matrix(workload: str, file: str) -> dict[str, Any]:
+    return {"scores": file, "probes": f"{workload}_probe_meta.csv", "references": f"{workload}_ref_meta.csv"}
+
+
+def w1(out: Path, rng: Generator, subjects: int = 20_000, each: int = 5, per_probe: int = 100) -> None:
+    """Distinct pairs, grouped by probe as a matcher writes them; half the probes meet a mate."""
+    probe = np.repeat(np.arange(subjects * each) // each, per_probe)
+    step = rng.integers(1, subjects // COHORTS // per_probe, size=(subjects * each, per_probe)).cumsum(1)
+    step[rng.random(len(step)) < 0.5, 0] = 0
+    step = rng.permuted(step, axis=1).ravel()
+    mated, cohort = step == 0, probe % COHORTS
+    score = rng.normal(0.02 + 0.01 * cohort, 0.05)
+    score[mated] += np.sqrt(rng.beta(3, 2, (2, mated.sum())).prod(0)) * 0.9
+    names = pl.Series([f"S{i:06d}" for i in range(subjects)])
+    a, b = names.gather(probe), names.gather((probe + COHORTS * step) % subjects)
+    pl.DataFrame(
+        {
+            "probe_id": a + "_p" + pl.Series(np.arange(len(probe)) // per_probe % each).cast(str),
+            "reference_id": b + "_r" + pl.Series(rng.integers(each, size=len(probe))).cast(str),
+            "probe_subject": a,
+            "reference_subject": b,
+            "cohort": pl.Series([f"c{c}" for c in range(COHORTS)]).gather(cohort),
+            "score": score,
+        }
+    ).write_csv(out / "w1.csv", float_precision=6)
+    save_experiment(out / "w1.yaml", {"s": {"scores": "w1.csv"}}, FMRS, cohorts=["cohort"])
+
+
+def w2(out: Path, rng: Generator) -> None:
+    ident = identities(rng, 2000, 512)
+    probe, ref = (save_meta(out / f"w2_{s}_meta.npy", rng, 2000, 5) for s in ("probe", "ref"))
+    np.save(out / "w2.npy", samples(rng, ident, probe) @ samples(rng, ident, ref).T)
+    save_experiment(out / "w2.yaml", {"s": matrix("w2", "w2.npy")}, FMRS)
+
+
+def w3(out: Path, rng: Generator) -> None:
+    probe, ref = (save_meta(out / f"w3_{s}_meta.npy", rng, 530, 5) for s in ("probe", "ref"))
+    for m in range(13):
+        ident = identities(rng, 530, 24)
+        scores = samples(rng, ident, probe) @ samples(rng, ident, ref).T
+        np.save(out / f"w3_m{m:02d}.npy", scores * np.float32(m + 1) + np.float32(m))
+    systems = {f"m{m:02d}": matrix("w3", f"w3_m{m:02d}.npy") for m in range(13)}
+    rule: dict[str, Any] = {"fusion": "sum", "options": {"normalize": "median_mad"}, "fit": {"pairs": 6849}}
+    systems |= {"g0": rule | {"of": list(systems)[:7]}, "g1": rule | {"of": list(systems)[7:]}}
+    save_experiment(out / "w3.yaml", systems, FMRS)
+
+
+def w4(out: Path, rng: Generator) -> None:
+    subject = save_meta(out / "w4_meta.npy", rng, 8000, 5)
+    np.save(out / "w4.npy", samples(rng, identities(rng, 8000, 512), subject))
+    save_experiment(
+        out / "w4.yaml",
+        {"s": {"matcher": "embeddings", "options": {"file": "w4.npy"}}},
+        (1e-4, 1e-5, 1e-6),
+        whole_curve=False,
+        samples="w4_meta.csv",
+        cohorts=["cohort"],
+    )
+
+
+def w5(out: Path, rng: Generator, replicates: int = 1000, subjects: int = 2000) -> None:
+    """Times each W2 subject is drawn per replicate, stratified by cohort."""
+    n = subjects // COHORTS
+    draws = rng.multinomial(n, np.full(n, 1 / n), (replicates, COHORTS))
+    np.save(out / "w5_weights.npy", draws.transpose(0, 2, 1).reshape(replicates, -1).astype(np.uint8))
+    save_experiment(
+        out / "w5.yaml", {"s": matrix("w2", "w2.npy")}, (1e-4,), whole_curve=False, intervals={"replicates": replicates}
+    )
+
+
+def write_all(out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    for index, make in enumerate((w1, w2, w3, w4, w5)):
+        make(out, np.random.default_rng([0, index]))
