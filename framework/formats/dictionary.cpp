@@ -30,36 +30,45 @@ std::vector<std::uint32_t> Dictionary::encode(std::span<const std::string> texts
 }
 
 void Dictionary::resolve(std::size_t count, std::span<std::uint32_t> codes, bool adding) {
+  // A key is fetched this many keys before it is compared; its slot was fetched while it was packed.
+  constexpr std::size_t ahead = 24;
   while (adding && 2 * (size() + count) > slots_.size()) rehash(slots_.size() * (size() < 65'536 ? 4 : 2));
-  const std::span<const Pending> pending(pending_.data(), count);
   Slot* const slots = slots_.data();
   const std::size_t mask = slots_.size() - 1;
+  const Block* const packed = packed_.data();
+  const Block* keys = keys_.data();
   std::array<std::size_t, batch> places;
-  for (const Pending& key : pending) __builtin_prefetch(&slots[key.hash & mask]);
-  for (std::size_t i = 0; i < count; ++i) {
-    std::size_t place = pending[i].hash & mask;
-    while (slots[place].hash != pending[i].hash && slots[place].code != absent) place = (place + 1) & mask;
-    __builtin_prefetch(keys_.data() + slots[place].start);
+  const auto fetch = [&](std::size_t i) {
+    std::size_t place = pending_[i].hash & mask;
+    while (slots[place].hash != pending_[i].hash && slots[place].code != absent) place = (place + 1) & mask;
+    __builtin_prefetch(keys + slots[place].start);
     places[i] = place;
-  }
+  };
+  for (std::size_t i = 0; i < std::min(ahead, count); ++i) fetch(i);
+  pending_[count].index = static_cast<std::uint32_t>(codes.size());
   for (std::size_t i = 0; i < count; ++i) {
-    const Pending& key = pending[i];
-    const Block* blocks = &packed_[key.start];
-    Slot* slot = &slots[places[i]];
-    while (slot->code != absent &&
-           (slot->hash != key.hash || !same(blocks, &keys_[slot->start], key.blocks))) {
-      slot = &slots[(slot - slots + 1) & mask];
+    if (i + ahead < count) fetch(i + ahead);
+    const Pending key = pending_[i];
+    std::size_t place = places[i];
+    while (
+        slots[place].code != absent &&
+        (slots[place].hash != key.hash || !same(packed + key.start, keys + slots[place].start, key.blocks))) {
+      place = (place + 1) & mask;
     }
-    if (slot->code == absent && adding) {
-      if (keys_.size() + key.blocks >= absent) throw std::bad_alloc();
-      *slot = {key.hash, static_cast<std::uint32_t>(size()), static_cast<std::uint32_t>(keys_.size())};
-      starts_.push_back(slot->start);
-      keys_.insert(keys_.end(), blocks, blocks + key.blocks);
+    if (slots[place].code == absent && adding) {
+      insert(slots[place], key);
+      keys = keys_.data();
     }
-    const std::uint32_t code = slot->code;
-    const std::size_t end = i + 1 < count ? pending[i + 1].index : codes.size();
-    for (std::size_t row = key.index; row < end; ++row) codes[row] = code;
+    const std::uint32_t code = slots[place].code;
+    for (std::size_t row = key.index, end = pending_[i + 1].index; row < end; ++row) codes[row] = code;
   }
+}
+
+void Dictionary::insert(Slot& slot, const Pending& key) {
+  if (keys_.size() + key.blocks >= absent) throw std::bad_alloc();
+  slot = {key.hash, static_cast<std::uint32_t>(size()), static_cast<std::uint32_t>(keys_.size())};
+  starts_.push_back(slot.start);
+  keys_.insert(keys_.end(), &packed_[key.start], packed_.data() + key.start + key.blocks);
 }
 
 void Dictionary::rehash(std::size_t slots) {

@@ -24,7 +24,7 @@ class Dictionary {
  public:
   static constexpr std::uint32_t absent = UINT32_MAX;
 
-  explicit Dictionary(std::size_t fields = 1) : fields_(fields) { rehash(16); }
+  explicit Dictionary(std::size_t fields = 1) : fields_(fields), packed_(batch * fields) { rehash(16); }
   /// Of texts that need not be distinct.
   explicit Dictionary(std::span<const std::string> texts) : Dictionary() { add(texts); }
 
@@ -75,9 +75,9 @@ class Dictionary {
   }
 
   static bool same(const Block* a, const Block* b, std::size_t blocks) {
-    for (std::size_t i = 0; i < blocks; ++i) {
-      if (((a[i][0] ^ b[i][0]) | (a[i][1] ^ b[i][1])) != 0) return false;
-    }
+    do {
+      if ((((*a)[0] ^ (*b)[0]) | ((*a)[1] ^ (*b)[1])) != 0) return false;
+    } while (++a, ++b, --blocks != 0);
     return true;
   }
 
@@ -85,51 +85,68 @@ class Dictionary {
   void encode(std::size_t count, const Get& get, std::uint32_t* codes, bool adding) {
     for (std::size_t first = 0; first < count; first += batch) {
       const std::size_t keys = std::min(batch, count - first);
-      resolve(pack(first, keys, get), {codes + first, keys}, adding);
+      // One and two fields are so common that they earn unrolled loops.
+      const std::size_t distinct = fields_ == 1   ? pack<1>(first, keys, get)
+                                   : fields_ == 2 ? pack<2>(first, keys, get)
+                                                  : pack<0>(first, keys, get);
+      resolve(distinct, {codes + first, keys}, adding);
     }
   }
   std::vector<std::uint32_t> encode(std::span<const std::string> texts, bool adding);
 
+  /// `out`, in a buffer that has room for `blocks` more, and beyond them for one for each field of a batch.
+  Block* with_room(Block* out, std::size_t blocks) {
+    const std::size_t used = out - packed_.data();
+    const std::size_t needed = used + blocks + batch * fields_;
+    if (needed > packed_.size()) packed_.resize(2 * needed);
+    return packed_.data() + used;
+  }
+
   /// Lays out the keys that differ from the one before, and gives their number.
-  template <class Get>
-  std::size_t pack(std::size_t first, std::size_t keys, const Get& get) {
-    const std::size_t fields = fields_;
+  template <std::size_t known_fields, class Get>
+  [[gnu::noinline]] std::size_t pack(std::size_t first, std::size_t keys, const Get get) {
+    const std::size_t fields = known_fields == 0 ? fields_ : known_fields;
+    const Slot* const slots = slots_.data();
+    const std::size_t mask = slots_.size() - 1;
     Block* packed = packed_.data();
-    std::size_t room = packed_.size();
-    std::size_t used = 0;
+    Block* out = packed;
     Pending* pending = pending_.data();
     std::uint64_t hash_before = 0;
     for (std::size_t key = 0; key < keys; ++key) {
-      const std::size_t start = used;
+      const std::size_t start = out - packed;
       std::uint64_t hash = 0;
+#pragma GCC unroll 2
       for (std::size_t field = 0; field < fields; ++field) {
-        const auto& cell = get(first + key, field);
+        const auto cell = get(first + key, field);
         std::string_view rest = cell;
-        if (used + rest.size() / sizeof(Block) >= room) [[unlikely]] {
-          packed_.resize(room = 2 * (used + rest.size() / sizeof(Block)) + batch);
+        if (rest.size() >= sizeof(Block)) {
+          out = with_room(out, rest.size() / sizeof(Block));
           packed = packed_.data();
-        }
-        for (; rest.size() >= sizeof(Block); rest.remove_prefix(sizeof(Block))) {
-          std::memcpy(packed + used, rest.data(), sizeof(Block));
-          hash = mix(hash, packed[used++]);
+          for (; rest.size() >= sizeof(Block); rest.remove_prefix(sizeof(Block))) {
+            std::memcpy(out, rest.data(), sizeof(Block));
+            hash = mix(hash, *out++);
+          }
         }
         const Block last = tail<std::decay_t<decltype(cell)>>(rest.data(), rest.size());
-        packed[used++] = last;
+        *out++ = last;
         hash = mix(hash, last);
       }
-      if (hash == hash_before && key != 0 && same(packed + start, packed + pending[-1].start, used - start)) {
-        used = start;
+      const std::size_t blocks = out - packed - start;
+      if (hash == hash_before && key != 0 && same(packed + start, packed + pending[-1].start, blocks)) {
+        out -= blocks;
         continue;
       }
       hash_before = hash;
-      *pending++ = {static_cast<std::uint32_t>(hash * 0x9E3779B97F4A7C15 >> 32U),
-                    static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(start),
-                    static_cast<std::uint32_t>(used - start)};
+      const auto spread = static_cast<std::uint32_t>(hash * 0x9E3779B97F4A7C15 >> 32U);
+      __builtin_prefetch(slots + (spread & mask));
+      *pending++ = {spread, static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(start),
+                    static_cast<std::uint32_t>(blocks)};
     }
     return pending - pending_.data();
   }
 
   void resolve(std::size_t count, std::span<std::uint32_t> codes, bool adding);
+  void insert(Slot& slot, const Pending& key);
   void rehash(std::size_t slots);
 
   std::size_t fields_;
@@ -137,7 +154,7 @@ class Dictionary {
   Buffer<Block> keys_;
   std::vector<std::uint32_t> starts_;
   Buffer<Block> packed_;
-  std::array<Pending, batch> pending_{};
+  std::array<Pending, batch + 1> pending_{};
 };
 
 /// `count` texts, which `get(row)` gives, as labels in order of first appearance.

@@ -29,7 +29,7 @@ DecimalMark decimal_mark_in(std::string_view text);
 
 /// The commonest numbers, quickly and with the result of `read_number`; false for the rest. Eight bytes
 /// past `text` must be readable.
-inline bool read_plain_number(std::string_view text, DecimalMark mark, double& value) {
+[[gnu::always_inline]] inline bool read_plain_number(std::string_view text, DecimalMark mark, double& value) {
   static_assert(std::endian::native == std::endian::little);
   static constexpr std::array<std::uint32_t, 9> powers{1,       10,        100,        1000,       10'000,
                                                        100'000, 1'000'000, 10'000'000, 100'000'000};

@@ -141,7 +141,10 @@ bool names_pairs(const Sheet& sheet, const Roles& roles) {
   const bool sides = names(roles.sides[0]) && names(roles.sides[1]);
   const bool corner = sheet.names[0].empty() ||
                       (!sheet.head.empty() && std::ranges::count(sheet.names, sheet.head[0][0]) != 0);
-  if (roles.certain && roles.scores[0] != 0) return true;
+  const auto called_score = [&](std::size_t column) {
+    return column != 0 && is_score_name(sheet.names[column]);
+  };
+  if (std::ranges::any_of(roles.scores, called_score) || (roles.certain && roles.scores[0] != 0)) return true;
   return roles.mated || roles.pair_id || (sides && !(corner && numeric_after_labels(sheet)));
 }
 

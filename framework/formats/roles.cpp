@@ -31,7 +31,7 @@ constexpr auto rater_names = word_list("rater", "raterid", "participant", "parti
                                        "observerid", "examiner", "examinerid");
 constexpr auto rating_names = word_list("rating", "response", "answer", "score");
 constexpr auto score_names =
-    word_list("score", "scores", "similarity", "simscore", "similarityscore", "matchscore", "comparisonscore",
+    word_list("score", "scores", "simscore", "similarity", "similarityscore", "matchscore", "comparisonscore",
               "distance", "dist", "sim", "cosine", "llr");
 /// Words in the names of numeric columns that are not scores.
 constexpr auto bookkeeping_words =
@@ -143,7 +143,9 @@ class RoleFinder {
     roles_.pair_id = take(pair_names);
     roles_.status = take(word_list("returncode"));
     if (const auto rater = ratings ? take(rater_names) : std::nullopt) roles_.attributes["rater"] = *rater;
-    if (const auto score = ratings ? take(rating_names) : take(score_names)) roles_.scores = {*score};
+    // `distance` or `similarity` may be just one of several systems.
+    if (const auto score = ratings ? take(rating_names) : take(std::span(score_names).first(3)))
+      roles_.scores = {*score};
     roles_.certain = !roles_.scores.empty();
     for (std::size_t column = 0; column < names_.size(); ++column) {
       if (!take_attribute(column, ratings) && !ratings && may_hold_scores(column))

@@ -56,19 +56,25 @@ void RowScanner::scan_window() {
   const std::size_t from = position_;
   const std::string_view window = text_.substr(from, window_);
   if (marks_.size() < window.size() + slack) marks_ = Buffer<std::uint32_t>(window.size() + slack);
-  std::size_t count = find_marks(window, delimiter_, marks_.data());
+  auto [count, plain] = find_marks(window, delimiter_, marks_.data());
   if (from + window.size() == text_.size()) marks_[count++] = static_cast<std::uint32_t>(window.size());
   if (cells_.size() < count) {
     cells_ = Buffer<Field>(count + count / 4);
     rows_ = Buffer<Row>(cells_.size());
   }
-  delimiter_ == ' ' ? split<true>(marks_.data() + count) : split<false>(marks_.data() + count);
+  const std::uint32_t* last = marks_.data() + count;
+  if (delimiter_ == ' ')
+    split<true, false>(last);
+  else if (plain)
+    split<false, true>(last);
+  else
+    split<false, false>(last);
   if (position_ - from >= window_ / 2 || position_ >= stop_ || flaw_.kind != Flaw::none) return;
   if (position_ == from && window_ > longest_line) flaw_ = {Flaw::long_line, window.data()};
   window_ = std::min(4 * window_, longest_line + 1);
 }
 
-template <bool spaced>
+template <bool spaced, bool plain>
 void RowScanner::split(const std::uint32_t* last) {
   const char* const base = text_.data() + position_;
   const char* const end = text_.data() + text_.size();
@@ -84,11 +90,15 @@ void RowScanner::split(const std::uint32_t* last) {
     const char* const at = base + *mark;
     const char letter = *at;
     const bool divides = letter == delimiter || (spaced && letter == '\t');
-    if (divides || letter == '\n' || letter == '\r' || at == end) [[likely]] {
-      if (!quoted && (!spaced || at != field)) *cell++ = trimmed_field(field, at);
+    if (plain || divides || letter == '\n' || letter == '\r' || at == end) [[likely]] {
+      if (plain)
+        *cell++ = {field, static_cast<std::size_t>(at - field)};
+      else if (!quoted && (!spaced || at != field))
+        *cell++ = trimmed_field(field, at);
       quoted = false;
       field = at + 1;
-      if (divides) continue;
+      if (divides) [[likely]]
+        continue;
       if (static_cast<std::size_t>(cell - first) > most_columns) break;
       if (any_filled(first, cell)) *row++ = {line, first, static_cast<std::size_t>(cell - first)};
       first = cell;

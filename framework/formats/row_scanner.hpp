@@ -54,7 +54,7 @@ class RowScanner {
   };
 
   void scan_window();
-  template <bool spaced>
+  template <bool spaced, bool plain>
   void split(const std::uint32_t* last);
   Quoted close_quote(const std::uint32_t* open, const std::uint32_t* last);
   Field unescaped(Field field);

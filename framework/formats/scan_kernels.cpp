@@ -37,6 +37,16 @@ struct IsMark {
   }
 };
 
+struct IsNotPlain {
+  std::uint8_t delimiter;
+  HWY_INLINE auto operator()(const std::uint8_t* place) const {
+    const auto loaded = hn::LoadU(bytes, place);
+    const auto is = [&](std::uint8_t byte) HWY_ATTR { return hn::Eq(loaded, hn::Set(bytes, byte)); };
+    const auto visible = hn::Lt(hn::Sub(loaded, hn::Set(bytes, '!')), hn::Set(bytes, 0x7F - '!'));
+    return hn::Or(hn::Not(hn::Or(hn::Or(visible, is(delimiter)), hn::Or(is('\n'), is('\r')))), is('"'));
+  }
+};
+
 struct IsLineEnd {
   HWY_INLINE auto operator()(const std::uint8_t* place) const {
     const auto loaded = hn::LoadU(bytes, place);
@@ -46,14 +56,16 @@ struct IsLineEnd {
   }
 };
 
-std::size_t find_marks_with(std::string_view text, char delimiter, std::uint32_t* marks) {
+Marks find_marks_with(std::string_view text, char delimiter, std::uint32_t* marks) {
   // Writing ten places whether or not they hold marks spares a branch that cannot be predicted.
   constexpr int run = 10;
-  constexpr std::size_t ahead = 2048;
+  constexpr std::size_t ahead = 8192;
+  std::uint64_t unusual = 0;
   std::size_t count = 0;
   for (std::size_t at = 0; at < text.size(); at += block) {
-    __builtin_prefetch(text.data() + at + ahead);
+    __builtin_prefetch(text.data() + at + ahead, 0, 2);
     std::uint64_t bits = block_bits(text, at, IsMark{static_cast<std::uint8_t>(delimiter)});
+    unusual |= block_bits(text, at, IsNotPlain{static_cast<std::uint8_t>(delimiter)});
     std::uint32_t* out = marks + count;
     count += std::popcount(bits);
     do {
@@ -61,7 +73,7 @@ std::size_t find_marks_with(std::string_view text, char delimiter, std::uint32_t
         *out++ = static_cast<std::uint32_t>(at) + std::countr_zero(bits);
     } while (bits != 0);
   }
-  return count;
+  return {count, unusual == 0};
 }
 
 std::size_t count_line_ends_with(std::string_view text) {
@@ -80,7 +92,7 @@ namespace matchbench {
 HWY_EXPORT(find_marks_with);
 HWY_EXPORT(count_line_ends_with);
 
-std::size_t find_marks(std::string_view text, char delimiter, std::uint32_t* marks) {
+Marks find_marks(std::string_view text, char delimiter, std::uint32_t* marks) {
   return HWY_DYNAMIC_DISPATCH(find_marks_with)(text, delimiter, marks);
 }
 

@@ -7,9 +7,14 @@
 
 namespace matchbench {
 
-/// Writes where `text` has `delimiter`, a quote or a byte up to carriage return, and gives their number.
-/// `marks` needs room for 64 more than the size of `text`.
-std::size_t find_marks(std::string_view text, char delimiter, std::uint32_t* marks);
+struct Marks {
+  std::size_t count;
+  bool plain;  ///< There is nothing to unquote or trim: only line ends, delimiters and visible ASCII.
+};
+
+/// Writes where `text` has `delimiter`, a quote or a byte up to carriage return. `marks` needs room for 80
+/// more than the size of `text`.
+Marks find_marks(std::string_view text, char delimiter, std::uint32_t* marks);
 
 /// Line feeds, and carriage returns that no line feed follows.
 std::size_t count_line_ends(std::string_view text);
