@@ -170,6 +170,16 @@ class CachedMatching : public Matching {
       work_.shelves.forget_faults();
     }
     work_.crew.dismiss();
+    require_same_libraries();
+  }
+
+  /// After a rebuild during the run, later workers would have put another matcher's work under these keys.
+  void require_same_libraries() const {
+    if (hash_libraries(identity_.facts.libraries) == identity_.libraries) return;
+    work_.shelves.cache.erase(work_.shelves.templates);
+    work_.shelves.cache.erase(work_.shelves.scores);
+    throw InputError(fmt::format("a library of `{}` changed during the run", work_.system), {},
+                     "run it again");
   }
 
   std::vector<StoredTile> fill_tiles(const Pairs& pairs, Shard shard) {

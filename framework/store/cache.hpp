@@ -28,6 +28,8 @@ class Cache {
   /// In rising order.
   std::vector<Hash> keys(std::string_view shelf) const;
   void erase(std::string_view shelf, Hash key) const;
+  /// With the shelves below it.
+  void erase(std::string_view shelf) const;
   /// An entry's file starts with its content, so parts of one that `get` has checked can be read from it.
   std::string entry_path(std::string_view shelf, Hash key) const;
 

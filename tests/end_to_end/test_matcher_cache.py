@@ -6,6 +6,7 @@ import random
 import resource
 import shutil
 import signal
+import subprocess
 import time
 
 import pytest
@@ -64,6 +65,18 @@ def test_a_changed_model_option_library_or_limit_calls_it_again(bench):
         library.write(b"\0")
     study.run(study.matcher(model="moved.txt"))
     assert study.calls()["extract"] == 36
+
+
+def test_a_library_rebuilt_during_a_run_leaves_no_mixed_work(bench):
+    study = Study(bench, 18)
+    folder = shutil.copytree(FAULTY, bench.folder / "plugins")
+    bench.environment["MATCHBENCH_PLUGIN_PATH"] = str(folder)
+    (folder / "new").write_bytes((folder / "faulty.so").read_bytes() + b"\0")
+    host = study.launch(study.matcher(pause=5000), "--threads", "1", stderr=subprocess.PIPE)
+    eventually(lambda: len(study.entries()) > 2)
+    (folder / "new").replace(folder / "faulty.so")
+    assert b"changed during the run" in host.communicate()[1] and host.returncode == 2
+    assert entries(bench, "templates") == entries(bench, "scores") == []
 
 
 def test_faults_that_passed_the_budget_are_tried_again(bench):
