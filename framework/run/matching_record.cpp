@@ -38,18 +38,29 @@ Dataset matcher_costs(const std::string& system, const TemplateTable& table,
            {"template_bytes", {nearest_rank(sizes, 50)}}}};
 }
 
-void record_enrolment(const std::string& system, const TemplateTable& table, const SampleCohort& cohort,
-                      Results& results) {
-  double tried = 0;
-  double failed = 0;
-  for (const auto row : cohort.rows) {
-    tried += table.tried(row) ? 1 : 0;
-    failed += table.cause(row).empty() ? 0 : 1;
+/// As metric rows and, if any sample failed, as a table for the report.
+void record_enrolment(const std::string& system, const TemplateTable& table,
+                      const std::vector<SampleCohort>& cohorts, Results& results) {
+  Dataset shown{"enrolment", {{"system", system}}};
+  bool any_failed = false;
+  for (const auto& cohort : cohorts) {
+    const auto add = [&](const std::string& output, const Estimate& estimate) {
+      results.metrics.push_back({system, cohort.name, "enrolment", output, estimate});
+      shown.numbers[output].push_back(estimate.value);
+    };
+    double tried = 0;
+    double failed = 0;
+    for (const auto row : cohort.rows) {
+      tried += table.tried(row) ? 1 : 0;
+      failed += table.cause(row).empty() ? 0 : 1;
+    }
+    shown.texts["cohort"].push_back(cohort.name);
+    add("samples", {tried});
+    add("failed", {failed});
+    add("failure_rate", tried > 0 ? Estimate{failed / tried} : Estimate{.note = "no samples"});
+    any_failed |= failed > 0;
   }
-  const Estimate rate = tried > 0 ? Estimate{failed / tried} : Estimate{.note = "no samples"};
-  results.metrics.push_back({system, cohort.name, "enrolment", "samples", {tried}});
-  results.metrics.push_back({system, cohort.name, "enrolment", "failed", {failed}});
-  results.metrics.push_back({system, cohort.name, "enrolment", "failure_rate", rate});
+  if (any_failed) results.datasets.push_back(std::move(shown));
 }
 
 void record_failures(const std::string& system, const TemplateTable& table, const FailedPairs& failed,
@@ -93,7 +104,7 @@ void record_failures(const std::string& system, const TemplateTable& table, cons
 void record_matcher(const std::string& system, const TemplateTable& table, const FailedPairs& failed,
                     std::vector<double> compare_seconds, const std::vector<SampleCohort>& cohorts,
                     Results& results) {
-  for (const auto& cohort : cohorts) record_enrolment(system, table, cohort, results);
+  record_enrolment(system, table, cohorts, results);
   results.datasets.push_back(matcher_costs(system, table, std::move(compare_seconds)));
   record_failures(system, table, failed, results);
 }

@@ -170,7 +170,8 @@ def test_any_bytes_in_a_cause_reach_the_results(bench):
     study = Study(bench)
     run = bench.run(study.experiment({"m": study.matcher(fault="garble")}), report=True)
     assert "<b>caf" in failures(run)["n4", ""]
-    assert "<b>caf" not in (run.out / "report.html").read_text()
+    page = (run.out / "report.html").read_text()
+    assert "&lt;b&gt;caf" in page and "<b>caf" not in page and "enrolment" in page.lower()
 
 
 def test_a_sole_matcher_that_fails_still_writes_results(bench):
