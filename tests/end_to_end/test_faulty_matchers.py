@@ -1,5 +1,6 @@
 """A fault in a matcher costs exactly the samples or pairs concerned."""
 
+import html
 import signal
 
 import pytest
@@ -171,7 +172,7 @@ def test_any_bytes_in_a_cause_reach_the_results(bench):
     run = bench.run(study.experiment({"m": study.matcher(fault="garble")}), report=True)
     assert "<b>caf" in failures(run)["n4", ""]
     page = (run.out / "report.html").read_text()
-    assert "&lt;b&gt;caf" in page and "<b>caf" not in page and "enrolment" in page.lower()
+    assert "<b>caf" in html.unescape(page) and "<b>caf" not in page and "enrolment" in page.lower()
 
 
 def test_a_sole_matcher_that_fails_still_writes_results(bench):
