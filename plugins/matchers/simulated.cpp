@@ -1,26 +1,39 @@
 #include "matchbench/simulated.hpp"
 
+#include <bit>
+
 #include "matchbench/matcher.hpp"
 
 namespace {
 
 using mb::simulated::Features;
 
-constexpr std::size_t lanes = 32;
-/// Several references, feature by feature, so that each has a vector lane to itself.
-using Panel = std::array<std::array<float, lanes>, std::tuple_size_v<Features>>;
+constexpr std::size_t width = 16;
+constexpr std::size_t lanes = 4 * width;
+using Vector [[gnu::vector_size(width * sizeof(float))]] = float;
+
+/// One number for each of several references.
+struct alignas(sizeof(Vector)) Lanes {
+  Vector parts[lanes / width];  // NOLINT(modernize-avoid-c-arrays): std::array would drop the attribute
+};
+/// References feature by feature.
+using Panel = std::array<Lanes, std::tuple_size_v<Features>>;
 
 const Features& features_of(mb::Template bytes) { return *static_cast<const Features*>(bytes.data); }
 
 /// Each lane adds in the same order as mb::simulated::likeness, so both give the same bits.
 MB_VECTORISED void score_panel(const Features& probe, const Panel& panel, double offset, double scale,
                                std::span<double> scores) {
-  std::array<float, lanes> sums{};
+  Lanes sums{};
   for (std::size_t feature = 0; feature < probe.size(); ++feature) {
-#pragma GCC unroll 32
-    for (std::size_t lane = 0; lane < lanes; ++lane) sums[lane] += probe[feature] * panel[feature][lane];
+#pragma GCC unroll 4
+    for (std::size_t part = 0; part < lanes / width; ++part)
+      sums.parts[part] += probe[feature] * panel[feature].parts[part];
   }
-  for (std::size_t lane = 0; lane < scores.size(); ++lane) scores[lane] = offset + scale * sums[lane];
+  const auto cosines = std::bit_cast<std::array<float, lanes>>(sums);
+  std::array<double, lanes> all{};
+  for (std::size_t lane = 0; lane < lanes; ++lane) all[lane] = offset + scale * cosines[lane];
+  std::copy_n(all.begin(), scores.size(), scores.begin());
 }
 
 class Simulated {
@@ -49,12 +62,13 @@ class Simulated {
   }
 
   void compare(mb::Templates probes, mb::Templates references, std::span<double> scores) const {
-    alignas(64) Panel panel{};
+    Panel panel{};
     for (std::size_t first = 0; first < references.size(); first += lanes) {
       const std::size_t count = std::min(lanes, references.size() - first);
       for (std::size_t lane = 0; lane < count; ++lane) {
         const Features& reference = features_of(references[first + lane]);
-        for (std::size_t i = 0; i < reference.size(); ++i) panel[i][lane] = reference[i];
+        for (std::size_t i = 0; i < reference.size(); ++i)
+          panel[i].parts[lane / width][lane % width] = reference[i];
       }
       for (std::size_t row = 0; row < probes.size(); ++row) {
         score_panel(features_of(probes[row]), panel, offset_, scale_,
