@@ -24,7 +24,7 @@ void require_compared_output(const ComparedValue& value, const MetricSpec& metri
   }
 }
 
-/// The default metrics depend on the data, so references to them are checked after counting.
+/// The default metrics depend on the data, so references to them are checked once it is read.
 ComparedValue read_compared_value(const Node& node, const Experiment& experiment) {
   const std::size_t dot = node.text.rfind('.');
   if (dot == std::string::npos) {

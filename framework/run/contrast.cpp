@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "stats/intervals.hpp"
 #include "stats/significance.hpp"
@@ -84,7 +83,11 @@ const Figure& FigureFinder::at(const std::string& system, const ComparedCohort& 
   static const Figure absent{{.note = "the system gave no scores"}};
   if (!evaluation_.systems.contains(system)) return absent;
   const Figure* figure = find({system, cohort.name, value.metric, value.output});
-  if (figure == nullptr) refuse(system, cohort, value);
+  if (figure == nullptr) {
+    throw InputError(
+        fmt::format("`{}` has no `{}` in the cohort `{}`", system, value.text(), cohort.name), value.where,
+        "gaps across cohorts stand under a name such as `race=*`, and other metrics under single cohorts");
+  }
   return *figure;
 }
 
@@ -109,24 +112,6 @@ std::pair<double, double> FigureFinder::pair_counts(const std::string& system,
     return figure != nullptr ? figure->estimate.value : 0;
   };
   return {count("mated"), count("non_mated")};
-}
-
-void FigureFinder::refuse(const std::string& system, const ComparedCohort& cohort,
-                          const ComparedValue& value) const {
-  std::set<std::string> values;
-  std::vector<std::string> cohorts;
-  for (const auto& [key, figure] : evaluation_.figures) {
-    const auto& [own_system, own_cohort, metric, output] = key;
-    if (own_system != system) continue;
-    values.insert(fmt::format("{}.{}", metric, output));
-    if (metric == value.metric && output == value.output) cohorts.push_back(own_cohort);
-  }
-  if (cohorts.empty()) {
-    throw InputError(fmt::format("`{}` has no figure `{}`", system, value.text()), value.where,
-                     suggestion(value.text(), std::vector(values.begin(), values.end())));
-  }
-  throw InputError(fmt::format("`{}` has no `{}` in a cohort `{}`", system, value.text(), cohort.name),
-                   cohort.where.file.empty() ? value.where : cohort.where, suggestion(cohort.name, cohorts));
 }
 
 }  // namespace matchbench

@@ -51,9 +51,6 @@ class FigureFinder {
   const Figure* find(const FigureKey& key) const;
 
  private:
-  [[noreturn]] void refuse(const std::string& system, const ComparedCohort& cohort,
-                           const ComparedValue& value) const;
-
   const Evaluation& evaluation_;
 };
 

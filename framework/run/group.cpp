@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "run/comparison_check.hpp"
 #include "run/fusion.hpp"
 #include "run/stages.hpp"
 
@@ -154,6 +155,7 @@ Agenda make_agenda(const Experiment& experiment, const Study& study, Registry& r
     }
   }
   for (const auto& group : agenda.groups) check_group(experiment, group, agenda.metrics, results);
+  check_compared_names(experiment, agenda);
   return agenda;
 }
 

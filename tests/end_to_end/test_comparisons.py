@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import ORACLES, expected, read_csv, write_csv
+from harness import CASES, ORACLES, expected, read_csv, write_csv
 from scipy.stats import norm
 
 AUC = {"auc": {"metric": "auc"}}
@@ -45,8 +45,10 @@ def test_independent_pairs_give_delongs_standard_errors(bench):
         ("effect", "race=caucasian"): (first["difference"], first["difference_variance"]),
         ("effect", "race=east_asian"): (second["difference"], second["difference_variance"]),
         ("systems", "difference"): (first["difference"], first["difference_variance"]),
-        ("cohorts", "difference"): (first["western"]["auc"] - second["western"]["auc"],
-                                    first["western"]["variance"] + second["western"]["variance"]),
+        ("cohorts", "difference"): (
+            first["western"]["auc"] - second["western"]["auc"],
+            first["western"]["variance"] + second["western"]["variance"],
+        ),
     }
     for term, (difference, variance) in wanted.items():
         row, error = table[(*term, "difference")], table.value(*term, "standard_error")
@@ -54,7 +56,9 @@ def test_independent_pairs_give_delongs_standard_errors(bench):
         assert error == pytest.approx(variance**0.5, rel=0.08)
         assert (row["low"], row["high"]) == pytest.approx(norm.interval(0.95, difference, error))
         assert table.value(*term, "p") == pytest.approx(2 * norm.sf(abs(difference) / error))
-    assert [table.value(*term, "p_holm") for term in wanted] == pytest.approx(holm([table.value(*t, "p") for t in wanted]))
+    assert [table.value(*term, "p_holm") for term in wanted] == pytest.approx(
+        holm([table.value(*t, "p") for t in wanted])
+    )
     # The effects have opposite signs, but the first is not significant.
     assert table.value("effect", "interaction", "crossover") == 0
 
@@ -64,20 +68,30 @@ def test_shared_subjects_give_the_jackknifes_widths(bench):
     header = ["group", "reference_subject", "probe_subject", "probe_id", "alg1", "alg2", "reference_id"]
     rows = [[*row.values(), row["reference_subject"]] for row in read_csv(ORACLES / "dependent_pairs" / "scores.csv")]
     write_csv(bench.folder / "s.csv", header, rows)
-    run = bench.run({
-        "systems": columns("s.csv", ["alg1", "alg2"]),
-        "cohorts": ["group"],
-        "metrics": AUC | {"at": {"metric": "rates_at_threshold", "options": {"threshold": oracle["threshold"]}}},
-        "intervals": {"replicates": 4000},
-        "comparisons": {"c": {"interaction": "auc.auc", "systems": ["alg1", "alg2"], "cohorts": ["group=A", "group=B"]}},
-    })
+    run = bench.run(
+        {
+            "systems": columns("s.csv", ["alg1", "alg2"]),
+            "cohorts": ["group"],
+            "metrics": AUC | {"at": {"metric": "rates_at_threshold", "options": {"threshold": oracle["threshold"]}}},
+            "intervals": {"replicates": 4000},
+            "comparisons": {
+                "c": {"interaction": "auc.auc", "systems": ["alg1", "alg2"], "cohorts": ["group=A", "group=B"]}
+            },
+        }
+    )
     metrics, table = run.metrics, run.comparisons
     for group, figures in oracle["cohorts"].items():
-        for metric, output, interval in (("at", "fmr", "ci_beta"), ("at", "fnmr", "ci_beta"), ("auc", "auc", "ci_logit")):
+        for metric, output, interval in (
+            ("at", "fmr", "ci_beta"),
+            ("at", "fnmr", "ci_beta"),
+            ("auc", "auc", "ci_logit"),
+        ):
             row = metrics["alg1", f"group={group}", metric, output]
             assert row["value"] == pytest.approx(figures[output]["estimate"], rel=1e-9)
             assert row["high"] - row["low"] == pytest.approx(np.ptp(figures[output][interval]), rel=0.2)
-        assert table.value("c", f"group={group}", "standard_error") == pytest.approx(figures["auc_difference"]["se"], rel=0.2)
+        assert table.value("c", f"group={group}", "standard_error") == pytest.approx(
+            figures["auc_difference"]["se"], rel=0.2
+        )
     assert table.value("c", "interaction", "difference") == pytest.approx(oracle["interaction"]["estimate"], rel=1e-9)
     assert table.value("c", "interaction", "standard_error") == pytest.approx(oracle["interaction"]["se"], rel=0.2)
 
@@ -86,7 +100,9 @@ def rates_study(bench, misses, trials):
     """`misses[system][group]` of that group's `trials` mated pairs are rejected at threshold 1."""
     rows = [
         [group, mated, *(mated * (2 if trial >= counts[group] else 0.5) for counts in misses.values())]
-        for group, count in trials.items() for mated in (0, 1) for trial in range(count)
+        for group, count in trials.items()
+        for mated in (0, 1)
+        for trial in range(count)
     ]
     write_csv(bench.folder / "s.csv", ["group", "mated", *misses], rows)
     return {"systems": columns("s.csv", misses), "metrics": AT_1}
@@ -96,12 +112,23 @@ def test_the_permutation_test_matches_the_oracle(bench):
     folder = ORACLES / "origin_permutation_holm"
     algorithms, oracle = read_csv(folder / "algorithms.csv"), expected(folder)
     misses = {row["algorithm"]: {"x": 100 + round(1000 * float(row["cohort_gap"])), "y": 100} for row in algorithms}
-    origins = {origin: [row["algorithm"] for row in algorithms if row["origin"] == origin] for origin in ("western", "east_asian")}
-    table = bench.run(rates_study(bench, misses, {"x": 1000, "y": 1000}) | {
-        "intervals": "none",
-        "comparisons": {"c": {"permutation": "at.fnmr", "origins": origins, "cohorts": ["group=x", "group=y"]}},
-    }).comparisons
-    for output, key in (("difference", "difference"), ("relabelings", "relabelings"), ("as_extreme", "as_extreme"), ("p", "p_two_sided")):
+    origins = {
+        origin: [row["algorithm"] for row in algorithms if row["origin"] == origin]
+        for origin in ("western", "east_asian")
+    }
+    table = bench.run(
+        rates_study(bench, misses, {"x": 1000, "y": 1000})
+        | {
+            "intervals": "none",
+            "comparisons": {"c": {"permutation": "at.fnmr", "origins": origins, "cohorts": ["group=x", "group=y"]}},
+        }
+    ).comparisons
+    for output, key in (
+        ("difference", "difference"),
+        ("relabelings", "relabelings"),
+        ("as_extreme", "as_extreme"),
+        ("p", "p_two_sided"),
+    ):
         assert table.value("c", "origin", output) == pytest.approx(oracle[key], rel=1e-9)
 
 
@@ -143,19 +170,63 @@ def test_without_intervals_a_difference_has_no_test(bench):
         assert "no interval" in table["effect", "interaction", output]["note"]
 
 
-@pytest.mark.parametrize(("change", "message"), [
-    ({"interaction": "eer.eer"}, "`eer` is not one of the metrics"),
-    ({"interaction": "auc.fnmr"}, "has no output `fnmr`"),
-    ({"interaction": "auc"}, "names no output"),
-    ({"systems": ["western", "east_asain"]}, "did you mean `east_asian`"),
-    ({"cohorts": ["race=caucasain", "race=east_asian"]}, "did you mean `race=caucasian`"),
-    ({"cohorts": ["caucasian", "east_asian"]}, "not the name of a cohort"),
-    ({"cohorts": ["rase=caucasian", "rase=east_asian"]}, "`rase`"),
-    ({"cohorts": ["race=caucasian", "race=caucasian"]}, "listed twice"),
-])
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"interaction": "eer.eer"}, "`eer` is not one of the metrics"),
+        ({"interaction": "auc.fnmr"}, "has no output `fnmr`"),
+        ({"interaction": "auc"}, "names no output"),
+        ({"systems": ["western", "east_asain"]}, "did you mean `east_asian`"),
+        ({"cohorts": ["race=caucasain", "race=east_asian"]}, "did you mean `race=caucasian`"),
+        ({"cohorts": ["caucasian", "east_asian"]}, "not the name of a cohort"),
+        ({"cohorts": ["rase=caucasian", "rase=east_asian"]}, "`rase`"),
+        ({"cohorts": ["race=caucasian", "race=caucasian"]}, "listed twice"),
+    ],
+)
 def test_an_unknown_name_is_refused_at_its_line(bench, change, message):
     study = delong_study(bench)
     study["comparisons"]["effect"] |= change
-    stderr = bench.run(study, status=2).stderr
+    stderr = bench.command("plan", bench.write(study), status=2).stderr
     assert message in stderr
     assert "study.yaml:" in stderr
+
+
+def test_comparisons_can_name_the_default_metrics(bench):
+    study = delong_study(bench)
+    del study["metrics"]
+    assert bench.run(study).comparisons.value("effect", "interaction", "p") < 0.01
+    study["comparisons"]["effect"]["interaction"] = "fnmr_at_1e-6.fnmr"
+    assert "the default metrics give no" in bench.command("plan", bench.write(study), status=2).stderr
+
+
+def test_a_cohort_that_lacks_a_class_leaves_its_comparison_undefined(bench):
+    comparison = {"difference": "auc.auc", "system": "s", "cohorts": ["group=NA", "group=NO"]}
+    table = bench.run(
+        {
+            "systems": {"s": {"scores": CASES / "groups-sparse" / "scores.csv"}},
+            "metrics": AUC,
+            "comparisons": {"c": comparison},
+        }
+    ).comparisons
+    assert {(row["value"], row["note"]) for row in table.values()} == {
+        (None, "`s` in `group=NO` is undefined: no non-mated pairs")
+    }
+
+
+def test_independent_trials_get_the_binomial_oracles_intervals(bench):
+    """The bootstrap's variance is a little noisy, so an interval may be slightly wider, but never narrower."""
+    cases = [
+        case
+        for case in expected(ORACLES / "binomial_intervals")["intervals"]
+        if case["level"] == 0.95 and 100 <= case["trials"] <= 30_000
+    ]
+    assert len(cases) >= 3
+    misses = {"s": {i: case["errors"] for i, case in enumerate(cases)}}
+    study = rates_study(bench, misses, {i: case["trials"] for i, case in enumerate(cases)})
+    study["systems"]["s"]["distance"] = False
+    metrics = bench.run(study | {"cohorts": ["group"], "intervals": {"replicates": 4000}}).metrics
+    for i, case in enumerate(cases):
+        row, (low, high) = metrics["s", f"group={i}", "at", "fnmr"], case["clopper_pearson"]
+        assert row["low"] <= low + 1e-12
+        assert high <= row["high"] + 1e-12
+        assert row["high"] - row["low"] < 1.06 * (high - low)

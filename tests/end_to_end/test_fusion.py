@@ -111,7 +111,9 @@ def test_a_fusion_feeds_a_fusion(bench, table):
     experiment = fused_experiment(inputs, TWENTIETHS, fusion="max", of=["inner", "c"])
     experiment["systems"]["inner"] = {"fusion": "sum", "of": ["a", "b"], "fit": "all"}
     inner = normalised(scores[:2], "median_mad").sum(axis=0)
-    assert_fused_scores(bench.run(experiment), normalised(np.vstack([inner, scores[2]]), "median_mad").max(axis=0), mated)
+    assert_fused_scores(
+        bench.run(experiment), normalised(np.vstack([inner, scores[2]]), "median_mad").max(axis=0), mated
+    )
 
 
 ORACLE = ORACLES / "fusion_median_mad"
@@ -153,8 +155,14 @@ def test_inputs_are_joined_by_pair_and_an_absent_pair_fails(bench):
     folder = CASES / "fusion-join"
     inputs = {"a": {"scores": folder / "scores.csv"}, "b": {"scores": folder / "scores-b.csv", "distance": True}}
     options = {"normalize": "min_max", "weights": [0.5, 0.5]}
-    metrics = bench.run(fused_experiment(inputs, AUC | at_fmrs([0, 0.25]), fusion="weighted_sum", options=options)).metrics
-    assert [metrics.value("fused", "all", "counts", name) for name in ("mated", "failed_mated", "non_mated")] == [3, 1, 4]
+    metrics = bench.run(
+        fused_experiment(inputs, AUC | at_fmrs([0, 0.25]), fusion="weighted_sum", options=options)
+    ).metrics
+    assert [metrics.value("fused", "all", "counts", name) for name in ("mated", "failed_mated", "non_mated")] == [
+        3,
+        1,
+        4,
+    ]
     assert metrics.value("fused", "all", "auc", "auc") == 0.5
     for metric, point in (("m0", [0.7, 0, 2]), ("m1", [0.625, 1, 2])):
         outputs = ("threshold", "false_matches", "false_non_matches")
