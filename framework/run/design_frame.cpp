@@ -1,0 +1,116 @@
+// Sampling frames.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "run/design_inputs.hpp"
+
+namespace matchbench::survey {
+namespace {
+
+Labels frame_attribute(const Table& table, const AttributeName& attribute, const std::vector<Banding>& bands,
+                       std::vector<std::string>& warnings) {
+  const auto band = std::ranges::find(bands, attribute.name, &Banding::name);
+  if (band == bands.end()) return table.labels(table.column(attribute.name, attribute.where), warnings);
+  return banded(*band, table.ids(table.column(band->of.name, band->of.where)));
+}
+
+void measure_strata(Population& population) {
+  const Units& units = population.units;
+  auto& strata = population.strata;
+  for (const auto stratum : units.strata) ++strata[stratum].size;
+  for (Stratum& stratum : strata) stratum.share = stratum.size / static_cast<double>(units.size());
+  if (units.values.empty()) return;
+  population.is_rate =
+      std::ranges::all_of(units.values, [](double value) { return value >= 0 && value <= 1; });
+  for (Stratum& stratum : strata) stratum.mean = stratum.variance = 0;
+  for (std::size_t unit = 0; unit < units.size(); ++unit)
+    strata[units.strata[unit]].mean += units.values[unit];
+  for (Stratum& stratum : strata) stratum.mean /= stratum.size;
+  for (std::size_t unit = 0; unit < units.size(); ++unit) {
+    Stratum& stratum = strata[units.strata[unit]];
+    stratum.variance += std::pow(units.values[unit] - stratum.mean, 2) / stratum.size;
+  }
+}
+
+}  // namespace
+
+std::vector<double> read_outcomes(const Table& table, const AttributeName& column) {
+  const std::size_t place = table.column(column.name, column.where);
+  std::vector<double> values(table.rows());
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const std::string_view text = table.text(row, place);
+    const bool word = !text.empty() && std::isalpha(static_cast<unsigned char>(text.front())) != 0;
+    const auto flag = word ? table.flag(row, place) : std::nullopt;
+    values[row] = flag ? static_cast<double>(*flag) : table.optional_number(row, place).value_or(undefined);
+    if (!std::isfinite(values[row])) {
+      throw InputError(fmt::format("`{}` holds no finite number here", column.name), table.where(row, place),
+                       "fill it in; removing the row instead assumes that it is missing at random");
+    }
+  }
+  return values;
+}
+
+Labels read_names(const Table& table, const AttributeName& column) {
+  const std::size_t place = table.column(column.name, column.where);
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (table.text(row, place).empty())
+      throw InputError(fmt::format("`{}` is empty here", column.name), table.where(row, place));
+  }
+  return table.ids(place);
+}
+
+Frame make_frame(const Labels& strata, std::vector<std::string> stages, std::vector<Labels> ids,
+                 std::vector<double> values) {
+  Frame frame{.stages = std::move(stages), .ids = std::move(ids)};
+  for (const auto& name : strata.names) frame.population.strata.push_back({.name = name, .size = 0});
+  Units& units = frame.population.units;
+  units.strata = strata.codes;
+  units.values = std::move(values);
+  for (const Labels& stage : frame.ids) {
+    units.clusters.push_back(
+        nested_codes(units.clusters.empty() ? units.strata : units.clusters.back(), stage.codes));
+  }
+  measure_strata(frame.population);
+  return frame;
+}
+
+Frame read_frame(const FrameSpec& spec, const std::vector<Banding>& bands, const Output& output) {
+  std::vector<std::string> stages;
+  for (const auto& stage : spec.stages) stages.push_back(stage.name);
+  const Table table(spec.file, spec.where, stages);
+  std::vector<Labels> columns;
+  for (const auto& attribute : spec.by)
+    columns.push_back(frame_attribute(table, attribute, bands, output.results.warnings));
+  Labels strata = crossed_strata(spec.by, columns, table.rows());
+  std::vector<Labels> ids;
+  std::vector<std::uint32_t> unit_of(table.rows());
+  for (const auto& stage : spec.stages)
+    unit_of = nested_codes(unit_of, ids.emplace_back(read_names(table, stage)).codes);
+  const auto outcomes = spec.outcome ? read_outcomes(table, *spec.outcome) : std::vector<double>{};
+
+  std::vector<std::uint32_t> first_rows;
+  for (std::uint32_t row = 0; row < table.rows(); ++row) {
+    if (unit_of[row] == first_rows.size()) first_rows.push_back(row);
+    const std::uint32_t first = first_rows[unit_of[row]];
+    if (strata.codes[row] == strata.codes[first]) continue;
+    throw InputError(fmt::format("{} `{}` is in stratum `{}` here, but in `{}` on line {}", stages.back(),
+                                 ids.back()[row], strata[row], strata[first], table.where(first).line),
+                     table.where(row), "a unit is drawn from one stratum; correct one of the rows");
+  }
+  std::vector<double> values(outcomes.empty() ? 0 : first_rows.size());
+  std::vector<double> counts(values.size());
+  for (std::size_t row = 0; row < outcomes.size(); ++row) {
+    values[unit_of[row]] += (outcomes[row] - values[unit_of[row]]) / ++counts[unit_of[row]];
+  }
+  if (first_rows.size() < table.rows()) {
+    output.remark(fmt::format("the frame's {} rows hold {} units, told apart by `{}`.",
+                              with_commas(table.rows()), with_commas(first_rows.size()), stages.back()));
+  }
+  for (Labels& stage : ids) stage = stage.subset(first_rows);
+  return make_frame(strata.subset(first_rows), std::move(stages), std::move(ids), std::move(values));
+}
+
+}  // namespace matchbench::survey

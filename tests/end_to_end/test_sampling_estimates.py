@@ -1,0 +1,166 @@
+"""Estimates from collected samples against R's survey, and draws against known populations."""
+
+import numpy as np
+import pytest
+from harness import ORACLES, expected, read_csv, real_data, write_csv
+
+STRATIFIED = ORACLES / "stratified_estimate"
+MULTISTAGE = ORACLES / "multistage_estimate"
+STAGES = [{"unit": "site", "of": "sites_in_stratum"}, {"unit": "subject", "of": "subjects_in_site"},
+          {"unit": "probe", "of": "probes_of_subject"}]
+
+
+def estimate(bench, design="multistage", status=0, keys=None, **collected):
+    entry = {"design": design, "collected": {"outcome": "accepted"} | collected} | (keys or {})
+    run = bench.run({"designs": {"d": entry}}, status=status)
+    return run.stderr if status else run.designs
+
+
+def assert_agrees(found, truth):
+    row = found["d", "all", "estimate"]
+    assert [row["value"], row["low"], row["high"]] == pytest.approx([truth["estimate"], *truth["ci_beta"]], rel=1e-9)
+    for ours, theirs in [("standard_error", "se"), ("degrees_of_freedom", "df"), ("design_effect", "deff"),
+                         ("total", "total"), ("total_standard_error", "total_se")]:
+        if theirs in truth:
+            assert found.value("d", "all", ours) == pytest.approx(truth[theirs], rel=1e-9)
+
+
+def rewritten(bench, rows):
+    return write_csv(bench.folder / "sample.csv", rows[0].keys(), [row.values() for row in rows])
+
+
+def test_stratified_estimate(bench):
+    truth = expected(STRATIFIED)
+    sample = {"file": STRATIFIED / "sample.csv", "stratum": "stratum"}
+    found = estimate(bench, "stratified", **sample, stages=[{"unit": "subject", "of": "stratum_size"}], by="age")
+    assert_agrees(found, truth["with_fpc"])
+    for domain in truth["domains"]:
+        assert found.value("d", f"age={domain['age']}", "estimate") == pytest.approx(domain["estimate"], rel=1e-9)
+        assert found.value("d", f"age={domain['age']}", "standard_error") == pytest.approx(domain["se"], rel=1e-9)
+
+    sizes = {row["stratum"]: int(row["stratum_size"]) for row in read_csv(sample["file"])}
+    table = write_csv(bench.folder / "sizes.csv", ["stratum", "size"], sizes.items())
+    assert_agrees(estimate(bench, "stratified", keys={"strata": table}, **sample), truth["with_fpc"])
+    write_csv(table, ["stratum", "share"], [(name, size / sum(sizes.values())) for name, size in sizes.items()])
+    assert_agrees(estimate(bench, "stratified", keys={"strata": table}, **sample), truth["without_fpc"])
+
+
+def test_a_stratified_sample_is_never_estimated_unweighted(bench):
+    sample = {"file": STRATIFIED / "sample.csv", "stratum": "stratum", "status": 2}
+    assert "needs its strata's sizes" in estimate(bench, "stratified", **sample)
+    assert "does not draw in strata" in estimate(bench, "simple_random", **sample)
+    assert "`stratum` or a stage missing" in estimate(bench, file=sample["file"], status=2, stages=[{"of": "stratum_size"}])
+
+
+@pytest.mark.parametrize(("name", "stages"), [("two_stage", 2), ("three_stage", 3)])
+def test_multistage_estimate(bench, name, stages):
+    found = estimate(bench, file=MULTISTAGE / f"{name}.csv", stratum="stratum", stages=STAGES[:stages])
+    assert_agrees(found, expected(MULTISTAGE)[name])
+
+
+def test_one_sampled_cluster(bench):
+    rows = read_csv(MULTISTAGE / "two_stage.csv")
+    sample = {"stratum": "stratum", "stages": STAGES[:2]}
+    lonely = [row for row in rows if row["stratum"] != "r2" or row["site"] == "r2_1"]
+    assert "stratum `r2` has one sampled cluster" in estimate(bench, status=2, file=rewritten(bench, lonely), **sample)
+
+    one_each = list({row["site"]: row for row in rows}.values())
+    found = estimate(bench, file=rewritten(bench, one_each), **sample)
+    assert "errs high" in found["d", "all", "degrees_of_freedom"]["note"]
+    assert found.value("d", "all", "standard_error") > expected(MULTISTAGE)["two_stage"]["se"]
+
+
+def test_a_sample_without_errors_still_has_an_interval(bench):
+    file = write_csv(bench.folder / "sample.csv", ["subject", "accepted"], [(i // 3, "yes") for i in range(300)])
+    row = estimate(bench, "simple_random", file=file)["d", "all", "estimate"]
+    assert (row["value"], row["high"]) == (1, 1)
+    assert row["low"] == pytest.approx(0.025 ** (1 / 100), abs=1e-3)
+
+
+def test_survey_package_examples(bench):
+    folder = real_data("survey")
+    for file, design, mean, error in [
+            ("apistrat.csv", {"stratum": "stype", "stages": [{"of": "fpc"}]}, 662.29, 9.4089),
+            ("apiclus1.csv", {"stages": [{"unit": "dnum", "of": "fpc"}]}, 644.17, 23.542)]:
+        found = estimate(bench, file=folder / file, outcome="api00", **design)
+        assert round(found.value("d", "all", "estimate"), 2) == mean
+        assert float(f"{found.value('d', 'all', 'standard_error'):.5g}") == error
+    frame = {"file": folder / "apipop.csv", "unit": "cds", "by": "stype", "outcome": "api00"}
+    found = bench.run({"designs": {"d": {"design": "stratified", "options": {"bound": 10}, "frame": frame,
+                                         "repeats": 1000}}}).designs
+    assert round(found.value("d", "all", "frame_mean"), 4) == 664.7126
+    assert found.value("d", "all", "within_bound") >= 0.93
+
+
+def test_plan_and_draw_on_a_real_frame(bench):
+    file = real_data("openbr-meds") / "subject_metadata.csv"
+    run = bench.run({"designs": {"d": {"design": "stratified", "options": {"bound": 0.05}, "rate": 0.9,
+                                       "frame": {"file": file, "unit": "subject_id", "by": ["rac", "sex"]}}}})
+    truth = {row["subject_id"]: f"rac={row['rac']}&sex={row['sex']}" for row in read_csv(file)}
+    drawn = read_csv(run.out / "draws" / "d.csv")
+    assert len({row["subject_id"] for row in drawn}) == len(drawn) == run.designs.value("d", "all", "size")
+    assert all(truth[row["subject_id"]] == row["stratum"] for row in drawn)
+    for stratum in set(truth.values()):
+        weights = [float(row["weight"]) for row in drawn if row["stratum"] == stratum]
+        size = list(truth.values()).count(stratum)
+        assert sum(weights) == pytest.approx(size) and len(weights) >= min(2, size)
+
+
+@pytest.fixture(scope="module")
+def frame(tmp_path_factory):
+    """Three regions of uneven sites, with site and subject effects, and two to five samples a subject."""
+    rng = np.random.default_rng(7)
+    rows = []
+    for region, sites, level in [("north", 90, 1.8), ("south", 60, 0.7), ("west", 30, 1.2)]:
+        for site in range(sites):
+            effect = level + rng.normal(0, 0.35)
+            for subject in range(rng.integers(10, 60)):
+                scores = effect + rng.normal(0, 0.6) + rng.normal(0, 0.7, rng.integers(2, 6))
+                rows += [(region, f"{region}{site}", f"{region}{site}-{subject}", i, int(score > 0), score)
+                         for i, score in enumerate(scores)]
+    header = ["region", "site", "subject", "sample", "accepted", "score"]
+    return write_csv(tmp_path_factory.mktemp("frame") / "frame.csv", header, rows)
+
+
+@pytest.mark.parametrize(("outcome", "bound"), [("accepted", 0.03), ("score", 0.1)])
+def test_the_bound_holds_for_every_design(bench, frame, outcome, bound):
+    costs = write_csv(bench.folder / "costs.csv", ["stratum", "cost"], [("north", 1), ("south", 9), ("west", 3)])
+    staged = {"site_cost": 50, "subject_cost": 5, "sample_cost": 1}
+    cases = {"simple": ("simple_random", {}, {}), "systematic": ("systematic", {}, {}),
+             "two_stage": ("multistage", staged, {"clusters": ["site"]}),
+             "three_stage": ("multistage", staged, {"clusters": ["site", "subject"], "unit": "sample"})}
+    cases |= {rule: ("stratified", {"allocation": rule}, {}) for rule in ("neyman", "proportional", "cost")}
+    designs = {name: {"design": plugin, "options": options | {"bound": bound}, "repeats": 1000,
+                      "frame": {"file": frame, "by": "region", "outcome": outcome} | keys}
+               for name, (plugin, options, keys) in cases.items()}
+    designs["cost"]["strata"] = costs
+    found = bench.run({"designs": designs}).designs
+    for name in designs:
+        planned_error = found.value(name, "all", "bound") / 1.96
+        assert found.value(name, "all", "bound") <= bound
+        assert found.value(name, "all", "within_bound") >= 0.93, name
+        assert found.value(name, "all", "interval_coverage") >= 0.92, name
+        assert found.value(name, "all", "root_mean_square_error") == pytest.approx(planned_error, rel=0.1), name
+        assert abs(found.value(name, "all", "bias")) < 0.12 * planned_error, name
+
+
+def test_a_draw_with_outcomes_is_a_collected_sample(bench, frame):
+    design = {"design": "multistage", "options": {"bound": 0.04, "site_cost": 10},
+              "frame": {"file": frame, "by": "region", "outcome": "score", "clusters": "site"}}
+    run = bench.run({"designs": {"d": design}})
+    planned = run.designs
+    scores = {}
+    for row in read_csv(frame):
+        scores.setdefault(row["subject"], []).append(float(row["score"]))
+    rows = [row | {"score": np.mean(scores[row["subject"]])} for row in read_csv(run.out / "draws" / "d.csv")]
+    found = estimate(bench, file=rewritten(bench, rows), outcome="score", stratum="stratum",
+                     stages=[{"unit": "site", "of": "site_of"}, {"unit": "subject", "of": "subject_of"}])
+    assert found.value("d", "all", "estimate") == pytest.approx(
+        np.average([row["score"] for row in rows], weights=[float(row["weight"]) for row in rows]))
+    assert found.value("d", "all", "standard_error") == pytest.approx(planned.value("d", "all", "standard_error"))
+
+
+def test_a_subject_in_two_strata_is_refused(bench):
+    file = write_csv(bench.folder / "frame.csv", ["subject", "sex"], [("a", "f"), ("b", "m"), ("a", "m")])
+    design = {"design": "stratified", "options": {"size": 2}, "frame": {"file": file, "by": "sex"}}
+    assert "but in `sex=f` on line 2" in bench.run({"designs": {"d": design}}, status=2).stderr
