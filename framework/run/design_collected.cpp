@@ -110,19 +110,21 @@ class CollectedReader {
     std::vector<std::size_t> first_rows(table_.rows(), SIZE_MAX);
     for (std::size_t row = 0; row < table_.rows(); ++row) {
       const std::size_t first = first_rows[parents[row]] = std::min(first_rows[parents[row]], row);
+      if (std::abs(counts[row] - counts[first]) > 0) {
+        throw InputError(
+            fmt::format("in stratum `{}`, `{}` is {} here but {} on line {}", stratum_of(row), stage.of->name,
+                        counts[row], counts[first], table_.where(first).line),
+            table_.where(row),
+            "units that were drawn together share that number; is `stratum` or a stage missing?");
+      }
+    }
+    for (std::size_t row = 0; row < table_.rows(); ++row) {
       if (!std::isfinite(counts[row]) || counts[row] < drawn[row]) {
         throw InputError(
             fmt::format("in stratum `{}`, {} units were drawn from only {}", stratum_of(row), drawn[row],
                         counts[row]),
             table_.where(row),
             fmt::format("`of: {}` must count all the units that could have been drawn", stage.of->name));
-      }
-      if (counts[row] != counts[first]) {
-        throw InputError(
-            fmt::format("in stratum `{}`, `{}` is {} here but {} on line {}", stratum_of(row), stage.of->name,
-                        counts[row], counts[first], table_.where(first).line),
-            table_.where(row),
-            "units that were drawn together share that number; is `stratum` or a stage missing?");
       }
       units.weights[row] *= counts[row] / drawn[row];
     }

@@ -26,6 +26,9 @@ std::vector<std::uint32_t> nested_codes(std::span<const std::uint32_t> outer,
 std::size_t find_stratum(const std::vector<Stratum>& strata, const std::string& name,
                          const std::string& holder, const Location& where);
 
+/// The design's `strata` table.
+Population read_strata(const DesignSpec& spec);
+
 /// The population that a design describes. Its sizes come from the frame, else the `strata` table, else the
 /// pilot's mix; its rates from what is typed, else the pilot, else the frame's outcomes.
 Population describe_population(const DesignSpec& spec, const Population* frame, const Population* pilot,

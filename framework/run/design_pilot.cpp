@@ -168,24 +168,6 @@ void add_fmr_stratum(Pilot& pilot, const std::string& name, std::span<const Cell
                                      .pair_variance = 2 * std::max((own - 2 * shared) * scale, independent)});
 }
 
-Pilot find_pilot(const PilotSpec& spec, const Evaluation& evaluation, const Results& results) {
-  std::vector<std::string> known;
-  for (const MetricInfo& metric : results.metric_infos) {
-    for (const OutputInfo& output : metric.outputs) {
-      if (output.type != MB_OUTPUT_OF_MATED && output.type != MB_OUTPUT_OF_MATED_SEARCHES &&
-          output.type != MB_OUTPUT_OF_NON_MATED)
-        continue;
-      if (metric.name == spec.metric && output.name == spec.output)
-        return {spec, evaluation, evaluation.systems.at(spec.system), metric, output};
-      known.push_back(metric.name + '.' + output.name);
-    }
-  }
-  const std::string typed = spec.metric + '.' + spec.output;
-  throw InputError(
-      fmt::format("`{}` is not a rate of mated pairs, of non-mated pairs or of mated searches", typed),
-      spec.where, suggestion(typed, known));
-}
-
 std::vector<Labels> subject_stages(const Pilot& pilot) {
   std::vector<Labels> stages;
   if (pilot.spec.site) {
@@ -235,8 +217,26 @@ std::pair<Labels, std::string> Pilot::groups(const std::vector<AttributeName>& a
   return {labels, grouping.name()};
 }
 
+std::pair<MetricInfo, OutputInfo> pilot_value(const PilotSpec& spec, std::span<const MetricInfo> metrics) {
+  std::vector<std::string> known;
+  for (const MetricInfo& metric : metrics) {
+    for (const OutputInfo& output : metric.outputs) {
+      if (output.type != MB_OUTPUT_OF_MATED && output.type != MB_OUTPUT_OF_MATED_SEARCHES &&
+          output.type != MB_OUTPUT_OF_NON_MATED)
+        continue;
+      if (metric.name == spec.metric && output.name == spec.output) return {metric, output};
+      known.push_back(metric.name + '.' + output.name);
+    }
+  }
+  const std::string typed = spec.metric + '.' + spec.output;
+  throw InputError(
+      fmt::format("`{}` is not a rate of mated pairs, of non-mated pairs or of mated searches", typed),
+      spec.where, suggestion(typed, known));
+}
+
 Pilot read_pilot(const PilotSpec& spec, const Evaluation& evaluation, const Output& output) {
-  Pilot pilot = find_pilot(spec, evaluation, output.results);
+  const auto [metric, rate] = pilot_value(spec, output.results.metric_infos);
+  Pilot pilot{spec, evaluation, evaluation.systems.at(spec.system), metric, rate};
   const Pairs& pairs = *pilot.outcome.pairs;
   const Grouping grouping(pairs, spec.by);
   if (pilot.output.type == MB_OUTPUT_OF_NON_MATED) {

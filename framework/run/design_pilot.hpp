@@ -33,6 +33,9 @@ struct Pilot {
   std::pair<Labels, std::string> groups(const std::vector<AttributeName>& attributes) const;
 };
 
+/// The metric and output that `spec` names, which must be a rate that subjects have a part in.
+std::pair<MetricInfo, OutputInfo> pilot_value(const PilotSpec& spec, std::span<const MetricInfo> metrics);
+
 Pilot read_pilot(const PilotSpec& spec, const Evaluation& evaluation, const Output& output);
 
 /// The pilot's subjects, with their own rates as outcomes.

@@ -90,36 +90,6 @@ void settle_shares(const Table& table, std::vector<Stratum>& strata) {
   }
 }
 
-Population read_strata(const DesignSpec& spec) {
-  std::vector<std::string> expected{"stratum"};
-  for (const auto& column : strata_columns) expected.emplace_back(column.name);
-  const Table table(spec.strata, spec.strata_where, expected);
-  const auto by = spec.pilot ? spec.pilot->by : spec.frame ? spec.frame->by : std::vector<AttributeName>{};
-  Population typed{.is_rate = table.find("rate").has_value(), .strata = named_strata(table, by)};
-  for (const auto& [name, member, min, max, whole, range] : strata_columns) {
-    const auto column = table.find(name);
-    for (std::size_t row = 0; column && row < table.rows(); ++row) {
-      const double value = typed.strata[row].*member = table.number(row, *column);
-      if (value >= min && value <= max && (!whole || value == std::floor(value))) continue;
-      throw InputError(fmt::format("the {} of stratum `{}` must be {}", name, typed.strata[row].name, range),
-                       table.where(row, *column));
-    }
-  }
-  if (typed.is_rate && !table.find("variance")) {
-    for (Stratum& stratum : typed.strata) stratum.variance = stratum.mean * (1 - stratum.mean);
-  }
-  if (!std::isnan(typed.strata[0].variance) && (spec.pilot || spec.rate || spec.variance)) {
-    throw InputError("both this table and the design say how the outcome varies", table.header(),
-                     "drop the table's rates or variances, or the design's `pilot`, `rate` or `variance`");
-  }
-  if (table.find("share") || table.find("size")) {
-    settle_shares(table, typed.strata);
-  } else if (!spec.frame && !spec.pilot) {
-    throw InputError("the strata have no `share` or `size` column", table.header());
-  }
-  return typed;
-}
-
 /// Gives each stratum its part of the population, in whole units that add up to it.
 void settle_sizes(const DesignSpec& spec, std::vector<Stratum>& strata) {
   if (const double total = total_of(strata, &Stratum::size); !std::isnan(total)) {
@@ -202,6 +172,36 @@ std::size_t find_stratum(const std::vector<Stratum>& strata, const std::string& 
     known.push_back(stratum.name);
   }
   throw InputError(fmt::format("{} has no stratum `{}`", holder, name), where, suggestion(name, known));
+}
+
+Population read_strata(const DesignSpec& spec) {
+  std::vector<std::string> expected{"stratum"};
+  for (const auto& column : strata_columns) expected.emplace_back(column.name);
+  const Table table(spec.strata, spec.strata_where, expected);
+  const auto by = spec.pilot ? spec.pilot->by : spec.frame ? spec.frame->by : std::vector<AttributeName>{};
+  Population typed{.is_rate = table.find("rate").has_value(), .strata = named_strata(table, by)};
+  for (const auto& [name, member, min, max, whole, range] : strata_columns) {
+    const auto column = table.find(name);
+    for (std::size_t row = 0; column && row < table.rows(); ++row) {
+      const double value = typed.strata[row].*member = table.number(row, *column);
+      if (value >= min && value <= max && (!whole || value == std::floor(value))) continue;
+      throw InputError(fmt::format("the {} of stratum `{}` must be {}", name, typed.strata[row].name, range),
+                       table.where(row, *column));
+    }
+  }
+  if (typed.is_rate && !table.find("variance")) {
+    for (Stratum& stratum : typed.strata) stratum.variance = stratum.mean * (1 - stratum.mean);
+  }
+  if (!std::isnan(typed.strata[0].variance) && (spec.pilot || spec.rate || spec.variance)) {
+    throw InputError("both this table and the design say how the outcome varies", table.header(),
+                     "drop the table's rates or variances, or the design's `pilot`, `rate` or `variance`");
+  }
+  if (table.find("share") || table.find("size")) {
+    settle_shares(table, typed.strata);
+  } else if (!spec.frame && !spec.pilot) {
+    throw InputError("the strata have no `share` or `size` column", table.header());
+  }
+  return typed;
 }
 
 Population describe_population(const DesignSpec& spec, const Population* frame, const Population* pilot,

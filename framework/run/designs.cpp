@@ -6,6 +6,7 @@
 #include "matchbench/random.hpp"
 #include "run/design_estimates.hpp"
 #include "run/design_pilot.hpp"
+#include "run/metric.hpp"
 #include "run/stages.hpp"
 
 namespace matchbench {
@@ -37,6 +38,16 @@ void report_printed(const DesignSpec& spec, const Population& population, const 
   }
 }
 
+/// What can be checked before there are results.
+void check_piloted(const DesignSpec& spec, const PilotSpec& pilot, const Experiment& experiment) {
+  if (!spec.strata.empty()) read_strata(spec);
+  if (!experiment.metrics) return;
+  std::vector<MetricInfo> metrics;
+  for (const MetricSpec& metric : *experiment.metrics)
+    metrics.push_back(Metric(metric, experiment.seed).info());
+  pilot_value(pilot, metrics);
+}
+
 void run_design(const DesignSpec& spec, const Experiment& experiment, const Evaluation* evaluation,
                 const Output& output) {
   Design design(spec.use, experiment.seed);
@@ -51,7 +62,7 @@ void run_design(const DesignSpec& spec, const Experiment& experiment, const Eval
 
   std::optional<Pilot> pilot;
   if (spec.pilot) {
-    if (evaluation == nullptr) return;
+    if (evaluation == nullptr) return check_piloted(spec, *spec.pilot, experiment);
     if (!evaluation->systems.contains(spec.pilot->system)) {
       return output.row("all", "size", undefined,
                         fmt::format("its pilot, system `{}`, gave no results", spec.pilot->system));
@@ -80,6 +91,30 @@ void run_design(const DesignSpec& spec, const Experiment& experiment, const Eval
 
 }  // namespace
 }  // namespace survey
+
+std::vector<std::vector<AttributeName>> piloted_groupings(const Experiment& experiment,
+                                                          const std::string& system) {
+  std::vector<std::vector<AttributeName>> groupings;
+  for (const DesignSpec& spec : experiment.designs) {
+    if (spec.pilot && spec.pilot->system == system && !spec.pilot->by.empty())
+      groupings.push_back(spec.pilot->by);
+  }
+  return groupings;
+}
+
+std::vector<AttributeName> piloted_attributes(const Experiment& experiment, const std::string& system) {
+  std::vector<AttributeName> names;
+  for (const DesignSpec& spec : experiment.designs) {
+    if (!spec.pilot || spec.pilot->system != system) continue;
+    const PilotSpec& pilot = *spec.pilot;
+    names.insert(names.end(), pilot.by.begin(), pilot.by.end());
+    for (const auto& candidate : pilot.candidates)
+      names.insert(names.end(), candidate.begin(), candidate.end());
+    if (pilot.site) names.push_back(*pilot.site);
+    if (pilot.label_errors) names.push_back(pilot.label_errors->of);
+  }
+  return names;
+}
 
 void run_designs(const Experiment& experiment, const Evaluation* evaluation, Results& results,
                  std::vector<std::string>& files) {

@@ -39,6 +39,9 @@ Groupings groupings_for(const Experiment& experiment, const System& system) {
   }
   std::ranges::for_each(compared_groupings(experiment, system.name), add);
   if (has_folds(experiment, system)) add({{"fold"}});
+  std::ranges::for_each(piloted_groupings(experiment, system.name), add);
+  if (const auto obstacle = Grouping::obstacle(*system.pairs, piloted_attributes(experiment, system.name)))
+    throw InputError(*obstacle);
   return groupings;
 }
 

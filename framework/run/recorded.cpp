@@ -28,6 +28,8 @@ std::map<std::string, Location> used_attributes(const Experiment& experiment) {
     }
   }
   for (const auto& system : experiment.systems) use_all(compared_groupings(experiment, system.name));
+  for (const auto& system : experiment.systems)
+    std::ranges::for_each(piloted_attributes(experiment, system.name), use);
   std::ranges::for_each(experiment.pairs.yoke, use);
   for (const auto& condition : {experiment.pairs.probe, experiment.pairs.reference, experiment.pairs.where,
                                 experiment.development.value_or(DevelopmentSpec()).where}) {

@@ -20,8 +20,13 @@ std::vector<std::vector<AttributeName>> compared_groupings(const Experiment& exp
 /// Adds the comparisons, the gaps between cohorts and the best system for each cohort.
 void run_comparisons(const Experiment& experiment, const Evaluation& evaluation, Results& results);
 
+/// The groupings that are the strata of `system`'s pilots, and every attribute that those pilots read.
+std::vector<std::vector<AttributeName>> piloted_groupings(const Experiment& experiment,
+                                                          const std::string& system);
+std::vector<AttributeName> piloted_attributes(const Experiment& experiment, const std::string& system);
+
 /// Plans, draws and estimates. Files read are appended to `files`. Without `evaluation`, as in `plan`,
-/// designs that need a pilot are passed over.
+/// designs that need a pilot are only checked.
 void run_designs(const Experiment& experiment, const Evaluation* evaluation, Results& results,
                  std::vector<std::string>& files);
 

@@ -79,6 +79,19 @@ class Stratified : public Estimating {
 
   std::optional<Allocation> solve(std::span<const Part> parts, const Goal& goal, bool& proven) const {
     const auto [plan, price] = allocate_for(parts, goal);
+    if (plan && rule_ == "proportional" && goal.kind == Goal::Kind::bound) {
+      // Rounding may favour the most variable stratum and save a unit, which would not be proportional.
+      double spread = 0;
+      double room = goal.allowed_variance();
+      for (const Part& part : parts) {
+        spread += part.between / std::sqrt(part.priority);
+        room += part.between / part.units;
+      }
+      const auto enough = [&](const Allocation& step) {
+        return meets(step, goal) && step.size >= round_up(spread / room);
+      };
+      return crossing(parts, enough).after;
+    }
     const bool even =
         std::ranges::all_of(parts, [&](const Part& part) { return part.cost == parts[0].cost; });
     if (!plan || rule_ != "cost" || even || goal.kind == Goal::Kind::size) return plan;

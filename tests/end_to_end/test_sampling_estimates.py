@@ -135,13 +135,16 @@ def test_the_bound_holds_for_every_design(bench, frame, outcome, bound):
                for name, (plugin, options, keys) in cases.items()}
     designs["cost"]["strata"] = costs
     found = bench.run({"designs": designs}).designs
+    errors = {name: found.value(name, "all", "bound") / 1.96 for name in designs}
+    # It is planned as a simple sample, but a list sorted by stratum makes it a proportional one.
+    sizes = [found.value(name, "all", "size") for name in ("proportional", "systematic")]
+    errors["systematic"] = errors["proportional"] * (sizes[0] / sizes[1]) ** 0.5
     for name in designs:
-        planned_error = found.value(name, "all", "bound") / 1.96
         assert found.value(name, "all", "bound") <= bound
         assert found.value(name, "all", "within_bound") >= 0.93, name
         assert found.value(name, "all", "interval_coverage") >= 0.92, name
-        assert found.value(name, "all", "root_mean_square_error") == pytest.approx(planned_error, rel=0.1), name
-        assert abs(found.value(name, "all", "bias")) < 0.12 * planned_error, name
+        assert found.value(name, "all", "root_mean_square_error") == pytest.approx(errors[name], rel=0.1), name
+        assert abs(found.value(name, "all", "bias")) < 0.12 * errors[name], name
 
 
 def test_a_draw_with_outcomes_is_a_collected_sample(bench, frame):
