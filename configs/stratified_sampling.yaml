@@ -9,19 +9,19 @@ samples:
   simulate:
     conditions: {session: [enrolment, probe]}
     cohorts:
-      - {subjects: 2500, samples: 1, noise: 0.60, likeness: 0.22,
+      - {subjects: 2500, samples: 1, noise: 0.70, likeness: 0.22,
          attributes: {race: black, sex: female, site: {min: 1, max: 50}, birth_month: {min: 1, max: 12}}}
-      - {subjects: 2500, samples: 1, noise: 0.52, likeness: 0.16,
+      - {subjects: 2500, samples: 1, noise: 0.65, likeness: 0.16,
          attributes: {race: black, sex: male, site: {min: 51, max: 100}, birth_month: {min: 1, max: 12}}}
-      - {subjects: 2500, samples: 1, noise: 0.52, likeness: 0.10,
+      - {subjects: 2500, samples: 1, noise: 0.65, likeness: 0.10,
          attributes: {race: white, sex: female, site: {min: 101, max: 150}, birth_month: {min: 1, max: 12}}}
-      - {subjects: 2500, samples: 1, noise: 0.45, likeness: 0.08,
+      - {subjects: 2500, samples: 1, noise: 0.60, likeness: 0.08,
          attributes: {race: white, sex: male, site: {min: 151, max: 200}, birth_month: {min: 1, max: 12}}}
 pairs:
   probe: {session: probe}
   reference: {session: enrolment}
 systems:
-  face: {matcher: simulated, options: {noise: 0.3}}
+  face: {matcher: simulated, options: {noise: 0.5}}
 
 cohorts: [[race, sex]]
 metrics:

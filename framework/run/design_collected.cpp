@@ -171,8 +171,9 @@ class CollectedReader {
 
 std::vector<double> siblings(std::span<const std::uint32_t> parents,
                              std::span<const std::uint32_t> clusters) {
-  std::vector<double> children(parents.size());
-  std::vector<bool> seen(parents.size());
+  if (parents.empty()) return {};
+  std::vector<double> children(std::ranges::max(parents) + std::size_t{1});
+  std::vector<bool> seen(std::ranges::max(clusters) + std::size_t{1});
   for (std::size_t row = 0; row < parents.size(); ++row) {
     if (!seen[clusters[row]]) ++children[parents[row]];
     seen[clusters[row]] = true;

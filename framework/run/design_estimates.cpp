@@ -15,6 +15,11 @@
 namespace matchbench::survey {
 namespace {
 
+/// For each unit, how many clusters stand beside its own at `stage`, its own included.
+std::vector<double> stage_counts(const Units& units, std::size_t stage) {
+  return siblings(stage == 0 ? units.strata : units.clusters[stage - 1], units.clusters[stage]);
+}
+
 /// Kish's effective number of first-stage clusters in the domain.
 double effective_clusters(const Units& units) {
   std::unordered_map<std::uint32_t, std::size_t> places;
@@ -29,6 +34,13 @@ double effective_clusters(const Units& units) {
          std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
 }
 
+bool is_census(const Units& units) {
+  for (std::size_t stage = 0; stage < units.clusters.size(); ++stage) {
+    if (units.drawn_from[stage] != stage_counts(units, stage)) return false;
+  }
+  return true;
+}
+
 /// Student's interval for a mean, and Korn and Graubard's for an outcome of 0 or 1, both as in R's survey.
 /// Where a rate's sample shows no variance, its interval rests on the number of clusters.
 Estimate with_survey_interval(const mb_estimate& found, const Population& sample, double level) {
@@ -36,12 +48,7 @@ Estimate with_survey_interval(const mb_estimate& found, const Population& sample
   const Units& units = sample.units;
   if (!std::isfinite(value) || !std::isfinite(error))
     return {.value = value, .note = "the design gave no finite estimate"};
-  const auto whole = [&](std::size_t unit) {
-    return units.weights[unit] == 1 && std::isfinite(units.drawn_from[0][unit]);
-  };
-  bool census = error == 0;
-  for (std::size_t unit = 0; census && unit < units.size(); ++unit) census = whole(unit);
-  if (census) return {.value = value, .note = "exact: every unit was observed"};
+  if (error == 0 && is_census(units)) return {.value = value, .note = "exact: every unit was observed"};
   if (freedom < 1) return {.value = value, .note = "too few clusters for an interval"};
   const double t = student_quantile(level, freedom);
   const bool varies = error > 1e-12 * std::abs(value);
@@ -75,8 +82,7 @@ Population as_collected(const Design& design, const Population& frame) {
   if (!design.has_flag(MB_DESIGN_STAGED))
     units.clusters.erase(units.clusters.begin(), units.clusters.end() - 1);
   for (std::size_t stage = 0; stage < units.clusters.size(); ++stage) {
-    units.drawn_from.push_back(
-        siblings(stage == 0 ? units.strata : units.clusters[stage - 1], units.clusters[stage]));
+    units.drawn_from.push_back(stage_counts(units, stage));
   }
   return all;
 }
@@ -103,6 +109,16 @@ std::string draw_csv(const Frame& frame, const Units& all, std::span<const mb_pi
     text += ',' + csv_number(pick.weight) + '\n';
   }
   return text;
+}
+
+/// Samples are often numbered afresh for each subject, but sites and subjects seldom are.
+void warn_of_shared_names(const Frame& frame, const Output& output) {
+  for (std::size_t stage = 0; stage < std::min<std::size_t>(frame.stages.size(), 2); ++stage) {
+    if (std::ranges::max(frame.population.units.clusters[stage]) < frame.ids[stage].names.size()) continue;
+    output.results.warnings.push_back(fmt::format(
+        "Design `{}`: the same `{}` stands in more than one {}. Each part is drawn as if it were another.",
+        output.design, frame.stages[stage], stage == 0 ? "stratum" : '`' + frame.stages[0] + '`'));
+  }
 }
 
 double planned_bound(const Output& output) {
@@ -167,6 +183,7 @@ void report_estimates(const Design& design, const Collected& collected, const Ou
 
 void report_draws(const Design& design, const DesignSpec& spec, const Frame& frame,
                   const Population& population, std::uint64_t seed, const Output& output) {
+  warn_of_shared_names(frame, output);
   const Population all = as_collected(design, population);
   const auto picks = design.select(population, mb::subseed(seed, std::uint64_t{0}));
   output.results.attachments.push_back(

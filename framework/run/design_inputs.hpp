@@ -13,6 +13,8 @@ namespace matchbench::survey {
 
 // ---- Strata ----
 
+double total_of(const std::vector<Stratum>& strata, double Stratum::*member);
+
 /// The groups that crossing `columns`, of `rows` rows each, gives: named and ordered as cohorts are.
 Labels crossed_strata(const std::vector<AttributeName>& by, const std::vector<Labels>& columns,
                       std::size_t rows);
@@ -60,7 +62,7 @@ struct Collected {
   std::vector<Labels> domains;  ///< One for each of `by`.
 };
 
-/// For each row, how many distinct `clusters` its group of `parents` holds. Both are numbered densely.
+/// For each row, how many distinct `clusters` its group of `parents` holds.
 std::vector<double> siblings(std::span<const std::uint32_t> parents, std::span<const std::uint32_t> clusters);
 
 /// `population` supplies the strata's sizes or shares if the sample's own columns do not.

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <unordered_map>
 
 #include "base/text.hpp"
@@ -259,8 +258,7 @@ Pilot read_pilot(const PilotSpec& spec, const Evaluation& evaluation, const Outp
         fmt::format("the pilot has {} strata, and a design takes 1 to {}", strata.size(), most_strata),
         spec.where);
   }
-  const double subjects = std::accumulate(strata.begin(), strata.end(), 0.0,
-                                          [](double sum, const Stratum& s) { return sum + s.share; });
+  const double subjects = total_of(strata, &Stratum::share);
   for (Stratum& stratum : strata) {
     if (stratum.name != "all") output.row(stratum.name, "pilot_subjects", stratum.share);
     stratum.share /= subjects;

@@ -34,12 +34,6 @@ constexpr std::array strata_columns{
     StrataColumn{"cost", &Stratum::cost, 1e-9, 1e15, false, "above 0"},
     StrataColumn{"sites", &Stratum::clusters, 1, 1e12, true, "a whole number from 1"}};
 
-double total_of(const std::vector<Stratum>& strata, double Stratum::*member) {
-  double total = 0;
-  for (const Stratum& stratum : strata) total += stratum.*member;
-  return total;
-}
-
 /// From the column `stratum`, or from one for each attribute of `by`.
 std::vector<Stratum> named_strata(const Table& table, const std::vector<AttributeName>& by) {
   if (table.rows() > most_strata) {
@@ -130,6 +124,12 @@ void adopt(Population& population, const Population& source, const std::string& 
 }
 
 }  // namespace
+
+double total_of(const std::vector<Stratum>& strata, double Stratum::*member) {
+  double total = 0;
+  for (const Stratum& stratum : strata) total += stratum.*member;
+  return total;
+}
 
 Labels crossed_strata(const std::vector<AttributeName>& by, const std::vector<Labels>& columns,
                       std::size_t rows) {

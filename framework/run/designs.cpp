@@ -86,7 +86,11 @@ void run_design(const DesignSpec& spec, const Experiment& experiment, const Eval
     report_assumptions(population, output);
   }
   if (spec.plans && frame) report_draws(design, spec, *frame, population, seed, output);
-  if (spec.collected) report_estimates(design, read_collected(*spec.collected, population, output), output);
+  if (!spec.collected) return;
+  if (!design.has_flag(MB_DESIGN_STRATIFIED)) {
+    population.strata = {{.name = "all", .share = 1, .size = total_of(population.strata, &Stratum::size)}};
+  }
+  report_estimates(design, read_collected(*spec.collected, population, output), output);
 }
 
 }  // namespace

@@ -131,10 +131,14 @@ inline double simple_size(const mb::Stratum& all, const Goal& goal) {
 /// Reports the bound that a plan reaches, and the sizes for bounds around it. `size_for` takes a goal
 /// and gives NaN if it is out of reach.
 template <class SizeFor>
-void report_bound(const Goal& goal, const mb::Stratum& all, double variance, const SizeFor& size_for,
-                  const mb::Findings& findings) {
+void report_bound(const Goal& goal, const mb::Population& population, double variance,
+                  const SizeFor& size_for, const mb::Findings& findings) {
   const double reached = goal.z * std::sqrt(variance);
-  findings.of_all("bound", reached, std::isnan(reached) ? "no rate or variance was given" : "");
+  const mb::Stratum all = pooled(population);
+  const double errors = square(std::min(all.mean, 1 - all.mean)) / variance;
+  const char* rough =
+      population.is_rate && errors < 30 ? "rough: the sample is worth fewer than 30 errors" : "";
+  findings.of_all("bound", reached, std::isnan(reached) ? "no rate or variance was given" : rough);
   const double centre = goal.kind == Goal::Kind::bound ? goal.amount : reached;
   if (std::isnan(centre) || centre == 0) return;
   std::vector<double> bounds;

@@ -201,7 +201,10 @@ class Multistage : public Estimating {
     }
     const std::string note = frame_.empty() ? "" : "on average: a smaller site or subject gives all it has";
     findings.of_all("size", subjects, note);
-    findings.of_all("sites", std::accumulate(sites_.begin(), sites_.end(), 0.0));
+    const double sites = std::accumulate(sites_.begin(), sites_.end(), 0.0);
+    const bool few = sites < static_cast<double>(parts.size()) + 12;
+    findings.of_all("sites", sites,
+                    few ? "so few that the sample's own interval will be wider than the bound" : "");
     findings.of_all(
         "subjects_per_site", take_.subjects,
         std::isnan(stated_.subjects) && site_cost_ == 0 ? "sites are taken to be free; set `site_cost`" : "");
@@ -217,7 +220,7 @@ class Multistage : public Estimating {
       const auto found = allocate_for(parts, other).first;
       return found && found->size <= all.size ? std::round(found->size) : mb::nan;
     };
-    report_bound(goal_, all, plan.variance, size_for, findings);
+    report_bound(goal_, population, plan.variance, size_for, findings);
   }
 
   Goal goal_;

@@ -21,7 +21,7 @@ inline double plan_simple(const Goal& goal, const mb::Population& population, co
   findings.of_all("size", size, size == all.size ? "the whole population" : "");
   if (!std::isnan(all.cost)) findings.of_all("cost", size * all.cost, "on average");
   const auto size_for = [&](const Goal& other) { return simple_size(all, other); };
-  report_bound(goal, all, simple_variance(all, size), size_for, findings);
+  report_bound(goal, population, simple_variance(all, size), size_for, findings);
   for (std::size_t k = 0; k < population.strata.size(); ++k) {
     findings.of_stratum(k, "expected_size", size * population.strata[k].share);
   }

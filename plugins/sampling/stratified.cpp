@@ -34,7 +34,7 @@ class Stratified : public Estimating {
       const auto found = solve(parts, other, proven);
       return found ? found->size : mb::nan;
     };
-    report_bound(goal_, all, plan->variance, size_for, findings);
+    report_bound(goal_, population, plan->variance, size_for, findings);
     report_saving(goal_, all, plan->size, plan->variance, findings);
     for (std::size_t k = 0; k < parts.size(); ++k) {
       const char* unvarying =

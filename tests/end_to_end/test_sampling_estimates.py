@@ -167,3 +167,13 @@ def test_a_subject_in_two_strata_is_refused(bench):
     file = write_csv(bench.folder / "frame.csv", ["subject", "sex"], [("a", "f"), ("b", "m"), ("a", "m")])
     design = {"design": "stratified", "options": {"size": 2}, "frame": {"file": file, "by": "sex"}}
     assert "but in `sex=f` on line 2" in bench.run({"designs": {"d": design}}, status=2).stderr
+
+
+def test_a_simple_sample_planned_from_strata_is_estimated_whole(bench):
+    file = write_csv(bench.folder / "sample.csv", ["accepted"], [(int(i < 80),) for i in range(100)])
+    keys = {"strata": ORACLES / "sample_size" / "strata.csv", "population": 400, "options": {"size": 100}}
+    found = estimate(bench, "simple_random", keys=keys, file=file)
+    assert found.value("d", "all", "standard_error") == pytest.approx((0.75 * 0.16 / 99) ** 0.5)
+    assert "fewer than 30 errors" in found["d", "all", "bound"]["note"]
+    row = estimate(bench, "simple_random", keys={"population": 100}, file=file)["d", "all", "estimate"]
+    assert (row["value"], row["note"]) == (0.8, "exact: every unit was observed")
