@@ -74,8 +74,12 @@ void run_design(const DesignSpec& spec, const Experiment& experiment, const Eval
                                               pilot ? &pilot->population : nullptr, output);
   if (pilot) {
     population.pilot = pilot->population.pilot;
-    if (!spec.strata.empty() || (spec.frame && !spec.frame->file.empty()))
+    if (spec.pilot->by.empty() && population.strata.size() > 1) {
+      output.results.warnings.push_back(fmt::format(
+          "Design `{}`: the pilot has no `by`, so every stratum is given its overall rate.", spec.name));
+    } else if (!spec.strata.empty() || (spec.frame && !spec.frame->file.empty())) {
       predict_rates(*pilot, population.strata, output);
+    }
     rank_candidates(*pilot, output);
     if (spec.pilot->label_errors) simulate_label_errors(*pilot, *spec.pilot->label_errors, seed, output);
   }

@@ -101,6 +101,26 @@ inline std::pair<std::optional<Allocation>, double> allocate_for(std::span<const
   return {bounded ? found.after : found.before, found.price};
 }
 
+/// What a plan keeps low: its cost for a bound, and otherwise its variance.
+inline double loss(const Allocation& allocation, const Goal& goal) {
+  return goal.kind == Goal::Kind::bound ? allocation.cost : allocation.variance;
+}
+
+/// No allocation has a smaller loss: this is the optimum in fractions of units, without upper limits.
+inline double least_loss(std::span<const Part> parts, const Goal& goal) {
+  double roots = 0;
+  double correction = 0;
+  double least_cost = 0;
+  for (const Part& part : parts) {
+    roots +=
+        std::sqrt((part.between + part.within) * (goal.kind == Goal::Kind::size ? part.counted : part.cost));
+    correction += part.between / part.units;
+    least_cost += part.least() * part.cost;
+  }
+  if (goal.kind != Goal::Kind::bound) return square(roots) / goal.amount - correction;
+  return std::max(least_cost, square(roots) / (goal.allowed_variance() + correction));
+}
+
 /// Says why `allocate_for` found nothing.
 [[noreturn]] inline void refuse_goal(std::span<const Part> parts, const Goal& goal,
                                      const mb::Population& population) {

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "allocation.hpp"
 #include "estimator.hpp"
 #include "sites.hpp"
@@ -91,6 +93,11 @@ class Multistage : public Estimating {
     if (std::isnan(subject_icc_) && (stated_.samples > 1 || population.units.stage_count() == 3)) {
       throw mb::Refusal("several samples of a subject need `subject_icc`");
     }
+    const auto averaged = [](double value) { return value > 0 && value < 1; };
+    if (!std::isnan(subject_icc_) && std::ranges::any_of(population.pilot.values(), averaged)) {
+      throw mb::Refusal(
+          "the pilot's variance already allows for its several samples a subject; remove `subject_icc`");
+    }
     const double subject = known_or(subject_icc_, 1);
     if (subject < site)
       throw mb::Refusal("`subject_icc` includes the site's share, so it is at least `site_icc`");
@@ -156,6 +163,15 @@ class Multistage : public Estimating {
     return numbers;
   }
 
+  /// A stratum that has fewer subjects than the plan takes, as it may if its sites are not counted.
+  static std::optional<std::size_t> overdrawn(const mb::Population& population, std::span<const Part> parts,
+                                              const Allocation& plan) {
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+      if (std::round(plan.sizes[k] * parts[k].counted) > population.strata[k].size) return k;
+    }
+    return std::nullopt;
+  }
+
   Allocation best_plan(const mb::Population& population) {
     Take most{1, 1};
     for (const Spread& spread : spreads_) {
@@ -164,19 +180,29 @@ class Multistage : public Estimating {
         most.samples = std::max(most.samples, std::min(site.most_samples, 20.0));
       }
     }
-    const bool bounded = goal_.kind == Goal::Kind::bound;
-    const auto loss = [&](const Allocation& plan) { return bounded ? plan.cost : plan.variance; };
     const auto subject_choices = choices(stated_.subjects, 2, most.subjects);
     const auto sample_choices = choices(stated_.samples, 1, most.samples);
-    std::optional<Allocation> best;
+    std::multimap<double, Take> promising;
     for (const double subjects : subject_choices) {
       for (const double samples : sample_choices) {
-        const auto plan = allocate_for(parts_of(population, {subjects, samples}), goal_).first;
-        if (!plan || (best && loss(*plan) >= loss(*best))) continue;
-        best = plan;
-        take_ = {subjects, samples};
+        promising.emplace(least_loss(parts_of(population, {subjects, samples}), goal_),
+                          Take{subjects, samples});
       }
     }
+    std::optional<Allocation> best;
+    std::pair best_rank{true, mb::infinity};
+    for (const auto& [least, take] : promising) {
+      if (std::pair(false, least) >= best_rank) break;
+      const std::vector<Part> parts = parts_of(population, take);
+      const auto plan = allocate_for(parts, goal_).first;
+      if (!plan) continue;
+      const std::pair rank{overdrawn(population, parts, *plan).has_value(), loss(*plan, goal_)};
+      if (rank >= best_rank) continue;
+      best = plan;
+      best_rank = rank;
+      take_ = take;
+    }
+    const bool bounded = goal_.kind == Goal::Kind::bound;
     if (best) return *best;
     const Take nearest = bounded ? Take{subject_choices.back(), sample_choices.back()}
                                  : Take{subject_choices.front(), sample_choices.front()};
@@ -185,26 +211,30 @@ class Multistage : public Estimating {
 
   void report(const mb::Population& population, const Allocation& plan, const mb::Findings& findings) const {
     const std::vector<Part> parts = parts_of(population, take_);
+    if (const auto k = overdrawn(population, parts, plan)) {
+      throw mb::Refusal(named(population.strata[*k]) + " has only " + shown(population.strata[*k].size) +
+                        " subjects, too few for this plan; state its number of `sites`, or relax the goal");
+    }
     double subjects = 0;
     double samples = 0;
+    std::string caution =
+        std::accumulate(sites_.begin(), sites_.end(), 0.0) < static_cast<double>(parts.size()) + 12
+            ? "so few that the sample's own interval will be wider than the bound"
+            : "";
     for (std::size_t k = 0; k < parts.size(); ++k) {
       const double size = std::round(sites_[k] * parts[k].counted);
-      if (size > population.strata[k].size) {
-        throw mb::Refusal(named(population.strata[k]) + " would need " + shown(size) + " subjects but has " +
-                          shown(population.strata[k].size) +
-                          "; state its number of `sites`, or relax the goal");
-      }
       findings.of_stratum(k, "size", size);
       findings.of_stratum(k, "sites", sites_[k], sites_[k] == parts[k].units ? "every site" : "");
+      if (sites_[k] < parts[k].units && spreads_[k].lopsided()) {
+        caution = "one site dwarfs the rest of " + named(population.strata[k]) +
+                  ", so intervals will often be too narrow; give the largest sites strata of their own";
+      }
       subjects += size;
       samples += std::round(sites_[k] * samples_at_site(k, take_));
     }
     const std::string note = frame_.empty() ? "" : "on average: a smaller site or subject gives all it has";
     findings.of_all("size", subjects, note);
-    const double sites = std::accumulate(sites_.begin(), sites_.end(), 0.0);
-    const bool few = sites < static_cast<double>(parts.size()) + 12;
-    findings.of_all("sites", sites,
-                    few ? "so few that the sample's own interval will be wider than the bound" : "");
+    findings.of_all("sites", std::accumulate(sites_.begin(), sites_.end(), 0.0), caution);
     findings.of_all(
         "subjects_per_site", take_.subjects,
         std::isnan(stated_.subjects) && site_cost_ == 0 ? "sites are taken to be free; set `site_cost`" : "");

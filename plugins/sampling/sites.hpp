@@ -65,6 +65,13 @@ struct Spread {
     for (const SiteSpread& site : sites) total += term(site);
     return total / static_cast<double>(sites.size());
   }
+  /// Whether one site far above the average size carries a fifth of the squared weights. A sample that
+  /// misses it cannot show how much it matters.
+  bool lopsided() const {
+    const double largest = std::ranges::max(sites, {}, &SiteSpread::weight).weight;
+    return largest > 4 &&
+           5 * square(largest) > count * average([](const auto& site) { return square(site.weight); });
+  }
   double within(double subjects, double samples) const {
     return average([&](const SiteSpread& site) {
       const double taken = std::min(subjects, site.subjects);

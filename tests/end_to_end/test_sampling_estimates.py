@@ -1,5 +1,7 @@
 """Estimates from collected samples against R's survey, and draws against known populations."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 from harness import ORACLES, expected, read_csv, real_data, write_csv
@@ -90,6 +92,18 @@ def test_survey_package_examples(bench):
                                          "repeats": 1000}}}).designs
     assert round(found.value("d", "all", "frame_mean"), 4) == 664.7126
     assert found.value("d", "all", "within_bound") >= 0.93
+
+
+def test_a_huge_site_is_pointed_out(bench):
+    rows = read_csv(real_data("survey") / "apipop.csv")
+    sizes = Counter(row["dnum"] for row in rows)
+    file = rewritten(bench, [row | {"large": sizes[row["dnum"]] > 40} for row in rows])
+    frame = {"file": file, "unit": "cds", "clusters": "dnum", "outcome": "api00"}
+    design = {"design": "multistage", "options": {"bound": 15, "site_cost": 20}, "repeats": 1000}
+    found = bench.run({"designs": {"plain": design | {"frame": frame},
+                                   "apart": design | {"frame": frame | {"by": "large"}}}}).designs
+    assert "one site dwarfs" in found["plain", "all", "sites"]["note"]
+    assert min(found.value("apart", "all", name) for name in ("within_bound", "interval_coverage")) >= 0.93
 
 
 def test_plan_and_draw_on_a_real_frame(bench):

@@ -79,6 +79,7 @@ def test_rates_for_another_mix(bench, study):
     row = found["d", "all", "predicted_fmr"]
     assert row["low"] < fmr < row["high"] and row["value"] == pytest.approx(fmr)
 
+    assert "the pilot has no `by`" in " ".join(study.run({"by": []}, strata=table).results["warnings"])
     write_csv(table, ["g", "share"], [("a", 0.5), ("c", 0.5)])
     assert "the pilot has no stratum `g=c`" in study.run({}, status=2, strata=table)
 
@@ -109,6 +110,8 @@ def test_site_correlation_from_the_pilot(study):
     rates = study.missed.mean(1).reshape(30, 10)
     between, within = 10 * rates.mean(1).var(ddof=1), rates.var(1, ddof=1).mean()
     assert found.value("d", "all", "site_icc") == pytest.approx((between - within) / (between + 9 * within))
+    options = {"bound": 0.02, "site_icc": 0.1, "subject_icc": 0.5}
+    assert "already allows for" in study.run({}, status=2, design="multistage", options=options)
 
 
 def test_subjects_for_an_fmr_allow_for_shared_people(study):
@@ -116,6 +119,32 @@ def test_subjects_for_an_fmr_allow_for_shared_people(study):
     assert run.designs.value("d", "all", "size") > run.designs.value("d", "all", "size_if_independent")
     assert "target_fmr" in study.run({"by": [], "value": "t.fmr"}, status=2, options={"bound": 0.001})
     assert "did you mean `t.fnmr`" in study.run({"value": "t.fnmrr"}, status=2)
+
+
+def test_one_set_against_itself_as_a_pilot(bench):
+    rng = np.random.default_rng(5)
+    subjects = np.repeat(np.arange(80), rng.integers(1, 5, 80))
+    vectors = (rng.normal(size=(80, 16))[subjects] + rng.normal(0, 0.8, (len(subjects), 16))).astype(np.float32)
+    np.save(bench.folder / "e.npy", vectors)
+    write_csv(bench.folder / "samples.csv", ["id", "subject", "g"], [(i, s, "ab"[s % 2]) for i, s in enumerate(subjects)])
+    values = ["t.fnmr", "r.rate", "o.fnir", "o.fnir_any_rank"]
+    experiment = {
+        "samples": "samples.csv", "systems": {"s": {"matcher": "embeddings", "options": {"file": "e.npy"}}},
+        "metrics": {"t": {"metric": "rates_at_threshold", "options": {"threshold": 0.6}}, "r": {"metric": "rank"},
+                    "o": {"metric": "open_set", "options": {"threshold": 0.6}}},
+        "designs": {value: {"design": "stratified", "options": {"size": 20}, "frame": "pilot", "repeats": 50,
+                            "pilot": {"system": "s", "value": value, "by": "g"}} for value in values}}
+    run, other = (bench.run(experiment, "--threads", n, out=f"out{n}") for n in (1, 3))
+    assert (run.out / "designs.csv").read_text() == (other.out / "designs.csv").read_text()
+
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    scores = np.where(np.eye(len(unit)), np.nan, unit @ unit.T)
+    same = subjects[:, None] == subjects
+    mate, rival = (np.where(mask & ~np.isnan(scores), scores, -9).max(1) for mask in (same, ~same))
+    missed = (same & (scores < 0.6)).sum(1) / np.maximum(same.sum(1) - 1, 1)
+    for value, events in zip(values, [missed, mate > rival, (mate < 0.6) | (mate <= rival), mate < 0.6], strict=True):
+        rates = [events[subjects == s].mean() for s in range(80) if (subjects == s).sum() > 1]
+        assert run.designs.value(value, "all", "frame_mean") == pytest.approx(np.mean(rates))
 
 
 def test_the_shipped_study(bench):
