@@ -14,19 +14,27 @@ def ranks(*wanted):
 
 
 def measure(bench, file, metrics, system=None, **keys):
-    return bench.run({"systems": {"s": {"scores": file, "distance": False} | (system or {})}, "metrics": metrics} | keys)
+    return bench.run(
+        {"systems": {"s": {"scores": file, "distance": False} | (system or {})}, "metrics": metrics} | keys
+    )
 
 
 def series(run, name, cohort="all"):
-    (found,) = [d["numbers"] for d in run.datasets("series") if (d["keys"]["name"], d["keys"]["cohort"]) == (name, cohort)]
+    (found,) = [
+        d["numbers"] for d in run.datasets("series") if (d["keys"]["name"], d["keys"]["cohort"]) == (name, cohort)
+    ]
     return found
 
 
 def test_cmc_agrees_with_r(bench):
     folder = ORACLES / "identification_cmc"
-    rows = [(r["probe"], "g" + r["gallery_subject"], r["probe_subject"], r["gallery_subject"], r["score"])
-            for r in read_csv(folder / "scores.csv")]
-    run = measure(bench, write_csv(bench.folder / "s.csv", HEADER, rows), {"c": {"metric": "cmc", "options": {"max_rank": 12}}})
+    rows = [
+        (r["probe"], "g" + r["gallery_subject"], r["probe_subject"], r["gallery_subject"], r["score"])
+        for r in read_csv(folder / "scores.csv")
+    ]
+    run = measure(
+        bench, write_csv(bench.folder / "s.csv", HEADER, rows), {"c": {"metric": "cmc", "options": {"max_rank": 12}}}
+    )
     truth = pytest.approx(expected(folder)["cmc_pessimistic"])
     found = [run.metrics["s", "all", "c", f"rank_{k}"] for k in range(1, 13)]
     assert [row["value"] for row in found] == truth and series(run, "cmc")["y"] == truth
@@ -48,12 +56,20 @@ def test_subjects_rank_by_their_best_reference(bench):
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_open_set_search(bench, sign):
-    rows = [[*list(row.values())[:4], sign * float(row["score"])] for row in read_csv(CASES / "open-set-search" / "scores.csv")]
-    metrics = {name: {"metric": "open_set", "options": options} for name, options in
-               {"none": {"fpir": 0}, "some": {"fpir": 0.25}, "fixed": {"threshold": sign * 0.55}}.items()}
+    rows = [
+        [*list(row.values())[:4], sign * float(row["score"])]
+        for row in read_csv(CASES / "open-set-search" / "scores.csv")
+    ]
+    metrics = {
+        name: {"metric": "open_set", "options": options}
+        for name, options in {"none": {"fpir": 0}, "some": {"fpir": 0.25}, "fixed": {"threshold": sign * 0.55}}.items()
+    }
     found = measure(bench, write_csv(bench.folder / "s.csv", HEADER, rows), metrics, {"distance": sign < 0}).metrics
-    for name, truth in [("none", [sign * 0.8, 0, 2 / 3, 1 / 3]), ("some", [sign * 0.55, 0.25, 1 / 3, 0]),
-                        ("fixed", [sign * 0.55, 0.25, 1 / 3, 0])]:
+    for name, truth in [
+        ("none", [sign * 0.8, 0, 2 / 3, 1 / 3]),
+        ("some", [sign * 0.55, 0.25, 1 / 3, 0]),
+        ("fixed", [sign * 0.55, 0.25, 1 / 3, 0]),
+    ]:
         assert [found.value("s", "all", name, o) for o in ("threshold", "fpir", "fnir", "fnir_any_rank")] == truth
 
 
@@ -70,8 +86,12 @@ def test_searches_by_cohort_agree_with_brute_force(bench, layout):
         file, system = write_csv(bench.folder / "s.csv", HEADER, rows), None
     else:
         np.save(file := bench.folder / "s.npy", scores)
-        system = {side: write_csv(bench.folder / f"{side}.csv", ["id", "subject"], [(f"{side}{i}", s) for i, s in enumerate(ids)])
-                  for side, ids in (("probes", probes), ("references", references))}
+        system = {
+            side: write_csv(
+                bench.folder / f"{side}.csv", ["id", "subject"], [(f"{side}{i}", s) for i, s in enumerate(ids)]
+            )
+            for side, ids in (("probes", probes), ("references", references))
+        }
     metrics = ranks(1, 3) | {"o": {"metric": "open_set", "options": {"fpir": 0.3, "rank": 2}}}
     found = measure(bench, file, metrics, system, **keys).metrics
 
@@ -91,13 +111,21 @@ def test_searches_by_cohort_agree_with_brute_force(bench, layout):
 def test_impostor_correlation_agrees_with_r(bench):
     folder = ORACLES / "impostor_correlation"
     truth, gallery = expected(folder), read_csv(folder / "scores.csv")
-    rows = [(f"p{i}", row["gallery"], f"p{i}", row["gallery"], row[f"probe{i}"], "A", row["cohort"])
-            for i in range(1, 5) for row in gallery]
-    rows += [("m", row["gallery"], "g01", row["gallery"], 9 * (row["gallery"] == "g01"), "B", row["cohort"]) for row in gallery]
+    rows = [
+        (f"p{i}", row["gallery"], f"p{i}", row["gallery"], row[f"probe{i}"], "A", row["cohort"])
+        for i in range(1, 5)
+        for row in gallery
+    ]
+    rows += [
+        ("m", row["gallery"], "g01", row["gallery"], 9 * (row["gallery"] == "g01"), "B", row["cohort"])
+        for row in gallery
+    ]
     file = write_csv(bench.folder / "s.csv", [*HEADER, "probe_c", "reference_c"], rows)
     run = measure(bench, file, {"i": {"metric": "impostor_correlation"}}, cohorts=["c"])
     assert run.metrics.value("s", "c=A", "i", "raw") == pytest.approx(truth["pooled"]["mean_off_diagonal"], rel=1e-9)
-    assert run.metrics.value("s", "c=A", "i", "centred") == pytest.approx(truth["cohort_centred"]["mean_off_diagonal"], rel=1e-9)
+    assert run.metrics.value("s", "c=A", "i", "centred") == pytest.approx(
+        truth["cohort_centred"]["mean_off_diagonal"], rel=1e-9
+    )
     assert run.metrics.value("s", "c=B", "i", "raw") is None
     for name, key in [("correlation_raw", "pooled"), ("correlation_centred", "cohort_centred")]:
         pairs = np.array(truth[key]["matrix"])[np.triu_indices(4, 1)]
@@ -110,14 +138,18 @@ def bob_table(bench, searches):
     """Each search gets its own mate and its own non-mates."""
     rows = []
     for i, (negatives, positives) in enumerate(searches):
-        rows += [(f"p{i}", f"m{i}-{j}", f"s{i}", f"s{i}", score) for j, score in enumerate(positives) if score != "None"]
+        rows += [
+            (f"p{i}", f"m{i}-{j}", f"s{i}", f"s{i}", score) for j, score in enumerate(positives) if score != "None"
+        ]
         rows += [(f"p{i}", f"n{j}", f"s{i}", f"n{j}", score) for j, score in enumerate(negatives)]
     return write_csv(bench.folder / "s.csv", HEADER, rows)
 
 
 def test_bob_cmc(bench):
     data = json.loads((real_data("bob-measure") / "test-cmc.json").read_text())
-    run = measure(bench, bob_table(bench, zip(data["data-neg"], data["data-pos"], strict=True)), {"c": {"metric": "cmc"}})
+    run = measure(
+        bench, bob_table(bench, zip(data["data-neg"], data["data-pos"], strict=True)), {"c": {"metric": "cmc"}}
+    )
     assert series(run, "cmc")["y"] == [0.76, 0.89, 0.96, 0.98] + [1] * 16
 
 
@@ -126,7 +158,9 @@ def test_bob_open_set(bench, number, identified, alarms):
     data = json.loads((real_data("bob-measure") / f"test{number}-open-set.json").read_text())
     file = bob_table(bench, [(data[f"data-neg-{i}"], data[f"data-pos-{i}"]) for i in range(9)])
     found = measure(bench, file, {"o": {"metric": "open_set", "options": {"threshold": 0.5}}}).metrics
-    assert (1 - found.value("s", "all", "o", "fnir"), found.value("s", "all", "o", "fpir")) == pytest.approx((identified, alarms))
+    assert (1 - found.value("s", "all", "o", "fnir"), found.value("s", "all", "o", "fpir")) == pytest.approx(
+        (identified, alarms)
+    )
 
 
 def test_bssr1_rank_1(bench):

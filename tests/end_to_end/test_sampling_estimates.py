@@ -8,8 +8,11 @@ from harness import ORACLES, expected, read_csv, real_data, write_csv
 
 STRATIFIED = ORACLES / "stratified_estimate"
 MULTISTAGE = ORACLES / "multistage_estimate"
-STAGES = [{"unit": "site", "of": "sites_in_stratum"}, {"unit": "subject", "of": "subjects_in_site"},
-          {"unit": "probe", "of": "probes_of_subject"}]
+STAGES = [
+    {"unit": "site", "of": "sites_in_stratum"},
+    {"unit": "subject", "of": "subjects_in_site"},
+    {"unit": "probe", "of": "probes_of_subject"},
+]
 
 
 def estimate(bench, design="multistage", status=0, keys=None, **collected):
@@ -21,8 +24,13 @@ def estimate(bench, design="multistage", status=0, keys=None, **collected):
 def assert_agrees(found, truth):
     row = found["d", "all", "estimate"]
     assert [row["value"], row["low"], row["high"]] == pytest.approx([truth["estimate"], *truth["ci_beta"]], rel=1e-9)
-    for ours, theirs in [("standard_error", "se"), ("degrees_of_freedom", "df"), ("design_effect", "deff"),
-                         ("total", "total"), ("total_standard_error", "total_se")]:
+    for ours, theirs in [
+        ("standard_error", "se"),
+        ("degrees_of_freedom", "df"),
+        ("design_effect", "deff"),
+        ("total", "total"),
+        ("total_standard_error", "total_se"),
+    ]:
         if theirs in truth:
             assert found.value("d", "all", ours) == pytest.approx(truth[theirs], rel=1e-9)
 
@@ -51,7 +59,9 @@ def test_a_stratified_sample_is_never_estimated_unweighted(bench):
     sample = {"file": STRATIFIED / "sample.csv", "stratum": "stratum", "status": 2}
     assert "needs its strata's sizes" in estimate(bench, "stratified", **sample)
     assert "does not draw in strata" in estimate(bench, "simple_random", **sample)
-    assert "`stratum` or a stage missing" in estimate(bench, file=sample["file"], status=2, stages=[{"of": "stratum_size"}])
+    assert "`stratum` or a stage missing" in estimate(
+        bench, file=sample["file"], status=2, stages=[{"of": "stratum_size"}]
+    )
 
 
 @pytest.mark.parametrize(("name", "stages"), [("two_stage", 2), ("three_stage", 3)])
@@ -82,14 +92,16 @@ def test_a_sample_without_errors_still_has_an_interval(bench):
 def test_survey_package_examples(bench):
     folder = real_data("survey")
     for file, design, mean, error in [
-            ("apistrat.csv", {"stratum": "stype", "stages": [{"of": "fpc"}]}, 662.29, 9.4089),
-            ("apiclus1.csv", {"stages": [{"unit": "dnum", "of": "fpc"}]}, 644.17, 23.542)]:
+        ("apistrat.csv", {"stratum": "stype", "stages": [{"of": "fpc"}]}, 662.29, 9.4089),
+        ("apiclus1.csv", {"stages": [{"unit": "dnum", "of": "fpc"}]}, 644.17, 23.542),
+    ]:
         found = estimate(bench, file=folder / file, outcome="api00", **design)
         assert round(found.value("d", "all", "estimate"), 2) == mean
         assert float(f"{found.value('d', 'all', 'standard_error'):.5g}") == error
     frame = {"file": folder / "apipop.csv", "unit": "cds", "by": "stype", "outcome": "api00"}
-    found = bench.run({"designs": {"d": {"design": "stratified", "options": {"bound": 10}, "frame": frame,
-                                         "repeats": 1000}}}).designs
+    found = bench.run(
+        {"designs": {"d": {"design": "stratified", "options": {"bound": 10}, "frame": frame, "repeats": 1000}}}
+    ).designs
     assert round(found.value("d", "all", "frame_mean"), 4) == 664.7126
     assert found.value("d", "all", "within_bound") >= 0.93
 
@@ -100,16 +112,27 @@ def test_a_huge_site_is_pointed_out(bench):
     file = rewritten(bench, [row | {"large": sizes[row["dnum"]] > 40} for row in rows])
     frame = {"file": file, "unit": "cds", "clusters": "dnum", "outcome": "api00"}
     design = {"design": "multistage", "options": {"bound": 15, "site_cost": 20}, "repeats": 1000}
-    found = bench.run({"designs": {"plain": design | {"frame": frame},
-                                   "apart": design | {"frame": frame | {"by": "large"}}}}).designs
+    found = bench.run(
+        {"designs": {"plain": design | {"frame": frame}, "apart": design | {"frame": frame | {"by": "large"}}}}
+    ).designs
     assert "one site dwarfs" in found["plain", "all", "sites"]["note"]
     assert min(found.value("apart", "all", name) for name in ("within_bound", "interval_coverage")) >= 0.93
 
 
 def test_plan_and_draw_on_a_real_frame(bench):
     file = real_data("openbr-meds") / "subject_metadata.csv"
-    run = bench.run({"designs": {"d": {"design": "stratified", "options": {"bound": 0.05}, "rate": 0.9,
-                                       "frame": {"file": file, "unit": "subject_id", "by": ["rac", "sex"]}}}})
+    run = bench.run(
+        {
+            "designs": {
+                "d": {
+                    "design": "stratified",
+                    "options": {"bound": 0.05},
+                    "rate": 0.9,
+                    "frame": {"file": file, "unit": "subject_id", "by": ["rac", "sex"]},
+                }
+            }
+        }
+    )
     truth = {row["subject_id"]: f"rac={row['rac']}&sex={row['sex']}" for row in read_csv(file)}
     drawn = read_csv(run.out / "draws" / "d.csv")
     assert len({row["subject_id"] for row in drawn}) == len(drawn) == run.designs.value("d", "all", "size")
@@ -130,8 +153,10 @@ def frame(tmp_path_factory):
             effect = level + rng.normal(0, 0.35)
             for subject in range(rng.integers(10, 60)):
                 scores = effect + rng.normal(0, 0.6) + rng.normal(0, 0.7, rng.integers(2, 6))
-                rows += [(region, f"{region}{site}", f"{region}{site}-{subject}", i, int(score > 0), score)
-                         for i, score in enumerate(scores)]
+                rows += [
+                    (region, f"{region}{site}", f"{region}{site}-{subject}", i, int(score > 0), score)
+                    for i, score in enumerate(scores)
+                ]
     header = ["region", "site", "subject", "sample", "accepted", "score"]
     return write_csv(tmp_path_factory.mktemp("frame") / "frame.csv", header, rows)
 
@@ -140,13 +165,22 @@ def frame(tmp_path_factory):
 def test_the_bound_holds_for_every_design(bench, frame, outcome, bound):
     costs = write_csv(bench.folder / "costs.csv", ["stratum", "cost"], [("north", 1), ("south", 9), ("west", 3)])
     staged = {"site_cost": 50, "subject_cost": 5, "sample_cost": 1}
-    cases = {"simple": ("simple_random", {}, {}), "systematic": ("systematic", {}, {}),
-             "two_stage": ("multistage", staged, {"clusters": ["site"]}),
-             "three_stage": ("multistage", staged, {"clusters": ["site", "subject"], "unit": "sample"})}
+    cases = {
+        "simple": ("simple_random", {}, {}),
+        "systematic": ("systematic", {}, {}),
+        "two_stage": ("multistage", staged, {"clusters": ["site"]}),
+        "three_stage": ("multistage", staged, {"clusters": ["site", "subject"], "unit": "sample"}),
+    }
     cases |= {rule: ("stratified", {"allocation": rule}, {}) for rule in ("neyman", "proportional", "cost")}
-    designs = {name: {"design": plugin, "options": options | {"bound": bound}, "repeats": 1000,
-                      "frame": {"file": frame, "by": "region", "outcome": outcome} | keys}
-               for name, (plugin, options, keys) in cases.items()}
+    designs = {
+        name: {
+            "design": plugin,
+            "options": options | {"bound": bound},
+            "repeats": 1000,
+            "frame": {"file": frame, "by": "region", "outcome": outcome} | keys,
+        }
+        for name, (plugin, options, keys) in cases.items()
+    }
     designs["cost"]["strata"] = costs
     found = bench.run({"designs": designs}).designs
     errors = {name: found.value(name, "all", "bound") / 1.96 for name in designs}
@@ -162,18 +196,27 @@ def test_the_bound_holds_for_every_design(bench, frame, outcome, bound):
 
 
 def test_a_draw_with_outcomes_is_a_collected_sample(bench, frame):
-    design = {"design": "multistage", "options": {"bound": 0.04, "site_cost": 10},
-              "frame": {"file": frame, "by": "region", "outcome": "score", "clusters": "site"}}
+    design = {
+        "design": "multistage",
+        "options": {"bound": 0.04, "site_cost": 10},
+        "frame": {"file": frame, "by": "region", "outcome": "score", "clusters": "site"},
+    }
     run = bench.run({"designs": {"d": design}})
     planned = run.designs
     scores = {}
     for row in read_csv(frame):
         scores.setdefault(row["subject"], []).append(float(row["score"]))
     rows = [row | {"score": np.mean(scores[row["subject"]])} for row in read_csv(run.out / "draws" / "d.csv")]
-    found = estimate(bench, file=rewritten(bench, rows), outcome="score", stratum="stratum",
-                     stages=[{"unit": "site", "of": "site_of"}, {"unit": "subject", "of": "subject_of"}])
+    found = estimate(
+        bench,
+        file=rewritten(bench, rows),
+        outcome="score",
+        stratum="stratum",
+        stages=[{"unit": "site", "of": "site_of"}, {"unit": "subject", "of": "subject_of"}],
+    )
     assert found.value("d", "all", "estimate") == pytest.approx(
-        np.average([row["score"] for row in rows], weights=[float(row["weight"]) for row in rows]))
+        np.average([row["score"] for row in rows], weights=[float(row["weight"]) for row in rows])
+    )
     assert found.value("d", "all", "standard_error") == pytest.approx(planned.value("d", "all", "standard_error"))
 
 

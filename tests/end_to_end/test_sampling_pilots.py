@@ -19,27 +19,43 @@ def study(bench):
     probes = np.repeat(np.arange(PEOPLE), SHOTS)
     wolf = rng.normal(0, 0.4, PEOPLE)
     scores = rng.normal(0, 0.8, (len(probes), PEOPLE)) + (wolf[probes, None] + wolf) - 1
-    skill = np.select([group == "a", group == "b"], [2.4, 3.4], 20) + rng.normal(0, 0.6, PEOPLE) + rng.normal(0, 0.5, 30)[site]
+    skill = (
+        np.select([group == "a", group == "b"], [2.4, 3.4], 20)
+        + rng.normal(0, 0.6, PEOPLE)
+        + rng.normal(0, 0.5, 30)[site]
+    )
     scores[np.arange(len(probes)), probes] = skill[probes] + rng.normal(0, 0.6, len(probes))
     np.save(bench.folder / "s.npy", scores)
     eye = rng.choice(["blue", "brown", "green"], PEOPLE)
-    write_csv(bench.folder / "people.csv", ["subject", "g", "eye", "site"], zip(range(PEOPLE), group, eye, site, strict=True))
+    write_csv(
+        bench.folder / "people.csv", ["subject", "g", "eye", "site"], zip(range(PEOPLE), group, eye, site, strict=True)
+    )
     write_csv(bench.folder / "p.csv", ["id", "subject"], [(f"p{i}", s) for i, s in enumerate(probes)])
     write_csv(bench.folder / "r.csv", ["id", "subject"], [(f"r{s}", s) for s in range(PEOPLE)])
 
     def run(pilot, status=0, **design):
-        found = bench.run({
-            "subjects": "people.csv", "systems": {"s": {"scores": "s.npy", "probes": "p.csv", "references": "r.csv"}},
-            "metrics": {"t": {"metric": "rates_at_threshold", "options": {"threshold": THRESHOLD}},
-                        "own": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.001}, "threshold_from": "cohort"},
-                        "r": {"metric": "rank"}},
-            "designs": {"d": {"design": "stratified", "pilot": {"system": "s", "value": "t.fnmr", "by": "g"} | pilot} | design},
-        }, status=status)
+        found = bench.run(
+            {
+                "subjects": "people.csv",
+                "systems": {"s": {"scores": "s.npy", "probes": "p.csv", "references": "r.csv"}},
+                "metrics": {
+                    "t": {"metric": "rates_at_threshold", "options": {"threshold": THRESHOLD}},
+                    "own": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.001}, "threshold_from": "cohort"},
+                    "r": {"metric": "rank"},
+                },
+                "designs": {
+                    "d": {"design": "stratified", "pilot": {"system": "s", "value": "t.fnmr", "by": "g"} | pilot}
+                    | design
+                },
+            },
+            status=status,
+        )
         return found.stderr if status else found
 
     mated = scores[np.arange(len(probes)), probes].reshape(PEOPLE, SHOTS)
-    return SimpleNamespace(run=run, scores=scores, probes=probes, group=group, eye=eye, site=site, mated=mated,
-                           missed=mated < THRESHOLD)
+    return SimpleNamespace(
+        run=run, scores=scores, probes=probes, group=group, eye=eye, site=site, mated=mated, missed=mated < THRESHOLD
+    )
 
 
 @pytest.mark.parametrize("value", ["t.fnmr", "t.tmr", "own.fnmr", "r.rate"])
@@ -74,8 +90,11 @@ def test_rates_for_another_mix(bench, study):
     assert row["high"] - row["low"] == pytest.approx(2 * 1.96 * error, rel=0.12)
 
     non_mated = np.where(study.probes[:, None] == np.arange(PEOPLE), np.nan, study.scores >= THRESHOLD)
-    fmr = sum(mix[p] * mix[r] * np.nanmean(non_mated[np.ix_(study.group[study.probes] == p, study.group == r)])
-              for p in mix for r in mix)
+    fmr = sum(
+        mix[p] * mix[r] * np.nanmean(non_mated[np.ix_(study.group[study.probes] == p, study.group == r)])
+        for p in mix
+        for r in mix
+    )
     row = found["d", "all", "predicted_fmr"]
     assert row["low"] < fmr < row["high"] and row["value"] == pytest.approx(fmr)
 
@@ -100,8 +119,12 @@ def test_label_errors_mix_the_groups(study):
     for share in (0.1, 0.33):
         moves = np.where(np.eye(3), 1 - share, share / 2) * people
         mixed = moves @ rates / moves.sum(1)
-        assert [run.designs.value("d", f"g={name}", f"rate_at_{share}") for name in "abz"] == pytest.approx(mixed, abs=0.004)
-        assert run.designs.value("d", "g=*", f"gap_hidden_at_{share}") == pytest.approx(1 - (mixed[0] - mixed[2]) / rates[0], abs=0.02)
+        assert [run.designs.value("d", f"g={name}", f"rate_at_{share}") for name in "abz"] == pytest.approx(
+            mixed, abs=0.004
+        )
+        assert run.designs.value("d", "g=*", f"gap_hidden_at_{share}") == pytest.approx(
+            1 - (mixed[0] - mixed[2]) / rates[0], abs=0.02
+        )
     assert run.datasets("label_errors")[0]["numbers"]["value"][:3] == pytest.approx(rates)
 
 
@@ -126,14 +149,29 @@ def test_one_set_against_itself_as_a_pilot(bench):
     subjects = np.repeat(np.arange(80), rng.integers(1, 5, 80))
     vectors = (rng.normal(size=(80, 16))[subjects] + rng.normal(0, 0.8, (len(subjects), 16))).astype(np.float32)
     np.save(bench.folder / "e.npy", vectors)
-    write_csv(bench.folder / "samples.csv", ["id", "subject", "g"], [(i, s, "ab"[s % 2]) for i, s in enumerate(subjects)])
+    write_csv(
+        bench.folder / "samples.csv", ["id", "subject", "g"], [(i, s, "ab"[s % 2]) for i, s in enumerate(subjects)]
+    )
     values = ["t.fnmr", "r.rate", "o.fnir", "o.fnir_any_rank"]
     experiment = {
-        "samples": "samples.csv", "systems": {"s": {"matcher": "embeddings", "options": {"file": "e.npy"}}},
-        "metrics": {"t": {"metric": "rates_at_threshold", "options": {"threshold": 0.6}}, "r": {"metric": "rank"},
-                    "o": {"metric": "open_set", "options": {"threshold": 0.6}}},
-        "designs": {value: {"design": "stratified", "options": {"size": 20}, "frame": "pilot", "repeats": 50,
-                            "pilot": {"system": "s", "value": value, "by": "g"}} for value in values}}
+        "samples": "samples.csv",
+        "systems": {"s": {"matcher": "embeddings", "options": {"file": "e.npy"}}},
+        "metrics": {
+            "t": {"metric": "rates_at_threshold", "options": {"threshold": 0.6}},
+            "r": {"metric": "rank"},
+            "o": {"metric": "open_set", "options": {"threshold": 0.6}},
+        },
+        "designs": {
+            value: {
+                "design": "stratified",
+                "options": {"size": 20},
+                "frame": "pilot",
+                "repeats": 50,
+                "pilot": {"system": "s", "value": value, "by": "g"},
+            }
+            for value in values
+        },
+    }
     run, other = (bench.run(experiment, "--threads", n, out=f"out{n}") for n in (1, 3))
     assert (run.out / "designs.csv").read_text() == (other.out / "designs.csv").read_text()
 
@@ -152,9 +190,16 @@ def test_the_shipped_study(bench):
     found = run.designs
     assert run.results["simulated"]
     assert sum(run.metrics.value("face", "all", "counts", name) for name in ("mated", "non_mated")) == 10**8
-    for case, sizes in {"": [3109, 3187, 3341], "_billion": [4544, 4677, 5016], "_fine": [43430445, 44678828, 47760886]}.items():
-        assert [found.value(f"slides_neyman{case}", "all", "size"), found.value(f"slides_neyman{case}", "all", "simple_size"),
-                found.value(f"slides_simple{case}", "all", "size")] == sizes
+    for case, sizes in {
+        "": [3109, 3187, 3341],
+        "_billion": [4544, 4677, 5016],
+        "_fine": [43430445, 44678828, 47760886],
+    }.items():
+        assert [
+            found.value(f"slides_neyman{case}", "all", "size"),
+            found.value(f"slides_neyman{case}", "all", "simple_size"),
+            found.value(f"slides_simple{case}", "all", "size"),
+        ] == sizes
     assert "as printed" in found["slides_neyman", "black_female", "printed_size"]["note"]
     for design in ("simple", "systematic", "neyman", "by_site"):
         assert found.value(design, "all", "within_bound") >= 0.93
