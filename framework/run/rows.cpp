@@ -89,6 +89,11 @@ void complete_figures(const Cohorts& cohorts, const Figures& figures, Question& 
     Estimate& estimate = figure.estimate;
     const mb_output& output = metric.outputs()[i];
     Support support = support_of(cohorts.cohorts()[question.cohort], output.type, figures, question, figure);
+    // An FMR that sets its own threshold is the same in every replicate but for rounding and ties.
+    if (output.type == MB_OUTPUT_OF_NON_MATED && question.source == question.cohort &&
+        !metric.fmrs().empty()) {
+      support.most = support.fallback;
+    }
     if (raters > 1) support.subjects = std::min(support.subjects, raters);
     if (output.type == MB_OUTPUT_COUNT) continue;
     add_note(estimate, resolution);
