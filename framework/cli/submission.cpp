@@ -9,6 +9,7 @@
 #include <map>
 #include <thread>
 
+#include "base/error.hpp"
 #include "base/log.hpp"
 #include "cli/command.hpp"
 #include "cli/slurm.hpp"
@@ -30,14 +31,25 @@ std::filesystem::path script_file(const Submission& submission, const JobStage& 
   return submission.folder / (stage.name + ".sh");
 }
 
+/// To Slurm, `%` in a file name starts a placeholder, and a backslash turns all of them off.
+std::string log_pattern(const Submission& submission, const JobStage& stage) {
+  std::string pattern;
+  for (const char letter : (submission.folder / stage.name).string()) {
+    if (letter == '\\') {
+      throw InputError("Slurm cannot write logs to a path with a backslash", {submission.folder},
+                       "name another `--cache`");
+    }
+    pattern.append(letter == '%' ? 2 : 1, letter);
+  }
+  return pattern + (stage.tasks == 0 ? "-0.log" : "-%a.log");
+}
+
 std::vector<std::string> sbatch_command(const Submission& submission, const JobStage& stage,
                                         const std::string& after) {
-  // The log's name is relative because Slurm reads `%` and `\` in it as a pattern.
   std::vector<std::string> command{"sbatch",
                                    "--parsable",
                                    "--job-name=matchbench-" + stage.name,
-                                   "--chdir=" + submission.folder.string(),
-                                   "--output=" + stage.name + (stage.tasks == 0 ? "-0.log" : "-%a.log"),
+                                   "--output=" + log_pattern(submission, stage),
                                    "--open-mode=append",
                                    "--requeue"};
   if (stage.tasks != 0) command.push_back(fmt::format("--array=0-{}", stage.tasks - 1));

@@ -16,7 +16,7 @@ def study(bench):
 
 
 def test_help_lists_the_commands(bench):
-    listed = re.findall(r"^  ([a-z-]+)  ", bench.command("--help").stdout, re.MULTILINE)
+    listed = re.findall(r"^  ([a-z][a-z-]+)  ", bench.command("--help").stdout, re.MULTILINE)
     assert sorted(listed) == sorted(COMMANDS)
 
 
