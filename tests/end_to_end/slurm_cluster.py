@@ -36,7 +36,7 @@ PartitionName=main Nodes=n1,n2 Default=YES State=UP
 """
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "waited too long"

@@ -57,21 +57,22 @@ def take_calls(bench):
 
 
 def test_a_cancelled_task_is_all_that_a_second_submission_does(bench, slurm, study):
-    hold = bench.folder / "hold-matchbench-score-1"
+    # On two nodes, task 2 starts only when another has ended, so it holds no work that others wait for.
+    hold = bench.folder / "hold-matchbench-score-2"
     hold.touch()
     command = ["submit", study, "--shards", 3, "--wait", "--out", "out", *FLAGS]
     with subprocess.Popen([PROGRAM, *map(str, command)], cwd=bench.folder, env=bench.environment,
                           stderr=subprocess.PIPE, text=True) as first:
         try:
-            wait_until(lambda: len(list(bench.folder.glob("cache/matchbench/jobs/*/score-[02].status"))) == 2)
-            [task] = slurm.ask("squeue", "--noheader", "--name=matchbench-score", "--states=RUNNING", "--format=%i",
-                               f"--jobs={slurm.ask('squeue', '-h', '--name=matchbench-score', '--format=%F')[0]}_1")
-            slurm.ask("scancel", task)
+            wait_until(lambda: len(list(bench.folder.glob("cache/matchbench/jobs/*/score-[01].status"))) == 2)
+            wait_until(lambda: "score-2 compare" in (bench.folder / "calls").read_text())
+            array = slurm.ask("squeue", "--noheader", "--name=matchbench-score", "--format=%F")[0]
+            slurm.ask("scancel", f"{array}_2")
             message = first.communicate(timeout=120)[1]
         finally:
             first.kill()
     assert first.returncode == 1
-    assert "task score-1 did not finish" in message
+    assert "task score-2 did not finish" in message
     assert not (bench.folder / "out").exists()
     extractions = {task: count for (task, call), count in take_calls(bench).items() if call == "extract"}
     assert set(extractions) == {f"matchbench-extract-{index}" for index in range(3)}
@@ -79,7 +80,7 @@ def test_a_cancelled_task_is_all_that_a_second_submission_does(bench, slurm, stu
 
     hold.unlink()
     second = bench.command(*command)
-    assert set(take_calls(bench)) == {("matchbench-score-1", "compare")}
+    assert set(take_calls(bench)) == {("matchbench-score-2", "compare")}
     assert "extract 3/3, score 3/3, merge 1/1" in second.stderr
     assert set(slurm.ask("squeue", "--noheader", "--states=COMPLETED", "--format=%N")) == {"n1", "n2"}
 
