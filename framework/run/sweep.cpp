@@ -79,8 +79,11 @@ void sweep(const Cohorts& cohorts, const Tiling& tiling, std::span<Tally> tallie
         if (!tile || !chosen(index)) continue;
         for (std::size_t i = 0; i < tallies.size(); ++i) {
           const ScoreSource& source = *tallies[i].system->source;
-          if (!reader.feeds_a_fusion(source) && counters[i].screen(*tile)) continue;
-          counters[i].count(*tile, reader.read(source, *tile, index));
+          if (counters[i].screens() && !reader.feeds_a_fusion(source)) {
+            counters[i].screen(*tile);
+          } else {
+            counters[i].count(*tile, reader.read(source, *tile, index));
+          }
         }
       }
     }

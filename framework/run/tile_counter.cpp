@@ -227,25 +227,39 @@ void TileCounter::count_one(Cell cell, ScoreKey key) {
   });
 }
 
-bool TileCounter::screen(const Tile& tile) {
-  constexpr std::size_t thinning_that_pays = 32;
-  constexpr unsigned pause = 16;
-  if (!screens_) return false;
-  if (unscreened_tiles_ > 0) {
-    --unscreened_tiles_;
-    return false;
-  }
+ScoreKey TileCounter::lowest_floor() const {
   ScoreKey floor = above_all;
   for (std::uint32_t cohort = 0; cohort < tally_->kept.size(); ++cohort) {
     if (tally_->kept[cohort]) floor = std::min(floor, tally_->kept[cohort]->tail_floor());
     if (!tally_->edges[cohort].empty()) floor = std::min(floor, tally_->edges[cohort].keys().front());
   }
-  if (floor <= failed_key) return false;
-  room_->hits.clear();
-  tally_->system->source->read_above(tile, sign_ * nearest_score(floor), room_->hits);
-  for (const auto& hit : room_->hits) count_one(hit.cell, key_of(sign_ * hit.score));
-  if (room_->hits.size() > tile.size() / thinning_that_pays) unscreened_tiles_ = pause;
-  return true;
+  return floor;
+}
+
+void TileCounter::screen(const Tile& tile) {
+  constexpr std::size_t thinning_that_pays = 32;
+  constexpr unsigned longest_pause = 256;
+  constexpr std::uint32_t strip = 256;
+  const ScoreSource& source = *tally_->system->source;
+  const bool diagonal = cohorts_->pairs().one_set && tile.row == tile.column;
+  for (Tile part{tile.row, 0, tile.column, tile.columns}; (part.row += part.rows) < tile.row + tile.rows;) {
+    const ScoreKey floor = lowest_floor();
+    const bool in_full = floor <= failed_key || unscreened_strips_ > 0;
+    // Strips let a new floor take effect soon, and pass over most of what lies below the diagonal.
+    part.rows = std::min(in_full || diagonal ? strip : tile.rows, tile.row + tile.rows - part.row);
+    if (diagonal) part.columns -= part.row - std::exchange(part.column, part.row);
+    if (in_full) {
+      count(part, source.read(part, room_->scratch));
+      unscreened_strips_ -= std::min(unscreened_strips_, 1U);
+      continue;
+    }
+    room_->hits.clear();
+    source.read_above(part, sign_ * nearest_score(floor), room_->hits);
+    for (const auto& hit : room_->hits) count_one(hit.cell, key_of(sign_ * hit.score));
+    pause_ =
+        room_->hits.size() > part.size() / thinning_that_pays ? std::min(4 * pause_ + 4, longest_pause) : 0;
+    unscreened_strips_ = pause_;
+  }
 }
 
 void TileCounter::finish() {

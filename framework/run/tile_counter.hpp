@@ -14,14 +14,17 @@ struct CountingRoom {
   Buffer<std::uint32_t> priorities;
   Buffer<std::uint32_t> selection = Buffer<std::uint32_t>(longest_run + selection_slack);
   std::vector<ScoredCell> hits;
+  Scratch scratch;
 };
 
 class TileCounter {
  public:
   TileCounter(const Cohorts& cohorts, Tally& tally, CountingRoom& room);
 
-  /// Counts the tile from its highest scores alone, if that will do and promises to be faster.
-  bool screen(const Tile& tile);
+  /// Whether the highest scores are all that is needed, and the source can find them by themselves.
+  bool screens() const { return screens_; }
+  /// Reads and counts a tile that way, or in full for as long as too many scores pass.
+  void screen(const Tile& tile);
   void count(const Tile& tile, const Block& block);
   /// Adds what it holds to the tally, which no other thread may be finishing into.
   void finish();
@@ -32,6 +35,7 @@ class TileCounter {
     std::size_t stride;
   };
 
+  ScoreKey lowest_floor() const;
   Narrow narrow(const Tile& tile, const Block& block);
   void count_failures(const Tile& tile, Narrow scores);
   void count_grid(const Tile& tile, const Block& block, Narrow scores);
@@ -54,7 +58,7 @@ class TileCounter {
   std::vector<const Division*> divisions_;  ///< Those with something to count.
   bool swaps_ = false;                      ///< Whether pairs are also counted with their sides swapped.
   bool screens_;
-  unsigned unscreened_tiles_ = 0;  ///< Still to be read in full after a tile that screening did not thin.
+  unsigned pause_ = 0, unscreened_strips_ = 0;  ///< Strips to read in full, and those still left.
   std::vector<std::optional<SlotCounter>> counters_;
   std::vector<Buffer<KeptPairs::Offer>> offers_;
   std::vector<std::uint64_t> failed_;

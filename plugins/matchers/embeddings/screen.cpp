@@ -159,6 +159,10 @@ void screen(const Layout& layout, mb::Templates probes, mb::Templates references
         prefetch(references[next].data, sizeof(Header));
         prefetch(layout.sketch(references[next]), layout.dimensions);
       }
+      for (std::size_t i = row + rows; i < std::min(row + 2 * rows, prepared.size()); ++i) {
+        __builtin_prefetch(prepared[i].sketch);
+        __builtin_prefetch(prepared[i].sketch + 64);
+      }
       std::array<std::uint64_t, rows> passed{};
       Screen::multiply(&prepared[row], panel, passed.data());
       for (std::size_t i = 0; i < rows; ++i) {
