@@ -52,6 +52,9 @@ struct Scorer {
   static constexpr std::size_t vectors = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM ? 4 : 2;
   static constexpr std::size_t width = vectors * hn::MaxLanes(Tag<Real>());
 
+  /// Between a panel's partial sums, which would otherwise share cache sets and evict each other.
+  static constexpr std::size_t gap = 64 / sizeof(Real);
+
   static double pair(const Layout& layout, mb::Template probe, mb::Template reference) {
     const Real sum = sum_of_terms<Real, euclidean>(Layout::values<Real>(probe),
                                                    Layout::values<Real>(reference), layout.dimensions);
@@ -66,19 +69,26 @@ struct Scorer {
         const Real* values =
             Layout::values<Real>(references[std::min(column, references.size() - 1)]) + first;
         for (std::size_t p = 0; p < partial_sums; ++p)
-          panel[(p * run + first / partial_sums) * width + column] = values[p];
+          panel[p * (run * width + gap) + first / partial_sums * width + column] = values[p];
       }
     }
   }
 
-  static void multiply(const std::array<const Real*, rows>& probes, const Real* panel, std::size_t dimensions,
-                       Real* totals) {
+  /// `probes` go on to those of the next call, which are fetched meanwhile.
+  static void multiply(const std::array<const Real*, 2 * rows>& probes, const Real* panel,
+                       std::size_t dimensions, Real* totals) {
     const Tag<Real> d;
     constexpr std::size_t lanes = width / vectors;
     std::fill_n(totals, rows * width, Real{0});
-    for (std::size_t first = 0; first < partial_sums; ++first) {
+    for (std::size_t first = 0; first < partial_sums; ++first, panel += gap) {
+      const std::size_t share = dimensions / partial_sums;
+      for (std::size_t k = first * share; k < (first + 1) * share; k += 64 / sizeof(Real)) {
+        for (std::size_t i = rows; i < 2 * rows; ++i) __builtin_prefetch(probes[i] + k);
+      }
       hn::Vec<Tag<Real>> sums[rows * vectors];  // NOLINT(modernize-avoid-c-arrays): kept in registers
-      for (auto& sum : sums) sum = hn::Zero(d);
+#pragma GCC unroll 24
+      for (std::size_t i = 0; i < rows * vectors; ++i)
+        sums[i] = hn::Zero(d);  // NOLINT(modernize-loop-convert)
       for (std::size_t k = first; k < dimensions; k += partial_sums, panel += width) {
 #pragma GCC unroll 24
         for (std::size_t i = 0; i < rows * vectors; ++i) {
@@ -93,7 +103,7 @@ struct Scorer {
   }
 
   static void block(const Layout& layout, mb::Templates probes, mb::Templates references, double* scores) {
-    const auto panel = hwy::AllocateAligned<Real>(width * layout.dimensions);
+    const auto panel = hwy::AllocateAligned<Real>(width * layout.dimensions + partial_sums * gap);
     alignas(64) std::array<Real, rows * width> totals{};
     std::array<double, width> factors{};
     for (std::size_t column = 0; column < references.size(); column += width) {
@@ -102,9 +112,13 @@ struct Scorer {
       std::ranges::transform(packed, factors.begin(),
                              [](mb::Template one) { return Layout::header(one).factor; });
       for (std::size_t row = 0; row < probes.size(); row += rows) {
-        std::array<const Real*, rows> values{};
-        for (std::size_t i = 0; i < rows; ++i)
+        std::array<const Real*, 2 * rows> values{};
+        for (std::size_t i = 0; i < values.size(); ++i)
           values[i] = Layout::values<Real>(probes[std::min(row + i, probes.size() - 1)]);
+        for (std::size_t i = row; i < std::min(row + rows, probes.size()); ++i) {
+          for (std::size_t j = 0; j < packed.size(); j += 8)
+            __builtin_prefetch(scores + i * references.size() + column + j, 1);
+        }
         multiply(values, panel.get(), layout.dimensions, totals.data());
         for (std::size_t i = 0; i < std::min(rows, probes.size() - row); ++i) {
           const double factor = Layout::header(probes[row + i]).factor;
