@@ -187,6 +187,14 @@ class TreeBuilder : public YAML::EventHandler {
       throw InputError("this line is indented with a tab", YamlPlace{at.source, line, 0}.location(1),
                        "YAML is indented with spaces");
     }
+    if (text.starts_with("```")) {
+      throw InputError("this is a Markdown fence", YamlPlace{at.source, line, 0}.location(3),
+                       "remove the line");
+    }
+    if (const auto colon = text.find(":\u00A0"); colon < text.find(": ")) {
+      throw InputError("this is a no-break space", YamlPlace{at.source, line, colon + 1}.location(2),
+                       "type an ordinary space");
+    }
     const std::size_t quote = std::min(text.find(": \""), text.find(": '"));
     if (quote < text.find('#')) require_closed_quote({at.source, line, quote + 2});
   }

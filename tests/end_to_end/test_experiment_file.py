@@ -100,6 +100,8 @@ def test_a_mistake_shows_file_line_text_and_a_suggestion(bench):
     ("systems:\n  a: {scores: '${NOT_SET_ANYWHERE}/a.csv'}", 2, "`NOT_SET_ANYWHERE` is not set"),
     ("systems:\n  a: {scores: ${HOME}/a.csv}", 2, "needs quotes"),
     ("systems:\n\ta: {scores: a.csv}", 2, "indented with a tab"),
+    ("seed: 1\ntitle:\u00a0x\n" + SYSTEMS, 2, "no-break space"),
+    ("```yaml\n" + SYSTEMS + "```\n", 1, "Markdown fence"),
     ('title: "one\nseed: "2"\n' + SYSTEMS, 1, "never closed"),
     ("title: !secret x\n" + SYSTEMS, 1, "tags are not supported"),
     ("seed: -1\n" + SYSTEMS, 1, "whole number of at least 0"),

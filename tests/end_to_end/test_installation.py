@@ -47,8 +47,8 @@ def prefix(request):
 def test_it_runs_a_shipped_study_on_its_own_plugins(prefix, tmp_path):
     program = prefix / "bin" / "matchbench"
     assert output(program, "plugins") == output(PROGRAM, "plugins")
-    output(program, "run", prefix / "share/matchbench/configs/humans_and_algorithms.yaml", "--cache", "cache", cwd=tmp_path)
-    assert "interaction" in {term for _, term, _ in LongTable(tmp_path / "results" / "comparisons.csv")}
+    output(program, "run", prefix / "share/matchbench/configs/stratified_sampling.yaml", "--cache", "cache", cwd=tmp_path)
+    assert 3109 in [row["value"] for row in LongTable(tmp_path / "results" / "designs.csv").values()]
     assert "<svg" in (tmp_path / "results" / "report.html").read_text()
     assert str(ROOT) not in (tmp_path / "results" / "results.json").read_text()
 
