@@ -99,6 +99,14 @@ def test_wait_shows_a_tasks_bad_input_and_returns_its_status(bench, slurm):
     assert not run.out.exists()
 
 
+def test_wait_returns_status_3_when_a_matcher_cannot_start(bench, slurm, study):
+    run = bench.command("submit", study, "--shards", 1, "--wait", "--out", "out", *FLAGS,
+                        "--plugin-dir", BUILD / "tests" / "plugins" / "faulty",
+                        "--set", "systems.bad={matcher: faulty, options: {fault: crash, at: start}}", status=3)
+    assert "the system `bad` failed" in run.stderr
+    assert run.metrics.value("vendor", "all", "counts", "mated") == SAMPLES
+
+
 def test_resources_reach_slurm(bench, slurm, study):
     jobs = bench.command("submit", study, "--shards", 2, *FLAGS, "--partition", "main", "--account", "lab", "--time",
                          "1:30:00", "--memory", "1GiB", "--threads", 1, "--sbatch=--hold").stdout.split()
