@@ -1,0 +1,251 @@
+"""The output folder, the report and its figures."""
+
+import base64
+import html
+import json
+import os
+import re
+import shutil
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from harness import ROOT, read_csv, write_csv
+from selenium import webdriver
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.select import Select
+
+AWKWARD = ["<b id=made>x</b>", "`touch made`", "it's \"so\"", "=1+1", "a_b^{c}\\", "Zoë 5%s", "]]>&#x", "-->@a;$d0"]
+
+
+def write_scores(folder, groups=("north", "south"), weaker=0.0, people=60):
+    """Two systems on made-up people. The first group's mated scores are lower by `weaker`."""
+    random = np.random.default_rng(7)
+    rows = []
+    for number, group in enumerate(groups):
+        for a in range(people):
+            for shot, b in enumerate([a] * 4 + [(a + step) % people for step in range(1, 21)]):
+                mean = 0 if a != b else 3.5 - (weaker if number == 0 else 0)
+                probe, reference = f"g{number}s{a}", f"g{number}s{b}"
+                rows.append([f"{probe}p{shot}", f"{reference}r", probe, reference, group, *random.normal(mean, 1, 2).round(4)])
+    header = ["probe_id", "reference_id", "probe_subject", "reference_subject", "region", "one", "two"]
+    write_csv(folder / "scores.csv", header, rows)
+
+
+def study(**more):
+    return {
+        "systems": {name: {"scores": "scores.csv", "column": name} for name in ("one", "two")},
+        "cohorts": ["region"],
+        "metrics": {"auc": {"metric": "auc"},
+                    "loose": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.1}},
+                    "tight": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.02}}},
+        "intervals": {"replicates": 200},
+    } | more
+
+
+def page(run):
+    return (run.out / "report.html").read_text()
+
+
+def findings(run):
+    items = re.search(r"<ul class=findings>(.*?)</ul>", page(run), re.S).group(1).split("<li>")[1:]
+    return [" ".join(html.unescape(re.sub(r"<.*?>", "", item.replace("<p>", " "))).split()) for item in items]
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
+                 "disable-component-update", "disable-sync", *(["no-sandbox"] if os.geteuid() == 0 else [])):
+        options.add_argument("--" + flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as driver:
+        yield driver
+
+
+def open_quietly(browser, run, width=1280):
+    """Opens the report, which must log nothing, fetch nothing and fit the window."""
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                            {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False})
+    browser.get("about:blank")
+    browser.get_log("performance")
+    address = (run.out / "report.html").as_uri()
+    browser.get(address)
+    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
+    fetched = {event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"}
+    assert {url for url in fetched if not url.startswith("data:")} == {address}
+    assert browser.get_log("browser") == []
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+
+
+def slider_cells(slider):
+    """(per cent, errors, trials) by cohort, for FNMR and then FMR."""
+    return {row.get_attribute("data-cohort"): [tuple(float(part) for part in re.findall(r"[\d.]+", cell.text.replace(",", "")))
+                                               for cell in row.find_elements(By.TAG_NAME, "td")]
+            for row in slider.find_elements(By.CSS_SELECTOR, "tr[data-cohort]")}
+
+
+def test_the_slider_shows_the_numbers_of_the_tables_and_of_the_scores(bench, browser):
+    write_scores(bench.folder)
+    run = bench.run(study(), report=True)
+    open_quietly(browser, run)
+    Select(browser.find_element(By.TAG_NAME, "select")).select_by_visible_text("two")
+    (slider,) = [one for one in browser.find_elements(By.CLASS_NAME, "slider") if one.is_displayed()]
+    metrics = run.metrics
+    for metric in ("loose", "tight"):
+        slider.find_element(By.CSS_SELECTOR, f"[data-metric={metric}]").click()
+        assert float(slider.find_element(By.TAG_NAME, "output").text) == metrics.value("two", "all", metric, "threshold")
+        shown = slider_cells(slider)
+        assert set(shown) == {"all", "region=north", "region=south"}
+        for cohort, cells in shown.items():
+            outputs = [("fnmr", "false_non_matches", "mated"), ("fmr", "false_matches", "non_mated")]
+            assert cells == [(pytest.approx(100 * metrics.value("two", cohort, metric, rate), rel=0.005),
+                              metrics.value("two", cohort, metric, errors),
+                              metrics.value("two", cohort, "counts", trials)) for rate, errors, trials in outputs]
+
+    slider.find_element(By.TAG_NAME, "input").send_keys(Keys.ARROW_LEFT * 3)
+    threshold = float(slider.find_element(By.TAG_NAME, "output").text)
+    assert threshold > metrics.value("two", "all", "tight", "threshold")
+    north = [(row["probe_subject"] == row["reference_subject"], float(row["two"]) >= threshold)
+             for row in read_csv(bench.folder / "scores.csv") if row["region"] == "north"]
+    assert [cell[1] for cell in slider_cells(slider)["region=north"]] == [north.count((True, False)), north.count((False, True))]
+    assert browser.get_log("browser") == []
+
+
+def test_awkward_labels_stay_text_in_the_page_the_figures_and_the_tables(bench, browser):
+    write_scores(bench.folder, AWKWARD, people=25)
+    name = "=</title><i id=made>'`"
+    run = bench.run(study(title=name, systems={name: {"scores": "scores.csv", "column": "one"}}), report=True)
+    assert "could not be drawn" not in run.stderr
+    open_quietly(browser, run, width=390)
+    assert browser.title == name
+    assert browser.find_elements(By.ID, "made") == []
+    assert set(AWKWARD) <= {cell.text for cell in browser.find_elements(By.CSS_SELECTOR, "tbody th")}
+    drawings = {path.stem: {text.replace("\u200b", "").strip() for text in ElementTree.parse(path).getroot().itertext()}
+                for path in run.out.glob("figures/*.svg")}
+    for start in ("det-", "roc-", "thresholds-", "auc-"):  # In keys, and along an axis.
+        assert any(set(AWKWARD) <= texts for stem, texts in drawings.items() if stem.startswith(start)), start
+    cells = {cell for path in run.out.rglob("*.csv") for row in read_csv(path) for cell in row.values()}
+    assert {"'=1+1", "'" + name, "region=%3D1+1"} <= cells
+    assert not [cell for cell in cells if re.match(r"[=+@]|-\D", cell) and cell != "-inf"]
+
+
+def test_figures_come_in_three_forms_and_hold_exact_points(bench):
+    write_scores(bench.folder)
+    run = bench.run(study(), report=True)
+    stems = {path.stem for path in run.out.glob("figures/*")}
+    assert {"det-one-region", "roc-systems-all", "density-two-region", "thresholds-one-region", "tight-fnmr-one"} <= stems
+    assert page(run).count("<svg") == len(stems)
+    for stem in stems:
+        assert (run.out / "figures" / f"{stem}.pdf").read_bytes().startswith(b"%PDF")
+    dots = {row["group"]: list(row.values()) for row in read_csv(run.out / "figures/tight-fnmr-one.csv")}
+    south = run.metrics["one", "region=south", "tight", "fnmr"]
+    assert [float(dots["south"][column]) for column in (1, 3, 4)] == [south["value"], south["low"], south["high"]]
+    assert str(bench.folder) not in page(run)
+
+
+@pytest.mark.parametrize("weaker", [0, 1.5])
+def test_a_gap_is_claimed_only_where_there_is_one(bench, weaker):
+    write_scores(bench.folder, weaker=weaker)
+    said = findings(bench.run(study(), report=True))
+    supported = [item for item in said if item.startswith("Supported")]
+    assert any("cannot resolve a gap by region" in item for item in said) == (not weaker)
+    assert len(supported) == (1 if weaker else 0)
+    assert all(re.search(r"rejects the same person: [\d.]+% for north against [\d.]+% for south", item) for item in supported)
+
+
+def test_an_fmr_beyond_the_data_is_called_unresolvable(bench):
+    write_scores(bench.folder)
+    run = bench.run(study(metrics={"far": {"metric": "fnmr_at_fmr", "options": {"fmr": 1e-5}}}), report=True)
+    assert any("0.001% cannot be resolved" in item and "100,000 non-mated pairs" in item for item in findings(run))
+
+
+def test_without_gnuplot_the_tables_and_the_page_are_written_and_can_be_completed(bench):
+    write_scores(bench.folder)
+    whole = page(bench.run(study(), report=True, out="whole"))
+    bench.environment["PATH"] = str(bench.folder)
+    run = bench.run(study(), report=True)
+    assert "gnuplot is not installed" in run.stderr and "gnuplot is not installed" in page(run)
+    assert run.metrics.value("one", "all", "counts", "mated") == 480
+    assert "<svg" not in page(run)
+    bench.environment["PATH"] = os.environ["PATH"]
+    (bench.folder / "scores.csv").unlink()
+    bench.command("report", "out")
+    assert page(run) == whole
+    assert (run.out / "metrics.csv").exists()
+
+
+def test_results_of_format_1_always_open(bench):
+    (bench.folder / "out").mkdir()
+    shutil.copy(ROOT / "tests/data/results-format-1.json", bench.folder / "out/results.json")
+    run = bench.command("report", "out")
+    assert "could not be drawn" not in run.stderr
+    assert any("depends on race" in item for item in findings(run))
+    assert "Simulated data" in (run.out / "figures/interaction-effect.svg").read_text()
+    assert "no results.json" in bench.command("report", ".", status=2).stderr
+
+
+def test_thumbnails_appear_only_when_asked_for(bench, browser):
+    samples = [(f"{person}-{shot}", person) for person in range(4) for shot in range(2)]
+    for name, person in samples:
+        (bench.folder / f"{name}.pgm").write_bytes(b"P5 300 150 255\n" + bytes([60 * person]) * 45000)
+    write_csv(bench.folder / "samples.csv", ["id", "subject", "path"], [[*row, f"{row[0]}.pgm"] for row in samples])
+    np.save(bench.folder / "faces.npy", np.eye(4).repeat(2, axis=0) + np.random.default_rng(1).normal(0, 0.4, (8, 4)))
+    experiment = {"samples": "samples.csv", "systems": {"a": {"matcher": "embeddings", "options": {"file": "faces.npy"}}}}
+    plain = bench.run(experiment, report=True)
+    assert "<img" not in page(plain) and "_thumbnail" not in json.dumps(plain.results["datasets"])
+    run = bench.run(experiment | {"report": {"thumbnails": True}})
+    assert ".pgm" not in json.dumps(run.datasets("worst"))
+    assert base64.b64decode(run.datasets("worst")[0]["texts"]["probe_thumbnail"][0], validate=True)[:2] == b"\xff\xd8"
+    for path in bench.folder.glob("*.pgm"):
+        path.unlink()
+    bench.command("report", "out")
+    open_quietly(browser, run)
+    sizes = browser.execute_script("return [...document.images].map(one => [one.naturalWidth, one.naturalHeight])")
+    assert {tuple(size) for size in sizes} == {(112, 56)}
+
+
+def test_a_run_beside_the_users_own_files_leaves_them_alone(bench):
+    write_scores(bench.folder)
+    own = bench.write(study(), "experiment.yaml")
+    (bench.folder / "figures").mkdir()
+    (bench.folder / "figures/det-one-region.svg").write_text("mine")
+    before = contents(bench.folder)
+    bench.run(own, out=".", report=True)
+    assert (bench.folder / "figures/det-one-region.new.svg").exists()
+    bench.run(own, out=".")
+    after = contents(bench.folder)
+    assert before.items() <= after.items()
+    assert {str(path) for path in after.keys() - before.keys()} == {
+        "results.json", "metrics.csv", "comparisons.csv", "designs.csv", "experiment.resolved.yaml", "matchbench-files.txt"}
+
+
+def test_a_run_from_its_own_output_folder_keeps_its_inputs(bench):
+    write_scores(bench.folder)
+    fused = study()
+    fused["systems"]["both"] = {"fusion": "sum", "of": ["one", "two"], "fit": "all"}
+    first = bench.run(fused)
+    auc = first.metrics.value("both", "all", "auc", "auc")
+    (model,) = (first.out / "models").iterdir()
+    inputs = {path: path.read_bytes() for path in (model, first.out / "experiment.yaml")}
+    again = bench.run(first.out / "experiment.yaml", "--set", "seed=5", "--set", f"systems.both.fit={{model: {model}}}")
+    assert again.results["seed"] == 5
+    assert again.metrics.value("both", "all", "auc", "auc") == auc
+    assert {path: path.read_bytes() for path in inputs} == inputs
+
+
+def test_a_failed_run_leaves_earlier_results_whole(bench):
+    write_scores(bench.folder)
+    run = bench.run(study(), report=True)
+    before = contents(run.out)
+    with open(bench.folder / "scores.csv", "a") as file:
+        file.write("a,b,a,b,north,oops,1\n")
+    bench.run(study(), report=True, status=2)
+    assert contents(run.out) == before
