@@ -201,7 +201,7 @@ def test_thumbnails_appear_only_when_asked_for(bench, browser):
     experiment = {"samples": "samples.csv", "systems": {"a": {"matcher": "embeddings", "options": {"file": "faces.npy"}}}}
     plain = bench.run(experiment, report=True)
     assert "<img" not in page(plain) and "_thumbnail" not in json.dumps(plain.results["datasets"])
-    run = bench.run(experiment | {"report": {"thumbnails": True}})
+    run = bench.run(experiment | {"report": {"thumbnails": True}}, report=True)
     assert ".pgm" not in json.dumps(run.datasets("worst"))
     assert base64.b64decode(run.datasets("worst")[0]["texts"]["probe_thumbnail"][0], validate=True)[:2] == b"\xff\xd8"
     for path in bench.folder.glob("*.pgm"):
