@@ -67,18 +67,26 @@ Html tested_finding(const ResultsView& view, const ComparisonView& comparison, c
 }
 
 Html interaction_finding(const ResultsView& view, const ComparisonView& one) {
-  const auto gap = [&](std::size_t index) {
-    return fmt::format(
-        "{} for {}",
-        difference_text({long_estimate(one.rows, one.cohort(index), "difference").value}, one.measure),
-        cohort_label(one.cohort(index)));
+  const auto figure = [&](std::size_t system, std::size_t cohort) {
+    return one.measure.metric == nullptr ? undefined
+                                         : view.value(one.system(system), one.cohort(cohort),
+                                                      one.measure.metric->name, one.measure.output->name);
   };
-  const bool crossover = long_estimate(one.rows, "interaction", "crossover").value == 1;
+  const auto both = [&](std::size_t cohort) {
+    return fmt::format("{} against {} on the {} cohort", value_text(figure(0, cohort), one.measure),
+                       value_text(figure(1, cohort), one.measure), cohort_label(one.cohort(cohort)));
+  };
+  auto claim = html("the gap between the systems <b>{}</b> and <b>{}</b> depends on {}", one.system(0),
+                    one.system(1), grouping_label(one.cohort(0)));
+  const int better = one.measure.output == nullptr ? 0 : one.measure.output->better;
+  if (long_estimate(one.rows, "interaction", "crossover").value == 1 && better != 0) {
+    const std::size_t won = better * (figure(0, 0) - figure(1, 0)) > 0 ? 0 : 1;
+    claim += html(": the first is better on the <b>{}</b> cohort, and the second on the <b>{}</b> cohort",
+                  cohort_label(one.cohort(won)), cohort_label(one.cohort(1 - won)));
+  }
   return tested_finding(
-      view, one, "interaction",
-      html("the gap between <b>{}</b> and <b>{}</b> depends on {}{}", one.system(0), one.system(1),
-           grouping_label(one.cohort(0)), crossover ? ": each is ahead in one cohort" : ""),
-      html("in {}, the first minus the second is {} and {}, which differ by {}", one.what(), gap(0), gap(1),
+      view, one, "interaction", claim,
+      html("{} is {}, and {}. The two gaps differ by {}", one.what(), both(0), both(1),
            difference_text(long_estimate(one.rows, "interaction", "difference"), one.measure)));
 }
 
@@ -123,7 +131,7 @@ Html comparison_finding(const ResultsView& view, const ComparisonView& one) {
   if (has("origin", "p")) {
     return tested_finding(
         view, one, "origin",
-        html("the two groups of systems differ in their gap between <b>{}</b> and <b>{}</b>",
+        html("the two groups of systems differ in their gap between the <b>{}</b> and <b>{}</b> cohorts",
              cohort_label(one.cohort(0)), cohort_label(one.cohort(1))),
         html("in {}, the groups' mean gaps differ by {}, by a permutation test over systems", one.what(),
              difference("origin")));
@@ -140,7 +148,8 @@ Html comparison_finding(const ResultsView& view, const ComparisonView& one) {
 
 /// Estimates with cohorts along the bottom and a line for each value of `column`.
 Figure interaction_figure(const ComparisonView& one, const Dataset& plot, FigureList& figures) {
-  Figure figure{.name = "interaction-" + one.name, .title = one.name, .y = measure_axis(one.measure)};
+  Figure figure{
+      .name = "interaction-" + one.name, .title = "Interaction: " + one.name, .y = measure_axis(one.measure)};
   std::vector<std::string> systems;
   for (std::size_t row = 0; row < dataset_rows(plot); ++row) {
     const auto system = text_at(plot, "system", row);
@@ -160,7 +169,8 @@ Figure interaction_figure(const ComparisonView& one, const Dataset& plot, Figure
 }
 
 Figure humans_figure(const ComparisonView& one, const Dataset& plot, FigureList& figures) {
-  Figure figure{.name = "humans-" + one.name, .title = one.name, .x = measure_axis(one.measure)};
+  Figure figure{
+      .name = "humans-" + one.name, .title = "Across cohorts: " + one.name, .x = measure_axis(one.measure)};
   std::vector<std::string> cohorts;
   for (std::size_t row = 0; row < dataset_rows(plot); ++row) {
     const auto cohort = text_at(plot, "cohort", row);
@@ -189,7 +199,10 @@ Html comparisons_section(const ResultsView& view, FigureList& figures) {
   std::vector<Figure> interactions;
   std::vector<Figure> humans;
   for (const auto& one : comparison_views(view)) {
-    tables += folded(html("{} <code>{}</code>", capitalised(one.what()), one.name),
+    const bool two_systems = one.system(0) != one.system(1) &&
+                             std::ranges::count(one.rows, "standard_error", &LongRow::output) > 0;
+    const auto direction = two_systems ? fmt::format(": {} minus {}", one.system(0), one.system(1)) : "";
+    tables += folded(html("{}{} <code>{}</code>", capitalised(one.what()), direction, one.name),
                      long_rows_table(one.rows, one.measure), true);
     for (const auto* plot : view.datasets("interaction", {{"comparison", one.name}})) {
       interactions.push_back(interaction_figure(one, *plot, figures));
@@ -206,9 +219,9 @@ Html comparisons_section(const ResultsView& view, FigureList& figures) {
       figures.add("Stability across cohorts",
                   "Points that lie close together in a row mean steady performance. Bars are intervals.",
                   std::move(humans));
-  return section += around(
-             tables, "<h3>Tests</h3>\n<p class=explain>{}</p>\n{}",
-             "Holm's p allows for all the tests here. A large p does not show that there is no difference.");
+  return section += around(tables, "<h3>Tests</h3>\n<p class=explain>{}</p>\n{}",
+                           "Holm's p allows for all the tests here. Differences of rates are in percentage "
+                           "points. A large p does not show that there is no difference.");
 }
 
 }  // namespace matchbench

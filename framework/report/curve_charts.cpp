@@ -1,6 +1,7 @@
 // Figures with a curve for each system or cohort.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "report/charts.hpp"
 #include "report/wording.hpp"
@@ -33,6 +34,11 @@ Figure det_figure(const ResultsView& view, const LineSet& set) {
     auto& trace =
         figure.traces.emplace_back(line_trace(line, *curve, {"fmr", "fnmr", "fnmr_low", "fnmr_high"}));
     std::erase_if(trace.points, [](const Point& point) { return !(point.x > 0) || std::isnan(point.y); });
+    // With no errors left, the interval is only a bound from the number of subjects, and an earlier one is
+    // tighter.
+    for (auto& point : trace.points) {
+      if (point.y == 0 && trace.points[0].y > 0) point.low = point.high = undefined;
+    }
     trace.thin_below = 30 / pairs;
     most_pairs = std::max(most_pairs, pairs);
   }
@@ -51,7 +57,7 @@ void fit_trade_off(Figure& det, Figure& roc) {
     }
   }
   fit_axis(det.y, fnmrs);
-  roc.x.high = std::max(last_fmr, 4 * det.unresolved_below);
+  roc.x.high = last_fmr > 0.5 ? 1 : std::max(last_fmr, 4 * det.unresolved_below);
   det.x.high = std::min(roc.x.high, 0.5);
   roc.y.high = 1;
   if (std::ranges::all_of(fnmrs, [](double fnmr) { return fnmr == 0; })) {
@@ -92,6 +98,22 @@ std::string score_word(const ResultsView& view, const LineSet& set) {
                                                                                          : "Score";
 }
 
+/// Joins a histogram's equal bins until there are about as many as its `pairs` can fill (Rice's rule).
+Trace with_wider_bins(Trace trace, double pairs) {
+  const auto filled = std::ranges::count_if(trace.points, [](const Point& point) { return point.y > 0; });
+  const double wanted = std::round(static_cast<double>(filled) / (2 * std::cbrt(pairs)));
+  if (!(wanted > 1) || filled < 2) return trace;
+  const auto bins = std::exchange(trace.points, {});
+  const auto joined = static_cast<std::size_t>(wanted);
+  for (std::size_t first = 0; first < bins.size(); first += joined) {
+    auto& point =
+        trace.points.emplace_back(Point{bins[first].x + (wanted - 1) / 2 * (bins[1].x - bins[0].x), 0});
+    for (std::size_t bin = first; bin < std::min(first + joined, bins.size()); ++bin)
+      point.y += bins[bin].y / wanted;
+  }
+  return trace;
+}
+
 Figure density_figure(const ResultsView& view, const LineSet& set) {
   Figure figure{.name = "density-" + set.name,
                 .title = "Scores: " + set.title,
@@ -100,8 +122,11 @@ Figure density_figure(const ResultsView& view, const LineSet& set) {
   for (const auto& line : set.lines) {
     const auto* density = line_dataset(view, "density", line);
     if (density == nullptr) continue;
-    add_trace_pair(figure, line_trace(line, *density, {"score", "mated"}),
-                   line_trace(line, *density, {"score", "non_mated"}), "mated", "non-mated");
+    const auto histogram = [&](const char* kind) {
+      return with_wider_bins(line_trace(line, *density, {"score", kind}),
+                             view.value(line.system, line.cohort, "counts", kind));
+    };
+    add_trace_pair(figure, histogram("mated"), histogram("non_mated"), "mated", "non-mated");
   }
   return figure;
 }
@@ -118,7 +143,7 @@ Figure threshold_figure(const ResultsView& view, const LineSet& set) {
     const auto rate_trace = [&](const char* errors, const char* trials) {
       auto trace = line_trace(line, *counts, {"threshold", errors});
       const double total = view.value(line.system, line.cohort, "counts", trials);
-      std::erase_if(trace.points, [](const Point& point) { return point.y == 0; });
+      std::erase_if(trace.points, [&](const Point& point) { return point.y == 0 || point.y > 0.99 * total; });
       for (auto& point : trace.points) rates.push_back(point.y /= total);
       return trace;
     };
@@ -205,6 +230,9 @@ Html trade_off_charts(const ResultsView& view, FigureList& figures, const std::v
       list.push_back(rocs[panel]);
     }
   }
+  if (!sets.empty() && sets[0].roc_only)
+    return figures.add("The systems within each cohort", "ROC curves, as above. Higher is better.",
+                       std::move(list));
   return figures.add(
       "The trade-off between the two errors",
       fmt::format(

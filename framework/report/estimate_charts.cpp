@@ -53,6 +53,20 @@ Figure dot_figure(const ResultsView& view, const LineSet& set, std::span<const L
   return figure;
 }
 
+/// A threshold set on all pairs meets its FMR by construction, and there a cohort's own is the shared one.
+bool says_nothing_on_all_pairs(const ResultsView& view, Measure measure) {
+  const auto& metric = *measure.metric;
+  if (!metric.options.contains("fmr") || metric.threshold_from == "development") return false;
+  const auto reach = [&](Measure one) {
+    const auto has_row = [&](const auto& system) { return view.find(system, "all", one) != nullptr; };
+    return std::pair(std::ranges::count_if(view.systems(), has_row), one.metric->threshold_from == "all");
+  };
+  return measure.output->name == "fmr" || std::ranges::any_of(view.featured(), [&](Measure other) {
+           return other.metric->options == metric.options && other.metric->threshold_from != "development" &&
+                  other.output->name == measure.output->name && reach(other) > reach(measure);
+         });
+}
+
 Figure fmr_matrix(const ResultsView& view, const std::string& system, const GroupingInfo& grouping,
                   Measure measure) {
   Figure figure{.name = fmt::format("fmr-matrix-{}-{}", system, grouping.name),
@@ -65,7 +79,7 @@ Figure fmr_matrix(const ResultsView& view, const std::string& system, const Grou
     const auto middle = cohort.find("&reference.");
     if (estimate == nullptr || std::isnan(estimate->value) || middle == std::string::npos) continue;
     const auto place = [](Axis& axis, const std::string& side) {
-      axis.label = capitalised(grouping_label(side));
+      axis.label = (side.starts_with("probe") ? "Probe " : "Reference ") + side_label(side);
       return static_cast<double>(add_distinct(axis.categories, cohort_label(side)));
     };
     cells.points.push_back({place(figure.x, cohort.substr(middle + 1)),
@@ -97,15 +111,12 @@ Axis measure_axis(Measure measure) {
 Html dot_charts(const ResultsView& view, FigureList& figures, const LineSet& rows) {
   std::vector<Figure> list;
   const std::size_t panels = (rows.lines.size() + most_dot_rows - 1) / most_dot_rows;
+  const auto start = [&](std::size_t panel) {
+    return rows.lines.begin() + static_cast<std::ptrdiff_t>(panel * rows.lines.size() / panels);
+  };
   for (const auto measure : view.featured()) {
-    // On all pairs, a threshold set for an FMR meets it by construction.
-    if (rows.lines.back().cohort == "all" && measure.output->name == "fmr" &&
-        measure.metric->options.contains("fmr") && measure.metric->threshold_from != "development")
-      continue;
+    if (rows.lines.back().cohort == "all" && says_nothing_on_all_pairs(view, measure)) continue;
     for (std::size_t panel = 0; panel < panels && list.size() < most_dot_measures * panels; ++panel) {
-      const auto start = [&](std::size_t index) {
-        return rows.lines.begin() + static_cast<std::ptrdiff_t>(index * rows.lines.size() / panels);
-      };
       auto figure = dot_figure(view, rows, {start(panel), start(panel + 1)}, measure);
       if (!figure.traces.empty()) list.push_back(std::move(figure));
     }
@@ -122,7 +133,8 @@ Html fmr_matrix_charts(const ResultsView& view, FigureList& figures, const std::
   for (const auto& grouping : view.results().groupings) {
     if (!grouping.crossed || grouping.cohorts.size() > most_heat_cells) continue;
     for (const auto measure : view.featured()) {
-      if (measure.output->name == "fmr") list.push_back(fmr_matrix(view, system, grouping, measure));
+      if (measure.output->name != "fmr") continue;
+      if (!list.emplace_back(fmr_matrix(view, system, grouping, measure)).traces[0].points.empty()) break;
     }
   }
   return figures.add(

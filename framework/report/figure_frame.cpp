@@ -137,6 +137,7 @@ struct FigureLayout {
     const auto rows = static_cast<double>(figure.y.categories.size());
     const double row = heat ? std::clamp(250 / rows, 12.0, 60.0) : 20 + 4 * static_cast<double>(key.size());
     plot_height = rows > 0 ? std::max(rows * row, 60.0) : 255;
+    plot_height = std::max(plot_height, 6.2 * static_cast<double>(letter_count(figure.y.label)) - 20);
     small = heat && rows > 12;
     const double scale = small ? 0.82 : 1;
     y = axis_ticks(figure, figure.y, plot_height);
@@ -252,10 +253,12 @@ std::vector<Trace> key_entries(const Figure& figure) {
                        .pen = trace.pen,
                        .dashed = trace.dashed && trace.part.empty()});
   }
+  const Pen pen = entries.size() == 1 ? entries[0].pen : Pen{};
+  if (entries.size() == 1 && figure.title.find(entries[0].name) != std::string::npos) entries.clear();
   for (const auto& trace : figure.traces) {
     if (!trace.in_key || trace.part.empty() || std::ranges::count(entries, trace.part, &Trace::name) > 0)
       continue;
-    entries.push_back({.name = trace.part, .dashed = trace.dashed});
+    entries.push_back({.name = trace.part, .pen = pen, .dashed = trace.dashed});
   }
   return entries;
 }

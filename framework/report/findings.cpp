@@ -25,7 +25,7 @@ Html accuracy_sentence(const ResultsView& view, const std::string& system, Measu
   const double fmr = view.value(system, "all", measure.metric->name, "fmr");
   if (measure.output->name == "fnmr" && !std::isnan(fmr)) {
     return html(
-        "<b>{}</b> rejects <b>{}</b> of same-person pairs at a threshold where it accepts {} of "
+        "The system <b>{}</b> rejects <b>{}</b> of same-person pairs at a threshold where it accepts {} of "
         "different-person pairs.",
         system, percent_text(value), percent_text(fmr));
   }
@@ -41,8 +41,8 @@ Html leader_finding(const ResultsView& view, Measure measure) {
     if (measure.output->better < 0) lead = {-lead.value, -lead.high, -lead.low};
     const auto rival = text_at(*best, "runner_up", 0);
     const auto verdict =
-        lead.low > 0 ? html("It is ahead of every other system on the same pairs; the next is {}.", rival)
-        : lead.value == 0      ? html("It is level with {}.", rival)
+        lead.low > 0      ? html("It comes first, and the data supports its lead over the next, {}.", rival)
+        : lead.value == 0 ? html("It is level with {}.", rival)
         : std::isnan(lead.low) ? html("It comes first, before {}, but that lead was not tested.", rival)
                                : html("It comes first, but the data cannot resolve its lead over {}.", rival);
     return finding(
@@ -83,6 +83,14 @@ std::vector<ClearestGap> clearest_of_grouping(const ResultsView& view, const std
   return gaps;
 }
 
+std::vector<std::string> systems_with(const ResultsView& view, const std::vector<ClearestGap>& gaps) {
+  auto systems = view.systems();
+  std::erase_if(systems, [&](const auto& system) {
+    return std::ranges::count(gaps, system, &ClearestGap::system) == 0;
+  });
+  return systems;
+}
+
 Html gap_sides(const ResultsView& view, const ClearestGap& gap) {
   const auto side = [&](const std::string& cohort) {
     return value_text(view.value(gap.system, cohort, gap.measure.metric->name, gap.measure.output->name),
@@ -95,10 +103,8 @@ Html gap_sides(const ResultsView& view, const ClearestGap& gap) {
 Html supported_gap(const ResultsView& view, const std::string& grouping,
                    const std::vector<ClearestGap>& gaps) {
   const auto& gap = gaps[0];
-  std::vector<std::string> others;
-  for (const auto& other : gaps) {
-    if (other.system != gap.system) add_distinct(others, other.system);
-  }
+  auto others = systems_with(view, gaps);
+  std::erase(others, gap.system);
   const auto& output = gap.measure.output->name;
   const auto what = output == "fnmr"  ? "how often it rejects the same person"
                     : output == "fmr" ? "how often it accepts different people"
@@ -108,16 +114,16 @@ Html supported_gap(const ResultsView& view, const std::string& grouping,
   if (!others.empty())
     detail +=
         fmt::format(" The data also supports a gap in {} for {}.", output_label(output), listed(others));
-  return finding("Supported",
-                 html("<b>{}</b> differs by {} in {}: {}.", gap.system, grouping, what, gap_sides(view, gap)),
-                 detail);
+  return finding(
+      "Supported",
+      html("The system <b>{}</b> differs by {} in {}: {}.", gap.system, grouping, what, gap_sides(view, gap)),
+      detail);
 }
 
 Html unresolved_gap(const ResultsView& view, const std::string& grouping,
                     const std::vector<ClearestGap>& gaps) {
   const auto& gap = gaps[0];
-  std::vector<std::string> systems;
-  for (const auto& other : gaps) add_distinct(systems, other.system);
+  const auto systems = systems_with(view, gaps);
   return finding("Unresolved",
                  html("The data cannot resolve a gap by {} for {}. That does not show that there is none.",
                       grouping, listed(systems)),
@@ -126,7 +132,8 @@ Html unresolved_gap(const ResultsView& view, const std::string& grouping,
                       gap.difference.low > 0 ? ", which could be chance among the many gaps examined" : ""));
 }
 
-Html grouping_findings(const ResultsView& view, const GroupingInfo& grouping) {
+void add_grouping_findings(const ResultsView& view, const GroupingInfo& grouping, Html& items,
+                           Html& unresolved) {
   auto gaps = clearest_of_grouping(view, grouping.name);
   const auto label = grouping_label(grouping.name);
   std::vector<std::string> outputs;
@@ -138,7 +145,6 @@ Html grouping_findings(const ResultsView& view, const GroupingInfo& grouping) {
     add_distinct(uneven_systems, gap.system);
     supported[gap.measure.output->name].push_back(gap);
   }
-  Html items;
   std::vector<std::string> told;
   for (const auto& output : outputs) {
     // AUC, EER and the like mostly repeat the two error rates, so they are told only for further systems.
@@ -151,7 +157,7 @@ Html grouping_findings(const ResultsView& view, const GroupingInfo& grouping) {
   }
   std::erase_if(gaps,
                 [&](const ClearestGap& gap) { return std::ranges::count(uneven_systems, gap.system) > 0; });
-  return gaps.empty() ? items : items += unresolved_gap(view, label, gaps);
+  if (!gaps.empty()) unresolved += unresolved_gap(view, label, gaps);
 }
 
 Html unresolvable_fmr(const ResultsView& view, const MetricInfo& metric) {
@@ -221,8 +227,10 @@ Html gap_findings(const ResultsView& view) {
                    "more than chance.");
   }
   Html items;
-  for (const auto& grouping : view.results().groupings) items += grouping_findings(view, grouping);
-  return items;
+  Html unresolved;
+  for (const auto& grouping : view.results().groupings)
+    add_grouping_findings(view, grouping, items, unresolved);
+  return items += unresolved;
 }
 
 Html limit_findings(const ResultsView& view) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "report/view.hpp"
+#include "report/wording.hpp"
 
 namespace matchbench {
 
@@ -53,8 +53,10 @@ void HtmlTable::set(const std::string& column, const Html& cell, bool words) {
 }
 
 Html HtmlTable::footnote(const std::string& note) {
-  if (note.empty()) return {};
-  return html("<sup>{}</sup>", std::to_string(add_distinct(notes_, note) + 1));
+  std::string marks;
+  for (const auto& part : note_parts(note))
+    marks += fmt::format("{}{}", marks.empty() ? "" : ",", add_distinct(notes_, part) + 1);
+  return around(marks, "<sup>{}</sup>");
 }
 
 Html HtmlTable::markup() const {

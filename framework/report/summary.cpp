@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "report/output.hpp"
@@ -34,7 +35,11 @@ std::string terminal_table(TerminalRows rows, std::size_t keys) {
     while (shown.size() < keys) show(shown.size());
     while (next < widths.size() && (shown.size() == keys || used + widths[next] <= terminal_width))
       show(next++);
-    for (const auto& row : rows) {
+    std::string named;
+    for (auto row : rows) {
+      const auto blank = [&](std::size_t column) { return row[column].empty(); };
+      if (std::ranges::all_of(std::span(shown).subspan(keys), blank)) continue;
+      if (std::exchange(named, row[0]) == row[0]) row[0].clear();
       std::string line;
       for (const auto column : shown) {
         line.append(row[column]).append(widths[column] - letter_count(row[column]), ' ');
@@ -53,7 +58,8 @@ class TerminalCells {
     auto text = value_text(estimate->value, measure);
     if (const auto interval = interval_text(*estimate, measure); !interval.empty())
       text += " (" + interval + ")";
-    if (!estimate->note.empty()) text += fmt::format(" [{}]", add_distinct(notes_, estimate->note) + 1);
+    for (const auto& note : note_parts(estimate->note))
+      text += fmt::format(" [{}]", add_distinct(notes_, note) + 1);
     return text;
   }
 
@@ -70,21 +76,12 @@ class TerminalCells {
   std::vector<std::string> notes_;
 };
 
-std::string terminal_metrics(const ResultsView& view, const std::vector<std::string>& cohorts,
-                             bool with_counts, TerminalCells& cells) {
+/// Systems with cohorts.
+using SummaryPlaces = std::vector<std::pair<std::string, std::string>>;
+
+std::string terminal_metrics(const ResultsView& view, const SummaryPlaces& places, TerminalCells& cells) {
   TerminalRows rows{{"system", "cohort"}};
-  std::vector<std::pair<std::string, std::string>> places;
-  for (const auto& system : view.systems()) {
-    for (const auto& cohort : cohorts) {
-      const auto has_row = [&](Measure measure) { return view.find(system, cohort, measure) != nullptr; };
-      if (std::ranges::none_of(view.measures(), has_row) &&
-          view.find(system, cohort, "counts", "mated") == nullptr) {
-        continue;
-      }
-      rows.push_back({places.empty() || places.back().first != system ? system : "", cohort});
-      places.emplace_back(system, cohort);
-    }
-  }
+  for (const auto& [system, cohort] : places) rows.push_back({system, cohort});
   const auto add_column = [&](const std::string& title, const std::string& metric,
                               const std::string& output) {
     const auto find = [&](const auto& place) { return view.find(place.first, place.second, metric, output); };
@@ -94,18 +91,41 @@ std::string terminal_metrics(const ResultsView& view, const std::vector<std::str
       rows[row + 1].push_back(cells.cell(find(places[row]), view.measure(metric, output)));
     }
   };
-  if (with_counts) {
-    add_column("mated", "counts", "mated"), add_column("non-mated", "counts", "non_mated");
-    for (const auto* output : {"failed_mated", "failed_non_mated"}) {
-      const auto any = [&](const auto& system) { return view.value(system, "all", "counts", output) > 0; };
-      if (std::ranges::any_of(view.systems(), any)) add_column(output, "counts", output);
-    }
+  add_column("mated", "counts", "mated"), add_column("non-mated", "counts", "non_mated");
+  for (const auto* output : {"failed_mated", "failed_non_mated"}) {
+    const auto any = [&](const auto& system) { return view.value(system, "all", "counts", output) > 0; };
+    if (std::ranges::any_of(view.systems(), any)) add_column(output, "counts", output);
   }
   for (const auto [metric, output] : view.measures()) {
     const auto title = metric->name == output->name ? metric->name : metric->name + '.' + output->name;
     add_column(title, metric->name, output->name);
   }
   return terminal_table(rows, 2);
+}
+
+/// Every cohort where there is room; else only the fusions' cohorts; else none.
+std::string terminal_systems(const ResultsView& view, TerminalCells& cells) {
+  SummaryPlaces places;
+  SummaryPlaces gaps;
+  int brevity = 0;
+  for (; brevity == 0 || (places.size() > most_summary_rows && brevity < 3); ++brevity) {
+    places.clear(), gaps.clear();
+    for (const auto& system : view.results().systems) {
+      const bool whole = brevity == 0 || (brevity == 1 && system.kind == "fusion");
+      for (const auto& cohort : std::span(view.cohorts()).first(whole ? view.cohorts().size() : 1)) {
+        if (view.find(system.name, cohort, "counts", "mated") != nullptr)
+          places.emplace_back(system.name, cohort);
+      }
+      for (const auto& grouping : view.results().groupings) {
+        if (whole) gaps.emplace_back(system.name, grouping.name);
+      }
+    }
+  }
+  auto text = terminal_metrics(view, places, cells);
+  text += terminal_metrics(view, gaps, cells);
+  return brevity > 1 && view.cohorts().size() > 1
+             ? text + "metrics.csv has every system's figures for each cohort.\n\n"
+             : text;
 }
 
 std::string terminal_comparisons(const Results& results, TerminalCells& cells) {
@@ -126,13 +146,13 @@ std::string terminal_comparisons(const Results& results, TerminalCells& cells) {
 std::string terminal_designs(const Results& results, TerminalCells& cells) {
   TerminalRows totals{{"design", "output", "value"}};
   TerminalRows strata{{"design", "stratum", "size"}};
-  std::array<std::string, 2> last;
+
   for (const auto& row : results.designs) {
     const bool total = row.stratum == "all";
     if (!total && row.output != "size") continue;
-    const bool repeated = std::exchange(last.at(total ? 0 : 1), row.design) == row.design;
+
     (total ? totals : strata)
-        .push_back({repeated ? "" : row.design, total ? row.output : row.stratum, cells.cell(&row.estimate)});
+        .push_back({row.design, total ? row.output : row.stratum, cells.cell(&row.estimate)});
   }
   return terminal_table(totals, 2) + (strata.size() > most_summary_rows
                                           ? "Each stratum's size is in designs.csv.\n\n"
@@ -145,20 +165,11 @@ std::string summary_table(const Results& results) {
   const ResultsView view(results);
   TerminalCells cells;
   std::string text = printable(results.title);
-  if (results.simulated) text += text.empty() ? "Simulated data" : " (simulated data)";
+  if (results.simulated && text.find("simulated") == std::string::npos)
+    text += text.empty() ? "Simulated data" : " (simulated data)";
   if (!text.empty()) text += "\n\n";
 
-  const bool brief =
-      view.systems().size() * view.cohorts().size() > most_summary_rows && view.cohorts().size() > 1;
-  text += terminal_metrics(view, brief ? std::vector<std::string>{"all"} : view.cohorts(), true, cells);
-  if (brief) {
-    text +=
-        fmt::format("The figures for each of {} cohorts are in metrics.csv.\n\n", view.cohorts().size() - 1);
-  } else {
-    std::vector<std::string> gaps;
-    for (const auto& grouping : results.groupings) gaps.push_back(grouping.name);
-    text += terminal_metrics(view, gaps, false, cells);
-  }
+  text += terminal_systems(view, cells);
   text += terminal_comparisons(results, cells);
   text += terminal_designs(results, cells);
   if (results.replicates > 0 && !view.systems().empty()) {

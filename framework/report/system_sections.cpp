@@ -32,8 +32,8 @@ std::vector<std::string> fusions_first(const ResultsView& view) {
 
 /// All systems on one cohort; where they are many, the fusions apart from the rest.
 std::vector<LineSet> system_sets(const ResultsView& view, FigureList& figures, const std::string& cohort) {
-  const auto where = cohort == "all" ? "all pairs" : full_cohort_label(cohort);
-  std::vector<LineSet> sets{{"fusions-" + cohort, "fusions, " + where}, {"systems-" + cohort, where}};
+  const auto where = cohort == "all" ? "all pairs" : grouping_label(cohort) + ' ' + cohort_label(cohort);
+  std::vector<LineSet> sets{{"fusions-" + cohort, "fusions on " + where}, {"systems-" + cohort, where}};
   for (const auto& system : view.systems()) {
     const bool apart = view.systems().size() > distinct_pens && system_info(view, system).kind == "fusion";
     sets[apart ? 0 : 1].lines.push_back({system, cohort, system, figures.system_pen(system)});
@@ -72,7 +72,7 @@ Html worst_errors(const ResultsView& view, const std::string& system) {
     const bool false_match = property(worst->keys, "errors") == "false_match";
     lists +=
         folded(false_match ? "Different people who scored most alike" : "The same person, scored least alike",
-               table.markup());
+               table.markup(), worst->texts.contains("probe_thumbnail"));
   }
   return around(lists, "<h3>The worst errors</h3>\n<p class=explain>{}</p>\n{}",
                 "These pairs are the first to become false matches and false non-matches. Check them for "
@@ -98,7 +98,9 @@ Html fmr_matrix_table(const ResultsView& view, const std::string& system) {
     if (!grouping.crossed || grouping.cohorts.size() > most_matrix_cells_listed) continue;
     std::vector<TableEntry> entries;
     for (const auto& cohort : grouping.cohorts) entries.push_back({cohort_label(cohort), system, cohort});
-    tables += folded("The counts by " + grouping_label(grouping.name), fmr_table(view, entries));
+    tables += folded("The counts behind the matrix of " +
+                         side_label(grouping.name.substr(0, grouping.name.find("&reference."))),
+                     fmr_table(view, entries));
   }
   return tables;
 }
@@ -121,7 +123,7 @@ Html system_panel(const ResultsView& view, FigureList& figures, const std::strin
     sets.push_back(std::move(set));
   }
   const bool by_cohort = !sets.empty();
-  if (!by_cohort) sets.push_back({system, system, {{system, "all", "all pairs", nth_pen(0)}}});
+  if (!by_cohort) sets.push_back({system, system, {{system, "all", system, figures.system_pen(system)}}});
 
   auto panel = system_description(system_info(view, system));
   if (by_cohort || view.systems().size() == 1) panel += cohort_tables(view, figures, system);
@@ -173,19 +175,20 @@ Html systems_section(const ResultsView& view, FigureList& figures) {
     entries.push_back({system, system, "all"});
     rows.lines.push_back({system, "all", system, figures.system_pen(system)});
   }
-  auto sets = system_sets(view, figures, "all");
+  const auto sets = system_sets(view, figures, "all");
+  std::vector<LineSet> within;
   // With few cohorts, the systems are compared on each too.
   const auto& groupings = view.results().groupings;
   if (!groupings.empty() && !groupings[0].crossed && groupings[0].cohorts.size() <= 4) {
     for (const auto& cohort : groupings[0].cohorts) {
-      sets.emplace_back(system_sets(view, figures, cohort)[0]).roc_only = true;
+      within.emplace_back(system_sets(view, figures, cohort)[0]).roc_only = true;
     }
-    std::ranges::stable_partition(sets, [](const LineSet& set) { return set.name.starts_with("fusions"); });
   }
   auto section = metric_tables(view, entries);
   section += dot_charts(view, figures, rows);
   section += trade_off_charts(view, figures, sets);
-  return section += series_charts(view, figures, system_sets(view, figures, "all"));
+  section += trade_off_charts(view, figures, within);
+  return section += series_charts(view, figures, sets);
 }
 
 Html cohorts_section(const ResultsView& view, FigureList& figures) {
@@ -201,8 +204,12 @@ Html cohorts_section(const ResultsView& view, FigureList& figures) {
                               "cohort are only in metrics.csv.</p>"));
   }
   Html section;
+  if (!panels.empty() && view.datasets("thresholds").empty() && !view.measures().empty()) {
+    section = html(
+        "<p class=explain>These results hold no curves, as after a run with <code>--no-report</code>.</p>\n");
+  }
   if (view.systems().size() > 1) {
-    section = html("<label class=chooser hidden>System <select>{}</select></label>\n", options);
+    section += html("<label class=chooser hidden>System <select>{}</select></label>\n", options);
   }
   section += panels;
   return section += matcher_costs(view);

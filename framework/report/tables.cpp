@@ -41,9 +41,7 @@ Html measures_table(const ResultsView& view, const std::vector<TableEntry>& entr
     const auto has_row = [&](Measure measure) {
       return view.find(entry.system, entry.cohort, measure) != nullptr;
     };
-    const bool counted_only =
-        !one_metric && view.find(entry.system, entry.cohort, "counts", "mated") != nullptr;
-    if (std::ranges::none_of(columns, has_row) && !counted_only) continue;
+    if (std::ranges::none_of(columns, has_row) && !columns.empty()) continue;
     table.add_row(entry.label);
     for (const auto measure : columns) {
       const auto title = one_metric ? output_label(measure.output->name) : measure_label(measure);
@@ -51,9 +49,8 @@ Html measures_table(const ResultsView& view, const std::vector<TableEntry>& entr
     }
     for (const auto& output : counts) {
       const double count = view.value(entry.system, entry.cohort, "counts", output);
-      const bool absent = output.starts_with("failed") || output == "subjects"
-                              ? !(view.value(entry.system, "all", "counts", output) > 0)
-                              : false;
+      const bool always = output.ends_with("mated") && !output.starts_with("failed");
+      const bool absent = !always && !(view.value(entry.system, "all", "counts", output) > 0);
       if (!std::isnan(count) && !absent) table.set(capitalised(output_label(output)), number_text(count));
     }
   }
@@ -91,9 +88,19 @@ Html metric_tables(const ResultsView& view, const std::vector<TableEntry>& entri
     (first ? lead : others) +=
         folded(title, measures_table(view, entries, columns, true, {"subjects"}), first);
   }
-  const auto overall = measures_table(view, entries, singles, false,
-                                      {"mated", "non_mated", "failed_mated", "failed_non_mated", "subjects"});
-  lead += folded(singles.empty() ? "Pairs" : "Overall accuracy and pairs", overall, true);
+  const std::vector<std::string> counts{"mated", "non_mated", "failed_mated", "failed_non_mated", "subjects"};
+  if (!singles.empty())
+    lead += folded("Overall accuracy", measures_table(view, entries, singles, false, counts), true);
+  auto with_pairs = entries;
+  std::erase_if(with_pairs, [&](const auto& entry) {
+    return view.find(entry.system, entry.cohort, "counts", "mated") == nullptr;
+  });
+  const bool all_counted = std::ranges::all_of(with_pairs, [&](const auto& entry) {
+    return std::ranges::any_of(
+        singles, [&](Measure one) { return view.find(entry.system, entry.cohort, one) != nullptr; });
+  });
+  if (!all_counted)
+    others += folded("Pairs", measures_table(view, with_pairs, {}, false, counts), lead.empty());
   return lead += others;
 }
 

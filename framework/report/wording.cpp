@@ -18,13 +18,15 @@ bool starts_letter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U
 
 /// The decimal places that show `digits` significant digits of a positive number.
 int decimal_places(double value, int digits) {
-  return std::clamp(digits - 1 - static_cast<int>(std::floor(std::log10(value))), 0, 15);
+  const double rounded = value / (1 - 0.5 * std::pow(10, -digits));  // 0.09999 will be shown as 0.100.
+  return std::clamp(digits - 1 - static_cast<int>(std::floor(std::log10(rounded))), 0, 15);
 }
 
 /// Shows two digits of what a proportion lacks to be `whole`, however close it is.
 std::string proportion_text(double value, double whole, int digits) {
   const double size = std::abs(value);
   if (size == 0 || size >= whole || std::isnan(size)) return number_text(value, digits);
+  if (whole - size < whole * 1e-7 && value > 0) return whole == 1 ? ">0.9999999" : ">99.99999";
   return fmt::format("{:.{}f}", value,
                      std::max(decimal_places(size, digits), decimal_places(whole - size, 2)));
 }
@@ -77,10 +79,11 @@ std::string short_percent(double rate) {
   return text.substr(0, text[last] == '.' ? last : last + 1) + '%';
 }
 
-std::string p_value_text(double p) { return p < 1e-4 ? "< 0.0001" : number_text(p, 3); }
+std::string p_value_text(double p) { return p < 1e-4 ? "<\u00A00.0001" : number_text(p, 3); }
 
 std::string holm_text(double p_holm) {
-  return fmt::format("p {}{} after Holm's correction", p_holm < 1e-4 ? "" : "= ", p_value_text(p_holm));
+  return fmt::format("p\u00A0{}{} after Holm's correction", p_holm < 1e-4 ? "" : "=\u00A0",
+                     p_value_text(p_holm));
 }
 
 bool is_rate(Measure measure) {
@@ -122,6 +125,10 @@ bool stands_under_a_rate(const ResultsView& view, Measure measure) {
 std::string cohort_label(std::string_view cohort) { return join(cohort_parts(cohort)[1], ", "); }
 
 std::string grouping_label(std::string_view grouping) { return listed(cohort_parts(grouping)[0], 99); }
+
+std::string side_label(std::string_view side) {
+  return grouping_label(replaced(replaced(side, "probe.", ""), "reference.", ""));
+}
 
 std::string full_cohort_label(std::string_view cohort) {
   auto [attributes, labels] = cohort_parts(cohort);
@@ -172,6 +179,13 @@ std::string measure_label(Measure measure) {
   if (metric->plugin == "rank") return fmt::format("rank-{} {}", property(metric->options, "rank"), label);
   if (metric->name == output->name || metric->name == "counts") return label;
   return fmt::format("{} ({})", label, metric->name);
+}
+
+std::vector<std::string> note_parts(std::string_view note) {
+  std::vector<std::string> parts;
+  for (const auto part : std::views::split(note, std::string_view("; ")))
+    parts.emplace_back(part.begin(), part.end());
+  return parts;
 }
 
 std::string replaced(std::string_view text, std::string_view part, std::string_view by) {

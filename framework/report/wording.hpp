@@ -33,6 +33,8 @@ bool stands_under_a_rate(const ResultsView& view, Measure measure);
 /// `race=asian&sex=f` as `asian, f`, and `race=*&sex=*` as `race and sex`.
 std::string cohort_label(std::string_view cohort);
 std::string grouping_label(std::string_view grouping);
+/// `probe.race=*&probe.sex=*` as `race and sex`.
+std::string side_label(std::string_view side);
 /// `race=asian&sex=f` as `race: asian, sex: f`, for where no heading names the grouping.
 std::string full_cohort_label(std::string_view cohort);
 /// `worst_fmr_ratio` as `worst FMR ratio`.
@@ -40,6 +42,9 @@ std::string output_label(std::string_view output);
 /// Where a metric's threshold is, as in `at FMR 0.1%`; empty if it has none.
 std::string threshold_label(const MetricInfo& metric);
 std::string measure_label(Measure measure);
+
+/// The remarks that a note joins with semicolons.
+std::vector<std::string> note_parts(std::string_view note);
 
 std::string replaced(std::string_view text, std::string_view part, std::string_view by);
 std::string capitalised(std::string text);

@@ -23,7 +23,8 @@ Results small_results(double auc = 0.1 + 0.2) {
   Results results{.title = "A \"small\" étude\n", .seed = UINT64_MAX, .replicates = 10, .level = 0.95};
   results.systems = {{.name = "=a,b", .kind = "scores", .distance = true}};
   results.metric_infos = {{.name = "auc", .plugin = "auc", .outputs = {{"auc", MB_OUTPUT_OF_CURVE, 1}}}};
-  results.metrics = {{"=a,b", "all", "auc", "auc", {auc, undefined, undefined, "few"}}};
+  results.metrics = {{"=a,b", "all", "auc", "auc", {auc, undefined, undefined, "few"}},
+                     {"=a,b", "all", "counts", "mated", {9}}};
   results.datasets = {{"odd", {{"k", "v"}}, {{"x", {HUGE_VAL, -HUGE_VAL, undefined, 5e-324, 1e300}}}, {}}};
   results.experiment = "title: small\n";
   return results;
@@ -61,7 +62,8 @@ TEST_CASE("results read back whole") {
 TEST_CASE_METHOD(OutputFolder, "tables are always written, and formulas stay text") {
   write_results(small_results(), path, false);
   CHECK(read("metrics.csv") ==
-        "system,cohort,metric,output,value,low,high,note\n\"'=a,b\",all,auc,auc,0.30000000000000004,,,few\n");
+        "system,cohort,metric,output,value,low,high,note\n\"'=a,b\",all,auc,auc,0.30000000000000004,,,few\n"
+        "\"'=a,b\",all,counts,mated,9,,,\n");
   CHECK(read("designs.csv") == "design,stratum,output,value,low,high,note\n");
   CHECK_THAT(summary_table(small_results()), Catch::Contains("0.3000 [1]") && Catch::Contains("[1] few"));
 }
@@ -122,6 +124,7 @@ TEST_CASE("a rate is never rounded to nothing or to everything") {
   CHECK(percent_text(0) == "0%");
   CHECK(percent_text(1) == "100%");
   CHECK(percent_text(0.05751) == "5.75%");
+  CHECK(percent_text(0.00099989) == "0.100%");
   CHECK(percent_text(1e-9) == "0.000000100%");
   CHECK(percent_text(0.999949) == "99.9949%");
   CHECK(number_text(43430445) == "43,430,445");

@@ -5,7 +5,7 @@ function percent(errors, trials) {
   if (trials === 0) return "–";
   const value = (100 * errors) / trials;
   if (Number.isInteger(value)) return `${value}%`;
-  const places = (number, digits) => digits - 1 - Math.floor(Math.log10(number));
+  const places = (number, digits) => digits - 1 - Math.floor(Math.log10(number / (1 - 0.5 * 10 ** -digits)));
   return `${value.toFixed(Math.max(places(value, 3), places(100 - value, 2)))}%`;
 }
 
@@ -32,6 +32,7 @@ function startSlider(slider) {
         const [value, counts, bar] = entry.cell.children;
         value.textContent = percent(entry.errors[at], entry.trials);
         counts.textContent = `${entry.errors[at].toLocaleString("en")} of ${entry.trials.toLocaleString("en")}`;
+        bar.hidden = shown.length === 1;
         bar.style.width = `${(100 * rate(entry)) / largest}%`;
       }
     }
