@@ -18,8 +18,12 @@ class ComparisonView {
       if (row.comparison == name) rows.push_back({row.term, row.output, &row.estimate});
     }
     for (const auto* subject : view.datasets("compared", {{"comparison", name}})) {
-      const auto value = property(subject->keys, "value");
-      measure = view.measure(value.substr(0, value.rfind('.')), value.substr(value.rfind('.') + 1));
+      const auto named = [&](const char* key) {
+        const auto value = property(subject->keys, key);
+        return view.measure(value.substr(0, value.rfind('.')), value.substr(value.rfind('.') + 1));
+      };
+      measure = named("value");
+      rater_measure = named("rater_value");
       systems_ = subject;
     }
   }
@@ -27,12 +31,14 @@ class ComparisonView {
   [[nodiscard]] std::string system(std::size_t index) const { return part("systems", index); }
   [[nodiscard]] std::string cohort(std::size_t index) const { return part("cohorts", index); }
   [[nodiscard]] std::string what() const {
-    return measure.metric == nullptr ? "the figure" : measure_label(measure);
+    if (measure.metric == nullptr) return "the figure";
+    const bool one_kind = rater_measure.metric == nullptr || rater_measure == measure;
+    return measure_label(measure) + (one_kind ? "" : " (" + measure_label(rater_measure) + " for raters)");
   }
 
   std::string name;
   LongRows rows;
-  Measure measure;
+  Measure measure, rater_measure;
 
  private:
   [[nodiscard]] std::string part(const std::string& column, std::size_t index) const {
@@ -94,9 +100,10 @@ Html stability_finding(const ResultsView& view, const ComparisonView& one) {
   std::vector<std::string> uneven;
   std::vector<std::string> ranges;
   for (const auto& [who, output, estimate] : one.rows) {
-    if (output == "p_holm" && is_supported(view, estimate->value)) uneven.push_back(who);
+    if (output == "p_holm" && is_supported(view, estimate->value)) uneven.push_back(term_label(who));
     if (output == "range")
-      ranges.push_back(fmt::format("{} for {}", difference_text({estimate->value}, one.measure), who));
+      ranges.push_back(
+          fmt::format("{} for {}", difference_text({estimate->value}, one.measure), term_label(who)));
   }
   return finding(
       uneven.empty() ? "Unresolved" : "Supported",
@@ -104,9 +111,11 @@ Html stability_finding(const ResultsView& view, const ComparisonView& one) {
           ? html("The data cannot resolve whether anyone compared under <code>{}</code> does better on one "
                  "cohort than another.",
                  one.name)
-          : html("The data shows that performance changes with the cohort for <b>{}</b>.", listed(uneven)),
-      html("Comparison <code>{}</code>: from the best cohort to the worst is {}.", one.name,
-           listed(ranges, 6)));
+          : html(
+                "The data shows that performance changes with the cohort for <b>{}</b>.{}", listed(uneven),
+                uneven.size() < ranges.size() ? " For the others compared, it cannot resolve a change." : ""),
+      html("Comparison <code>{}</code>: from the best cohort to the worst, {} moves by {}.", one.name,
+           one.what(), listed(ranges, 6)));
 }
 
 Html comparison_finding(const ResultsView& view, const ComparisonView& one) {
@@ -147,16 +156,20 @@ Html comparison_finding(const ResultsView& view, const ComparisonView& one) {
 }
 
 /// Estimates with cohorts along the bottom and a line for each value of `column`.
-Figure interaction_figure(const ComparisonView& one, const Dataset& plot, FigureList& figures) {
-  Figure figure{
+Chart interaction_figure(const ComparisonView& one, const Dataset& plot, FigureList& figures) {
+  Chart figure{
       .name = "interaction-" + one.name, .title = "Interaction: " + one.name, .y = measure_axis(one.measure)};
   std::vector<std::string> systems;
+  // In one order in every figure, whichever way round its comparison names them.
+  for (const auto& cohort : text_column(plot, "cohort"))
+    add_distinct(figure.x.categories, cohort_label(cohort));
+  std::ranges::sort(figure.x.categories);
   for (std::size_t row = 0; row < dataset_rows(plot); ++row) {
     const auto system = text_at(plot, "system", row);
     const auto cohort = text_at(plot, "cohort", row);
     if (add_distinct(systems, system) == figure.traces.size()) {
       const bool raters = system != one.system(0) && system != one.system(1);
-      figure.traces.push_back({.name = raters ? cohort_label(system) + " raters" : system,
+      figure.traces.push_back({.name = raters ? term_label(system) : system,
                                .mark = Mark::joined,
                                .pen = raters ? nth_pen(systems.size() - 1) : figures.system_pen(system)});
     }
@@ -168,9 +181,10 @@ Figure interaction_figure(const ComparisonView& one, const Dataset& plot, Figure
   return figure;
 }
 
-Figure humans_figure(const ComparisonView& one, const Dataset& plot, FigureList& figures) {
-  Figure figure{
-      .name = "humans-" + one.name, .title = "Across cohorts: " + one.name, .x = measure_axis(one.measure)};
+Chart humans_figure(const ComparisonView& one, const Dataset& plot, FigureList& figures) {
+  Chart figure{.name = "humans-" + one.name,
+               .title = "Across cohorts: " + one.name,
+               .x = {.label = capitalised(one.what()), .percent = is_rate(one.measure)}};
   std::vector<std::string> cohorts;
   for (std::size_t row = 0; row < dataset_rows(plot); ++row) {
     const auto cohort = text_at(plot, "cohort", row);
@@ -179,7 +193,7 @@ Figure humans_figure(const ComparisonView& one, const Dataset& plot, FigureList&
           {.name = cohort_label(cohort), .mark = Mark::dots, .pen = figures.cohort_pen(cohort)});
     }
     const auto [value, low, high, note] = estimate_at(plot, "value", row);
-    const auto place = add_distinct(figure.y.categories, text_at(plot, "who", row));
+    const auto place = add_distinct(figure.y.categories, term_label(text_at(plot, "who", row)));
     figure.traces[add_distinct(cohorts, cohort)].points.push_back(
         {value, static_cast<double>(place), low, high});
   }
@@ -196,8 +210,9 @@ Html comparison_findings(const ResultsView& view) {
 
 Html comparisons_section(const ResultsView& view, FigureList& figures) {
   Html tables;
-  std::vector<Figure> interactions;
-  std::vector<Figure> humans;
+  std::vector<Chart> interactions;
+  std::vector<Chart> humans;
+  bool with_humans = false;
   for (const auto& one : comparison_views(view)) {
     const bool two_systems = one.system(0) != one.system(1) &&
                              std::ranges::count(one.rows, "standard_error", &LongRow::output) > 0;
@@ -208,6 +223,7 @@ Html comparisons_section(const ResultsView& view, FigureList& figures) {
       interactions.push_back(interaction_figure(one, *plot, figures));
     }
     for (const auto* plot : view.datasets("humans", {{"comparison", one.name}})) {
+      with_humans |= std::ranges::count(text_column(*plot, "kind"), "human") > 0;
       humans.push_back(humans_figure(one, *plot, figures));
     }
   }
@@ -216,7 +232,7 @@ Html comparisons_section(const ResultsView& view, FigureList& figures) {
                   "Lines that are not parallel mean that the gap depends on the cohort. Bars are intervals.",
                   std::move(interactions));
   section +=
-      figures.add("Stability across cohorts",
+      figures.add(with_humans ? "Humans beside algorithms" : "Stability across cohorts",
                   "Points that lie close together in a row mean steady performance. Bars are intervals.",
                   std::move(humans));
   return section += around(tables, "<h3>Tests</h3>\n<p class=explain>{}</p>\n{}",

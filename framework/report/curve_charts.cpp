@@ -21,11 +21,11 @@ Trace line_trace(const Line& line, const Dataset& dataset, const std::vector<std
 }
 
 /// FNMR against FMR, on an FMR axis that starts just short of what the largest cohort resolves.
-Figure det_figure(const ResultsView& view, const LineSet& set) {
-  Figure figure{.name = "det-" + set.name,
-                .title = "DET: " + set.title,
-                .x = {"False match rate (FMR)", Scale::probit, true},
-                .y = {"False non-match rate (FNMR)", Scale::probit, true}};
+Chart det_figure(const ResultsView& view, const LineSet& set) {
+  Chart figure{.name = "det-" + set.name,
+               .title = "DET: " + set.title,
+               .x = {"False match rate (FMR)", Scale::probit, true},
+               .y = {"False non-match rate (FNMR)", Scale::probit, true}};
   double most_pairs = 1;
   for (const auto& line : set.lines) {
     const auto* curve = line_dataset(view, "curve", line);
@@ -47,7 +47,7 @@ Figure det_figure(const ResultsView& view, const LineSet& set) {
   return figure;
 }
 
-void fit_trade_off(Figure& det, Figure& roc) {
+void fit_trade_off(Chart& det, Chart& roc) {
   std::vector<double> fnmrs;
   double last_fmr = 0;
   for (const auto& trace : det.traces) {
@@ -68,7 +68,7 @@ void fit_trade_off(Figure& det, Figure& roc) {
   }
 }
 
-Figure roc_figure(Figure figure, const LineSet& set) {
+Chart roc_figure(Chart figure, const LineSet& set) {
   figure.name = "roc-" + set.name;
   figure.title = "ROC: " + set.title;
   figure.x.scale = Scale::log;
@@ -79,11 +79,11 @@ Figure roc_figure(Figure figure, const LineSet& set) {
   return figure;
 }
 
-void append_figures(std::vector<Figure>& list, const std::vector<Figure>& more) {
+void append_figures(std::vector<Chart>& list, const std::vector<Chart>& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
-void add_trace_pair(Figure& figure, Trace solid, Trace dashed, const char* solid_part,
+void add_trace_pair(Chart& figure, Trace solid, Trace dashed, const char* solid_part,
                     const char* dashed_part) {
   solid.part = solid_part;
   dashed.part = dashed_part;
@@ -93,9 +93,7 @@ void add_trace_pair(Figure& figure, Trace solid, Trace dashed, const char* solid
 }
 
 std::string score_word(const ResultsView& view, const LineSet& set) {
-  const auto& systems = view.results().systems;
-  return std::ranges::find(systems, set.lines.at(0).system, &SystemInfo::name)->distance ? "Distance"
-                                                                                         : "Score";
+  return system_info(view, set.lines.at(0).system).distance ? "Distance" : "Score";
 }
 
 /// Joins a histogram's equal bins until there are about as many as its `pairs` can fill (Rice's rule).
@@ -114,11 +112,11 @@ Trace with_wider_bins(Trace trace, double pairs) {
   return trace;
 }
 
-Figure density_figure(const ResultsView& view, const LineSet& set) {
-  Figure figure{.name = "density-" + set.name,
-                .title = "Scores: " + set.title,
-                .x = {score_word(view, set)},
-                .y = {.label = "Density", .low = 0}};
+Chart density_figure(const ResultsView& view, const LineSet& set) {
+  Chart figure{.name = "density-" + set.name,
+               .title = "Scores: " + set.title,
+               .x = {score_word(view, set)},
+               .y = {.label = "Density", .low = 0}};
   for (const auto& line : set.lines) {
     const auto* density = line_dataset(view, "density", line);
     if (density == nullptr) continue;
@@ -131,11 +129,11 @@ Figure density_figure(const ResultsView& view, const LineSet& set) {
   return figure;
 }
 
-Figure threshold_figure(const ResultsView& view, const LineSet& set) {
-  Figure figure{.name = "thresholds-" + set.name,
-                .title = "Error rates: " + set.title,
-                .x = {score_word(view, set) + " threshold"},
-                .y = {"Error rate", Scale::log, true}};
+Chart threshold_figure(const ResultsView& view, const LineSet& set) {
+  Chart figure{.name = "thresholds-" + set.name,
+               .title = "Error rates: " + set.title,
+               .x = {score_word(view, set) + " threshold"},
+               .y = {"Error rate", Scale::log, true}};
   std::vector<double> rates{1};
   for (const auto& line : set.lines) {
     const auto* counts = line_dataset(view, "thresholds", line);
@@ -189,11 +187,11 @@ SeriesStyle series_style(const std::string& name) {
   return found != known.end() ? *found : SeriesStyle{name, name, "A series from a metric.", {"x"}, {"y"}};
 }
 
-std::vector<Figure> series_figures(const ResultsView& view, const LineSet& set, const SeriesStyle& style,
-                                   const std::string& metric) {
-  const Figure frame{.name = style.name + '-' + set.name, .title = set.title, .x = style.x, .y = style.y};
+std::vector<Chart> series_figures(const ResultsView& view, const LineSet& set, const SeriesStyle& style,
+                                  const std::string& metric) {
+  const Chart frame{.name = style.name + '-' + set.name, .title = set.title, .x = style.x, .y = style.y};
   auto figure = frame;
-  std::vector<Figure> scatters;
+  std::vector<Chart> scatters;
   std::vector<double> ranks{1, 2};
   for (const auto& line : set.lines) {
     const auto* series = line_dataset(view, "series", line, {{"name", style.name}, {"metric", metric}});
@@ -218,7 +216,7 @@ std::vector<Figure> series_figures(const ResultsView& view, const LineSet& set, 
 }  // namespace
 
 Html trade_off_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets) {
-  std::vector<Figure> list;
+  std::vector<Chart> list;
   for (const auto& set : sets) {
     auto det = det_figure(view, set);
     auto roc = roc_figure(det, set);
@@ -245,7 +243,7 @@ Html trade_off_charts(const ResultsView& view, FigureList& figures, const std::v
 }
 
 Html score_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets) {
-  std::vector<Figure> list;
+  std::vector<Chart> list;
   for (const auto& set : sets) {
     append_figures(list, in_panels(density_figure(view, set), 2));
     append_figures(list, in_panels(threshold_figure(view, set), 2));
@@ -266,7 +264,7 @@ Html series_charts(const ResultsView& view, FigureList& figures, const std::vect
   Html charts;
   for (const auto& [name, metric] : kinds) {
     const auto style = series_style(name);
-    std::vector<Figure> list;
+    std::vector<Chart> list;
     for (const auto& set : sets) {
       // A scatter plot is of one system on one cohort, so it is not repeated where systems are compared.
       if (name == "impostor_scatter" && set.lines.front().system != set.lines.back().system) continue;

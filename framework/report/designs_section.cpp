@@ -49,8 +49,8 @@ Html plan_finding(const DesignView& design) {
                  detail);
 }
 
-Figure allocation_figure(const DesignView& design, FigureList& figures) {
-  Figure figure{
+Chart allocation_figure(const DesignView& design, FigureList& figures) {
+  Chart figure{
       .name = "allocation-" + design.name, .title = design.name, .x = {.label = "Sample size", .low = 0}};
   for (const auto& [stratum, output, estimate] : design.rows) {
     if (output != "size" || stratum == "all") continue;
@@ -67,12 +67,12 @@ Figure allocation_figure(const DesignView& design, FigureList& figures) {
 }
 
 /// Size against bound and, unless the design is itself a simple random sample, its saving.
-std::vector<Figure> bound_figures(const DesignView& design, const Dataset& sizes) {
+std::vector<Chart> bound_figures(const DesignView& design, const Dataset& sizes) {
   const Axis bound{"Error bound", Scale::log, !std::isnan(design.total("assumed_rate").value)};
-  Figure size{.name = "size-" + design.name,
-              .title = design.name + ": size",
-              .x = bound,
-              .y = {"Sample size", Scale::log}};
+  Chart size{.name = "size-" + design.name,
+             .title = design.name + ": size",
+             .x = bound,
+             .y = {"Sample size", Scale::log}};
   size.traces.push_back(
       {.name = design.name, .pen = nth_pen(0), .points = dataset_points(sizes, {"bound", "size"})});
   const auto bounds = number_column(sizes, "bound");
@@ -86,10 +86,10 @@ std::vector<Figure> bound_figures(const DesignView& design, const Dataset& sizes
   if (std::ranges::all_of(savings, [](double saving) { return saving == 0; })) return {size};
   size.traces.push_back(
       {.name = "simple random", .points = dataset_points(sizes, {"bound", "simple_size"}), .dashed = true});
-  Figure saving{.name = "saving-" + design.name,
-                .title = design.name + ": saving",
-                .x = size.x,
-                .y = {"Saving against simple random", Scale::linear, true}};
+  Chart saving{.name = "saving-" + design.name,
+               .title = design.name + ": saving",
+               .x = size.x,
+               .y = {"Saving against simple random", Scale::linear, true}};
   if (std::ranges::min(savings) >= 0) saving.y.low = 0;
   if (std::ranges::max(savings) <= 0) saving.y.high = 0;
   saving.traces.push_back({.name = design.name,
@@ -99,12 +99,12 @@ std::vector<Figure> bound_figures(const DesignView& design, const Dataset& sizes
   return {size, saving};
 }
 
-Figure label_error_figure(const Dataset& errors, FigureList& figures) {
+Chart label_error_figure(const Dataset& errors, FigureList& figures) {
   const auto design = property(errors.keys, "design");
-  Figure figure{.name = "label-errors-" + design,
-                .title = design,
-                .x = {"Share of labels swapped", Scale::linear, true},
-                .y = {"Rate seen under each label", Scale::linear, true}};
+  Chart figure{.name = "label-errors-" + design,
+               .title = design,
+               .x = {"Share of labels swapped", Scale::linear, true},
+               .y = {"Rate seen under each label", Scale::linear, true}};
   std::vector<std::string> cohorts;
   const auto points = dataset_points(errors, {"swapped", "value", "low", "high"});
   for (std::size_t row = 0; row < points.size(); ++row) {
@@ -140,7 +140,7 @@ Html design_panel(const ResultsView& view, const DesignView& design, FigureList&
   auto panel = totals.markup();
   for (const auto& rows : tables) panel += long_rows_table(rows);
 
-  std::vector<Figure> plans{allocation_figure(design, figures)};
+  std::vector<Chart> plans{allocation_figure(design, figures)};
   for (const auto* sizes : view.datasets("size_by_bound", {{"design", design.name}})) {
     std::ranges::move(bound_figures(design, *sizes), std::back_inserter(plans));
   }

@@ -13,7 +13,7 @@ constexpr std::size_t most_dot_measures = 6;
 constexpr std::size_t most_heat_cells = 10'000;
 
 /// Rates that are orders of magnitude apart get a log axis, unless one of them is zero.
-void fit_dot_axis(Figure& figure) {
+void fit_dot_axis(Chart& figure) {
   std::vector<double> values;
   std::vector<double> ends;
   for (const auto& trace : figure.traces) {
@@ -31,10 +31,10 @@ void fit_dot_axis(Figure& figure) {
   }
 }
 
-Figure dot_figure(const ResultsView& view, const LineSet& set, std::span<const Line> rows, Measure measure) {
-  Figure figure{.name = fmt::format("{}-{}-{}", measure.metric->name, measure.output->name, set.name),
-                .title = set.title,
-                .x = measure_axis(measure)};
+Chart dot_figure(const ResultsView& view, const LineSet& set, std::span<const Line> rows, Measure measure) {
+  Chart figure{.name = fmt::format("{}-{}-{}", measure.metric->name, measure.output->name, set.name),
+               .title = set.title,
+               .x = measure_axis(measure)};
   for (const auto& row : rows) {
     const auto* estimate = view.find(row.system, row.cohort, measure);
     if (estimate == nullptr && !row.starts_group) continue;
@@ -67,11 +67,11 @@ bool says_nothing_on_all_pairs(const ResultsView& view, Measure measure) {
          });
 }
 
-Figure fmr_matrix(const ResultsView& view, const std::string& system, const GroupingInfo& grouping,
-                  Measure measure) {
-  Figure figure{.name = fmt::format("fmr-matrix-{}-{}", system, grouping.name),
-                .title = fmt::format("{}: {}", system, measure_label(measure)),
-                .z = {"FMR", Scale::log, true}};
+Chart fmr_matrix(const ResultsView& view, const std::string& system, const GroupingInfo& grouping,
+                 Measure measure) {
+  Chart figure{.name = fmt::format("fmr-matrix-{}-{}", system, grouping.name),
+               .title = fmt::format("{}: {}", system, measure_label(measure)),
+               .z = {"FMR", Scale::log, true}};
   Trace cells{.name = system, .mark = Mark::cells, .in_key = false};
   std::vector<double> rates;
   for (const auto& cohort : grouping.cohorts) {
@@ -109,7 +109,7 @@ Axis measure_axis(Measure measure) {
 }
 
 Html dot_charts(const ResultsView& view, FigureList& figures, const LineSet& rows) {
-  std::vector<Figure> list;
+  std::vector<Chart> list;
   const std::size_t panels = (rows.lines.size() + most_dot_rows - 1) / most_dot_rows;
   const auto start = [&](std::size_t panel) {
     return rows.lines.begin() + static_cast<std::ptrdiff_t>(panel * rows.lines.size() / panels);
@@ -129,7 +129,7 @@ Html dot_charts(const ResultsView& view, FigureList& figures, const LineSet& row
 }
 
 Html fmr_matrix_charts(const ResultsView& view, FigureList& figures, const std::string& system) {
-  std::vector<Figure> list;
+  std::vector<Chart> list;
   for (const auto& grouping : view.results().groupings) {
     if (!grouping.crossed || grouping.cohorts.size() > most_heat_cells) continue;
     for (const auto measure : view.featured()) {

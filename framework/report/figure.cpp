@@ -33,7 +33,7 @@ std::vector<Point> dataset_points(const Dataset& dataset, std::vector<std::strin
   return points;
 }
 
-std::string figure_csv(const Figure& figure) {
+std::string figure_csv(const Chart& figure) {
   const auto cell = [](const Axis& axis, double value) {
     if (axis.categories.empty()) return csv_number(value);
     return csv_text(axis.categories.at(static_cast<std::size_t>(std::lround(value))));

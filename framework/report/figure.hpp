@@ -54,16 +54,13 @@ struct Trace {
   double thin_below = 0;  ///< Up to this x, a curve rests on few errors.
 };
 
-// The run has a `Figure` too, and the linker must not take one's members for the other's.
-inline namespace drawn {
-struct Figure {
+struct Chart {
   std::string name;  ///< Of its files, before the extension.
   std::string title;
   Axis x, y, z;
   std::vector<Trace> traces;
   double unresolved_below = 0;  ///< The x below which nothing can be measured.
 };
-}  // namespace drawn
 
 /// Colours that stay apart with any common colour blindness. They repeat after `distinct_pens`.
 Pen nth_pen(std::size_t index);
@@ -73,9 +70,9 @@ inline constexpr std::size_t distinct_pens = 8;
 std::vector<Point> dataset_points(const Dataset& dataset, std::vector<std::string> columns);
 
 /// The numbers behind a figure, at full precision.
-std::string figure_csv(const Figure& figure);
+std::string figure_csv(const Chart& figure);
 
 /// gnuplot's commands to write NUMBER.svg and NUMBER.pdf.
-std::string figure_script(const Figure& figure, std::size_t number, bool simulated);
+std::string figure_script(const Chart& figure, std::size_t number, bool simulated);
 
 }  // namespace matchbench

@@ -97,7 +97,7 @@ Ticks even_ticks(const Axis& axis, std::vector<double> values, double length, bo
 }
 
 /// `length` is in pixels.
-Ticks axis_ticks(const Figure& figure, const Axis& axis, double length) {
+Ticks axis_ticks(const Chart& figure, const Axis& axis, double length) {
   const bool level = &axis == &figure.x;
   if (!axis.categories.empty()) {
     const double end = static_cast<double>(axis.categories.size()) - 0.5;
@@ -132,10 +132,10 @@ std::string tick_commands(const char* name, const Ticks& ticks) {
 
 /// Margins are set outright, so that both formats have the same ones. Sizes are in pixels.
 struct FigureLayout {
-  FigureLayout(const Figure& figure, const std::vector<std::string>& key) {
+  FigureLayout(const Chart& figure, const std::vector<std::string>& key) {
     const bool heat = !figure.z.label.empty();
     const auto rows = static_cast<double>(figure.y.categories.size());
-    const double row = heat ? std::clamp(250 / rows, 12.0, 60.0) : 20 + 4 * static_cast<double>(key.size());
+    const double row = heat ? std::clamp(250 / rows, 12.0, 60.0) : 20 + 9 * static_cast<double>(key.size());
     plot_height = rows > 0 ? std::max(rows * row, 60.0) : 255;
     plot_height = std::max(plot_height, 6.2 * static_cast<double>(letter_count(figure.y.label)) - 20);
     small = heat && rows > 12;
@@ -165,7 +165,7 @@ struct FigureLayout {
   bool small, upright;
 };
 
-std::string heat_map_commands(const Figure& figure, const FigureLayout& layout) {
+std::string heat_map_commands(const Chart& figure, const FigureLayout& layout) {
   return tick_commands("cb", axis_ticks(figure, figure.z, layout.plot_height)) +
          fmt::format(
              "unset grid\nunset border\nset tics scale 0\n"
@@ -184,7 +184,7 @@ set clip two
 
 }  // namespace
 
-FigureFrame figure_frame(const Figure& figure, bool simulated) {
+FigureFrame figure_frame(const Chart& figure, bool simulated) {
   std::vector<std::string> key;
   for (const auto& entry : key_entries(figure)) key.push_back(entry.name);
   const FigureLayout layout(figure, key);
@@ -243,7 +243,7 @@ double axis_place(const Axis& axis, double value) {
   return level == 0 ? 0 : std::copysign(normal_quantile(std::abs(level)), level);
 }
 
-std::vector<Trace> key_entries(const Figure& figure) {
+std::vector<Trace> key_entries(const Chart& figure) {
   std::vector<Trace> entries;
   for (const auto& trace : figure.traces) {
     const bool named = std::ranges::count(entries, trace.name, &Trace::name) > 0;

@@ -16,7 +16,7 @@ struct FigureFrame {
   double width, height;  ///< In pixels.
 };
 
-FigureFrame figure_frame(const Figure& figure, bool simulated);
+FigureFrame figure_frame(const Chart& figure, bool simulated);
 
 /// Every byte that could mean something to gnuplot is an octal escape, so the text stays text.
 std::string gnuplot_string(std::string_view text, std::size_t width = 64);
@@ -25,6 +25,6 @@ std::string gnuplot_string(std::string_view text, std::size_t width = 64);
 double axis_place(const Axis& axis, double value);
 
 /// The traces that the key names, then what solid and dashed lines mean where a name has both.
-std::vector<Trace> key_entries(const Figure& figure);
+std::vector<Trace> key_entries(const Chart& figure);
 
 }  // namespace matchbench

@@ -48,13 +48,10 @@ std::string inline_svg(const std::string& file) {
 
 }  // namespace
 
-FigureList::FigureList(const ResultsView& view) : cohorts_(view.cohorts()), systems_(view.systems()) {
-  // Where systems fill several panels, the fusions come first, so they get distinct colours.
-  if (systems_.size() <= distinct_pens) return;
-  std::ranges::stable_partition(systems_, [&](const std::string& name) {
-    return std::ranges::find(view.results().systems, name, &SystemInfo::name)->kind == "fusion";
-  });
-}
+FigureList::FigureList(const ResultsView& view)
+    : cohorts_(view.cohorts()),
+      // Where systems fill several panels, the fusions share one, so they need distinct colours.
+      systems_(view.systems().size() > distinct_pens ? fusions_first(view) : view.systems()) {}
 
 Pen FigureList::cohort_pen(const std::string& cohort) {
   return cohort == "all" ? Pen{} : nth_pen(add_distinct(cohorts_, cohort) - 1);
@@ -67,8 +64,7 @@ Html FigureList::swatched(const std::string& cohort) {
               cohort_label(cohort));
 }
 
-Html FigureList::add(const std::string& heading, const std::string& explanation,
-                     std::vector<Figure> figures) {
+Html FigureList::add(const std::string& heading, const std::string& explanation, std::vector<Chart> figures) {
   Html places;
   for (auto& figure : figures) {
     for (auto& trace : figure.traces) {
@@ -116,12 +112,12 @@ std::string FigureList::fill(std::string_view page, const Drawings& drawings) co
   return filled.append(page);
 }
 
-std::vector<Figure> in_panels(const Figure& figure, std::size_t traces_for_each_pen) {
+std::vector<Chart> in_panels(const Chart& figure, std::size_t traces_for_each_pen) {
   const std::size_t pens = figure.traces.size() / traces_for_each_pen;
   const std::size_t count = (pens + distinct_pens - 1) / distinct_pens;
   auto frame = figure;
   frame.traces.clear();
-  std::vector<Figure> panels(count, frame);
+  std::vector<Chart> panels(count, frame);
   for (std::size_t index = 0; index < pens * traces_for_each_pen; ++index) {
     panels[index / traces_for_each_pen * count / pens].traces.push_back(figure.traces[index]);
   }

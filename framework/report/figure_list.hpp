@@ -23,20 +23,20 @@ class FigureList {
   Html swatched(const std::string& cohort);
 
   /// Takes those that have points, and gives markup that holds places for them under `explanation`.
-  Html add(const std::string& heading, const std::string& explanation, std::vector<Figure> figures);
-  [[nodiscard]] const std::vector<Figure>& figures() const { return figures_; }
+  Html add(const std::string& heading, const std::string& explanation, std::vector<Chart> figures);
+  [[nodiscard]] const std::vector<Chart>& figures() const { return figures_; }
 
   /// Puts the drawings in their places. Once the page is large, the rest are only linked.
   [[nodiscard]] std::string fill(std::string_view page, const Drawings& drawings) const;
 
  private:
   std::vector<std::string> cohorts_, systems_;
-  std::vector<Figure> figures_;
+  std::vector<Chart> figures_;
   std::set<std::string> names_;
 };
 
 /// `figure` if its traces can be told apart; otherwise several figures that share them out.
-std::vector<Figure> in_panels(const Figure& figure, std::size_t traces_for_each_pen = 1);
+std::vector<Chart> in_panels(const Chart& figure, std::size_t traces_for_each_pen = 1);
 
 /// Sets a log or probit axis to round limits that hold the positive values of `values`.
 void fit_axis(Axis& axis, const std::vector<double>& values);

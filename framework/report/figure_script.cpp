@@ -12,7 +12,7 @@ namespace matchbench {
 namespace {
 
 /// Columns: x, y, low, high and z, as places along the axes.
-std::string trace_data(const Figure& figure, const Trace& trace, std::size_t index) {
+std::string trace_data(const Chart& figure, const Trace& trace, std::size_t index) {
   const Axis& spread = trace.mark == Mark::dots ? figure.x : figure.y;
   auto text = fmt::format("$d{} << END\n", index);
   // Traces that share categories stand a little apart in each.
@@ -41,7 +41,7 @@ struct PlotClauses {
   std::vector<std::string> back, front;
 };
 
-void add_curve_clauses(const Figure& figure, const Trace& trace, const std::string& data, PlotClauses& plot) {
+void add_curve_clauses(const Chart& figure, const Trace& trace, const std::string& data, PlotClauses& plot) {
   const auto line = fmt::format("lc rgb {} dt {} notitle", trace.pen.colour, dash_type(trace));
   if (std::ranges::any_of(trace.points, [](const Point& point) { return point.low < point.high; })) {
     plot.back.push_back(
@@ -59,7 +59,7 @@ void add_curve_clauses(const Figure& figure, const Trace& trace, const std::stri
   }
 }
 
-void add_trace_clauses(const Figure& figure, std::size_t index, PlotClauses& plot) {
+void add_trace_clauses(const Chart& figure, std::size_t index, PlotClauses& plot) {
   const auto& trace = figure.traces[index];
   const auto data = fmt::format("$d{}", index);
   const auto pen = fmt::format("lc rgb {} pt {} ps symbol_size", trace.pen.colour, trace.pen.symbol);
@@ -98,7 +98,7 @@ std::string key_clause(const Trace& entry) {
 
 }  // namespace
 
-std::string figure_script(const Figure& figure, std::size_t number, bool simulated) {
+std::string figure_script(const Chart& figure, std::size_t number, bool simulated) {
   const auto frame = figure_frame(figure, simulated);
   std::string script = "set encoding utf8\nsmall_font = 'Arial,11'; title_font = 'Arial Bold,14'\n";
   PlotClauses plot;

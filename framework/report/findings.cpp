@@ -29,7 +29,8 @@ Html accuracy_sentence(const ResultsView& view, const std::string& system, Measu
         "different-person pairs.",
         system, percent_text(value), percent_text(fmr));
   }
-  return html("For <b>{}</b>, {} is <b>{}</b>.", system, measure_label(measure), value_text(value, measure));
+  return html("For the system <b>{}</b>, {} is <b>{}</b>.", system, measure_label(measure),
+              value_text(value, measure));
 }
 
 Html leader_finding(const ResultsView& view, Measure measure) {
@@ -125,7 +126,10 @@ Html unresolved_gap(const ResultsView& view, const std::string& grouping,
   const auto& gap = gaps[0];
   const auto systems = systems_with(view, gaps);
   return finding("Unresolved",
-                 html("The data cannot resolve a gap by {} for {}. That does not show that there is none.",
+                 html("{} cannot resolve a gap by {} for {}. That does not show that there is none.",
+                      view.results().comparisons.empty()
+                          ? "The data"
+                          : "A search of all gaps, which is stricter than the comparisons above,",
                       grouping, listed(systems)),
                  html("For {}, {} is {}: a gap of {}{}.", gap.system, measure_label(gap.measure),
                       gap_sides(view, gap), difference_text(gap.difference, gap.measure),

@@ -70,7 +70,7 @@ class GnuplotFolder {
 };
 
 /// Draws every second figure, and gives the reason if any is missing.
-std::string draw_alternate_figures(std::span<const Figure> figures, std::size_t first, bool simulated,
+std::string draw_alternate_figures(std::span<const Chart> figures, std::size_t first, bool simulated,
                                    std::vector<Drawing>& drawn) try {
   if (first >= figures.size()) return "";
   const GnuplotFolder folder;
@@ -98,7 +98,7 @@ std::string draw_alternate_figures(std::span<const Figure> figures, std::size_t 
 
 }  // namespace
 
-Drawings draw_figures(std::span<const Figure> figures, bool simulated) {
+Drawings draw_figures(std::span<const Chart> figures, bool simulated) {
   Drawings drawings{.drawn = std::vector<Drawing>(figures.size())};
   auto other = std::async(std::launch::async,
                           [&] { return draw_alternate_figures(figures, 1, simulated, drawings.drawn); });

@@ -20,6 +20,6 @@ struct Drawings {
 };
 
 /// Draws them in two processes. A fault of gnuplot's is reported, never thrown.
-Drawings draw_figures(std::span<const Figure> figures, bool simulated);
+Drawings draw_figures(std::span<const Chart> figures, bool simulated);
 
 }  // namespace matchbench

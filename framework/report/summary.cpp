@@ -110,7 +110,8 @@ std::string terminal_systems(const ResultsView& view, TerminalCells& cells) {
   int brevity = 0;
   for (; brevity == 0 || (places.size() > most_summary_rows && brevity < 3); ++brevity) {
     places.clear(), gaps.clear();
-    for (const auto& system : view.results().systems) {
+    for (const auto& name : view.systems()) {
+      const auto& system = system_info(view, name);
       const bool whole = brevity == 0 || (brevity == 1 && system.kind == "fusion");
       for (const auto& cohort : std::span(view.cohorts()).first(whole ? view.cohorts().size() : 1)) {
         if (view.find(system.name, cohort, "counts", "mated") != nullptr)
@@ -137,7 +138,8 @@ std::string terminal_comparisons(const Results& results, TerminalCells& cells) {
     if (row.output == "p" || row.output == "p_holm") {
       rows.back()[row.output == "p" ? 3 : 4] = p_value_text(row.estimate.value);
     } else if (rows.back()[2].empty()) {
-      rows.back()[2] = (row.output == "difference" ? "" : row.output + " ") + cells.cell(&row.estimate);
+      rows.back()[2] =
+          (row.output == "difference" ? "" : output_label(row.output) + " ") + cells.cell(&row.estimate);
     }
   }
   return terminal_table(rows, 2);

@@ -16,20 +16,6 @@ constexpr std::size_t most_figures = 400;
 constexpr std::size_t most_panel_bytes = 3'000'000;
 constexpr std::size_t most_matrix_cells_listed = 64;
 
-const SystemInfo& system_info(const ResultsView& view, const std::string& name) {
-  return *std::ranges::find(view.results().systems, name, &SystemInfo::name);
-}
-
-/// Fusions first, as they are usually what a study is about.
-std::vector<std::string> fusions_first(const ResultsView& view) {
-  auto systems = view.systems();
-  if (systems.size() > distinct_pens) {
-    std::ranges::stable_partition(systems,
-                                  [&](const auto& name) { return system_info(view, name).kind == "fusion"; });
-  }
-  return systems;
-}
-
 /// All systems on one cohort; where they are many, the fusions apart from the rest.
 std::vector<LineSet> system_sets(const ResultsView& view, FigureList& figures, const std::string& cohort) {
   const auto where = cohort == "all" ? "all pairs" : grouping_label(cohort) + ' ' + cohort_label(cohort);
@@ -81,15 +67,24 @@ Html worst_errors(const ResultsView& view, const std::string& system) {
 
 Html cohort_tables(const ResultsView& view, FigureList& figures, const std::string& system) {
   std::vector<TableEntry> entries{{figures.swatched("all"), system, "all"}};
+  Html raters;
   for (const auto& grouping : view.results().groupings) {
     if (grouping.crossed) continue;
-    const auto label = grouping_label(grouping.name);
-    const std::size_t first = entries.size();
-    for (const auto& cohort : grouping.cohorts) entries.push_back({figures.swatched(cohort), system, cohort});
-    entries.push_back({"across cohorts", system, grouping.name});
-    entries[first].heading = "By " + label;
+    const auto heading = "By " + grouping_label(grouping.name);
+    std::vector<TableEntry> rows;
+    for (const auto& cohort : grouping.cohorts) {
+      rows.push_back(
+          {is_charted(grouping) ? figures.swatched(cohort) : cohort_label(cohort), system, cohort});
+    }
+    rows.push_back({"across cohorts", system, grouping.name});
+    if (is_charted(grouping)) {
+      rows[0].heading = heading;
+      entries.insert(entries.end(), rows.begin(), rows.end());
+    } else {
+      raters += folded(heading, metric_tables(view, rows));
+    }
   }
-  return metric_tables(view, entries);
+  return metric_tables(view, entries) += raters;
 }
 
 Html fmr_matrix_table(const ResultsView& view, const std::string& system) {
@@ -98,7 +93,7 @@ Html fmr_matrix_table(const ResultsView& view, const std::string& system) {
     if (!grouping.crossed || grouping.cohorts.size() > most_matrix_cells_listed) continue;
     std::vector<TableEntry> entries;
     for (const auto& cohort : grouping.cohorts) entries.push_back({cohort_label(cohort), system, cohort});
-    tables += folded("The counts behind the matrix of " +
+    tables += folded("The counts behind the matrix by " +
                          side_label(grouping.name.substr(0, grouping.name.find("&reference."))),
                      fmr_table(view, entries));
   }
@@ -108,9 +103,9 @@ Html fmr_matrix_table(const ResultsView& view, const std::string& system) {
 Html system_panel(const ResultsView& view, FigureList& figures, const std::string& system) {
   std::vector<LineSet> sets;
   LineSet rows{system, system + " by cohort", {{system, "all", "all", {}}}};
-  const auto groupings = std::ranges::count(view.results().groupings, false, &GroupingInfo::crossed);
+  const auto groupings = std::ranges::count_if(view.results().groupings, is_charted);
   for (const auto& grouping : view.results().groupings) {
-    if (grouping.crossed) continue;
+    if (!is_charted(grouping)) continue;
     const auto label = grouping_label(grouping.name);
     LineSet set{system + '-' + label, system + " by " + label};
     for (const auto& cohort : grouping.cohorts) {
@@ -179,7 +174,7 @@ Html systems_section(const ResultsView& view, FigureList& figures) {
   std::vector<LineSet> within;
   // With few cohorts, the systems are compared on each too.
   const auto& groupings = view.results().groupings;
-  if (!groupings.empty() && !groupings[0].crossed && groupings[0].cohorts.size() <= 4) {
+  if (!groupings.empty() && is_charted(groupings[0]) && groupings[0].cohorts.size() <= 4) {
     for (const auto& cohort : groupings[0].cohorts) {
       within.emplace_back(system_sets(view, figures, cohort)[0]).roc_only = true;
     }

@@ -61,8 +61,8 @@ Html measures_table(const ResultsView& view, const std::vector<TableEntry>& entr
 
 Html estimate_cell(const Estimate& estimate, HtmlTable& table, Measure measure, const std::string& counts) {
   const auto detail = html("{}{}", interval_text(estimate, measure), around(counts, "<span>{}</span>"));
-  return html("<b>{}</b>{}{}", value_text(estimate.value, measure), table.footnote(estimate.note),
-              around(detail, "<small>{}</small>"));
+  return html(detail.empty() ? "{}{}{}" : "<b>{}</b>{}{}", value_text(estimate.value, measure),
+              table.footnote(estimate.note), around(detail, "<small>{}</small>"));
 }
 
 Html metric_tables(const ResultsView& view, const std::vector<TableEntry>& entries) {
@@ -115,9 +115,7 @@ Html long_rows_table(const LongRows& rows, Measure measure) {
   for (const auto& row : rows) add_distinct(places, row.place);
   HtmlTable table("");
   for (const auto& place : std::span(places).first(std::min(places.size(), most_listed_rows))) {
-    table.add_row(place.ends_with('*')   ? grouping_label(place)
-                  : place.ends_with(')') ? place
-                                         : cohort_label(place));
+    table.add_row(term_label(place));
     for (const auto& [row_place, output, estimate] : rows) {
       if (row_place != place) continue;
       Html cell;
@@ -129,8 +127,9 @@ Html long_rows_table(const LongRows& rows, Measure measure) {
         const bool in_units = output == "difference" || output == "standard_error" || output == "range";
         cell = estimate_cell(*estimate, table, in_units ? measure : Measure{});
       }
-      table.set(output.starts_with("p_") || output == "p" ? output_label(output)
-                                                          : capitalised(output_label(output)),
+      table.set(output.starts_with("p_") || output.starts_with("df") || output == "p"
+                    ? output_label(output)
+                    : capitalised(output_label(output)),
                 cell);
     }
   }

@@ -2,21 +2,24 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "matchbench/rate.hpp"
 
 namespace matchbench {
 
 ResultsView::ResultsView(const Results& results) : results_(results), cohorts_{"all"} {
+  std::set<std::string_view> with_pairs;
+  std::set<std::string_view> measured;
   for (const auto& row : results.metrics) {
     rows_[{row.system, row.cohort, row.metric, row.output}] = &row.estimate;
+    (row.metric == "counts" ? with_pairs : measured).insert(row.system);
   }
   for (const auto& system : results.systems) {
-    const auto first = rows_.lower_bound({system.name});
-    if (first != rows_.end() && first->first[0] == system.name) systems_.push_back(system.name);
+    if ((measured.empty() ? with_pairs : measured).contains(system.name)) systems_.push_back(system.name);
   }
   for (const auto& grouping : results.groupings) {
-    if (grouping.crossed) continue;
+    if (!is_charted(grouping)) continue;
     for (const auto& cohort : grouping.cohorts) add_distinct(cohorts_, cohort);
   }
   for (const auto& metric : results.metric_infos) {
@@ -82,6 +85,21 @@ std::vector<const Dataset*> ResultsView::datasets(std::string_view kind, const P
     if (dataset.kind == kind && std::ranges::includes(dataset.keys, keys)) found.push_back(&dataset);
   }
   return found;
+}
+
+bool is_charted(const GroupingInfo& grouping) {
+  return !grouping.crossed && ('&' + grouping.name).find("&rater=") == std::string::npos;
+}
+
+const SystemInfo& system_info(const ResultsView& view, const std::string& name) {
+  return *std::ranges::find(view.results().systems, name, &SystemInfo::name);
+}
+
+std::vector<std::string> fusions_first(const ResultsView& view) {
+  auto systems = view.systems();
+  std::ranges::stable_partition(systems,
+                                [&](const auto& name) { return system_info(view, name).kind == "fusion"; });
+  return systems;
 }
 
 Estimate long_estimate(const LongRows& rows, std::string_view place, std::string_view output) {

@@ -25,9 +25,9 @@ class ResultsView {
   explicit ResultsView(const Results& results);
 
   [[nodiscard]] const Results& results() const { return results_; }
-  /// Those that have figures, in the experiment's order.
+  /// Those that a metric was asked of, in the experiment's order.
   [[nodiscard]] const std::vector<std::string>& systems() const { return systems_; }
-  /// `all`, then the cohorts of every grouping that is not an FMR matrix.
+  /// `all`, then the cohorts of every grouping that is charted.
   [[nodiscard]] const std::vector<std::string>& cohorts() const { return cohorts_; }
   /// What each metric is read for: its first ranked output, and at a shared threshold its FMR too.
   [[nodiscard]] const std::vector<Measure>& measures() const { return measures_; }
@@ -55,6 +55,13 @@ class ResultsView {
   std::vector<std::string> systems_, cohorts_;
   std::vector<Measure> measures_;
 };
+
+/// Whether its cohorts get curves and dots. Those of an FMR matrix and of single raters are too many.
+bool is_charted(const GroupingInfo& grouping);
+/// `name` is one of the view's systems.
+const SystemInfo& system_info(const ResultsView& view, const std::string& name);
+/// Fusions are usually what a study is about.
+std::vector<std::string> fusions_first(const ResultsView& view);
 
 /// A row of one comparison or design, whose place is a term or a stratum.
 struct LongRow {

@@ -122,7 +122,13 @@ bool stands_under_a_rate(const ResultsView& view, Measure measure) {
   });
 }
 
-std::string cohort_label(std::string_view cohort) { return join(cohort_parts(cohort)[1], ", "); }
+std::string cohort_label(std::string_view cohort) {
+  auto [attributes, labels] = cohort_parts(cohort);
+  for (std::size_t part = 0; part < labels.size(); ++part) {
+    if (attributes[part].starts_with("rater_")) labels[part] += " raters";
+  }
+  return join(labels, ", ");
+}
 
 std::string grouping_label(std::string_view grouping) { return listed(cohort_parts(grouping)[0], 99); }
 
@@ -138,6 +144,15 @@ std::string full_cohort_label(std::string_view cohort) {
   return join(labels, ", ");
 }
 
+std::string term_label(std::string_view term) {
+  if (const auto group = term.rfind(" (rater_"); group != std::string_view::npos && term.ends_with(')')) {
+    return fmt::format("{}: {}", term.substr(0, group),
+                       cohort_label(term.substr(group + 2, term.size() - group - 3)));
+  }
+  if (term.ends_with("=*")) return "by " + grouping_label(term);
+  return cohort_label(term);
+}
+
 std::string output_label(std::string_view output) {
   static const Properties special{{"a_prime", "A′"},
                                   {"d_prime", "d′"},
@@ -145,6 +160,8 @@ std::string output_label(std::string_view output) {
                                   {"p_holm", "p (Holm)"},
                                   {"non_mated", "non-mated"},
                                   {"f", "F"},
+                                  {"welch_f", "Welch F"},
+                                  {"partial_eta_squared", "partial η²"},
                                   {"failed_non_mated", "failed non-mated"},
                                   {"false_non_matches", "false non-matches"}};
   if (const auto found = special.find(std::string(output)); found != special.end()) return found->second;

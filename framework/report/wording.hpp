@@ -37,6 +37,8 @@ std::string grouping_label(std::string_view grouping);
 std::string side_label(std::string_view side);
 /// `race=asian&sex=f` as `race: asian, sex: f`, for where no heading names the grouping.
 std::string full_cohort_label(std::string_view cohort);
+/// A comparison's term or a design's stratum: a cohort, a grouping, or raters as in `humans (race=a)`.
+std::string term_label(std::string_view term);
 /// `worst_fmr_ratio` as `worst FMR ratio`.
 std::string output_label(std::string_view output);
 /// Where a metric's threshold is, as in `at FMR 0.1%`; empty if it has none.

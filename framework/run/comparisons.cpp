@@ -176,6 +176,7 @@ void run_comparisons(const Experiment& experiment, const Evaluation& evaluation,
   for (const ComparisonSpec& spec : experiment.comparisons) {
     kinds.at(static_cast<std::size_t>(spec.kind))({spec, experiment, figures, results});
     Dataset compared{"compared", {{"comparison", spec.name}, {"value", spec.value.text()}}};
+    if (spec.kind == ComparisonKind::stability) compared.keys["rater_value"] = spec.rater_value.text();
     compared.texts["systems"] = spec.systems;
     for (const ComparedCohort& cohort : spec.cohorts) compared.texts["cohorts"].push_back(cohort.name);
     results.datasets.push_back(std::move(compared));
