@@ -47,7 +47,8 @@ Chart det_figure(const ResultsView& view, const LineSet& set) {
   return figure;
 }
 
-void fit_trade_off(Chart& det, Chart& roc) {
+/// False if there are curves but no false non-match to show.
+bool fit_trade_off(Chart& det, Chart& roc) {
   std::vector<double> fnmrs;
   double last_fmr = 0;
   for (const auto& trace : det.traces) {
@@ -60,12 +61,9 @@ void fit_trade_off(Chart& det, Chart& roc) {
   roc.x.high = last_fmr > 0.5 ? 1 : std::max(last_fmr, 4 * det.unresolved_below);
   det.x.high = std::min(roc.x.high, 0.5);
   roc.y.high = 1;
-  if (std::ranges::all_of(fnmrs, [](double fnmr) { return fnmr == 0; })) {
-    roc.y.low = 0.9;
-    det.traces.clear();  // A probit axis has no zero.
-  } else {
-    roc.y.low = std::max(0.0, 1 - 1.15 * std::ranges::max(fnmrs));
-  }
+  if (!fnmrs.empty() && std::ranges::max(fnmrs) == 0) return false;
+  roc.y.low = fnmrs.empty() ? 0 : std::max(0.0, 1 - 1.15 * std::ranges::max(fnmrs));
+  return true;
 }
 
 Chart roc_figure(Chart figure, const LineSet& set) {
@@ -93,7 +91,8 @@ void add_trace_pair(Chart& figure, Trace solid, Trace dashed, const char* solid_
 }
 
 std::string score_word(const ResultsView& view, const LineSet& set) {
-  return system_info(view, set.lines.at(0).system).distance ? "Distance" : "Score";
+  const auto& system = system_info(view, set.lines.at(0).system);
+  return system.kind == "ratings" ? "Rating" : system.distance ? "Distance" : "Score";
 }
 
 /// Joins a histogram's equal bins until there are about as many as its `pairs` can fill (Rice's rule).
@@ -153,43 +152,51 @@ Chart threshold_figure(const ResultsView& view, const LineSet& set) {
 }
 
 struct SeriesStyle {
-  std::string name, heading, explanation;
+  std::string name, title, heading, explanation;
   Axis x, y;
 };
 
 SeriesStyle series_style(const std::string& name) {
   const std::vector<SeriesStyle> known{
       {"cmc",
+       "CMC",
        "Cumulative match characteristic (CMC)",
        "The share of searches in which the right person is at this rank or better. A tie counts against "
        "them.",
        {"Rank", Scale::log},
        {"Identification rate", Scale::linear, true}},
       {"impostor_scatter",
+       "Two impostors",
        "Impostor scores of two subjects",
        "Each point is one reference, scored against two other people. A slanting cloud means that the system "
        "confuses both with the same references.",
        {"Score against subject 1"},
        {"Score against subject 2"}},
       {"correlation_raw",
+       "Raw correlation",
        "Impostor-score correlation",
        "How strongly two subjects' non-mated scores are correlated, over many pairs of subjects. Near zero "
-       "is best.",
+       "is best. Mixing cohorts makes a correlation by itself, so the centred form takes each reference "
+       "cohort's mean out.",
        {"Correlation (r)"},
        {"Density"}},
       {"correlation_centred",
-       "Impostor-score correlation, centred",
-       "The same after each reference cohort's mean is taken out, since mixing cohorts makes a correlation "
-       "by itself.",
+       "Centred correlation",
+       "Impostor-score correlation",
+       "",
        {"Correlation (r)"},
        {"Density"}}};
   const auto found = std::ranges::find(known, name, &SeriesStyle::name);
-  return found != known.end() ? *found : SeriesStyle{name, name, "A series from a metric.", {"x"}, {"y"}};
+  return found != known.end() ? *found
+                              : SeriesStyle{name, name, name, "A series from a metric.", {"x"}, {"y"}};
 }
 
 std::vector<Chart> series_figures(const ResultsView& view, const LineSet& set, const SeriesStyle& style,
                                   const std::string& metric) {
-  const Chart frame{.name = style.name + '-' + set.name, .title = set.title, .x = style.x, .y = style.y};
+  const Chart frame{.name = style.name + '-' + set.name,
+                    .title = style.title + ": " + set.title,
+                    .x = style.x,
+                    .y = style.y};
   auto figure = frame;
   std::vector<Chart> scatters;
   std::vector<double> ranks{1, 2};
@@ -205,7 +212,7 @@ std::vector<Chart> series_figures(const ResultsView& view, const LineSet& set, c
       trace.in_key = false;
       auto& scatter = scatters.emplace_back(frame);
       scatter.name += '-' + line.label;
-      scatter.title = line.system + ": " + full_cohort_label(line.cohort);
+      scatter.title = fmt::format("{}: {} on {}", style.title, line.system, cohort_label(line.cohort));
       scatter.traces.push_back(std::move(trace));
     }
   }
@@ -217,29 +224,34 @@ std::vector<Chart> series_figures(const ResultsView& view, const LineSet& set, c
 
 Html trade_off_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets) {
   std::vector<Chart> list;
+  std::vector<std::string> flawless;
   for (const auto& set : sets) {
     auto det = det_figure(view, set);
     auto roc = roc_figure(det, set);
-    fit_trade_off(det, roc);
+    if (!fit_trade_off(det, roc)) {
+      flawless.push_back(set.title);
+      continue;
+    }
     const auto dets = in_panels(det);
     const auto rocs = in_panels(roc);
     for (std::size_t panel = 0; panel < rocs.size(); ++panel) {
-      if (!dets.empty() && !set.roc_only) list.push_back(dets[panel]);
+      if (!set.roc_only) list.push_back(dets[panel]);
       list.push_back(rocs[panel]);
     }
   }
+  const auto note = around(listed(flawless),
+                           "<p class=\"explain apart\">There is no DET or ROC for {}: the curves hold no "
+                           "false non-match at all.</p>\n");
   if (!sets.empty() && sets[0].roc_only)
     return figures.add("The systems within each cohort", "ROC curves, as above. Higher is better.",
-                       std::move(list));
+                       std::move(list)) += note;
   return figures.add(
-      "The trade-off between the two errors",
-      fmt::format(
-          "Lower is better in a DET, and higher in a ROC. Lines join exactly counted points{}. A line is "
-          "thin "
-          "where it rests on fewer than 30 false matches, and it starts at one false match. A DET cannot "
-          "show an FNMR of zero.",
-          view.results().replicates > 0 ? ", and bands are their intervals" : ""),
-      std::move(list));
+             "The trade-off between the two errors",
+             fmt::format(
+                 "Lower is better in a DET, and higher in a ROC. Lines join exactly counted points{}. A line "
+                 "is thin where it rests on fewer than 30 false matches. A DET cannot show an FNMR of zero.",
+                 view.results().replicates > 0 ? ", and bands are their intervals" : ""),
+             std::move(list)) += note;
 }
 
 Html score_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets) {
@@ -262,15 +274,20 @@ Html series_charts(const ResultsView& view, FigureList& figures, const std::vect
     if (std::ranges::count(kinds, kind) == 0) kinds.push_back(kind);
   }
   Html charts;
-  for (const auto& [name, metric] : kinds) {
+  std::vector<Chart> list;
+  std::string explanation;
+  for (auto kind = kinds.begin(); kind != kinds.end(); ++kind) {
+    const auto& [name, metric] = *kind;
     const auto style = series_style(name);
-    std::vector<Chart> list;
+    if (!style.explanation.empty()) explanation = style.explanation;
     for (const auto& set : sets) {
       // A scatter plot is of one system on one cohort, so it is not repeated where systems are compared.
       if (name == "impostor_scatter" && set.lines.front().system != set.lines.back().system) continue;
       append_figures(list, series_figures(view, set, style, metric));
     }
-    charts += figures.add(style.heading, style.explanation, std::move(list));
+    if (kind + 1 == kinds.end() || series_style(kind[1].first).heading != style.heading) {
+      charts += figures.add(style.heading, explanation, std::exchange(list, {}));
+    }
   }
   return charts;
 }

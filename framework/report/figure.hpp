@@ -60,6 +60,7 @@ struct Chart {
   Axis x, y, z;
   std::vector<Trace> traces;
   double unresolved_below = 0;  ///< The x below which nothing can be measured.
+  bool from_scores = true;      ///< If not, simulated scores do not make it simulated.
 };
 
 /// Colours that stay apart with any common colour blindness. They repeat after `distinct_pens`.

@@ -209,7 +209,7 @@ FigureFrame figure_frame(const Chart& figure, bool simulated) {
                  layout.width - 3.3 * static_cast<double>(letter_count(figure.x.label))),
         layout.key_height + 15, "center");
   label(figure.y.label, 12, middle, "center rotate");
-  if (simulated) {
+  if (simulated && figure.from_scores) {
     label("Simulated data", layout.width - layout.right, layout.height - title_height + 10,
           "right font small_font tc rgb '#8a5a00'");
   }

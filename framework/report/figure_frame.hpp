@@ -9,7 +9,7 @@
 
 namespace matchbench {
 
-inline constexpr std::size_t longest_label = 28;
+inline constexpr std::size_t longest_label = 32;
 
 struct FigureFrame {
   std::string commands;  ///< They use the variables `small_font`, `title_font` and `key_spacing`.

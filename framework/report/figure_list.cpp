@@ -60,8 +60,8 @@ Pen FigureList::cohort_pen(const std::string& cohort) {
 Pen FigureList::system_pen(const std::string& system) { return nth_pen(add_distinct(systems_, system)); }
 
 Html FigureList::swatched(const std::string& cohort) {
-  return html("<i style=background:#{}></i>{}", fmt::format("{:06x}", cohort_pen(cohort).colour),
-              cohort_label(cohort));
+  return html("<span class=cohort><i style=background:#{}></i>{}</span>",
+              fmt::format("{:06x}", cohort_pen(cohort).colour), cohort_label(cohort));
 }
 
 Html FigureList::add(const std::string& heading, const std::string& explanation, std::vector<Chart> figures) {

@@ -110,15 +110,18 @@ Html supported_gap(const ResultsView& view, const std::string& grouping,
   const auto what = output == "fnmr"  ? "how often it rejects the same person"
                     : output == "fmr" ? "how often it accepts different people"
                                       : output_label(output);
+  auto threshold = threshold_label(*gap.measure.metric);
+  if (gap.measure.metric->threshold_from != "cohort")
+    threshold = replaced(threshold, "at FMR", "at an overall FMR of");
   auto detail = fmt::format("{}: a gap of {}; {}.", capitalised(measure_label(gap.measure)),
                             difference_text(gap.difference, gap.measure), holm_text(gap.p_holm));
   if (!others.empty())
     detail +=
         fmt::format(" The data also supports a gap in {} for {}.", output_label(output), listed(others));
-  return finding(
-      "Supported",
-      html("The system <b>{}</b> differs by {} in {}: {}.", gap.system, grouping, what, gap_sides(view, gap)),
-      detail);
+  return finding("Supported",
+                 html("The system <b>{}</b> differs by {} in {}: {}{}.", gap.system, grouping, what,
+                      gap_sides(view, gap), around(threshold, ", {}")),
+                 detail);
 }
 
 Html unresolved_gap(const ResultsView& view, const std::string& grouping,
@@ -169,6 +172,8 @@ Html unresolvable_fmr(const ResultsView& view, const MetricInfo& metric) {
   if (target <= 0) return {};
   const double needed = std::ceil(1 / target - 1e-6);
   std::vector<std::string> places;
+  std::vector<std::string> cohorts;
+  const bool featured = std::ranges::count(view.featured(), &metric, &Measure::metric) > 0;
   for (const auto& system : view.systems()) {
     const auto short_of_pairs = [&](const std::string& cohort) {
       return view.find(system, cohort, metric.name, "fmr") != nullptr &&
@@ -176,12 +181,14 @@ Html unresolvable_fmr(const ResultsView& view, const MetricInfo& metric) {
     };
     if (short_of_pairs("all")) {
       add_distinct(places, system);
-    } else if (metric.threshold_from == "cohort") {
+    } else if (metric.threshold_from == "cohort" && featured) {
       for (const auto& cohort : view.cohorts()) {
-        if (short_of_pairs(cohort)) add_distinct(places, "the cohort " + cohort_label(cohort));
+        if (short_of_pairs(cohort)) add_distinct(cohorts, cohort_label(cohort));
       }
     }
   }
+  if (!cohorts.empty())
+    places.push_back((cohorts.size() > 1 ? "the cohorts " : "the cohort ") + listed(cohorts));
   if (places.empty()) return {};
   return finding(
       "Too few pairs", html("An FMR of {} cannot be resolved for {}.", short_percent(target), listed(places)),
@@ -203,7 +210,8 @@ bool is_supported(const ResultsView& view, double p_holm) {
 
 std::string difference_text(const Estimate& difference, Measure measure) {
   const auto text = [&](double value) { return number_text(is_rate(measure) ? 100 * value : value, 3); };
-  auto words = text(difference.value) + (is_rate(measure) ? " percentage points" : "");
+  auto words = text(difference.value);
+  if (is_rate(measure)) words += words == "1" ? " percentage point" : " percentage points";
   if (std::isnan(difference.low + difference.high)) return words;
   return fmt::format("{} (interval {} to {})", words, text(difference.low), text(difference.high));
 }

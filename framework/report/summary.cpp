@@ -146,17 +146,27 @@ std::string terminal_comparisons(const Results& results, TerminalCells& cells) {
 }
 
 std::string terminal_designs(const Results& results, TerminalCells& cells) {
-  TerminalRows totals{{"design", "output", "value"}};
+  const std::vector<std::string> outputs{"size",         "printed_size",   "simple_size",   "bound",
+                                         "cost",         "pairs",          "estimate",      "standard_error",
+                                         "within_bound", "predicted_fnmr", "predicted_fmr", "predicted_rate"};
+  TerminalRows totals{{"design"}};
   TerminalRows strata{{"design", "stratum", "size"}};
-
-  for (const auto& row : results.designs) {
-    const bool total = row.stratum == "all";
-    if (!total && row.output != "size") continue;
-
-    (total ? totals : strata)
-        .push_back({row.design, total ? row.output : row.stratum, cells.cell(&row.estimate)});
+  for (const auto& output : outputs) {
+    if (std::ranges::any_of(results.designs, [&](const DesignRow& row) { return row.output == output; }))
+      totals[0].push_back(output);
   }
-  return terminal_table(totals, 2) + (strata.size() > most_summary_rows
+  for (const auto& row : results.designs) {
+    const auto column = static_cast<std::size_t>(
+        std::find(totals[0].begin() + 1, totals[0].end(), row.output) - totals[0].begin());
+    if (row.stratum != "all") {
+      if (row.output == "size") strata.push_back({row.design, row.stratum, cells.cell(&row.estimate)});
+    } else if (column < totals[0].size()) {
+      if (totals.size() == 1 || totals.back()[0] != row.design)
+        totals.emplace_back(totals[0].size())[0] = row.design;
+      totals.back()[column] = cells.cell(&row.estimate);
+    }
+  }
+  return terminal_table(totals, 1) + (strata.size() > most_summary_rows
                                           ? "Each stratum's size is in designs.csv.\n\n"
                                           : terminal_table(strata, 2));
 }

@@ -34,7 +34,7 @@ Html system_description(const SystemInfo& system) {
                      : system.kind == "matcher" ? fmt::format("Scores from the matcher {}.", system.plugin)
                      : system.kind == "ratings" ? "People's ratings."
                                                 : "Recorded scores.";
-  if (system.distance) text += " Its scores are distances: a pair is accepted at or below the threshold.";
+  if (system.distance) text += " Lower means more alike: a pair is accepted at or below the threshold.";
   return html("<p class=explain>{}</p>\n", text);
 }
 
@@ -60,7 +60,7 @@ Html worst_errors(const ResultsView& view, const std::string& system) {
         folded(false_match ? "Different people who scored most alike" : "The same person, scored least alike",
                table.markup(), worst->texts.contains("probe_thumbnail"));
   }
-  return around(lists, "<h3>The worst errors</h3>\n<p class=explain>{}</p>\n{}",
+  return around(lists, "<h3>The worst errors</h3>\n<p class=explain>{}</p>\n<div class=figures>{}</div>",
                 "These pairs are the first to become false matches and false non-matches. Check them for "
                 "wrong labels.");
 }

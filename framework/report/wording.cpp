@@ -63,7 +63,7 @@ std::array<std::vector<std::string>, 2> cohort_parts(std::string_view cohort) {
 std::string number_text(double value, int digits) {
   if (std::isnan(value)) return "–";
   const double size = std::abs(value);
-  if (size < 1e15 && (size == std::round(size) || size >= std::pow(10, digits))) {
+  if (size < 1e15 && (size == std::round(size) || size >= std::pow(10, digits - 1))) {
     return (value < 0 ? "-" : "") + with_commas(static_cast<std::uint64_t>(std::round(size)));
   }
   return fmt::format("{:.{}g}", value, digits);
@@ -136,14 +136,6 @@ std::string side_label(std::string_view side) {
   return grouping_label(replaced(replaced(side, "probe.", ""), "reference.", ""));
 }
 
-std::string full_cohort_label(std::string_view cohort) {
-  auto [attributes, labels] = cohort_parts(cohort);
-  for (std::size_t part = 0; part < labels.size(); ++part) {
-    if (!attributes[part].empty()) labels[part].insert(0, attributes[part] + ": ");
-  }
-  return join(labels, ", ");
-}
-
 std::string term_label(std::string_view term) {
   if (const auto group = term.rfind(" (rater_"); group != std::string_view::npos && term.ends_with(')')) {
     return fmt::format("{}: {}", term.substr(0, group),
@@ -193,6 +185,7 @@ std::string measure_label(Measure measure) {
     return label + ' ' +
            (output->name == "fmr" ? replaced(threshold, "at FMR", "at the threshold for") : threshold);
   }
+  if (metric->plugin == "impostor_correlation") return label + " impostor correlation";
   if (metric->plugin == "rank") return fmt::format("rank-{} {}", property(metric->options, "rank"), label);
   if (metric->name == output->name || metric->name == "counts") return label;
   return fmt::format("{} ({})", label, metric->name);

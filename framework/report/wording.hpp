@@ -35,8 +35,7 @@ std::string cohort_label(std::string_view cohort);
 std::string grouping_label(std::string_view grouping);
 /// `probe.race=*&probe.sex=*` as `race and sex`.
 std::string side_label(std::string_view side);
-/// `race=asian&sex=f` as `race: asian, sex: f`, for where no heading names the grouping.
-std::string full_cohort_label(std::string_view cohort);
+
 /// A comparison's term or a design's stratum: a cohort, a grouping, or raters as in `humans (race=a)`.
 std::string term_label(std::string_view term);
 /// `worst_fmr_ratio` as `worst FMR ratio`.
