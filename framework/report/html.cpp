@@ -1,11 +1,20 @@
 #include "report/html.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "report/wording.hpp"
 
 namespace matchbench {
+namespace {
+
+/// As a list of type `a` counts. A raised digit after a number would read as a power.
+std::string footnote_letters(std::size_t index) {
+  return (index < 26 ? "" : footnote_letters(index / 26 - 1)) + static_cast<char>('a' + index % 26);
+}
+
+}  // namespace
 
 Html::Html(std::string_view text) {
   for (const char letter : text) {
@@ -28,12 +37,16 @@ Html& Html::operator+=(const Html& more) {
   return *this;
 }
 
-Html prose(std::string_view text) {
-  const auto start = text.find('`');
-  const auto end = start == std::string_view::npos ? start : text.find('`', start + 1);
-  if (end == std::string_view::npos || std::ranges::count(text, '`') % 2 != 0) return text;
-  return html("{}<code>{}</code>{}", text.substr(0, start), text.substr(start + 1, end - start - 1),
-              prose(text.substr(end + 1)));
+Html prose(const std::string& message) {
+  const auto text = without_folders(message);
+  if (std::ranges::count(text, '`') % 2 != 0) return text;
+  Html markup;
+  bool code = false;
+  for (const auto part : std::views::split(text, '`')) {
+    markup += html(code ? "<code>{}</code>" : "{}", std::string_view(part.begin(), part.end()));
+    code = !code;
+  }
+  return markup;
 }
 
 Html folded(const Html& title, const Html& content, bool open) {
@@ -55,7 +68,7 @@ void HtmlTable::set(const std::string& column, const Html& cell, bool words) {
 Html HtmlTable::footnote(const std::string& note) {
   std::string marks;
   for (const auto& part : note_parts(note))
-    marks += fmt::format("{}{}", marks.empty() ? "" : ",", add_distinct(notes_, part) + 1);
+    marks.append(marks.empty() ? "" : ",").append(footnote_letters(add_distinct(notes_, part)));
   return around(marks, "<sup>{}</sup>");
 }
 
@@ -80,7 +93,7 @@ Html HtmlTable::markup() const {
   Html notes;
   for (const auto& note : notes_) notes += html("<li>{}", prose(note));
   auto table = html("<div class=table><table><thead><tr>{}<tbody>\n{}</table></div>\n", head, body);
-  return table += around(notes, "<ol class=notes>{}</ol>\n");
+  return table += around(notes, "<ol class=notes type=a>{}</ol>\n");
 }
 
 }  // namespace matchbench

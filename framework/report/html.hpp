@@ -41,13 +41,13 @@ Html around(const Html& content, const char* pattern, const Parts&... parts) {
   return content.empty() ? Html() : html(pattern, parts..., content);
 }
 
-/// A message of the program's, whose `backquoted` names are set as code.
-Html prose(std::string_view text);
+/// A message of the program's, whose `backquoted` names are set as code and whose paths are cut short.
+Html prose(const std::string& message);
 
 /// Content that is shown when its title is clicked.
 Html folded(const Html& title, const Html& content, bool open = false);
 
-/// A table whose columns appear as they are first filled. Notes become numbered footnotes.
+/// A table whose columns appear as they are first filled. Notes become footnotes.
 class HtmlTable {
  public:
   explicit HtmlTable(const std::string& corner) : columns_{corner} {}

@@ -34,6 +34,7 @@ void check_output_folder(const std::string& folder, bool report) {
   std::vector<std::string> paths{"results.json", "metrics.csv", "comparisons.csv", "designs.csv"};
   if (report) paths.emplace_back("report.html");
   check_replaceable(folder, paths);
+  if (report) check_replaceable(folder + "/figures", {});
 }
 
 void write_results(const Results& results, const std::string& folder, bool report) {

@@ -111,7 +111,7 @@ std::string page_markup(const ResultsView& view, FigureList& figures) {
       fmt::runtime(report_html), fmt::arg("style", report_css), fmt::arg("script", report_js),
       fmt::arg("title", Html(results.title.empty() ? "Evaluation report" : results.title).markup()),
       fmt::arg("outline", Html(study_outline(view)).markup()), fmt::arg("banner", banner.markup()),
-      fmt::arg("contents", contents.markup()), fmt::arg("body", without_folders(body.markup(), results)));
+      fmt::arg("contents", contents.markup()), fmt::arg("body", body.markup()));
 }
 
 }  // namespace

@@ -40,7 +40,4 @@ Html comparisons_section(const ResultsView& view, FigureList& figures);
 Html designs_section(const ResultsView& view, FigureList& figures);
 Html provenance_section(const Results& results);
 
-/// Takes the folders of the user's machine out of `markup`. File names and hashes identify the inputs.
-std::string without_folders(std::string markup, const Results& results);
-
 }  // namespace matchbench

@@ -24,31 +24,23 @@ Html provenance_section(const Results& results) {
 
   HtmlTable files("File");
   for (const auto& file : results.files) {
-    files.add_row(file.path);
+    const std::filesystem::path path = file.path;
+    const auto namesake = [&](const InputFile& other) {
+      return other.path != file.path && std::filesystem::path(other.path).filename() == path.filename();
+    };
+    // Files of one name keep the folder that tells them apart.
+    files.add_row((std::ranges::any_of(results.files, namesake)
+                       ? path.parent_path().filename() / path.filename()
+                       : path.filename())
+                      .string());
     files.set("Role", file.role, true);
     files.set("Hash", html("<code>{}</code>", file.hash), true);
   }
   auto section = around(remarks, "<ul class=remarks>{}</ul>\n");
   section += html("<dl>{}</dl>\n", facts);
   section += folded("Inputs and plugins", files.markup(), results.files.size() <= 12);
-  return section += folded("The experiment, resolved", around(results.experiment, "<pre>{}</pre>"));
-}
-
-std::string without_folders(std::string markup, const Results& results) {
-  std::vector<std::string> folders;
-  for (const auto& file : results.files) {
-    const std::filesystem::path path = file.path;
-    const auto namesake = [&](const InputFile& other) {
-      return other.path != file.path && std::filesystem::path(other.path).filename() == path.filename();
-    };
-    // Files of one name keep the folder that tells them apart.
-    const auto folder =
-        std::ranges::any_of(results.files, namesake) ? path.parent_path().parent_path() : path.parent_path();
-    if (folder.is_absolute() && folder.has_relative_path()) add_distinct(folders, folder.string() + '/');
-  }
-  std::ranges::sort(folders, std::greater{});  // A folder before its parents.
-  for (const auto& folder : folders) markup = replaced(markup, Html(folder).markup(), "…/");
-  return markup;
+  return section +=
+         folded("The experiment, resolved", around(without_folders(results.experiment), "<pre>{}</pre>"));
 }
 
 }  // namespace matchbench

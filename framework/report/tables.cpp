@@ -148,7 +148,8 @@ Html dataset_table(const std::vector<const Dataset*>& datasets, const Properties
     for (std::size_t row = 0; row < count && rows + row < most_listed_rows; ++row) {
       table.add_row(row == 0 ? join(keys, ", ") : "");
       for (const auto& [name, texts] : dataset->texts) {
-        table.set(capitalised(output_label(name)), text_at(*dataset, name, row), true);
+        table.set(capitalised(output_label(name)),
+                  name == "cause" ? prose(text_at(*dataset, name, row)) : text_at(*dataset, name, row), true);
       }
       for (const auto& [name, numbers] : dataset->numbers) {
         table.set(capitalised(output_label(name)), number_text(number_at(*dataset, name, row)));

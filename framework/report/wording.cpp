@@ -191,6 +191,18 @@ std::string measure_label(Measure measure) {
   return fmt::format("{} ({})", label, metric->name);
 }
 
+std::string without_folders(std::string text) {
+  for (auto start = text.find('/'); start != std::string::npos; start = text.find('/', start + 1)) {
+    const char before = start == 0 ? ' ' : text[start - 1];
+    const bool quoted = std::string_view("`'\"").find(before) != std::string_view::npos;
+    if ((!quoted && before != ' ' && before != '[' && before != '(') || text[start + 1] == ' ') continue;
+    const auto end = text.find_first_of(quoted ? std::string{before, '{', '\n'} : ",:`{}\n", start);
+    const auto name = text.rfind('/', end);
+    if (name > start) text.replace(start, name - start, "…");
+  }
+  return text;
+}
+
 std::vector<std::string> note_parts(std::string_view note) {
   std::vector<std::string> parts;
   for (const auto part : std::views::split(note, std::string_view("; ")))

@@ -44,6 +44,8 @@ std::string output_label(std::string_view output);
 std::string threshold_label(const MetricInfo& metric);
 std::string measure_label(Measure measure);
 
+/// Cuts each absolute path in a message or in YAML down to its file name or pattern: reports get passed on.
+std::string without_folders(std::string text);
 /// The remarks that a note joins with semicolons.
 std::vector<std::string> note_parts(std::string_view note);
 

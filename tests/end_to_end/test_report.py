@@ -188,6 +188,9 @@ def test_results_of_format_1_always_open(bench):
     run = bench.command("report", "out")
     assert "could not be drawn" not in run.stderr
     assert any("depends on race" in item for item in findings(run))
+    stems = {path.stem for path in run.out.glob("figures/*.pdf")}
+    assert {"humans-steady", "cmc-one-race", "allocation-plan", "size-plan", "saving-plan", "label-errors-plan"} <= stems
+    assert any(stem.startswith("fmr-matrix-one") for stem in stems)
     assert "Simulated data" in (run.out / "figures/interaction-effect.svg").read_text()
     assert "no results.json" in bench.command("report", ".", status=2).stderr
 

@@ -120,6 +120,13 @@ TEST_CASE_METHOD(OutputFolder, "a write that fails part-way leaves earlier resul
   CHECK(everything() == before);
 }
 
+TEST_CASE("the page keeps file names but not their folders") {
+  CHECK(without_folders("a: {scores: /home/Jo Ann/a.csv, probes: \"/home/x, y/b.csv\"}\nfiles: "
+                        "'/home/jo/{subject}/{shot}.jpg'") ==
+        "a: {scores: …/a.csv, probes: \"…/b.csv\"}\nfiles: '…/{subject}/{shot}.jpg'");
+  CHECK(without_folders("`/data/1.jpg`: 1/2 of a/b / c/d") == "`…/1.jpg`: 1/2 of a/b / c/d");
+}
+
 TEST_CASE("a rate is never rounded to nothing or to everything") {
   CHECK(percent_text(0) == "0%");
   CHECK(percent_text(1) == "100%");
