@@ -93,7 +93,7 @@ Html interaction_finding(const ResultsView& view, const ComparisonView& one) {
   return tested_finding(
       view, one, "interaction", claim,
       html("{} is {}, and {}. The two gaps differ by {}", one.what(), both(0), both(1),
-           difference_text(long_estimate(one.rows, "interaction", "difference"), one.measure)));
+           difference_text(magnitude(long_estimate(one.rows, "interaction", "difference")), one.measure)));
 }
 
 Html stability_finding(const ResultsView& view, const ComparisonView& one) {
@@ -126,9 +126,7 @@ Html comparison_finding(const ResultsView& view, const ComparisonView& one) {
   const auto number = [&](const char* output) {
     return number_text(long_estimate(one.rows, "interaction", output).value, 3);
   };
-  const auto difference = [&](const char* term) {
-    return difference_text(long_estimate(one.rows, term, "difference"), one.measure);
-  };
+  const auto difference = [&](const char* term) { return long_estimate(one.rows, term, "difference"); };
   if (has("interaction", "crossover")) return interaction_finding(view, one);
   if (has("interaction", "f")) {
     return tested_finding(
@@ -143,16 +141,16 @@ Html comparison_finding(const ResultsView& view, const ComparisonView& one) {
         html("the two groups of systems differ in their gap between the <b>{}</b> and <b>{}</b> cohorts",
              cohort_label(one.cohort(0)), cohort_label(one.cohort(1))),
         html("in {}, the groups' mean gaps differ by {}, by a permutation test over systems", one.what(),
-             difference("origin")));
+             difference_text(magnitude(difference("origin")), one.measure)));
   }
   if (!has("difference", "p")) return stability_finding(view, one);
   const auto side = [&](std::size_t index) {
     return one.cohort(index) == "all" ? one.system(index)
                                       : one.system(index) + " on " + cohort_label(one.cohort(index));
   };
-  return tested_finding(view, one, "difference",
-                        html("<b>{}</b> and <b>{}</b> differ in {}", side(0), side(1), one.what()),
-                        html("the first minus the second is {}", difference("difference")));
+  return tested_finding(
+      view, one, "difference", html("<b>{}</b> and <b>{}</b> differ in {}", side(0), side(1), one.what()),
+      html("the first minus the second is {}", difference_text(difference("difference"), one.measure)));
 }
 
 /// Estimates with cohorts along the bottom and a line for each value of `column`.

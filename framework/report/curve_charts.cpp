@@ -97,8 +97,14 @@ std::string score_word(const ResultsView& view, const LineSet& set) {
 
 /// Joins a histogram's equal bins until there are about as many as its `pairs` can fill (Rice's rule).
 Trace with_wider_bins(Trace trace, double pairs) {
-  const auto filled = std::ranges::count_if(trace.points, [](const Point& point) { return point.y > 0; });
-  const double wanted = std::round(static_cast<double>(filled) / (2 * std::cbrt(pairs)));
+  double filled = 0;
+  double total = 0;
+  double lowest = HUGE_VAL;
+  for (const auto& point : trace.points) {
+    if (point.y > 0) ++filled, total += point.y, lowest = std::min(lowest, point.y);
+  }
+  // It may be of a sample of the pairs, whose size the emptiest bin gives away.
+  const double wanted = std::round(filled / (2 * std::cbrt(std::min(pairs, total / lowest))));
   if (!(wanted > 1) || filled < 2) return trace;
   const auto bins = std::exchange(trace.points, {});
   const auto joined = static_cast<std::size_t>(wanted);

@@ -35,6 +35,8 @@ Chart dot_figure(const ResultsView& view, const LineSet& set, std::span<const Li
   Chart figure{.name = fmt::format("{}-{}-{}", measure.metric->name, measure.output->name, set.name),
                .title = set.title,
                .x = measure_axis(measure)};
+  if (set.lines.back().cohort == "all")
+    figure.x.label = replaced(figure.x.label, " (per-cohort thresholds)", "");
   for (const auto& row : rows) {
     const auto* estimate = view.find(row.system, row.cohort, measure);
     if (estimate == nullptr && !row.starts_group) continue;

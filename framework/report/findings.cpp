@@ -38,17 +38,16 @@ Html leader_finding(const ResultsView& view, Measure measure) {
        view.datasets("best", {{"metric", measure.metric->name}, {"output", measure.output->name}})) {
     const auto leader = text_at(*best, "system", 0);
     if (text_at(*best, "cohort", 0) != "all" || view.find(leader, "all", measure) == nullptr) continue;
-    auto lead = estimate_at(*best, "difference", 0);
-    if (measure.output->better < 0) lead = {-lead.value, -lead.high, -lead.low};
+    const auto lead = magnitude(estimate_at(*best, "difference", 0));
     const auto rival = text_at(*best, "runner_up", 0);
     const auto verdict =
         lead.low > 0      ? html("It comes first, and the data supports its lead over the next, {}.", rival)
         : lead.value == 0 ? html("It is level with {}.", rival)
         : std::isnan(lead.low) ? html("It comes first, before {}, but that lead was not tested.", rival)
                                : html("It comes first, but the data cannot resolve its lead over {}.", rival);
-    return finding(
-        "Accuracy", html("{} {}", accuracy_sentence(view, leader, measure), verdict),
-        html("{} Its lead is {}.", evidence_text(view, leader, measure), difference_text(lead, measure)));
+    return finding("Accuracy", html("{} {}", accuracy_sentence(view, leader, measure), verdict),
+                   html("{} Among the systems with this figure on the same pairs, it leads by {}.",
+                        evidence_text(view, leader, measure), difference_text(lead, measure)));
   }
   return {};
 }
@@ -206,6 +205,10 @@ Html finding(const std::string& tag, const Html& sentence, const Html& detail) {
 
 bool is_supported(const ResultsView& view, double p_holm) {
   return p_holm < 1 - (std::isnan(view.results().level) ? 0.95 : view.results().level);
+}
+
+Estimate magnitude(const Estimate& difference) {
+  return difference.value < 0 ? Estimate{-difference.value, -difference.high, -difference.low} : difference;
 }
 
 std::string difference_text(const Estimate& difference, Measure measure) {

@@ -18,6 +18,8 @@ Html design_findings(const ResultsView& view);
 
 Html finding(const std::string& tag, const Html& sentence, const Html& detail = {});
 bool is_supported(const ResultsView& view, double p_holm);
+/// The same difference the other way round, if that makes it positive.
+Estimate magnitude(const Estimate& difference);
 /// `4.1 percentage points (interval 2 to 6.2)`.
 std::string difference_text(const Estimate& difference, Measure measure);
 

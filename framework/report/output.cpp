@@ -41,8 +41,12 @@ void write_results(const Results& results, const std::string& folder, bool repor
   const bool has_paths = std::ranges::any_of(
       results.datasets, [](const Dataset& dataset) { return dataset.texts.contains("probe_path"); });
   auto json = has_paths ? results_to_json(with_thumbnails(results)) : results_to_json(results);
-  // Drawn from the file's content, so that redrawing it later gives the same page.
-  auto files = report ? report_files(results_from_json(json, "results.json")) : std::vector<OutputFile>{};
+  std::vector<OutputFile> files;
+  if (report) {
+    // The page shows what the file holds. That differs only in thumbnails and in bytes that were not UTF-8.
+    const bool altered = has_paths || json.find("\uFFFD") != std::string::npos;
+    files = altered ? report_files(results_from_json(json, "results.json")) : report_files(results);
+  }
   files.push_back({"results.json", std::move(json)});
   files.push_back({"metrics.csv", long_table("system,cohort,metric", results.metrics, &MetricRow::system,
                                              &MetricRow::cohort, &MetricRow::metric)});

@@ -23,7 +23,7 @@ std::string terminal_table(TerminalRows rows, std::size_t keys) {
   std::vector<std::size_t> widths(rows[0].size());
   for (auto& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
-      row[column] = printable(row[column], 40);
+      row[column] = printable(row[column], column < keys ? 40 : std::string::npos);
       widths[column] = std::max(widths[column], letter_count(row[column]) + 2);
     }
   }

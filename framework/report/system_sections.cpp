@@ -18,7 +18,7 @@ constexpr std::size_t most_matrix_cells_listed = 64;
 
 /// All systems on one cohort; where they are many, the fusions apart from the rest.
 std::vector<LineSet> system_sets(const ResultsView& view, FigureList& figures, const std::string& cohort) {
-  const auto where = cohort == "all" ? "all pairs" : grouping_label(cohort) + ' ' + cohort_label(cohort);
+  const auto where = cohort == "all" ? "all pairs" : "the " + cohort_label(cohort) + " cohort";
   std::vector<LineSet> sets{{"fusions-" + cohort, "fusions on " + where}, {"systems-" + cohort, where}};
   for (const auto& system : view.systems()) {
     const bool apart = view.systems().size() > distinct_pens && system_info(view, system).kind == "fusion";

@@ -8,7 +8,14 @@
 
 namespace matchbench {
 
+std::size_t ResultsView::RowHash::operator()(const RowKey& key) const {
+  std::size_t hash = 0;
+  for (const auto part : key) hash = 31 * hash + std::hash<std::string_view>()(part);
+  return hash;
+}
+
 ResultsView::ResultsView(const Results& results) : results_(results), cohorts_{"all"} {
+  rows_.reserve(results.metrics.size());
   std::set<std::string_view> with_pairs;
   std::set<std::string_view> measured;
   for (const auto& row : results.metrics) {

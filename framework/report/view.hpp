@@ -2,10 +2,10 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "base/results.hpp"
@@ -50,8 +50,13 @@ class ResultsView {
                                                      const Properties& keys = {}) const;
 
  private:
+  using RowKey = std::array<std::string_view, 4>;
+  struct RowHash {
+    std::size_t operator()(const RowKey& key) const;
+  };
+
   const Results& results_;
-  std::map<std::array<std::string_view, 4>, const Estimate*> rows_;
+  std::unordered_map<RowKey, const Estimate*, RowHash> rows_;
   std::vector<std::string> systems_, cohorts_;
   std::vector<Measure> measures_;
 };
