@@ -269,7 +269,7 @@ Html score_charts(const ResultsView& view, FigureList& figures, const std::vecto
   return figures.add(
       "Scores and thresholds",
       "Errors come from where mated and non-mated scores overlap. A stricter threshold lowers FMR and "
-      "raises FNMR; a rate's line ends where no errors are left.",
+      "raises FNMR. A log axis cannot show a rate of zero.",
       std::move(list));
 }
 
