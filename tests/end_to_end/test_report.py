@@ -16,7 +16,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
-AWKWARD = ["<b id=made>x</b>", "`touch made`", "it's \"so\"", "=1+1", "a_b^{c}\\", "Zoë 5%s", "]]>&#x", "-->@a;$d0"]
+AWKWARD = ["<b id=made>x</b>", "`touch made`", 'it\'s "so"', "=1+1", "a_b^{c}\\", "Zoë 5%s", "]]>&#x", "-->@a;$d0"]
 
 
 def write_scores(folder, groups=("north", "south"), weaker=0.0, people=60):
@@ -28,7 +28,9 @@ def write_scores(folder, groups=("north", "south"), weaker=0.0, people=60):
             for shot, b in enumerate([a] * 4 + [(a + step) % people for step in range(1, 21)]):
                 mean = 0 if a != b else 3.5 - (weaker if number == 0 else 0)
                 probe, reference = f"g{number}s{a}", f"g{number}s{b}"
-                rows.append([f"{probe}p{shot}", f"{reference}r", probe, reference, group, *random.normal(mean, 1, 2).round(4)])
+                rows.append(
+                    [f"{probe}p{shot}", f"{reference}r", probe, reference, group, *random.normal(mean, 1, 2).round(4)]
+                )
     header = ["probe_id", "reference_id", "probe_subject", "reference_subject", "region", "one", "two"]
     write_csv(folder / "scores.csv", header, rows)
 
@@ -37,9 +39,11 @@ def study(**more):
     return {
         "systems": {name: {"scores": "scores.csv", "column": name} for name in ("one", "two")},
         "cohorts": ["region"],
-        "metrics": {"auc": {"metric": "auc"},
-                    "loose": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.1}},
-                    "tight": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.02}}},
+        "metrics": {
+            "auc": {"metric": "auc"},
+            "loose": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.1}},
+            "tight": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.02}},
+        },
         "intervals": {"replicates": 200},
     } | more
 
@@ -61,8 +65,16 @@ def contents(folder):
 def browser():
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
-    for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
-                 "disable-component-update", "disable-sync", *(["no-sandbox"] if os.geteuid() == 0 else [])):
+    for flag in (
+        "headless",
+        "disable-gpu",
+        "disable-quic",
+        "no-first-run",
+        "disable-background-networking",
+        "disable-component-update",
+        "disable-sync",
+        *(["no-sandbox"] if os.geteuid() == 0 else []),
+    ):
         options.add_argument("--" + flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
@@ -72,8 +84,9 @@ def browser():
 
 def open_quietly(browser, run, width=1280):
     """Opens the report, which must log nothing, fetch nothing and fit the window."""
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                            {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False})
+    browser.execute_cdp_cmd(
+        "Emulation.setDeviceMetricsOverride", {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
+    )
     browser.get("about:blank")
     browser.get_log("performance")
     address = (run.out / "report.html").as_uri()
@@ -87,9 +100,13 @@ def open_quietly(browser, run, width=1280):
 
 def slider_cells(slider):
     """(per cent, errors, trials) by cohort, for FNMR and then FMR."""
-    return {row.get_attribute("data-cohort"): [tuple(float(part) for part in re.findall(r"[\d.]+", cell.text.replace(",", "")))
-                                               for cell in row.find_elements(By.TAG_NAME, "td")]
-            for row in slider.find_elements(By.CSS_SELECTOR, "tr[data-cohort]")}
+    return {
+        row.get_attribute("data-cohort"): [
+            tuple(float(part) for part in re.findall(r"[\d.]+", cell.text.replace(",", "")))
+            for cell in row.find_elements(By.TAG_NAME, "td")
+        ]
+        for row in slider.find_elements(By.CSS_SELECTOR, "tr[data-cohort]")
+    }
 
 
 def test_the_slider_shows_the_numbers_of_the_tables_and_of_the_scores(bench, browser):
@@ -101,21 +118,34 @@ def test_the_slider_shows_the_numbers_of_the_tables_and_of_the_scores(bench, bro
     metrics = run.metrics
     for metric in ("loose", "tight"):
         slider.find_element(By.CSS_SELECTOR, f"[data-metric={metric}]").click()
-        assert float(slider.find_element(By.TAG_NAME, "output").text) == metrics.value("two", "all", metric, "threshold")
+        assert float(slider.find_element(By.TAG_NAME, "output").text) == metrics.value(
+            "two", "all", metric, "threshold"
+        )
         shown = slider_cells(slider)
         assert set(shown) == {"all", "region=north", "region=south"}
         for cohort, cells in shown.items():
             outputs = [("fnmr", "false_non_matches", "mated"), ("fmr", "false_matches", "non_mated")]
-            assert cells == [(pytest.approx(100 * metrics.value("two", cohort, metric, rate), rel=0.005),
-                              metrics.value("two", cohort, metric, errors),
-                              metrics.value("two", cohort, "counts", trials)) for rate, errors, trials in outputs]
+            assert cells == [
+                (
+                    pytest.approx(100 * metrics.value("two", cohort, metric, rate), rel=0.005),
+                    metrics.value("two", cohort, metric, errors),
+                    metrics.value("two", cohort, "counts", trials),
+                )
+                for rate, errors, trials in outputs
+            ]
 
     slider.find_element(By.TAG_NAME, "input").send_keys(Keys.ARROW_LEFT * 3)
     threshold = float(slider.find_element(By.TAG_NAME, "output").text)
     assert threshold > metrics.value("two", "all", "tight", "threshold")
-    north = [(row["probe_subject"] == row["reference_subject"], float(row["two"]) >= threshold)
-             for row in read_csv(bench.folder / "scores.csv") if row["region"] == "north"]
-    assert [cell[1] for cell in slider_cells(slider)["region=north"]] == [north.count((True, False)), north.count((False, True))]
+    north = [
+        (row["probe_subject"] == row["reference_subject"], float(row["two"]) >= threshold)
+        for row in read_csv(bench.folder / "scores.csv")
+        if row["region"] == "north"
+    ]
+    assert [cell[1] for cell in slider_cells(slider)["region=north"]] == [
+        north.count((True, False)),
+        north.count((False, True)),
+    ]
     assert browser.get_log("browser") == []
 
 
@@ -128,8 +158,10 @@ def test_awkward_labels_stay_text_in_the_page_the_figures_and_the_tables(bench, 
     assert browser.title == name
     assert browser.find_elements(By.ID, "made") == []
     assert set(AWKWARD) <= {cell.text for cell in browser.find_elements(By.CSS_SELECTOR, "tbody th")}
-    drawings = {path.stem: {text.replace("\u200b", "").strip() for text in ElementTree.parse(path).getroot().itertext()}
-                for path in run.out.glob("figures/*.svg")}
+    drawings = {
+        path.stem: {text.replace("\u200b", "").strip() for text in ElementTree.parse(path).getroot().itertext()}
+        for path in run.out.glob("figures/*.svg")
+    }
     for start in ("det-", "roc-", "thresholds-", "auc-"):  # In keys, and along an axis.
         assert any(set(AWKWARD) <= texts for stem, texts in drawings.items() if stem.startswith(start)), start
     cells = {cell for path in run.out.rglob("*.csv") for row in read_csv(path) for cell in row.values()}
@@ -141,7 +173,13 @@ def test_figures_come_in_three_forms_and_hold_exact_points(bench):
     write_scores(bench.folder)
     run = bench.run(study(), report=True)
     stems = {path.stem for path in run.out.glob("figures/*")}
-    assert {"det-one-region", "roc-systems-all", "density-two-region", "thresholds-one-region", "tight-fnmr-one"} <= stems
+    assert {
+        "det-one-region",
+        "roc-systems-all",
+        "density-two-region",
+        "thresholds-one-region",
+        "tight-fnmr-one",
+    } <= stems
     assert page(run).count("<svg") == len(stems)
     for stem in stems:
         assert (run.out / "figures" / f"{stem}.pdf").read_bytes().startswith(b"%PDF")
@@ -158,7 +196,9 @@ def test_a_gap_is_claimed_only_where_there_is_one(bench, weaker):
     supported = [item for item in said if item.startswith("Supported")]
     assert any("cannot resolve a gap by region" in item for item in said) == (not weaker)
     assert len(supported) == (1 if weaker else 0)
-    assert all(re.search(r"rejects the same person: [\d.]+% for north against [\d.]+% for south", item) for item in supported)
+    assert all(
+        re.search(r"rejects the same person: [\d.]+% for north against [\d.]+% for south", item) for item in supported
+    )
 
 
 def test_an_fmr_beyond_the_data_is_called_unresolvable(bench):
@@ -189,7 +229,14 @@ def test_results_of_format_1_always_open(bench):
     assert "could not be drawn" not in run.stderr
     assert any("depends on race" in item for item in findings(run))
     stems = {path.stem for path in run.out.glob("figures/*.pdf")}
-    assert {"humans-steady", "cmc-one-race", "allocation-plan", "size-plan", "saving-plan", "label-errors-plan"} <= stems
+    assert {
+        "humans-steady",
+        "cmc-one-race",
+        "allocation-plan",
+        "size-plan",
+        "saving-plan",
+        "label-errors-plan",
+    } <= stems
     assert any(stem.startswith("fmr-matrix-one") for stem in stems)
     assert "Simulated data" in (run.out / "figures/interaction-effect.svg").read_text()
     assert "no results.json" in bench.command("report", ".", status=2).stderr
@@ -201,7 +248,10 @@ def test_thumbnails_appear_only_when_asked_for(bench, browser):
         (bench.folder / f"{name}.pgm").write_bytes(b"P5 300 150 255\n" + bytes([60 * person]) * 45000)
     write_csv(bench.folder / "samples.csv", ["id", "subject", "path"], [[*row, f"{row[0]}.pgm"] for row in samples])
     np.save(bench.folder / "faces.npy", np.eye(4).repeat(2, axis=0) + np.random.default_rng(1).normal(0, 0.4, (8, 4)))
-    experiment = {"samples": "samples.csv", "systems": {"a": {"matcher": "embeddings", "options": {"file": "faces.npy"}}}}
+    experiment = {
+        "samples": "samples.csv",
+        "systems": {"a": {"matcher": "embeddings", "options": {"file": "faces.npy"}}},
+    }
     plain = bench.run(experiment, report=True)
     assert "<img" not in page(plain) and "_thumbnail" not in json.dumps(plain.results["datasets"])
     run = bench.run(experiment | {"report": {"thumbnails": True}}, report=True)
@@ -227,7 +277,13 @@ def test_a_run_beside_the_users_own_files_leaves_them_alone(bench):
     after = contents(bench.folder)
     assert before.items() <= after.items()
     assert {str(path) for path in after.keys() - before.keys()} == {
-        "results.json", "metrics.csv", "comparisons.csv", "designs.csv", "experiment.resolved.yaml", "matchbench-files.txt"}
+        "results.json",
+        "metrics.csv",
+        "comparisons.csv",
+        "designs.csv",
+        "experiment.resolved.yaml",
+        "matchbench-files.txt",
+    }
 
 
 def test_a_run_from_its_own_output_folder_keeps_its_inputs(bench):
