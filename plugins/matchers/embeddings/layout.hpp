@@ -43,4 +43,10 @@ struct Layout {
   }
 };
 
+/// Asks memory for bytes that are needed soon, but not yet.
+inline void prefetch(const void* start, std::size_t bytes) {
+  for (std::size_t at = 0; at < bytes; at += 64)
+    __builtin_prefetch(static_cast<const char*>(start) + at, 0, 2);
+}
+
 }  // namespace embeddings

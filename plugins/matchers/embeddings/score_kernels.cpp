@@ -119,6 +119,10 @@ struct Scorer {
           for (std::size_t j = 0; j < packed.size(); j += 8)
             __builtin_prefetch(scores + i * references.size() + column + j, 1);
         }
+        if (const std::size_t next = column + width + row / rows;
+            row / rows < width && next < references.size()) {
+          prefetch(references[next].data, layout.sketch_offset());
+        }
         multiply(values, panel.get(), layout.dimensions, totals.data());
         for (std::size_t i = 0; i < std::min(rows, probes.size() - row); ++i) {
           const double factor = Layout::header(probes[row + i]).factor;

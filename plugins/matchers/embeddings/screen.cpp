@@ -127,11 +127,6 @@ class Screen {
   double rounding_;
 };
 
-void prefetch(const void* start, std::size_t bytes) {
-  for (std::size_t at = 0; at < bytes; at += 64)
-    __builtin_prefetch(static_cast<const char*>(start) + at, 0, 2);
-}
-
 }  // namespace
 
 bool can_screen() {
