@@ -49,12 +49,10 @@ class SystemReplication {
     }
   }
 
-  /// The sample of kept pairs gives a cohort's total itself, unless it stops at the tail or is so thin
-  /// as in a cell of an FMR matrix.
+  /// A grid's totals are exact. A list's come from its kept pairs, which always reach the bottom.
   bool needs_totals(std::size_t cohort) const {
-    const Counted& counted = evaluated_->figures.counted();
-    const bool complete = counted.rocs[cohort].bands().front().floor == below_all;
-    return !cohorts_->pairs().listed && !complete && (!counted.demand.sampled || crossed(cohort));
+    return !cohorts_->pairs().listed &&
+           evaluated_->figures.counted().rocs[cohort].bands().front().floor != below_all;
   }
 
   void run(std::uint32_t block, const UnitWeights* weights, std::span<const WeightSums> totals,

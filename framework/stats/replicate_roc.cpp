@@ -104,6 +104,13 @@ void ReplicateRoc::reweigh(const ReplicateLayout& layout, const UnitWeights* wei
   all_non_mated_ = non_mated != nullptr ? *non_mated : non_mated_.back();
 }
 
+std::uint64_t ReplicateRoc::in_proportion(std::uint64_t kept) const {
+  const std::uint64_t all_kept = non_mated_.back()[lane_];
+  if (all_kept == totals_.non_mated || layout_->floor_ != below_all || kept == 0) return kept;
+  const double share = static_cast<double>(kept) / static_cast<double>(all_kept);
+  return static_cast<std::uint64_t>(share * static_cast<double>(totals_.non_mated));
+}
+
 void ReplicateRoc::choose(std::size_t lane) {
   lane_ = lane;
   steps_.clear();
@@ -114,9 +121,9 @@ void ReplicateRoc::choose(std::size_t lane) {
   totals_.mated = mated_.back()[lane];
   totals_.failed_mated = failed(layout_->mated_, mated_);
   totals_.non_mated = all_non_mated_[lane];
-  totals_.failed_non_mated =
-      std::min(totals_.non_mated, layout_->floor_ == below_all ? failed(layout_->non_mated_, non_mated_)
-                                                               : layout_->exact_.failed_non_mated);
+  totals_.failed_non_mated = layout_->floor_ == below_all
+                                 ? in_proportion(failed(layout_->non_mated_, non_mated_))
+                                 : std::min(totals_.non_mated, layout_->exact_.failed_non_mated);
 }
 
 std::uint64_t ReplicateRoc::weight(const List& list, std::uint32_t pair) const {
@@ -174,9 +181,9 @@ std::span<const mb_step> ReplicateRoc::steps() {
   std::uint64_t before = 0;
   for (const auto& step : layout_->steps_) {
     const std::uint64_t through = mated_[step.mated_through][lane_];
-    const std::uint64_t above = non_mated_[step.non_mated_above][lane_];
+    const std::uint64_t above = in_proportion(non_mated_[step.non_mated_above][lane_]);
     steps_[count] = {step.threshold, through - before, above,
-                     non_mated_[step.non_mated_through][lane_] - above};
+                     in_proportion(non_mated_[step.non_mated_through][lane_]) - above};
     count += through > before ? 1 : 0;
     before = through;
   }

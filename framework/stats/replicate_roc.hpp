@@ -68,6 +68,8 @@ class ReplicateRoc {
  private:
   using List = ReplicateLayout::List;
 
+  /// A weight of kept pairs as the same share of the total, so that the whole curve ends at an FMR of 1.
+  std::uint64_t in_proportion(std::uint64_t kept) const;
   std::uint64_t weight(const List& list, std::uint32_t pair) const;
   std::uint64_t weight_before(const List& list, const Buffer<WeightSums>& sums, std::uint32_t count) const;
 
