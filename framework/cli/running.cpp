@@ -109,6 +109,8 @@ int run_and_write(const Experiment& experiment, Registry& registry, const Argume
   const std::string folder = output_folder(arguments);
   check_output_folder(folder, machine.report);
   const Results results = run_experiment(experiment, registry, machine);
+  for (const auto& remark : results.remarks) log(LogLevel::info, remark);
+  for (const auto& warning : results.warnings) log(LogLevel::warning, warning);
   write_results(results, folder, machine.report);
   print(summary_table(results));
   log(LogLevel::info, "results are in " + folder);

@@ -214,7 +214,7 @@ Node parse_yaml(std::string_view text, const std::string& name) {
                      "for a file of scores, use `matchbench eval`");
   }
   const bool wide = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
-  const auto narrowed = wide ? converted(text, "UTF-16", "UTF-8") : std::nullopt;
+  const auto narrowed = wide ? from_utf16(text) : std::nullopt;
   if (narrowed) text = *narrowed;
   // yaml-cpp takes these for an escape and for the end of the file.
   if (text.find_first_of({"\0\4", 2}) != std::string_view::npos) {

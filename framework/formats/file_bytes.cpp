@@ -80,8 +80,8 @@ Mapping read_stream(int descriptor, const std::string& path, const Location& nam
   }
 }
 
-Mapping from_utf16(std::string_view bytes, const std::string& path) {
-  const auto text = converted(bytes, "UTF-16", "UTF-8");
+Mapping decoded(std::string_view bytes, const std::string& path) {
+  const auto text = from_utf16(bytes);
   if (!text) throw InputError("the file starts as UTF-16 text but is not", {path}, "save it as CSV UTF-8");
   Mapping content;
   std::ranges::copy(*text, content.reserve(text->size()));
@@ -153,7 +153,7 @@ FileBytes::FileBytes(std::string path, const Location& named_at, bool start_only
     throw InputError("the file's content does not fit in memory", {path_}, "name a plain file on disk");
   }
   if (mapping_.bytes().starts_with("\xFF\xFE") || mapping_.bytes().starts_with("\xFE\xFF")) {
-    mapping_ = from_utf16(mapping_.bytes(), path_);
+    mapping_ = decoded(mapping_.bytes(), path_);
   }
   bytes_ = mapping_.bytes();
   while (bytes_.starts_with(byte_order_mark)) bytes_.remove_prefix(byte_order_mark.size());

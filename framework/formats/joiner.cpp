@@ -152,6 +152,20 @@ bool Joiner::are_sample_ids(std::span<const std::string> labels) {
   return std::ranges::count_if(rows_of(labels, false), is_absent) < not_subjects;
 }
 
+void warn_of_subjects_alike(const Pairs& pairs, const std::string& file, InputContext& context) {
+  Dictionary subjects(pairs.probes->subjects.names);
+  subjects.add(pairs.references->subjects.names);
+  const Labels lower =
+      labels_of(subjects.size(), [&](std::size_t code) { return folded(subjects.text(code)); });
+  for (std::size_t code = 0; code < subjects.size(); ++code) {
+    if (lower.codes[code] == code) continue;
+    return add_once(
+        context.warnings,
+        fmt::format("In {}, subjects {} and {} differ only by case or spacing, and count as two people.",
+                    shown_file(file), shown(subjects.text(lower.codes[code])), shown(subjects.text(code))));
+  }
+}
+
 std::vector<std::uint32_t> twins_of(const Samples& probes, const Locator& probe_place,
                                     const Samples& references, const Locator& reference_place) {
   auto twins = Dictionary(probes.ids).find(references.ids);

@@ -49,6 +49,16 @@ const unsigned char* mask_for(const mb::Matrix& scores, const FileBytes& file) {
   return marks.data();
 }
 
+/// A spreadsheet's last row or column of sums would count as one more subject.
+void refuse_total(const Labels& labels, const Locator& where) {
+  constexpr auto words =
+      std::to_array<std::string_view>({"total", "totals", "grandtotal", "sum", "mean", "average"});
+  const std::size_t last = labels.codes.size() - 1;
+  if (!among(name_key(labels[last]), words)) return;
+  throw InputError(shown(labels[last]) + " seems to sum up the matrix rather than to label scores",
+                   where(last), "remove that row or column");
+}
+
 }  // namespace
 
 Listing listing_of(const Grid& grid, const FileBytes* mask) {
@@ -111,6 +121,7 @@ GridReader::Side GridReader::labelled(const Labels& labels, bool are_samples, co
                                       const ScoresRequest& request, const Locator& where) {
   refuse_empty(labels, "label", where);
   check_encoding(labels, where);
+  refuse_total(labels, where);
   Samples side{labels.codes.size()};
   if (are_samples)
     side.ids = distinct_ids(labels, where);
@@ -232,6 +243,7 @@ Grid GridReader::assemble(const std::string& file, std::shared_ptr<MatrixScores>
   const auto known =
       std::ranges::find_if(assembled_, [&](const Grid& grid) { return same_pairs(*grid.pairs, pairs); });
   if (known != assembled_.end()) return {file, known->pairs, known->twins, std::move(scores)};
+  warn_of_subjects_alike(pairs, file, context_);
   return assembled_.emplace_back(Grid{
       file, std::make_shared<const Pairs>(pairs),
       twins_of(*probes.samples, probes.where, *references.samples, references.where), std::move(scores)});

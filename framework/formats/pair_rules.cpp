@@ -29,22 +29,6 @@ void settle_truth(Listing& listing) {
   pairs.kinds.mated.clear();
 }
 
-/// Subjects are ids, so `S1` is not `s1`; but that is more often a slip than meant.
-void warn_of_subjects_alike(const Listing& listing, InputContext& context) {
-  Dictionary subjects(listing.pairs.probes->subjects.names);
-  subjects.add(listing.pairs.references->subjects.names);
-  const Labels lower =
-      labels_of(subjects.size(), [&](std::size_t code) { return folded(subjects.text(code)); });
-  for (std::size_t code = 0; code < subjects.size(); ++code) {
-    if (lower.codes[code] == code) continue;
-    return add_once(
-        context.warnings,
-        fmt::format("In {}, subjects {} and {} differ only by case or spacing, and count as two people.",
-                    shown_file(listing.file), shown(subjects.text(lower.codes[code])),
-                    shown(subjects.text(code))));
-  }
-}
-
 std::size_t mark_self_comparisons(const Listing& listing, std::span<const std::uint32_t> twins,
                                   std::vector<bool>& marked) {
   const Pairs& pairs = listing.pairs;
@@ -130,7 +114,7 @@ std::vector<std::uint32_t> apply_pair_rules(Listing& listing, const ScoresReques
   };
   settle_truth(listing);
   merge_equal_kinds(pairs);
-  warn_of_subjects_alike(listing, context);
+  warn_of_subjects_alike(pairs, listing.file, context);
   auto twins = twins_now();
   std::vector<bool> marked(listing.size());
   const std::size_t selves = mark_self_comparisons(listing, twins, marked);

@@ -11,7 +11,8 @@ namespace {
 
 Sheet sheet_of_values(const SharedFile& file) {
   // Spaces come first, or a decimal comma would pass for a delimiter.
-  Sheet sheet = sheet_without_header(file, ' ');
+  const bool quotes = file->bytes().substr(0, 4096).find('"') != std::string_view::npos;
+  Sheet sheet = sheet_without_header(file, quotes ? std::nullopt : std::optional(' '));
   if (share_meeting(sheet, sheet.names.size() - 1, is_number_or_missing) < 0.5)
     sheet = sheet_without_header(file);
   if (!is_score_name(sheet.head[0].back())) return sheet;

@@ -39,6 +39,7 @@ constexpr auto bare_pair_layouts = std::to_array<BareLayout>({
 
 bool is_count(std::string_view text) { return mb::parse_number<std::uint32_t>(text).has_value(); }
 bool is_truth_word(std::string_view text) { return is_truth(text) && !is_number_or_missing(text); }
+bool is_number(std::string_view text) { return read_number(text, DecimalMark::point).status == Number::fine; }
 bool is_fraction(std::string_view text) {
   return text.find_first_of(".,") != std::string_view::npos && is_number_or_missing(text);
 }
@@ -56,6 +57,8 @@ bool suits(const Sheet& sheet, const BareLayout& layout, const std::vector<std::
     const auto test = role == 's' ? is_number_or_missing : sheet.names.size() == 4 ? is_truth_word : is_truth;
     const std::string& first = sheet.head[0][column];
     if (!test(first) && std::ranges::count(failure, first) == 0) return false;
+    // A word above ones and zeros is a header.
+    if (role == 't' && is_truth_word(first) && share_meeting(sheet, column, is_number) > 0) return false;
     if (share_meeting(sheet, column, test) < (role == 't' ? 0.9 : failure.empty() ? 0.5 : 0)) return false;
   }
   return true;
@@ -104,12 +107,16 @@ void refuse_if_not_surely_bob(const Sheet& sheet) {
 std::optional<Recognised> as_bare(const SharedFile& file, const ScoresRequest& request, Content content) {
   const std::string& format = request.format;
   const bool scores = content == Content::scores;
-  if (scores) {
+  if (const std::string_view start = file->bytes().substr(0, 4096);
+      scores && start.find('"') == std::string_view::npos) {
     Sheet values = sheet_without_header(file, ' ');
     const bool numbers = values.names.size() == 1 && share_meeting(values, 0, is_number_or_missing) > 0.5;
-    const bool joined =
-        !request.truth.empty() || values.text().substr(0, 4096).find(',') == std::string_view::npos;
-    if (numbers && joined) return Recognised{Recognised::values, "a list of scores", std::move(values)};
+    // `1,5` is a label and a score, unless the truth is elsewhere.
+    const auto labelled = [](std::string_view cell) {
+      return cell.starts_with("1,") || cell.starts_with("0,") || cell.starts_with("-1,");
+    };
+    const bool two_columns = request.truth.empty() && share_meeting(values, 0, labelled) == 1;
+    if (numbers && !two_columns) return Recognised{Recognised::values, "a list of scores", std::move(values)};
   }
   Sheet sheet = sheet_without_header(file);
   if (!scores && (format == "lfw" || (format.empty() && looks_like_lfw(sheet)))) {
@@ -125,12 +132,24 @@ std::optional<Recognised> as_bare(const SharedFile& file, const ScoresRequest& r
   return std::nullopt;
 }
 
+/// Whether numbers follow each row's first cell. One stray column is left for the reader to point at.
 bool numeric_after_labels(const Sheet& sheet) {
   constexpr std::size_t sampled = 20;
+  std::size_t strays = 0;
   for (std::size_t column = 1; column < std::min(sheet.names.size(), sampled); ++column) {
-    if (share_meeting(sheet, column, is_number_or_missing) == 0) return false;
+    if (share_meeting(sheet, column, is_number_or_missing) == 0) strays += column == 1 ? 2 : 1;
   }
-  return sheet.names.size() > 1 && !sheet.head.empty();
+  return sheet.names.size() > 1 && strays <= (sheet.names.size() > 5 ? 1 : 0);
+}
+
+/// A row such as `utt1 utt2 target` has known names, but what stands below them is of the same sort.
+bool header_is_data(const Sheet& sheet) {
+  for (std::size_t column = 0; column < sheet.names.size(); ++column) {
+    for (const auto test : {is_number, is_truth_word}) {
+      if (test(sheet.names[column]) && share_meeting(sheet, column, test) > 0.5) return true;
+    }
+  }
+  return false;
 }
 
 bool names_pairs(const Sheet& sheet, const Roles& roles) {
@@ -169,11 +188,19 @@ Recognised recognise_text(const SharedFile& file, const ScoresRequest& request, 
   }
   if (!matrix && !too_wide) {
     InputContext trial{.attributes = context.attributes};
-    if (table || names_pairs(sheet, assign_roles(sheet, request, trial))) {
+    const bool named = table || names_pairs(sheet, assign_roles(sheet, request, trial));
+    if (!named || (!table && header_is_data(sheet))) {
+      if (auto bare = as_bare(file, request, content)) return std::move(*bare);
+    }
+    if (table || (named && std::ranges::none_of(sheet.names, is_fraction))) {
       Roles roles = assign_roles(sheet, request, context);
       return as_table(std::move(sheet), std::move(roles));
     }
-    if (auto bare = as_bare(file, request, content)) return std::move(*bare);
+  }
+  if (!matrix &&
+      2 * static_cast<std::size_t>(std::ranges::count_if(sheet.names, is_fraction)) > sheet.names.size()) {
+    throw InputError("the first row holds scores, so nothing says whose they are", sheet.locate_header(),
+                     "add a header, or name a matrix's sample tables as `probes` and `references`");
   }
   if (matrix || (format.empty() && content == Content::scores && numeric_after_labels(sheet))) {
     return {Recognised::matrix, "a matrix", sheet_with_header(file, [](std::string_view) { return false; })};
@@ -204,7 +231,14 @@ bool is_openbr(std::string_view bytes) {
 Recognised recognise(const SharedFile& file, const ScoresRequest& request, Content content,
                      InputContext& context) {
   const bool npy = mb::is_npy(file->bytes());
-  if (!npy && !is_openbr(file->bytes())) return recognise_text(file, request, content, context);
+  if (!npy && !is_openbr(file->bytes())) {
+    Recognised text = recognise_text(file, request, content, context);
+    for (auto& side : text.roles.sides) {
+      if (request.labels == "subjects" && !side.subject) std::swap(side.subject, side.id);
+    }
+    if (text.roles.bob && request.labels != "samples") text.roles.sides[1].id.reset();
+    return text;
+  }
   if (content == Content::pairs || !request.scale.empty()) {
     throw InputError("the file is a matrix, where a table with a row for each pair is needed",
                      {file->path()});

@@ -246,13 +246,7 @@ class RoleFinder {
 }  // namespace
 
 Roles assign_roles(const Sheet& sheet, const ScoresRequest& request, InputContext& context) {
-  Roles roles =
-      RoleFinder(sheet, request, context).find(!request.scale.empty(), request.names.contains("mated"));
-  for (auto& side : roles.sides) {
-    if (request.labels == "subjects" && !side.subject) side.subject = std::exchange(side.id, std::nullopt);
-  }
-  if (roles.bob && request.labels != "samples") roles.sides[1].id.reset();
-  return roles;
+  return RoleFinder(sheet, request, context).find(!request.scale.empty(), request.names.contains("mated"));
 }
 
 KnownName known_pair_columns(const ScoresRequest& request, const InputContext& context) {

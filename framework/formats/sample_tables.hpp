@@ -65,6 +65,9 @@ class Joiner {
   std::optional<Samples> subjects_;
 };
 
+/// Subjects are ids, so `S1` is not `s1`; but that is more often a slip than meant.
+void warn_of_subjects_alike(const Pairs& pairs, const std::string& file, InputContext& context);
+
 /// The row among `probes` of each reference with the same id, or Dictionary::absent. Refuses an id whose
 /// two sides differ in subject or attribute. Empty if no id is on both sides.
 std::vector<std::uint32_t> twins_of(const Samples& probes, const Locator& probe_place,

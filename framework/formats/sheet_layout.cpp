@@ -87,7 +87,11 @@ std::pair<std::size_t, std::size_t> best_known(const Head& head, const KnownName
         std::span(cells).first(std::min(cells.size(), most_looked_at)), [&](const std::string& cell) {
           return !cell.empty() && cell.size() < most_looked_at && known(cell);
         });
-    if (static_cast<std::size_t>(count) > best.second) best = {i, count};
+    const auto is_decimal = [](const std::string& cell) {
+      return decimal_mark_in(cell) != DecimalMark::unknown;
+    };
+    if (static_cast<std::size_t>(count) > best.second && std::ranges::none_of(cells, is_decimal))
+      best = {i, count};
     // Titles are few, and two names together are no accident.
     if (best.second > 1 && i > best.first + 2) break;
   }

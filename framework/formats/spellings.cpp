@@ -21,11 +21,12 @@ void Spellings::unify(const std::string& attribute, Labels& labels, std::vector<
   std::size_t changed = 0;
   for (const auto code : order) {
     std::string& name = labels.names[code];
-    const std::string& spelling = chosen.try_emplace(folded(name), name).first->second;
+    std::string key = folded(name);
+    if (key.size() > 1 && key.ends_with('.')) key.pop_back();
+    const std::string& spelling = chosen.try_emplace(std::move(key), name).first->second;
     if (spelling == name) continue;
-    const std::string warning =
-        fmt::format("In {}, {} is counted as {}: they differ only by case or spacing.", shown(attribute),
-                    shown(name), shown(spelling));
+    const std::string warning = fmt::format("In {}, {} is counted as {}: they are spelled almost alike.",
+                                            shown(attribute), shown(name), shown(spelling));
     if (changed++ < most_warnings && std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
     name = spelling;
   }

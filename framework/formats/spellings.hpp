@@ -19,7 +19,8 @@ using Locator = std::function<Location(std::size_t row)>;
 /// One spelling for each label of each attribute, across all the files of an experiment.
 class Spellings {
  public:
-  /// Labels that differ only by case or spacing take the spelling met before, or else their commonest.
+  /// Labels that differ only by case, spacing, Unicode form or a last full stop take the spelling met before,
+  /// or else their commonest.
   void unify(const std::string& attribute, Labels& labels, std::vector<std::string>& warnings);
 
  private:

@@ -1,13 +1,12 @@
 #include "formats/words.hpp"
 
 #include <iconv.h>
+#include <utf8proc.h>
 
 #include <array>
 #include <cctype>
-#include <clocale>
-#include <cstdint>
-#include <cstring>
-#include <cwctype>
+#include <cstdlib>
+#include <memory>
 
 namespace matchbench {
 namespace {
@@ -26,19 +25,20 @@ bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
 }
 
-std::string lower_case(std::string_view text) {
-  const auto wide = is_ascii(text) ? std::nullopt : converted(text, "UTF-8", "WCHAR_T");
-  static const locale_t unicode = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  if (!wide || unicode == nullptr) {
+/// Unicode's compatibility form with its case folded; nothing if `text` is not UTF-8.
+std::optional<std::string> normalised(std::string_view text) {
+  if (is_ascii(text)) {
     std::string lower(text);
-    for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    for (char& letter : lower) letter = static_cast<char>(std::tolower(letter));
     return lower;
   }
-  std::wstring letters(wide->size() / sizeof(wchar_t), L' ');
-  std::memcpy(letters.data(), wide->data(), wide->size());
-  for (wchar_t& letter : letters) letter = static_cast<wchar_t>(::towlower_l(letter, unicode));
-  return converted({reinterpret_cast<const char*>(letters.data()), wide->size()}, "WCHAR_T", "UTF-8")
-      .value_or("");
+  constexpr int options =
+      UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE;
+  utf8proc_uint8_t* mapped = nullptr;
+  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
+                                 &mapped, static_cast<utf8proc_option_t>(options));
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(mapped, std::free);
+  return size < 0 ? std::nullopt : std::optional(std::string(mapped, mapped + size));
 }
 
 /// The length of the blank that `text` starts with, or 0.
@@ -58,32 +58,29 @@ std::string_view trimmed(std::string_view text) {
   }
 }
 
-std::optional<std::string> converted(std::string_view text, const char* from, const char* to) {
-  iconv_t converter = ::iconv_open(to, from);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string result(text.size() * (std::string_view(to) == "UTF-8" ? 2 : sizeof(wchar_t)), '\0');
+std::optional<std::string> from_utf16(std::string_view text) {
+  std::string result(2 * text.size(), '\0');
+  std::size_t left = text.size();
+  std::size_t room = result.size();
   char* in = const_cast<char*>(text.data());
   char* out = result.data();
-  std::size_t in_left = text.size();
-  std::size_t out_left = result.size();
-  ::iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
+  ::iconv(converter, &in, &left, &out, &room);
   ::iconv_close(converter);
-  if (in_left != 0) return std::nullopt;
-  result.resize(result.size() - out_left);
-  return result;
+  result.resize(result.size() - room);
+  return left == 0 ? std::optional(std::move(result)) : std::nullopt;
 }
 
-bool is_utf8(std::string_view text) { return is_ascii(text) || converted(text, "UTF-8", "WCHAR_T"); }
+bool is_utf8(std::string_view text) { return is_ascii(text) || normalised(text); }
 
 std::string folded(std::string_view text) {
   std::string spaced;
-  for (text = trimmed(text); !text.empty();) {
-    const std::size_t blank =
-        std::isgraph(static_cast<unsigned char>(text[0])) != 0 ? 0 : leading_blank(text);
-    if (blank == 0 || !spaced.ends_with(' ')) spaced += blank == 0 ? text[0] : ' ';
-    text.remove_prefix(std::max<std::size_t>(blank, 1));
+  for (const char letter : normalised(text).value_or(std::string(text))) {
+    const bool blank = std::isspace(static_cast<unsigned char>(letter)) != 0;
+    if (!blank || (!spaced.empty() && spaced.back() != ' ')) spaced += blank ? ' ' : letter;
   }
-  return lower_case(spaced);
+  if (spaced.ends_with(' ')) spaced.pop_back();
+  return spaced;
 }
 
 std::string snake_case(std::string_view name) {

@@ -14,11 +14,11 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 /// Without the spaces around it, no-break and zero-width ones included.
 std::string_view trimmed(std::string_view text);
 
-/// `text` in another encoding, by iconv's names; nothing if it is not valid in its own.
-std::optional<std::string> converted(std::string_view text, const char* from, const char* to);
+/// Nothing if `text` is not UTF-16.
+std::optional<std::string> from_utf16(std::string_view text);
 bool is_utf8(std::string_view text);
 
-/// In lower case, with each run of spaces as one.
+/// Trimmed, in lower case and one Unicode form, with each run of spaces as one.
 std::string folded(std::string_view text);
 
 /// A column's name as lower-case words joined by `_`: `Probe ID` and `probeId` give `probe_id`.
