@@ -81,6 +81,8 @@ def running_cluster():
         cluster = Cluster(folder)
         (folder / "slurm.conf").write_text(CONFIGURATION.format(
             folder=folder, host=socket.gethostname().split(".")[0], user=getpass.getuser(), ports=free_ports(3)))
+        # No control group is used. Left to choose, slurmd wants a mounted hierarchy and, for version 2, systemd.
+        (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         (folder / "munge.key").touch(mode=0o600)
         (folder / "munge.key").write_bytes(os.urandom(128))
         files = [f"--{name}-file={folder}/munge.{name}" for name in ("key", "pid", "seed")]

@@ -78,10 +78,12 @@ def test_the_package_depends_on_each_library_that_it_links(package, unpacked):
     binaries = [unpacked / "bin" / "matchbench", *(unpacked / "lib" / "matchbench").glob("*.so")]
     needed = set(re.findall(r"NEEDED.*\[(.+)\]", output("readelf", "--dynamic", *binaries)))
     assert any(name.startswith("libyaml-cpp") for name in needed)
-    found = output("dpkg", "--search", *(f"*-linux-gnu/{name}" for name in needed))
-    owners = {line.split(": ")[0] for line in found.splitlines()}
-    provided = output("dpkg-query", "--show", "--showformat=${Package}, ${Provides}\n", *owners).splitlines()
-    assert [names for names in provided if not set(names.split(", ")) & depends] == []
+    met = set()
+    for line in output("dpkg", "--search", *(f"*/{name}" for name in needed)).splitlines():
+        owner, path = line.split(": ")
+        if depends & set(output("dpkg-query", "--show", "--showformat=${Package}, ${Provides}", owner).split(", ")):
+            met.add(os.path.basename(path))
+    assert met == needed
     assert "gnuplot-nox" in depends
 
 
