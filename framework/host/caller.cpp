@@ -24,9 +24,9 @@ CompareCall next_call(const CompareCall& all, std::size_t first, std::size_t mos
 Caller::Caller(std::unique_ptr<MatcherRunner> runner, double compare_limit)
     : runner_(std::move(runner)), aim_seconds_(std::min(0.05, compare_limit / 10)) {}
 
-Reply Caller::extract(std::string_view content, std::uint64_t index, std::uint32_t role) {
+Reply Caller::extract(std::string_view content, std::uint64_t index, std::uint32_t role, bool retry) {
   Reply reply = runner_->extract(content, index, role);
-  return reply.outcome == Outcome::fault ? runner_->extract(content, index, role) : reply;
+  return retry && reply.outcome == Outcome::fault ? runner_->extract(content, index, role) : reply;
 }
 
 void Caller::adjust_pace(std::size_t count, double seconds) {

@@ -31,7 +31,8 @@ class Caller {
  public:
   Caller(std::unique_ptr<MatcherRunner> runner, double compare_limit);
 
-  Reply extract(std::string_view content, std::uint64_t index, std::uint32_t role);
+  /// `retry` is false for a sample that has faulted before.
+  Reply extract(std::string_view content, std::uint64_t index, std::uint32_t role, bool retry = true);
   /// Hears of each run of pairs that is settled, and how. It may throw to give up.
   using Watch = std::function<void(std::size_t first, std::size_t count, const Reply&)>;
   BatchScores score(const PairBatch& batch, const Watch& watch = {});

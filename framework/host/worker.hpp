@@ -19,6 +19,9 @@ int serve_as_worker();
 /// As `read_library`, in a child process.
 LibraryContents read_library_apart(const std::string& path);
 
+/// Where a worker's loader looks first: a library that an option names may have its dependencies beside it.
+std::vector<std::string> named_library_folders(const PluginUse& use);
+
 struct MatcherLimits {
   double start_seconds = 300, extract_seconds = 60, compare_seconds = 10;
   std::uint64_t memory = 0;  ///< Resident bytes of one worker; 0 for half of the machine's.

@@ -1,7 +1,6 @@
 // The program as a worker: one matcher instance and one calling thread.
 #include <fcntl.h>
 #include <link.h>
-#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -9,54 +8,43 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <mutex>
 #include <set>
-#include <thread>
 
 #include "base/log.hpp"
 #include "host/aligned_store.hpp"
 #include "host/worker.hpp"
+#include "host/worker_keeper.hpp"
 #include "host/worker_protocol.hpp"
 
 namespace matchbench {
 namespace {
 
-/// Takes along whatever processes the matcher started.
-[[noreturn]] void end_worker_group() {
-  ::kill(-::getpid(), SIGKILL);
-  ::_exit(1);
-}
-
-/// Runs beside the matcher, which may be stuck when the host dies.
-void outlive_no_host() {
-  sigset_t all;
-  ::sigfillset(&all);
-  ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
-  pollfd host{worker_socket, POLLRDHUP, 0};
-  while (::poll(&host, 1, -1) < 0) continue;
-  end_worker_group();
+/// False in a child that the matcher forked, which must stay off the socket. The worker asks first.
+bool is_the_worker() {
+  static const pid_t worker = ::getpid();
+  return ::getpid() == worker;
 }
 
 void receive_from_host(void* room, std::size_t size) {
   for (std::size_t filled = 0; filled < size;) {
     const ssize_t got = ::recv(worker_socket, static_cast<char*>(room) + filled, size - filled, 0);
-    if (got == 0 || (got < 0 && errno != EINTR)) end_worker_group();
+    if (got == 0 || (got < 0 && errno != EINTR)) ::_exit(1);
     if (got > 0) filled += got;
   }
 }
 
 void send_to_host(Frame frame, std::string_view body) {
   static std::mutex mutex;
-  if (::getpid() != ::getpgrp()) return;  // A child that the matcher forked must stay off the socket.
+  if (!is_the_worker()) return;
   const std::string message = Packer().value(frame).text(body).take();
   const std::scoped_lock lock(mutex);
   for (std::string_view rest = message; !rest.empty();) {
     const ssize_t sent = ::send(worker_socket, rest.data(), rest.size(), MSG_NOSIGNAL);
-    if (sent < 0 && errno != EINTR) end_worker_group();
+    if (sent < 0 && errno != EINTR) ::_exit(1);
     if (sent > 0) rest.remove_prefix(sent);
   }
 }
@@ -79,16 +67,17 @@ std::set<std::string> loaded_libraries() {
 
 void prepare_worker() {
   ::fcntl(worker_socket, F_SETFD, FD_CLOEXEC);
-  ::prctl(PR_SET_NAME, "matchbench");
   // A core file would hold biometric data.
   const rlimit none{0, 0};
   ::setrlimit(RLIMIT_CORE, &none);
+  fork_kept_worker();
+  ::prctl(PR_SET_NAME, "mb-worker");
   // When the machine runs out of memory, a worker goes before its host.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
   // There is a worker for each core already.
   for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"})
     ::setenv(name, "1", 0);
-  std::thread(outlive_no_host).detach();
+  send_to_host(Frame::hello, Packer().value(::getpid()).bytes());
 }
 
 class WorkerService {
@@ -175,7 +164,7 @@ int serve_as_worker() {
     request.resize(header.size);
     receive_from_host(request.data(), request.size());
     const Reply reply = answer_or_explain(service, header.frame, request);
-    if (::getpid() != ::getpgrp()) ::_exit(0);
+    if (!is_the_worker()) ::_exit(0);
     send_to_host(Frame::reply, pack_reply(reply));
   }
 }

@@ -75,14 +75,20 @@ pid_t spawn_worker(int socket, int output, std::vector<std::string> environment)
   return id;
 }
 
-/// The peak, so that a limit does not depend on when it is checked.
-std::uint64_t peak_resident_bytes(pid_t id) {
-  const Descriptor file(::open(fmt::format("/proc/{}/status", id).c_str(), O_RDONLY | O_CLOEXEC));
+/// The number after the first `label` in one of a process's files; 0 if it is not there.
+std::uint64_t process_figure(pid_t id, std::string_view name, const char* label) {
+  const Descriptor file(::open(fmt::format("/proc/{}/{}", id, name).c_str(), O_RDONLY | O_CLOEXEC));
   std::array<char, 4096> text{};
   if (::read(file.get(), text.data(), text.size() - 1) < 0) return 0;
-  const char* line = std::strstr(text.data(), "VmHWM:");
-  return line == nullptr ? 0 : std::strtoull(std::strchr(line, '\t'), nullptr, 10) * 1024;
+  const char* found = std::strstr(text.data(), label);
+  return found == nullptr ? 0 : std::strtoull(found + std::strlen(label), nullptr, 10);
 }
+
+/// The peak, so that a limit does not depend on when it is checked.
+std::uint64_t peak_resident_bytes(pid_t id) { return process_figure(id, "status", "VmHWM:") * 1024; }
+
+/// How long its calling thread has been ready to run, but without a processor.
+double queued_seconds(pid_t id) { return 1e-9 * static_cast<double>(process_figure(id, "schedstat", " ")); }
 
 std::uint64_t half_of_physical_memory() {
   return static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE) / 2;
@@ -100,26 +106,25 @@ WorkerProcess::WorkerProcess(std::uint64_t memory, const std::vector<std::string
   output_ = std::make_unique<Descriptor>(ends[0]);
   const Descriptor its_output(ends[1]);
   ::fcntl(output_->get(), F_SETFL, O_NONBLOCK);
-  id_ = spawn_worker(its_socket.get(), its_output.get(), worker_environment(library_folders));
+  keeper_ = spawn_worker(its_socket.get(), its_output.get(), worker_environment(library_folders));
 }
 
 WorkerProcess::~WorkerProcess() {
-  // The worker is not reaped before this, so its id cannot have passed to another process.
-  ::kill(-id_, SIGKILL);
-  ::kill(id_, SIGKILL);
-  while (::waitpid(id_, nullptr, 0) < 0 && errno == EINTR) continue;
+  ::shutdown(socket_->get(), SHUT_RDWR);
+  while (::waitpid(keeper_, nullptr, 0) < 0 && errno == EINTR) continue;
 }
 
 Reply WorkerProcess::call(Frame frame, std::string_view request, double seconds) {
   try {
     last_output_.clear();
+    queued_before_ = queued_seconds(worker_);
     allow(sending_seconds);
     send(Packer().value(FrameHeader{frame, request.size()}).bytes());
     send(request);
     allow(seconds);
     Reply reply = receive_reply();
     check_memory();
-    if (reply.seconds > seconds) throw_overdue();
+    check_deadline(reply.seconds, 0);
     return reply;
   } catch (const WorkerLost& lost) {
     return {Outcome::fault, lost.what()};
@@ -136,15 +141,19 @@ Reply WorkerProcess::receive_reply() {
   while (true) {
     FrameHeader header{};
     receive({reinterpret_cast<char*>(&header), sizeof header});
-    if ((header.frame != Frame::log && header.frame != Frame::reply) || header.size > memory_) {
+    if (header.frame < Frame::hello || header.frame > Frame::reply || header.size > memory_) {
       throw WorkerLost("wrote to the worker's own socket");
     }
     std::string body(header.size, '\0');
     receive(body);
     if (header.frame == Frame::reply) return unpack_reply(body);
     Unpacker entry(body);
-    const auto level = entry.value<LogLevel>();
-    log(level, entry.text());
+    if (header.frame == Frame::hello) {
+      worker_ = entry.value<pid_t>();
+    } else {
+      const auto level = entry.value<LogLevel>();
+      log(level, entry.text());
+    }
   }
 }
 
@@ -180,16 +189,19 @@ void WorkerProcess::wait_for(std::int16_t events) {
   }
   // A job that was suspended and resumed has not hung.
   waited_ += std::min(std::exchange(tick_, {}).seconds(), worker_slack_seconds);
-  if (waited_ > allowed_ + worker_slack_seconds) throw_overdue();
+  check_deadline(waited_, worker_slack_seconds);
 }
 
-void WorkerProcess::throw_overdue() const {
+/// A busy machine is not the matcher's fault. The cap is for a matcher that crowds out itself.
+void WorkerProcess::check_deadline(double seconds, double slack) const {
+  const double late = seconds - allowed_ - slack;
+  if (late <= 0 || late <= std::min(queued_seconds(worker_) - queued_before_, 20 * allowed_)) return;
   throw WorkerLost(fmt::format("took longer than its limit of {:g} s", allowed_));
 }
 
 void WorkerProcess::check_alive() {
   siginfo_t end{};
-  if (::waitid(P_PID, id_, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0) return;
+  if (::waitid(P_PID, keeper_, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0) return;
   drain_output();
   std::string cause = end.si_code == CLD_EXITED ? fmt::format("exited with status {}", end.si_status)
                                                 : fmt::format("crashed with signal {} ({})", end.si_status,
@@ -202,7 +214,7 @@ void WorkerProcess::check_alive() {
 }
 
 void WorkerProcess::check_memory() const {
-  if (peak_resident_bytes(id_) > memory_) {
+  if (peak_resident_bytes(worker_) > memory_) {
     throw WorkerLost(fmt::format("used more than its limit of {} MiB of memory", memory_ >> 20U));
   }
 }

@@ -15,8 +15,8 @@
 
 namespace matchbench {
 
-/// This program, spawned anew in a process group of its own. The group ends with this object, and the
-/// worker ends it itself if the host dies.
+/// This program, spawned anew as a keeper and its worker. They end, with every process that the worker
+/// started, when this object or the host does.
 class WorkerProcess {
  public:
   /// `memory` is as in MatcherLimits. The worker's loader looks in `library_folders` first.
@@ -37,12 +37,12 @@ class WorkerProcess {
   void check_alive();
   void check_memory() const;
   void drain_output();
-  [[noreturn]] void throw_overdue() const;
+  void check_deadline(double seconds, double slack) const;
 
-  pid_t id_ = 0;
+  pid_t keeper_ = 0, worker_ = 0;  ///< The worker's is 0 until it has said hello.
   std::unique_ptr<Descriptor> socket_, output_;
   std::uint64_t memory_;
-  double allowed_ = 0, waited_ = 0;
+  double allowed_ = 0, waited_ = 0, queued_before_ = 0;
   Stopwatch tick_;
   std::string last_output_;
 };

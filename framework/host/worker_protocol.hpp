@@ -11,13 +11,15 @@ namespace matchbench {
 
 inline constexpr int worker_socket = 3;
 
-/// The host asks; the worker may send any number of logs, and then one reply.
+/// The worker first says hello, with its process id. Then the host asks; the worker may send any number of
+/// logs, and then one reply.
 enum class Frame : std::uint64_t {
   describe = 0x6D62776F726B0000,  // An unlikely value, so that stray writes to the socket are noticed.
   start,
   extract,
   compare,
   stop,
+  hello,
   log,
   reply
 };

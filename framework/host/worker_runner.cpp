@@ -10,17 +10,6 @@
 namespace matchbench {
 namespace {
 
-/// A library that an option names may have its dependencies beside it.
-std::vector<std::string> named_library_folders(const PluginUse& use) {
-  std::vector<std::string> folders;
-  for (const auto& option : use.plugin.options) {
-    if (option.type != MB_OPTION_PATH || !use.options.contains(option.name)) continue;
-    const std::filesystem::path path = use.options.at(option.name);
-    if (path.extension() == ".so") folders.push_back(path.parent_path());
-  }
-  return folders;
-}
-
 class WorkerRunner : public MatcherRunner {
  public:
   WorkerRunner(PluginUse use, std::uint64_t seed, const MatcherLimits& limits)
@@ -87,6 +76,16 @@ class WorkerRunner : public MatcherRunner {
 };
 
 }  // namespace
+
+std::vector<std::string> named_library_folders(const PluginUse& use) {
+  std::vector<std::string> folders;
+  for (const auto& option : use.plugin.options) {
+    if (option.type != MB_OPTION_PATH || !use.options.contains(option.name)) continue;
+    const std::filesystem::path path = use.options.at(option.name);
+    if (path.extension() == ".so") folders.push_back(path.parent_path());
+  }
+  return folders;
+}
 
 LibraryContents read_library_apart(const std::string& path) {
   constexpr double seconds = 60;
