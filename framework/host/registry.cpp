@@ -122,6 +122,10 @@ struct Registry::State {
   }
 
   InputError unknown(PluginKind kind, std::string_view name, const Location& where) const {
+    for (const auto& file : files) {
+      if (file.is_named(name) && file.contents->fault > LibraryFaultKind::no_symbol)
+        return InputError(file.problem(), where);
+    }
     std::vector<std::string> known;
     std::string notes = fmt::format("\n  note: searched {}", join(places, ", "));
     for (const auto& file : files) {

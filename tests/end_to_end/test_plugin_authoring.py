@@ -55,6 +55,30 @@ def test_a_new_plugin_builds_passes_its_checks_and_runs(bench, prefix, kind, tab
     assert getattr(run, table).value(*key) == value
 
 
+def test_a_new_plugin_finds_its_librarys_dependency_and_sees_it_change(bench):
+    def library(folder, name, source, *needed):
+        (bench.folder / folder).mkdir(exist_ok=True)
+        subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-Lsdk", *needed, "-o", f"{folder}/lib{name}.so"],
+                       input=source, text=True, check=True, cwd=bench.folder)
+
+    def measured():
+        run = bench.run(bench.folder / "acme" / "study.yaml", "--plugin-dir", "built")
+        return run.metrics.value("acme", "all", "auc", "auc")
+
+    library("sdk", "inner", "int inner(void) { return 1; }")
+    library("sdk", "outer", "int inner(void); int outer(void) { return inner(); }", "-linner")
+    bench.command("new-plugin", "matcher", "acme")
+    source, project = bench.folder / "acme" / "acme.cpp", bench.folder / "acme" / "CMakeLists.txt"
+    source.write_text('extern "C" int outer();\n' + source.read_text().replace("return overlap", "return outer() * overlap"))
+    project.write_text(project.read_text() + f"target_link_libraries(plugin PRIVATE {bench.folder}/sdk/libouter.so)")
+    build(bench.folder / "acme", bench.folder / "built", "-DCMAKE_BUILD_TYPE=None")
+    assert measured() == 1
+    library("sdk", "inner", "int inner(void) { return 0; }")
+    assert measured() == 0.5
+    library("built", "inner", "int inner(void) { return 1; }")
+    assert measured() == 1
+
+
 def test_new_plugin_overwrites_nothing_and_takes_only_plain_names(bench):
     bench.command("new-plugin", "matcher", "acme")
     (bench.folder / "acme" / "acme.cpp").write_text("mine")
