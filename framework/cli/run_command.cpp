@@ -25,11 +25,11 @@ int run_file(const Arguments& arguments) {
   if (arguments.has("--shard")) machine.shard = parse_shard(arguments.text("--shard"));
   machine.extract_only = arguments.has("--extract-only");
   if (machine.extract_only && !machine.shard) throw InputError("`--extract-only` goes with `--shard I/N`");
+  if (machine.retry_faults && machine.shard) throw InputError("`--retry-faults` does not go with `--shard`");
   Registry registry(arguments.all("--plugin-dir"));
   const Experiment experiment = experiment_from(arguments, registry);
   if (!machine.shard) return run_and_write(experiment, registry, arguments);
-  run_shard(experiment, registry, machine);
-  return exit_done;
+  return run_shard(experiment, registry, machine) ? exit_done : exit_system_failed;
 }
 
 }  // namespace
@@ -40,7 +40,9 @@ Command run_command() {
           with_run_flags(
               {experiment_parameter(),
                {"--shard", "I/N", "Do share I (from 0) of N into the cache; a plain run then merges them"},
-               {"--extract-only", "", "With --shard: only extract that share of the templates"}}),
+               {"--extract-only", "", "With --shard: only extract that share of the templates"},
+               {"--retry-faults", "",
+                "Try again the samples and pairs on which a matcher crashed or hung before"}}),
           {"matchbench run study.yaml --out results",
            "matchbench run study.yaml --set intervals=none --no-report",
            "matchbench run study.yaml --cache shared/cache --shard 0/4"},

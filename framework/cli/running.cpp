@@ -96,6 +96,7 @@ Machine machine_from(const Arguments& arguments) {
   machine.memory = memory_budget(arguments);
   machine.cache = std::filesystem::absolute(folder_argument(arguments, "--cache", default_cache()));
   machine.report = !arguments.has("--no-report");
+  machine.retry_faults = arguments.has("--retry-faults");
   machine.tile = arguments.whole("--tile", 1, 16384).value_or(0);
   return machine;
 }

@@ -18,13 +18,17 @@
 namespace matchbench {
 namespace {
 
+/// One failed system must not stop the later stages, in which the others finish.
+bool task_finished(int status) { return status == exit_done || status == exit_system_failed; }
+
 std::string job_script(const Submission& submission, const JobStage& stage) {
   const bool array = stage.tasks != 0;
-  return fmt::format("#!/bin/sh\ncd {} &&\n  {}{}\nstatus=$?\necho $status > {}-{}.status\nexit $status\n",
+  return fmt::format("#!/bin/sh\ncd {} &&\n  {}{}\nstatus=$?\necho $status > {}-{}.status\n{}exit $status\n",
                      shell_words({std::filesystem::current_path()}), shell_words(stage.command),
                      array ? fmt::format(" --shard \"$SLURM_ARRAY_TASK_ID/{}\"", stage.tasks)
                            : " > " + shell_words({submission.summary_file()}),
-                     shell_words({submission.folder / stage.name}), array ? "\"$SLURM_ARRAY_TASK_ID\"" : "0");
+                     shell_words({submission.folder / stage.name}), array ? "\"$SLURM_ARRAY_TASK_ID\"" : "0",
+                     array ? fmt::format("[ $status = {} ] && exit 0\n", exit_system_failed) : "");
 }
 
 std::filesystem::path script_file(const Submission& submission, const JobStage& stage) {
@@ -78,7 +82,7 @@ std::string progress_line(const Submission& submission) {
   std::string line;
   for (const JobStage& stage : submission.stages) {
     const auto done = std::ranges::count_if(statuses, [&](const auto& task) {
-      return task.first.starts_with(stage.name) && task.second == exit_done;
+      return task.first.starts_with(stage.name) && task_finished(task.second);
     });
     line += fmt::format("{}{} {}/{}", line.empty() ? "" : ", ", stage.name, done, std::max(stage.tasks, 1U));
   }
@@ -152,13 +156,12 @@ int await_submission(const Submission& submission, const std::vector<std::string
   for (const JobStage& stage : submission.stages) {
     for (std::uint32_t index = 0; index < stage.tasks; ++index) {
       const std::string task = fmt::format("{}-{}", stage.name, index);
-      if (status_of(task) != exit_done) return report_unfinished(submission, task, status_of(task));
+      if (!task_finished(status_of(task))) return report_unfinished(submission, task, status_of(task));
     }
   }
   const std::string merge = submission.stages.back().name + "-0";
   const int status = status_of(merge);
-  if (status != exit_done && status != exit_system_failed)
-    return report_unfinished(submission, merge, status);
+  if (!task_finished(status)) return report_unfinished(submission, merge, status);
   std::cerr << read_whole_file(submission.folder / (merge + ".log"));
   print(read_whole_file(submission.summary_file()));
   return status;

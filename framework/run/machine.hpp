@@ -17,6 +17,7 @@ struct Machine {
   std::string cache;         ///< A folder, which need not exist yet.
   std::optional<Shard> shard;
   bool extract_only = false;  ///< The shard only extracts its share of the templates, before any is scored.
+  bool retry_faults = false;  ///< Matchers try again what the cache says they crashed or hung on.
   bool report = true;         ///< Whether to gather what only the report shows.
   std::uint32_t tile = 0;     ///< The side of a tile; 0 leaves it to the engine.
 };

@@ -27,7 +27,8 @@ class Matching {
   virtual std::uint32_t flags() const = 0;
 
   /// Extracts the templates that `pairs` needs and, unless it is cheap, scores all of them into the
-  /// cache. Both sides have `rows`. Null if the matcher could not start or gave up.
+  /// cache. Both sides have `rows`. Null if the matcher could not start or gave up. Only one of this and
+  /// the next two may be called, once.
   virtual std::shared_ptr<const ScoreSource> score(std::shared_ptr<const Pairs> pairs) = 0;
   /// Leaves one shard's share of those scores in the cache.
   virtual void score_shard(const Pairs& pairs, Shard shard) = 0;

@@ -5,9 +5,10 @@
 #include <bit>
 #include <cstdlib>
 #include <filesystem>
+#include <sstream>
 
 #include "base/text.hpp"
-#include "run/matching_work.hpp"
+#include "run/matching_tiles.hpp"
 #include "store/packing.hpp"
 
 namespace matchbench::matching {
@@ -45,6 +46,25 @@ Hash hash_libraries(const std::vector<std::string>& paths) {
   return hash_bytes(bytes_of(hashes));
 }
 
+/// Changes when a library appears where the loader may prefer it to the one that it took before.
+Hash hash_library_names(const PluginUse& use) {
+  const char* search_path = std::getenv("LD_LIBRARY_PATH");  // NOLINT(concurrency-mt-unsafe)
+  std::vector<std::string> folders = named_library_folders(use);
+  folders.push_back(std::filesystem::path(use.plugin.library).parent_path());
+  std::istringstream listed(search_path != nullptr ? search_path : "");
+  for (std::string folder; std::getline(listed, folder, ':');) folders.push_back(folder);
+  Key key;
+  for (const auto& folder : folders) {
+    std::set<std::string> names;
+    std::error_code absent;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
+      if (entry.path().filename().string().find(".so") != std::string::npos) names.insert(entry.path());
+    }
+    for (const auto& name : names) key.add(name);
+  }
+  return key.hash();
+}
+
 /// What starting the matcher showed. It is cached too, so a run that is all cached starts no worker.
 struct Identity {
   MatcherFacts facts;
@@ -53,9 +73,8 @@ struct Identity {
   bool cached = false;
 
   Identity(const Setup& setup, const Cache& cache) : configuration(hash_configuration(setup)) {
-    const char* search_path = std::getenv("LD_LIBRARY_PATH");  // NOLINT(concurrency-mt-unsafe)
     Key key;
-    key.add(configuration).add(setup.spec.use.plugin.library).add(search_path != nullptr ? search_path : "");
+    key.add(configuration).add(setup.spec.use.plugin.library).add(hash_library_names(setup.spec.use));
     for (const auto& [name, value] : setup.spec.use.options) key.add(value);
     place = key.hash();
     if (const auto entry = cache.get("matchers", place)) {
@@ -112,10 +131,14 @@ Crew crew_for(const Setup& setup, std::uint32_t flags) {
 class CachedMatching : public Matching {
  public:
   explicit CachedMatching(const Setup& setup)
-      : samples_(setup.samples),
+      : setup_(setup),
         identity_(setup, Cache(setup.machine.cache)),
-        work_{setup.system, shelves_for(setup, identity_), TemplateTable(samples_, identity_.facts.flags),
-              crew_for(setup, identity_.facts.flags), FaultBudget(setup.spec.failure_budget.value_or(0.1))} {
+        work_{setup.system,
+              shelves_for(setup, identity_),
+              TemplateTable(setup.samples, identity_.facts.flags),
+              crew_for(setup, identity_.facts.flags),
+              FaultBudget(setup.spec.failure_budget.value_or(0.1)),
+              setup.machine.memory} {
     setup.check_samples(identity_.facts.flags, identity_.facts.sample_count);
   }
 
@@ -137,17 +160,19 @@ class CachedMatching : public Matching {
   }
 
   std::string cached_work(const Pairs& pairs) const override {
-    TemplateTable table(samples_, flags());
+    TemplateTable table(setup_.samples, flags());
     const auto slots = table.lacking(pairs);
-    if (const std::size_t lacking = load_templates(work_.shelves, table, slots); lacking > 0) {
-      return fmt::format("{} of {} templates are still to be extracted", with_commas(lacking),
-                         with_commas(slots.size()));
+    if (const std::size_t lacking = load_templates(work_, table, slots); lacking > 0) {
+      check_disk_early(pairs);
+      return fmt::format("{} of {} templates are still to be extracted; {}", with_commas(lacking),
+                         with_commas(slots.size()), disk_needed(tile_bytes(pairs)));
     }
     const Vetting vetting = cached_vetting(work_.shelves, table, pairs).value_or(Vetting{});
     for (const auto& [slot, cause] : vetting.poisonous) table.set_aside(slot, cause);
-    const auto [cached, all] = cached_pairs(work_.shelves, table, pairs);
-    return fmt::format("all templates and {} of {} comparisons are cached", with_commas(cached),
-                       with_commas(all));
+    const CachedShare share = cached_share(work_.shelves, table, pairs);
+    work_.require_disk(share.bytes);
+    return fmt::format("all templates and {} of {} comparisons are cached{}", with_commas(share.cached),
+                       with_commas(share.pairs), share.bytes > 0 ? "; " + disk_needed(share.bytes) : "");
   }
 
   void record(const std::vector<SampleCohort>& cohorts, Results& results) const override {
@@ -157,19 +182,35 @@ class CachedMatching : public Matching {
   }
 
  private:
+  std::string disk_needed(std::uint64_t bytes) const {
+    return fmt::format("its scores need up to {} in the cache, which has {} free", in_mebibytes(bytes),
+                       in_mebibytes(work_.shelves.cache.free_bytes()));
+  }
+
+  /// Once some scores are cached, only the templates can tell how many are not.
+  void check_disk_early(const Pairs& pairs) const {
+    if (work_.shelves.cache.keys(work_.shelves.scores + "/vetted").empty())
+      work_.require_disk(tile_bytes(pairs));
+  }
+
   template <class Stages>
   void attempt(const Pairs& pairs, const Stages& stages) {
     if (!failure_.empty()) return;
+    check_disk_early(pairs);
     identity_.remember(work_.shelves.cache);
+    if (setup_.machine.retry_faults) work_.shelves.forget_faults();
     for (const Slot slot : work_.table.lacking(pairs)) rows_.insert(slot.row);
     work_.budget.set_samples(rows_.size());
     try {
       stages();
     } catch (const MatcherFailure& failure) {
       failure_ = failure.what();
+      // Their cause may well lie outside the samples, and pass.
       work_.shelves.forget_faults();
     }
     work_.crew.dismiss();
+    work_.control.reset();
+    work_.table.release();
     require_same_libraries();
   }
 
@@ -186,11 +227,12 @@ class CachedMatching : public Matching {
     extract_templates(work_, work_.table.lacking(pairs), shard, false);
     Vetting vetting = vet_templates(work_, pairs);
     for (const auto& [slot, cause] : vetting.poisonous) work_.table.set_aside(slot, cause);
+    work_.control = std::move(vetting.control);
     compare_seconds_ = std::move(vetting.compare_seconds);
     return score_tiles(work_, pairs, shard);
   }
 
-  std::shared_ptr<const Samples> samples_;
+  Setup setup_;
   Identity identity_;
   Work work_;
   std::set<std::uint32_t> rows_;

@@ -1,8 +1,10 @@
 // Templates through the cache. They are kept in packs, each beside an index of its keys, so that there are
 // few files and a run reads only the packs that it needs.
+#include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <atomic>
 #include <system_error>
 
 #include "base/progress.hpp"
@@ -19,8 +21,8 @@ Hash sample_key(const SampleView& view, std::uint32_t role) {
 /// The templates still wanted, by key. Samples with the same content share one.
 class WantedTemplates {
  public:
-  WantedTemplates(const Shelves& shelves, TemplateTable& table, const std::vector<Slot>& slots)
-      : shelves_(shelves), table_(table) {
+  WantedTemplates(const Work& work, TemplateTable& table, const std::vector<Slot>& slots)
+      : work_(work), shelves_(work.shelves), table_(table) {
     std::vector<Hash> keys(slots.size());
     tbb::parallel_for(std::size_t{0}, slots.size(), [&](std::size_t i) {
       try {
@@ -62,11 +64,34 @@ class WantedTemplates {
   const std::vector<Slot>& slots(Hash key) const { return slots_.at(key); }
 
   void fill(Hash key, Outcome outcome, std::string_view content, double seconds) {
+    if (outcome == Outcome::done) check_memory(content.size());
     table_.store(slot(key), outcome, content, seconds);
     for (const Slot twin : std::span(slots(key)).subspan(1)) table_.at(twin) = table_.at(slot(key));
   }
 
+  /// The key of the template that was made most quickly, if any was made.
+  std::optional<Hash> quickest() const {
+    std::optional<Hash> best;
+    for (const auto& [key, slots] : slots_) {
+      const Template& found = table_.at(slots.front());
+      if (found.made() && (!best || found.seconds < table_.at(slot(*best)).seconds)) best = key;
+    }
+    return best;
+  }
+
  private:
+  /// The first templates show what all will take, so that a budget is refused before hours of extraction.
+  void check_memory(std::size_t size) {
+    constexpr std::uint64_t telling = 16;
+    const std::uint64_t count = ++held_count_;
+    const std::uint64_t bytes = held_bytes_ += AlignedStore::padded(size);
+    const std::uint64_t expected = bytes / count * std::max<std::uint64_t>(slots_.size(), count);
+    if ((count < telling ? bytes : expected) <= work_.memory) return;
+    throw InputError(fmt::format("the templates of `{}` need about {} of memory, and the budget is {}",
+                                 work_.system, in_mebibytes(expected), in_mebibytes(work_.memory)),
+                     {}, "pass a larger `--memory`");
+  }
+
   bool wants(Hash key) const { return slots_.contains(key) && !table_.at(slot(key)).tried; }
 
   std::size_t load(const std::string& pack) {
@@ -83,10 +108,12 @@ class WantedTemplates {
     return loaded;
   }
 
+  const Work& work_;
   const Shelves& shelves_;
   TemplateTable& table_;
   std::map<Hash, std::vector<Slot>> slots_;
   std::set<Hash> seen_;
+  std::atomic<std::uint64_t> held_count_ = 0, held_bytes_ = 0;
 };
 
 class PackWriter {
@@ -135,24 +162,41 @@ void charge_faults(Work& work, const std::vector<Slot>& slots) {
   }
 }
 
-/// Faults are cached last, so that stopping a run in which everything fails leaves none behind.
-void extract_part(Work& work, WantedTemplates& wanted, const std::vector<Hash>& keys, Progress& progress) {
+Reply extract_slot(const Work& work, Caller& caller, Slot slot, Hash key) {
+  const SampleView view = work.table.view(slot.row);
+  if (sample_key(view, slot.role) != key) {
+    throw InputError("this sample's file changed during the run", {work.table.samples().paths[slot.row]});
+  }
+  return caller.extract(view.content, view.index, slot.role, work.table.at(slot).outcome != Outcome::fault);
+}
+
+/// Failures are tried again at the end, and only then cached. So an outage leaves none behind.
+void extract_part(Work& work, WantedTemplates& wanted, std::vector<Hash> keys, Progress& progress) {
   PackWriter settled(work.shelves, false);
   PackWriter faults(work.shelves, true);
-  try {
+  const auto extract_keys = [&](bool again) {
     work.crew.for_each(keys.size(), [&](Caller& caller, std::size_t i) {
-      const Slot slot = wanted.slot(keys[i]);
-      const SampleView view = work.table.view(slot.row);
-      if (sample_key(view, slot.role) != keys[i]) {
-        throw InputError("this sample's file changed during the run", {work.table.samples().paths[slot.row]});
-      }
-      const Reply reply = caller.extract(view.content, view.index, slot.role);
+      const Reply reply = extract_slot(work, caller, wanted.slot(keys[i]), keys[i]);
       wanted.fill(keys[i], reply.outcome, reply.content, reply.seconds);
-      (reply.outcome == Outcome::fault ? faults : settled).add(keys[i], reply);
+      if (again || reply.outcome == Outcome::done)
+        (reply.outcome == Outcome::fault ? faults : settled).add(keys[i], reply);
       charge_faults(work, wanted.slots(keys[i]));
       settled.flush_if_due();
-      progress.advance();
+      if (!again) progress.advance();
     });
+  };
+  try {
+    extract_keys(false);
+    std::erase_if(keys, [&](Hash key) { return work.table.at(wanted.slot(key)).made(); });
+    if (const auto control = keys.empty() ? std::nullopt : wanted.quickest()) {
+      work.crew.for_each(1, [&](Caller& caller, std::size_t) {
+        await_working([&] { return extract_slot(work, caller, wanted.slot(*control), *control); });
+      });
+      for (const Hash key : keys) {
+        for (const Slot slot : wanted.slots(key)) work.budget.pardon({slot.row, slot.row});
+      }
+      extract_keys(true);
+    }
   } catch (const MatcherFailure&) {
     settled.flush();
     throw;
@@ -163,14 +207,14 @@ void extract_part(Work& work, WantedTemplates& wanted, const std::vector<Hash>& 
 
 }  // namespace
 
-std::size_t load_templates(const Shelves& shelves, TemplateTable& table, const std::vector<Slot>& slots) {
-  WantedTemplates wanted(shelves, table, slots);
+std::size_t load_templates(const Work& work, TemplateTable& table, const std::vector<Slot>& slots) {
+  WantedTemplates wanted(work, table, slots);
   wanted.load_new_packs();
   return wanted.keys().size();
 }
 
 void extract_templates(Work& work, const std::vector<Slot>& slots, Shard shard, bool only_own_share) {
-  WantedTemplates wanted(work.shelves, work.table, slots);
+  WantedTemplates wanted(work, work.table, slots);
   wanted.load_new_packs();
   charge_faults(work, slots);
   Progress progress(work.system + ": templates", wanted.keys(only_own_share ? shard : Shard{}).size());

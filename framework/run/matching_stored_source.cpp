@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "run/matching_work.hpp"
+#include "run/matching_tiles.hpp"
 
 namespace matchbench::matching {
 namespace {

@@ -34,7 +34,7 @@ std::vector<Slot> TemplateTable::lacking(const Pairs& pairs) const {
 
 const Template* TemplateTable::usable(Slot slot) const {
   const Template& found = at(slot);
-  return found.bytes.data != nullptr && !set_aside_.contains(slot) ? &found : nullptr;
+  return found.made() && !set_aside_.contains(slot) ? &found : nullptr;
 }
 
 std::string TemplateTable::cause(std::uint32_t row) const {
@@ -54,6 +54,13 @@ void TemplateTable::store(Slot slot, Outcome outcome, std::string_view content, 
   kept.hash = hash_bytes(content);
   const std::scoped_lock lock(mutex_);
   kept.bytes = memory_.keep(content);
+}
+
+void TemplateTable::release() {
+  memory_ = {};
+  for (auto& role : templates_) {
+    for (Template& held : role) held.bytes.data = nullptr;
+  }
 }
 
 std::vector<std::uint32_t> rows_in_role(const Pairs& pairs, std::uint32_t role) {

@@ -26,11 +26,16 @@ struct Slot {
 struct Template {
   bool tried = false;
   Outcome outcome = Outcome::done;
-  mb_bytes bytes{};  ///< Null unless it was made.
+  mb_bytes bytes{};  ///< Its data is null unless it was made and is still held.
   Hash hash;         ///< Only where scores are cached.
   double seconds = undefined;
   std::string cause;
+
+  bool made() const { return tried && outcome == Outcome::done; }
 };
+
+/// Zero for none.
+inline Hash hash_of(const Template* made) { return made != nullptr ? made->hash : Hash{}; }
 
 /// What a matcher is shown of a sample.
 struct SampleView {
@@ -61,6 +66,8 @@ class TemplateTable {
   /// Copies a template into the table's memory. Many threads may store distinct slots at once.
   void store(Slot slot, Outcome outcome, std::string_view content, double seconds);
   char* room(std::size_t size) { return memory_.room(size); }
+  /// Frees the templates' bytes, and keeps all else that is known of them.
+  void release();
   void set_aside(Slot slot, const std::string& cause) { set_aside_[slot] = cause; }
 
  private:

@@ -1,10 +1,10 @@
-// Scoring tiles into the cache. A tile is keyed by its templates, so by no id, subject or label.
+#include "run/matching_tiles.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
 
 #include "base/progress.hpp"
-#include "run/matching_work.hpp"
 #include "store/packing.hpp"
 
 namespace matchbench::matching {
@@ -36,8 +36,9 @@ class TilePairs {
     return found;
   }
 
-  PairBatch batch(const std::vector<std::uint32_t>& places) const {
-    PairBatch batch{.paired = pairs_.listed || triangle_};
+  /// `all` says that they are all of `places()`.
+  PairBatch batch(const std::vector<std::uint32_t>& places, bool all) const {
+    PairBatch batch{.paired = !all || pairs_.listed || triangle_};
     std::unordered_map<const Template*, std::uint32_t> positions;
     const auto add = [&](std::vector<std::uint32_t>& side, const Template* used) {
       if (used == nullptr) return;
@@ -58,18 +59,18 @@ class TilePairs {
   }
 
   Hash key() const {
-    std::vector<Hash> parts{{tile_.rows, tile_.columns}, {pairs_.listed ? 1U : 0U, triangle_ ? 1U : 0U}};
-    for (const auto* side : {&probes_, &references_}) {
-      for (const Template* used : *side) parts.push_back(used != nullptr ? used->hash : Hash{});
-    }
-    return hash_bytes(bytes_of(parts));
+    std::vector<Hash> probes(probes_.size());
+    std::vector<Hash> references(references_.size());
+    std::ranges::transform(probes_, probes.begin(), hash_of);
+    std::ranges::transform(references_, references.begin(), hash_of);
+    return tile_key(probes, references, pairs_.listed, triangle_);
   }
 
   /// The two samples' rows in the sample table.
   Cell rows_at(std::uint32_t place) const {
     return rows_of({tile_.row + place / tile_.columns, tile_.column + place % tile_.columns});
   }
-  std::size_t size() const { return tile_.size(); }
+  const Tile& tile() const { return tile_; }
 
  private:
   const Template* probe(std::uint32_t i, std::uint32_t j) const { return probes_[pairs_.listed ? j : i]; }
@@ -83,14 +84,33 @@ class TilePairs {
   std::vector<const Template*> probes_, references_;
 };
 
-std::string tile_shelf(const Shelves& shelves, Hash key) {
-  return shelves.scores + '/' + key.hex().substr(0, 1);
+std::vector<std::uint32_t> unscored_places(std::vector<std::uint32_t> places,
+                                           std::span<const double> scores) {
+  std::erase_if(places, [&](std::uint32_t place) { return !std::isnan(scores[place]); });
+  return places;
+}
+
+/// The tiles that hold pairs, dealt out in turn.
+std::vector<std::size_t> tiles_of_shard(const Pairs& pairs, Shard shard) {
+  const Tiling tiling(pairs);
+  std::vector<std::size_t> own;
+  std::size_t dealt = 0;
+  for (std::size_t i = 0; i < tiling.count(); ++i) {
+    const Tile tile = tiling.tile(i);
+    const bool mirrored = pairs.one_set && !pairs.listed && tile.row > tile.column;
+    if (!mirrored && dealt++ % shard.count == shard.index) own.push_back(i);
+  }
+  return own;
 }
 
 class TileScorer {
  public:
-  TileScorer(Work& work, std::uint64_t pairs)
-      : work_(work), progress_(work.system + ": comparisons", pairs) {}
+  TileScorer(Work& work, const Pairs& pairs, std::uint64_t count)
+      : work_(work),
+        earlier_(work.shelves, work.table, pairs),
+        progress_(work.system + ": comparisons", count) {
+    earlier_.remember();
+  }
 
   StoredTile settle(Caller& caller, const TilePairs& tile) {
     const auto places = tile.places();
@@ -101,35 +121,60 @@ class TileScorer {
     if (entry) {
       progress_.skip(places.size());
     } else {
-      bool faulty = false;
-      entry = score(caller, tile, places, faulty);
-      work_.shelves.put(shelf, key, *entry, faulty);
+      entry = score(caller, tile, places, key);
     }
     return {work_.shelves.cache.entry_path(shelf, key), note_failures(*entry, tile, places)};
   }
 
  private:
+  enum class Pass { whole, rest, again };
+
   /// A sample against itself stands in some grids, but is no pair.
   void charge(Cell rows, const std::string& cause) {
     if (rows.row != rows.column) work_.budget.charge(rows, cause);
   }
 
-  /// The entry: a digest, the scores, and then each refusal or fault with its place.
-  std::string score(Caller& caller, const TilePairs& tile, const std::vector<std::uint32_t>& places,
-                    bool& faulty) {
+  /// Returns the refusals and faults by place.
+  std::map<std::uint32_t, Reply> score_places(Caller& caller, const TilePairs& tile,
+                                              const std::vector<std::uint32_t>& places, Pass pass,
+                                              std::span<double> scores) {
     const auto watch = [&](std::size_t first, std::size_t count, const Reply& reply) {
-      progress_.advance(count);
-      if (reply.outcome != Outcome::fault) return;
-      charge(tile.rows_at(places[first]), reply.content);
-      faulty = true;
+      if (reply.outcome == Outcome::fault) charge(tile.rows_at(places[first]), reply.content);
+      if (pass != Pass::again) progress_.advance(count);
     };
-    const BatchScores result = caller.score(tile.batch(places), watch);
-    std::vector<double> scores(tile.size(), undefined);
+    const BatchScores result = caller.score(tile.batch(places, pass == Pass::whole), watch);
     for (std::size_t i = 0; i < places.size(); ++i) scores[places[i]] = result.scores[i];
+    std::map<std::uint32_t, Reply> failures;
+    for (const auto& [i, reply] : result.failures) failures[places[i]] = reply;
+    return failures;
+  }
+
+  /// Stores and returns the entry: a digest, the scores, and then each refusal or fault with its place.
+  std::string score(Caller& caller, const TilePairs& tile, const std::vector<std::uint32_t>& places,
+                    Hash key) {
+    std::vector<double> scores(tile.tile().size(), undefined);
+    earlier_.fill(tile.tile(), scores);
+    auto lacking = unscored_places(places, scores);
+    progress_.skip(places.size() - lacking.size());
+    auto failures = score_places(caller, tile, lacking,
+                                 lacking.size() == places.size() ? Pass::whole : Pass::rest, scores);
+    lacking = unscored_places(lacking, scores);
+    if (!lacking.empty() && work_.control) {
+      work_.await_comparisons(caller);
+      for (const auto place : lacking) work_.budget.pardon(tile.rows_at(place));
+      failures = score_places(caller, tile, lacking, Pass::again, scores);
+    }
+    // Earlier tiles may have filled cells that are no pairs here, and the entry must not depend on them.
+    std::vector<double> kept(scores.size(), undefined);
+    for (const auto place : places) kept[place] = scores[place];
     Packer entry;
-    entry.value(hash_bytes(bytes_of(scores))).array(scores);
-    for (const auto& [i, reply] : result.failures)
-      entry.value(places[i]).value(reply.outcome).text(reply.content);
+    entry.value(hash_bytes(bytes_of(kept))).array(kept);
+    bool faulty = false;
+    for (const auto& [place, reply] : failures) {
+      entry.value(place).value(reply.outcome).text(reply.content);
+      faulty |= reply.outcome == Outcome::fault;
+    }
+    work_.shelves.put(tile_shelf(work_.shelves, key), key, entry.bytes(), faulty);
     return entry.take();
   }
 
@@ -156,6 +201,7 @@ class TileScorer {
   }
 
   Work& work_;
+  EarlierScores earlier_;
   Progress progress_;
 };
 
@@ -163,37 +209,49 @@ class TileScorer {
 
 std::vector<StoredTile> score_tiles(Work& work, const Pairs& pairs, Shard shard) {
   const Tiling tiling(pairs);
-  const bool halved = pairs.one_set && !pairs.listed;
-  std::vector<std::size_t> own;
+  const auto own = tiles_of_shard(pairs, shard);
   std::uint64_t own_pairs = 0;
-  std::size_t dealt = 0;
-  for (std::size_t i = 0; i < tiling.count(); ++i) {
+  std::uint64_t bytes = 0;
+  for (const std::size_t i : own) {
     const Tile tile = tiling.tile(i);
-    if ((halved && tile.row > tile.column) || dealt++ % shard.count != shard.index) continue;
-    own.push_back(i);
-    own_pairs += halved && tile.row == tile.column ? (tile.size() - tile.rows) / 2 : tile.size();
+    const bool triangle = pairs.one_set && !pairs.listed && tile.row == tile.column;
+    own_pairs += triangle ? (tile.size() - tile.rows) / 2 : tile.size();
+    const Hash key = TilePairs(work.table, pairs, tile).key();
+    if (!work.shelves.cache.has(tile_shelf(work.shelves, key), key)) bytes += tile.size() * sizeof(double);
   }
+  work.require_disk(bytes);
   std::vector<StoredTile> tiles(tiling.count());
-  TileScorer scorer(work, own_pairs);
+  TileScorer scorer(work, pairs, own_pairs);
   work.crew.for_each(own.size(), [&](Caller& caller, std::size_t i) {
     tiles[own[i]] = scorer.settle(caller, TilePairs(work.table, pairs, tiling.tile(own[i])));
   });
   return tiles;
 }
 
-std::pair<std::uint64_t, std::uint64_t> cached_pairs(const Shelves& shelves, const TemplateTable& table,
-                                                     const Pairs& pairs) {
+CachedShare cached_share(const Shelves& shelves, const TemplateTable& table, const Pairs& pairs) {
   const Tiling tiling(pairs);
-  std::uint64_t cached = 0;
-  std::uint64_t all = 0;
-  for (std::size_t i = 0; i < tiling.count(); ++i) {
+  EarlierScores earlier(shelves, table, pairs);
+  CachedShare share;
+  for (const std::size_t i : tiles_of_shard(pairs, {})) {
     const TilePairs tile(table, pairs, tiling.tile(i));
-    const std::size_t count = tile.places().size();
+    const auto places = tile.places();
     const Hash key = tile.key();
-    all += count;
-    if (count > 0 && shelves.cache.has(tile_shelf(shelves, key), key)) cached += count;
+    share.pairs += places.size();
+    share.cached += places.size();
+    if (places.empty() || shelves.cache.has(tile_shelf(shelves, key), key)) continue;
+    std::vector<double> scores(tile.tile().size(), undefined);
+    earlier.fill(tile.tile(), scores);
+    share.cached -= unscored_places(places, scores).size();
+    share.bytes += scores.size() * sizeof(double);
   }
-  return {cached, all};
+  return share;
+}
+
+std::uint64_t tile_bytes(const Pairs& pairs) {
+  const Tiling tiling(pairs);
+  std::uint64_t bytes = 0;
+  for (const std::size_t i : tiles_of_shard(pairs, {})) bytes += tiling.tile(i).size() * sizeof(double);
+  return bytes;
 }
 
 }  // namespace matchbench::matching

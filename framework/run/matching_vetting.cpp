@@ -24,7 +24,7 @@ struct Candidates {
       std::set<Hash> seen;
       for (const auto row : rows[role]) {
         const Template& made = table.at({role, row});
-        if (made.bytes.data == nullptr || !seen.insert(made.hash).second) continue;
+        if (!made.made() || !seen.insert(made.hash).second) continue;
         in_role[role].push_back(&made);
         all.add(made.hash);
       }
@@ -50,11 +50,14 @@ Witnesses find_witnesses(Work& work, const Candidates& candidates, Caller& calle
   Witnesses found;
   std::set<const Template*> doubted;
   std::size_t faults = 0;
+  std::string last_cause;
   const std::size_t tries = std::max(probes.size(), references.size());
-  for (std::size_t i = 0; i < tries && found.seconds.size() < timed_pairs; ++i) {
+  // Neighbours first. If it scores none of them, it may still score a sample against itself.
+  for (std::size_t i = 0;
+       i < (found.seconds.empty() ? 2 * tries : tries) && found.seconds.size() < timed_pairs; ++i) {
     std::array<const Template*, 2> pair{};
     pair[MB_ROLE_PROBE] = probes[i % probes.size()];
-    pair[MB_ROLE_REFERENCE] = references[(i + 1) % references.size()];
+    pair[MB_ROLE_REFERENCE] = references[(i < tries ? i + 1 : i) % references.size()];
     if (doubted.contains(pair[0]) || doubted.contains(pair[1])) continue;
     const BatchScores result =
         caller.score({{pair[0]->bytes, pair[1]->bytes}, {MB_ROLE_PROBE}, {MB_ROLE_REFERENCE}});
@@ -62,6 +65,7 @@ Witnesses find_witnesses(Work& work, const Candidates& candidates, Caller& calle
       doubted.insert(pair.begin(), pair.end());
       check_vetting_faults(work, ++faults, result.failures.at(0).content);
     }
+    if (!result.failures.empty()) last_cause = result.failures.at(0).content;
     if (std::isnan(result.scores[0])) continue;
     found.seconds.push_back(result.seconds);
     for (const std::uint32_t role : {MB_ROLE_REFERENCE, MB_ROLE_PROBE}) {
@@ -70,7 +74,21 @@ Witnesses find_witnesses(Work& work, const Candidates& candidates, Caller& calle
         chosen.push_back(pair[role]);
     }
   }
+  if (found.seconds.empty() && !last_cause.empty() && tries > witness_count) {
+    throw MatcherFailure("gave no score for any pair tried; the last: " + last_cause);
+  }
   return found;
+}
+
+/// The first witnesses were scored against each other.
+std::optional<PairBatch> control_pair(const Candidates& candidates, const std::array<Hash, 2>& hashes) {
+  PairBatch batch{{}, {MB_ROLE_PROBE}, {MB_ROLE_REFERENCE}};
+  for (const std::uint32_t role : {MB_ROLE_REFERENCE, MB_ROLE_PROBE}) {
+    const auto found = std::ranges::find(candidates.in_role[role], hashes[role], hash_of);
+    if (found == candidates.in_role[role].end()) return std::nullopt;
+    batch.templates.push_back((*found)->bytes);
+  }
+  return batch;
 }
 
 /// Those of `suspects` that fault in `role` against `witness`, with the cause.
@@ -97,20 +115,26 @@ std::map<Hash, std::string> faulting(Work& work, std::span<const Template* const
   return found;
 }
 
-/// The entry holds the times, and then each poisonous template's role, hash and cause.
+/// The entry holds the times, the hashes of a pair that was scored, and then each poisonous template's role,
+/// hash and cause.
 std::string vet_afresh(Work& work, const Candidates& candidates) {
   Witnesses witnesses;
   if (!candidates.in_role[0].empty() && !candidates.in_role[1].empty()) {
     work.crew.for_each(
         1, [&](Caller& caller, std::size_t) { witnesses = find_witnesses(work, candidates, caller); });
   }
+  std::array<Hash, 2> control{};
+  if (!witnesses.seconds.empty()) control = {witnesses.in_role[0][0]->hash, witnesses.in_role[1][0]->hash};
+  work.control = control_pair(candidates, control);
   Packer entry;
-  entry.array(witnesses.seconds);
+  entry.array(witnesses.seconds).value(control);
   for (const std::uint32_t role : {MB_ROLE_REFERENCE, MB_ROLE_PROBE}) {
     if (witnesses.in_role[1 - role].size() < witness_count) continue;
     auto suspects = candidates.in_role[role];
     std::map<Hash, std::string> causes;
     for (const Template* witness : witnesses.in_role[1 - role]) {
+      if (!causes.empty())
+        work.crew.for_each(1, [&](Caller& caller, std::size_t) { work.await_comparisons(caller); });
       causes = faulting(work, suspects, role, *witness);
       std::erase_if(suspects, [&](const Template* suspect) { return !causes.contains(suspect->hash); });
     }
@@ -121,7 +145,7 @@ std::string vet_afresh(Work& work, const Candidates& candidates) {
 
 Vetting read_vetting(const std::string& entry, const TemplateTable& table, const Candidates& candidates) {
   Unpacker in(entry);
-  Vetting vetting{in.array<double>()};
+  Vetting vetting{in.array<double>(), control_pair(candidates, in.value<std::array<Hash, 2>>())};
   while (!in.done()) {
     const auto role = in.value<std::uint32_t>();
     const auto hash = in.value<Hash>();
@@ -138,14 +162,14 @@ Vetting read_vetting(const std::string& entry, const TemplateTable& table, const
 std::optional<Vetting> cached_vetting(const Shelves& shelves, const TemplateTable& table,
                                       const Pairs& pairs) {
   const Candidates candidates(table, pairs);
-  const auto entry = shelves.cache.get(shelves.scores + "/vetting", candidates.key);
+  const auto entry = shelves.cache.get(shelves.scores + "/vetted", candidates.key);
   return entry ? std::optional(read_vetting(*entry, table, candidates)) : std::nullopt;
 }
 
 Vetting vet_templates(Work& work, const Pairs& pairs) {
   const Candidates candidates(work.table, pairs);
   const Cache& cache = work.shelves.cache;
-  const std::string shelf = work.shelves.scores + "/vetting";
+  const std::string shelf = work.shelves.scores + "/vetted";
   auto entry = cache.get(shelf, candidates.key);
   const auto claim = entry ? nullptr : cache.claim(work.shelves.scores + "/claims", candidates.key, true);
   if (!entry) entry = cache.get(shelf, candidates.key);
@@ -153,7 +177,7 @@ Vetting vet_templates(Work& work, const Pairs& pairs) {
   if (!cached) entry = vet_afresh(work, candidates);
   Vetting vetting = read_vetting(*entry, work.table, candidates);
   for (const auto& [slot, cause] : vetting.poisonous) work.budget.charge({slot.row, slot.row}, cause);
-  if (!cached) work.shelves.put(shelf, candidates.key, *entry, !vetting.poisonous.empty());
+  if (!cached && vetting.control) work.shelves.put(shelf, candidates.key, *entry, !vetting.poisonous.empty());
   return vetting;
 }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
+#include <chrono>
 #include <cmath>
 #include <exception>
 #include <thread>
@@ -13,6 +13,10 @@
 #include "base/text.hpp"
 
 namespace matchbench::matching {
+
+std::string in_mebibytes(std::uint64_t bytes) {
+  return with_commas((bytes + (1U << 20U) - 1) >> 20U) + " MiB";
+}
 
 Crew::Crew(unsigned size, std::function<std::unique_ptr<Caller>()> hire)
     : hire_(std::move(hire)), callers_(std::max(size, 1U)) {}
@@ -71,6 +75,11 @@ void FaultBudget::charge(Cell rows, const std::string& cause) {
   if (lost_.size() > allowed()) give_up(cause);
 }
 
+void FaultBudget::pardon(Cell rows) {
+  const std::scoped_lock lock(mutex_);
+  lost_.erase(rows);
+}
+
 void FaultBudget::give_up(const std::string& cause) const {
   throw MatcherFailure(
       fmt::format("passed its failure budget of {} faults for {} samples (`limits: {{failure_budget: "
@@ -78,19 +87,33 @@ void FaultBudget::give_up(const std::string& cause) const {
                   with_commas(allowed()), with_commas(samples_), share_, cause));
 }
 
-// Some hundreds of tiles spread well over workers and shards. The cap of 2 MiB bounds what a kill loses.
-Tiling::Tiling(const Pairs& pairs) : rows_(pairs.rows()), columns_(pairs.columns()) {
-  const auto mean_side = static_cast<std::uint32_t>(std::sqrt(static_cast<double>(rows_) * columns_));
-  side_ = pairs.listed ? std::clamp(std::bit_floor(columns_ / 256), 256U, 16384U)
-                       : std::clamp(std::bit_floor(mean_side / 16), 32U, 512U);
-  down_ = (std::size_t{rows_} + side_ - 1) / side_;
-  across_ = (std::size_t{columns_} + side_ - 1) / side_;
+void await_working(const std::function<Reply()>& control) {
+  constexpr std::chrono::seconds longest_pause{4};
+  for (std::chrono::milliseconds pause{8};; pause *= 2) {
+    const Reply reply = control();
+    if (reply.outcome == Outcome::done) return;
+    if (pause > longest_pause) {
+      throw MatcherFailure("stopped working, even on input that it had handled; the same command resumes: " +
+                           reply.content);
+    }
+    std::this_thread::sleep_for(pause);
+  }
 }
 
-Tile Tiling::tile(std::size_t index) const {
-  const auto row = static_cast<std::uint32_t>(index / across_ * side_);
-  const auto column = static_cast<std::uint32_t>(index % across_ * side_);
-  return {row, std::min(side_, rows_ - row), column, std::min(side_, columns_ - column)};
+void Work::require_disk(std::uint64_t bytes) const {
+  if (bytes == 0 || bytes <= shelves.cache.free_bytes()) return;
+  throw InputError(fmt::format("the scores of `{}` need {} in the cache, and its disk has {} free", system,
+                               in_mebibytes(bytes), in_mebibytes(shelves.cache.free_bytes())),
+                   {shelves.cache.folder()}, "make room, name another `--cache`, or compare fewer pairs");
+}
+
+void Work::await_comparisons(Caller& caller) const {
+  if (!control) return;
+  await_working([&] {
+    const BatchScores result = caller.score(*control);
+    if (!result.failures.empty()) return result.failures.at(0);
+    return std::isnan(result.scores[0]) ? Reply{Outcome::refused, "returned NaN"} : Reply{};
+  });
 }
 
 }  // namespace matchbench::matching

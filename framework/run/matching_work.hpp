@@ -15,6 +15,9 @@
 
 namespace matchbench::matching {
 
+/// Rounded up.
+std::string in_mebibytes(std::uint64_t bytes);
+
 /// One caller for each thread. They are made when first needed and kept until dismissed.
 class Crew {
  public:
@@ -38,6 +41,8 @@ class FaultBudget {
   std::size_t allowed() const;
   /// `rows` are a pair's two samples, or one sample twice.
   void charge(Cell rows, const std::string& cause);
+  /// For work that is about to be tried again.
+  void pardon(Cell rows);
   [[noreturn]] void give_up(const std::string& cause) const;
 
  private:
@@ -47,6 +52,10 @@ class FaultBudget {
   std::mutex mutex_;
 };
 
+/// A failure is blamed on its sample or pair only if it recurs after `control`, which repeats work that has
+/// succeeded, has succeeded again. Waits out a short outage, and throws a MatcherFailure in a longer one.
+void await_working(const std::function<Reply()>& control);
+
 /// Where one matcher's entries are. The keys cover its code, its options, their files and its limits.
 struct Shelves {
   Cache cache;
@@ -54,7 +63,6 @@ struct Shelves {
 
   /// An entry that records a fault is marked, so that `forget_faults` finds it.
   void put(const std::string& shelf, Hash key, std::string_view content, bool faulty) const;
-  /// For a matcher that gave up: the cause of its faults may well lie outside the samples, and pass.
   void forget_faults() const;
 };
 
@@ -64,50 +72,29 @@ struct Work {
   TemplateTable table;
   Crew crew;
   FaultBudget budget;
+  std::uint64_t memory;  ///< The most that its templates may take.
   FailedPairs failed;
+  std::optional<PairBatch> control;  ///< A pair that it has scored, once the templates are vetted.
+
+  /// `await_working` on that pair, if there is one.
+  void await_comparisons(Caller& caller) const;
+  /// Throws an InputError unless the cache has room for so many bytes of scores.
+  void require_disk(std::uint64_t bytes) const;
 };
 
 /// Fills the slots that the cache has templates for, and returns how many distinct ones it lacks.
-std::size_t load_templates(const Shelves& shelves, TemplateTable& table, const std::vector<Slot>& slots);
+std::size_t load_templates(const Work& work, TemplateTable& table, const std::vector<Slot>& slots);
 /// Fills all of the slots, sharing the extraction with any other shards; or only this shard's share.
 void extract_templates(Work& work, const std::vector<Slot>& slots, Shard shard, bool only_own_share);
 
 struct Vetting {
   std::vector<double> compare_seconds;
+  std::optional<PairBatch> control;
   std::vector<std::pair<Slot, std::string>> poisonous;  ///< With the cause.
 };
 
 /// Times some single comparisons, and finds the templates on which comparisons always fault.
 Vetting vet_templates(Work& work, const Pairs& pairs);
 std::optional<Vetting> cached_vetting(const Shelves& shelves, const TemplateTable& table, const Pairs& pairs);
-
-/// The cached squares of a grid, or runs of a list. Their size depends on the number of pairs alone.
-class Tiling {
- public:
-  explicit Tiling(const Pairs& pairs);
-
-  std::uint32_t side() const { return side_; }
-  std::size_t count() const { return down_ * across_; }
-  std::size_t index_of(Cell cell) const { return cell.row / side_ * across_ + cell.column / side_; }
-  Tile tile(std::size_t index) const;
-
- private:
-  std::uint32_t rows_, columns_, side_;
-  std::size_t down_, across_;
-};
-
-/// A tile's file, which starts with `digest` and then holds its scores as a packed array.
-struct StoredTile {
-  std::string path;  ///< Empty if it holds no pair of usable templates.
-  Hash digest;
-};
-
-/// Scores the shard's tiles that are not in the cache. The result has a place for every tile.
-std::vector<StoredTile> score_tiles(Work& work, const Pairs& pairs, Shard shard);
-/// How many pairs of usable templates are cached, and how many there are.
-std::pair<std::uint64_t, std::uint64_t> cached_pairs(const Shelves& shelves, const TemplateTable& table,
-                                                     const Pairs& pairs);
-
-std::shared_ptr<const ScoreSource> stored_source(const Pairs& pairs, std::vector<StoredTile> tiles);
 
 }  // namespace matchbench::matching

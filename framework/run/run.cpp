@@ -22,6 +22,11 @@ bool any_cached(const Assembly& assembly) {
                              [](const auto& entry) { return caches_scores(*entry.second); });
 }
 
+bool none_failed(const Assembly& assembly) {
+  return std::ranges::all_of(assembly.matchings(),
+                             [](const auto& entry) { return entry.second->failure().empty(); });
+}
+
 /// A mistake, or a budget that cannot be met, must show before a matcher has worked for hours.
 void check_before_scoring(const Experiment& experiment, Registry& registry, const Machine& machine,
                           Assembly& assembly) {
@@ -164,7 +169,7 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
   return results;
 }
 
-void run_shard(const Experiment& experiment, Registry& registry, const Machine& machine) {
+bool run_shard(const Experiment& experiment, Registry& registry, const Machine& machine) {
   const Shard shard = machine.shard.value_or(Shard());
   Results results = headed_results(experiment);
   Assembly assembly(experiment, machine, results);
@@ -179,13 +184,14 @@ void run_shard(const Experiment& experiment, Registry& registry, const Machine& 
       if (!matching->failure().empty())
         log(LogLevel::warning, fmt::format("`{}`: {}", name, matching->failure()));
     }
-    return;
+    return none_failed(assembly);
   }
   const Prepared prepared(experiment, registry, machine, assembly, results);
   const Shards shards(machine.cache, plan_hash(results));
   const RunContext context{experiment, machine, prepared.agenda, shards, shard.count};
   for (const auto& batch : prepared.budget.batches) BatchRun(context, batch).store_shard(shard);
   shards.mark_done(shard);
+  return none_failed(assembly);
 }
 
 }  // namespace matchbench

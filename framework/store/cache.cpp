@@ -41,6 +41,14 @@ std::runtime_error unwritable_cache(const std::string& folder, const std::system
 
 Cache::Cache(std::string folder) : folder_(std::move(folder)) {}
 
+std::uint64_t Cache::free_bytes() const {
+  std::error_code unknown;
+  std::filesystem::path place = std::filesystem::absolute(folder_);
+  while (place.has_relative_path() && !exists(place, unknown)) place = place.parent_path();
+  const auto space = std::filesystem::space(place, unknown);
+  return space.capacity == 0 ? UINT64_MAX : space.available;
+}
+
 std::string Cache::shelf_path(std::string_view shelf) const {
   return std::filesystem::path(folder_) / "v1" / shelf;
 }

@@ -19,6 +19,10 @@ class Cache {
   /// Touches nothing until the first `put`.
   explicit Cache(std::string folder);
 
+  const std::string& folder() const { return folder_; }
+  /// On the disk that holds the folder, or will. The most there can be, if that is unknown.
+  std::uint64_t free_bytes() const;
+
   /// Nothing if the entry is absent or damaged.
   std::optional<std::string> get(std::string_view shelf, Hash key) const;
   /// Throws a std::runtime_error that names the cause and a remedy, as when the disk is full.

@@ -1,11 +1,15 @@
 """A fault in a matcher costs exactly the samples or pairs concerned."""
 
 import html
+import os
 import signal
+import subprocess
 
+import numpy as np
 import pytest
 from harness import write_csv
 from matchers import Study, eventually, failures, is_running, table
+from scipy import stats
 
 CAUSES = {"crash": "crashed with signal 11", "abort": "after printing: out of cheese", "exit": "exited with status 0",
           "hang": "longer than its limit of 0.3 s", "throw": "lost its licence", "greed": "limit of 100 MiB",
@@ -67,6 +71,36 @@ def test_other_systems_finish_when_one_cannot_start(bench, fault):
     run = bench.run(study.experiment(systems), status=3)
     study.check(run)
     assert "`bad`" in run.stderr and "could not start" in run.stderr and CAUSES[fault] in run.stderr
+
+
+@pytest.mark.parametrize("marked", [(), (4, 40), (3, 4, 5)])
+def test_the_enrolment_interval_takes_subjects_as_units(bench, marked):
+    study = Study(bench, marked=marked)
+    run = study.run(study.matcher(fault="refuse"), intervals={"level": 0.9})
+    rate = len(marked) / 45
+    by_subject = np.isin(np.arange(45), marked).reshape(15, 3).mean(axis=1)
+    count = min(rate * (1 - rate) / stats.sem(by_subject) ** 2, 45) if marked else 15
+    count *= (stats.norm.ppf(0.95) / stats.t.ppf(0.95, 14)) ** 2
+    hits, misses = rate * count, (1 - rate) * count
+    expected = [stats.beta.ppf(0.05, hits, misses + 1) if marked else 0, stats.beta.ppf(0.95, hits + 1, misses)]
+    row = run.metrics["m", "all", "enrolment", "failure_rate"]
+    assert [row["low"], row["high"]] == pytest.approx(expected)
+
+
+def test_time_spent_waiting_for_a_processor_is_outside_the_limits(bench):
+    def on_one_processor():
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+    study = Study(bench, 12, (4,))
+    file = bench.write(study.experiment({"m": study.matcher({"extract": "150ms"}, fault="busy")}))
+    loop = ["sh", "-c", "while :; do :; done"]
+    rivals = [subprocess.Popen(loop, preexec_fn=on_one_processor) for _ in range(3)]
+    try:
+        study.check(bench.command("run", file, "--out", "out", "--no-report", preexec_fn=on_one_processor))
+    finally:
+        for rival in rivals:
+            rival.kill()
+            rival.wait()
 
 
 def test_a_refusal_to_start_is_the_users_mistake(bench):
@@ -149,7 +183,7 @@ def test_no_process_outlives_the_host(bench, how):
     host = study.launch(study.matcher(fault="fork_and_hang", at="always"), "--threads", "2",
                         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     eventually(lambda: sum(entry[0] == "child" for entry in study.entries()) == 2)
-    assert sum(is_running(number) for number in {entry[1] for entry in study.entries()}) == 4
+    assert sum(is_running(number) for number in {entry[1] for entry in study.entries()}) == 6
     host.send_signal(how)
     assert host.wait() != 0
     eventually(lambda: not any(is_running(entry[1]) for entry in study.entries()))

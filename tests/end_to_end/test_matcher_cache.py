@@ -1,8 +1,10 @@
 """What calls a matcher again and what does not; resuming, shards and damage."""
 
+import math
 import os
 import pty
 import random
+import re
 import resource
 import shutil
 import signal
@@ -10,11 +12,17 @@ import subprocess
 import time
 
 import pytest
+from harness import write_csv
 from matchers import FAULTY, Study, eventually, table
 
 
 def entries(bench, shelf=""):
     return sorted(file for file in (bench.folder / "cache" / "matchbench" / "v1" / shelf).rglob("*") if file.is_file())
+
+
+def vetting(count):
+    """The comparisons that time a matcher and try each template in both roles."""
+    return 3 * count
 
 
 def test_a_change_of_the_analysis_calls_no_matcher(bench):
@@ -45,7 +53,79 @@ def test_a_changed_sample_is_the_only_one_extracted_again(bench):
     study.check(study.run(study.matcher()))
     again = study.calls()
     assert (first["extract"], again["extract"]) == (300, 2)
-    assert 149 <= again["compare"] < first["compare"] / 2
+    assert again["compare"] == 149 + vetting(150)
+
+
+@pytest.mark.parametrize("two_sets", [False, True])
+def test_only_the_pairs_of_added_samples_are_scored(bench, two_sets):
+    study = Study(bench, 150, ())
+    keys = {"pairs": {"probe": {"shot": [1, 2]}, "reference": {"shot": 0}}} if two_sets else {}
+    pairs = [(a, b) for a in range(150) for b in range(150) if (a % 3 > 0 == b % 3 if two_sets else a < b)]
+    samples = bench.folder / "samples.csv"
+    samples.write_text(re.sub(r"(?m)^n(0|70),.*\n", "", samples.read_text()))
+    study.run(study.matcher(), **keys)
+    study.calls()
+    study.save()
+    study.check(study.run(study.matcher(), **keys), pairs=pairs)
+    added = sum(bool({0, 70} & set(pair)) for pair in pairs)
+    assert study.calls()["compare"] == added + (100 + 150 if two_sets else vetting(150))
+
+
+@pytest.mark.parametrize("fault", ["crash", "refuse"])
+@pytest.mark.parametrize(("at", "length"), [("always", 7), ("compare", 5), ("pair", 3)])
+def test_a_short_outage_costs_nothing(bench, fault, at, length):
+    study = Study(bench, 60, (3, 4))
+    (bench.folder / "outage").write_text("x" * (length if fault == "crash" else 2))
+    matcher = study.matcher(fault=fault, at=at, outage=bench.folder / "outage")
+    study.check(study.run(matcher, "--threads", 1))
+    assert (bench.folder / "outage").read_text() == ""
+
+
+@pytest.mark.parametrize(("fault", "at"), [("throw", "always"), ("refuse", "compare")])
+def test_a_long_outage_gives_no_figures_and_leaves_no_failures(bench, fault, at):
+    study = Study(bench, 60)
+    outage = bench.folder / "outage"
+    matcher = study.matcher(fault=fault, at=at, outage=outage)
+    outage.write_text("")
+    study.run(matcher)
+    study.values[7] += 0.25
+    study.save()
+    outage.write_text("x" * 10000)
+    assert study.run(matcher, status=3).metrics == {}
+    outage.write_text("")
+    study.check(study.run(matcher))
+
+
+@pytest.mark.parametrize("at", ["extract", "pair"])
+def test_faults_can_be_tried_again(bench, at):
+    study = Study(bench)
+    outage = bench.folder / "outage"
+    matcher = study.matcher(fault="crash", at=at, outage=outage)
+    outage.write_text("x" * 10000)
+    lossy = table(study.run(matcher))
+    outage.write_text("")
+    assert table(study.run(matcher)) == lossy
+    clean = study.run(matcher, "--retry-faults")
+    study.check(clean)
+    assert table(clean) != lossy
+
+
+def test_scores_that_would_not_fit_the_disk_are_refused_before_any_work(bench):
+    count = 3 * math.isqrt(shutil.disk_usage(bench.folder).free // 30)
+    study = Study(bench, 3)
+    rows = [(i, i // 2, "files/0.txt", "a") for i in range(count)]
+    write_csv(bench.folder / "samples.csv", ["id", "subject", "path", "group"], rows)
+    file = bench.write(study.experiment({"m": study.matcher()}))
+    for command in ("plan", "run"):
+        assert "MiB in the cache, and its disk has" in bench.command(command, file, status=2).stderr
+    assert study.calls() == {"start": 2}
+
+
+def test_templates_are_held_to_the_memory_budget(bench):
+    study = Study(bench, 90)
+    error = study.run(study.matcher(size=2**20), "--memory", "100MiB", status=2).stderr
+    assert "need about 180 MiB of memory, and the budget is 100 MiB" in error
+    assert study.calls()["extract"] < 40
 
 
 def test_a_changed_model_option_library_or_limit_calls_it_again(bench):
@@ -82,8 +162,8 @@ def test_a_library_rebuilt_during_a_run_leaves_no_mixed_work(bench):
 def test_faults_that_passed_the_budget_are_tried_again(bench):
     study = Study(bench, 90, range(14))
     matcher = study.matcher({"failure_budget": 0.12}, fault="throw")
-    shards = (study.run(matcher, "--shard", f"{index}/14", "--extract-only") for index in range(14))
-    assert any("failure budget" in shard.stderr for shard in shards)
+    flags = (("--shard", f"{index}/14", "--extract-only") for index in range(14))
+    assert 3 in (study.launch(matcher, *shard).wait() for shard in flags)
     study.calls()
     study.run(matcher, status=3)
     assert study.calls()["extract"] >= 2 * 11
@@ -171,7 +251,9 @@ def test_shards_do_each_piece_of_work_once(bench, how):
         if flags:
             assert not any(entry[0] == "compare" for entry in study.entries())
     shared = study.calls()
-    assert (shared["extract"], shared["compare"]) == (whole["extract"], whole["compare"])
+    # Each part that has a refusal also repeats one good template, to see that the matcher still works.
+    assert whole["extract"] == 240 + 4 + 1 and shared["extract"] - 244 in (1, 2, 3)
+    assert shared["compare"] == whole["compare"]
     assert table(study.run(matcher)) == clean
     assert study.calls() == {}
 
