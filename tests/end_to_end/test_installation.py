@@ -11,6 +11,11 @@ from harness import BUILD, PROGRAM, ROOT, LongTable, write_csv
 EXAMPLES = sorted(file.parent.relative_to(ROOT) for file in (ROOT / "examples").glob("**/CMakeLists.txt"))
 
 
+@pytest.fixture(autouse=True)
+def own_cache(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
 def output(*command, **options):
     process = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
     assert process.returncode == 0, process.stdout + process.stderr
@@ -47,7 +52,7 @@ def prefix(request):
 def test_it_runs_a_shipped_study_on_its_own_plugins(prefix, tmp_path):
     program = prefix / "bin" / "matchbench"
     assert output(program, "plugins") == output(PROGRAM, "plugins")
-    output(program, "run", prefix / "share/matchbench/configs/stratified_sampling.yaml", "--cache", "cache", cwd=tmp_path)
+    output(program, "run", prefix / "share/matchbench/configs/stratified_sampling.yaml", cwd=tmp_path)
     assert 3109 in [row["value"] for row in LongTable(tmp_path / "results" / "designs.csv").values()]
     assert "<svg" in (tmp_path / "results" / "report.html").read_text()
     assert str(ROOT) not in (tmp_path / "results" / "results.json").read_text()
@@ -93,7 +98,7 @@ def build_and_check(source, prefix, folder):
     libraries = list(folder.rglob("*.so"))
     assert libraries
     for library in libraries:
-        output(prefix / "bin" / "matchbench", "check-plugin", library, env=os.environ | {"XDG_CACHE_HOME": str(folder)})
+        output(prefix / "bin" / "matchbench", "check-plugin", library)
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=str)
