@@ -1,117 +1,12 @@
-// A matcher whose templates and scores go through the cache: its keys, and the order of its stages.
+// A matcher whose templates and scores go through the cache: the order of its stages.
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <bit>
-#include <cstdlib>
-#include <filesystem>
-#include <sstream>
-
 #include "base/text.hpp"
+#include "run/matching_identity.hpp"
 #include "run/matching_tiles.hpp"
-#include "store/packing.hpp"
 
 namespace matchbench::matching {
 namespace {
-
-MatcherLimits limits_of(const MatcherSpec& spec) {
-  const MatcherLimits usual;
-  return {spec.start_seconds.value_or(usual.start_seconds),
-          spec.extract_seconds.value_or(usual.extract_seconds),
-          spec.compare_seconds.value_or(usual.compare_seconds), spec.memory.value_or(usual.memory)};
-}
-
-/// The plugin and its options by content, so that moving files keeps the cache.
-Hash hash_configuration(const Setup& setup) {
-  const PluginUse& use = setup.spec.use;
-  Key key;
-  key.add(hash_path(use.plugin.library)).add(use.plugin.name).add(setup.seed);
-  for (const auto& option : use.plugin.options) {
-    const auto found = use.options.find(option.name);
-    if (found == use.options.end()) continue;
-    key.add(option.name)
-        .add(option.type == MB_OPTION_PATH ? hash_path(found->second) : hash_bytes(found->second));
-  }
-  return key.hash();
-}
-
-/// Zero if one of them is gone.
-Hash hash_libraries(const std::vector<std::string>& paths) {
-  std::vector<Hash> hashes;
-  for (const auto& path : paths) {
-    if (!std::filesystem::is_regular_file(path)) return {};
-    hashes.push_back(hash_path(path));
-  }
-  std::ranges::sort(hashes);
-  return hash_bytes(bytes_of(hashes));
-}
-
-/// Changes when a library appears where the loader may prefer it to the one that it took before.
-Hash hash_library_names(const PluginUse& use) {
-  const char* search_path = std::getenv("LD_LIBRARY_PATH");  // NOLINT(concurrency-mt-unsafe)
-  std::vector<std::string> folders = named_library_folders(use);
-  folders.push_back(std::filesystem::path(use.plugin.library).parent_path());
-  std::istringstream listed(search_path != nullptr ? search_path : "");
-  for (std::string folder; std::getline(listed, folder, ':');) folders.push_back(folder);
-  Key key;
-  for (const auto& folder : folders) {
-    std::set<std::string> names;
-    std::error_code absent;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
-      if (entry.path().filename().string().find(".so") != std::string::npos) names.insert(entry.path());
-    }
-    for (const auto& name : names) key.add(name);
-  }
-  return key.hash();
-}
-
-/// What starting the matcher showed. It is cached too, so a run that is all cached starts no worker.
-struct Identity {
-  MatcherFacts facts;
-  Hash configuration, libraries;
-  Hash place;  ///< Adds the paths to `configuration`, as they decide which libraries are loaded.
-  bool cached = false;
-
-  Identity(const Setup& setup, const Cache& cache) : configuration(hash_configuration(setup)) {
-    Key key;
-    key.add(configuration).add(setup.spec.use.plugin.library).add(hash_library_names(setup.spec.use));
-    for (const auto& [name, value] : setup.spec.use.options) key.add(value);
-    place = key.hash();
-    if (const auto entry = cache.get("matchers", place)) {
-      Unpacker in(*entry);
-      facts = {in.value<std::uint32_t>(), in.value<std::uint64_t>(), in.texts()};
-      libraries = hash_libraries(facts.libraries);
-      cached = libraries == in.value<Hash>() && libraries != Hash{};
-    }
-    if (cached) return;
-    facts = try_matcher(setup.spec.use, setup.seed, limits_of(setup.spec));
-    libraries = hash_libraries(facts.libraries);
-  }
-
-  void remember(const Cache& cache) {
-    if (std::exchange(cached, true)) return;
-    cache.put("matchers", place,
-              Packer()
-                  .value(facts.flags)
-                  .value(facts.sample_count)
-                  .texts(facts.libraries)
-                  .value(libraries)
-                  .bytes());
-  }
-};
-
-/// Limits decide what fails, so they are part of the keys.
-Shelves shelves_for(const Setup& setup, const Identity& identity) {
-  const MatcherLimits limits = limits_of(setup.spec);
-  const auto shelf = [&](std::string_view name, double seconds) {
-    Key key;
-    key.add(identity.configuration).add(identity.libraries);
-    if (setup.spec.isolated) key.add(std::bit_cast<std::uint64_t>(seconds)).add(limits.memory);
-    return fmt::format("{}/{}", name, key.hash().hex());
-  };
-  return {Cache(setup.machine.cache), shelf("templates", limits.extract_seconds),
-          shelf("scores", limits.compare_seconds)};
-}
 
 Crew crew_for(const Setup& setup, std::uint32_t flags) {
   const MatcherLimits limits = limits_of(setup.spec);
@@ -140,6 +35,12 @@ class CachedMatching : public Matching {
               FaultBudget(setup.spec.failure_budget.value_or(0.1)),
               setup.machine.memory} {
     setup.check_samples(identity_.facts.flags, identity_.facts.sample_count);
+  }
+
+  CachedMatching(const CachedMatching&) = delete;
+  CachedMatching& operator=(const CachedMatching&) = delete;
+  ~CachedMatching() override {
+    if (files_changed_) forget_all();
   }
 
   std::string failure() const override { return failure_; }
@@ -176,6 +77,14 @@ class CachedMatching : public Matching {
   }
 
   void record(const std::vector<SampleCohort>& cohorts, Results& results) const override {
+    // It is no error, as some matchers keep a log in their model folder.
+    if (files_changed_) {
+      results.warnings.push_back(
+          fmt::format("a file that the options of `{}` name changed during the run, so its work is not "
+                      "cached; unless the "
+                      "matcher wrote the file itself, these figures may mix two models",
+                      work_.system));
+    }
     // How far a matcher came before it gave up depends on timing, so none of that is a result.
     if (failure_.empty())
       record_matcher(work_.system, work_.table, work_.failed, compare_seconds_, cohorts, results);
@@ -208,17 +117,22 @@ class CachedMatching : public Matching {
       // Their cause may well lie outside the samples, and pass.
       work_.shelves.forget_faults();
     }
-    work_.crew.dismiss();
+    const bool called = work_.crew.dismiss();
     work_.control.reset();
     work_.table.release();
     require_same_libraries();
+    files_changed_ = called && hash_configuration(setup_) != identity_.configuration;
+  }
+
+  void forget_all() const {
+    work_.shelves.cache.erase(work_.shelves.templates);
+    work_.shelves.cache.erase(work_.shelves.scores);
   }
 
   /// After a rebuild during the run, later workers would have put another matcher's work under these keys.
   void require_same_libraries() const {
-    if (hash_libraries(identity_.facts.libraries) == identity_.libraries) return;
-    work_.shelves.cache.erase(work_.shelves.templates);
-    work_.shelves.cache.erase(work_.shelves.scores);
+    if (!identity_.libraries_changed()) return;
+    forget_all();
     throw InputError(fmt::format("a library of `{}` changed during the run", work_.system), {},
                      "run it again");
   }
@@ -238,6 +152,7 @@ class CachedMatching : public Matching {
   std::set<std::uint32_t> rows_;
   std::vector<double> compare_seconds_;
   std::string failure_;
+  bool files_changed_ = false;
 };
 
 }  // namespace

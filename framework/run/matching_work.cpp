@@ -46,8 +46,10 @@ void Crew::for_each(std::size_t count, const std::function<void(Caller&, std::si
   if (fault) std::rethrow_exception(fault);
 }
 
-void Crew::dismiss() {
+bool Crew::dismiss() {
+  const bool needed = callers_.front() != nullptr;
   for (auto& caller : callers_) caller.reset();
+  return needed;
 }
 
 void Shelves::put(const std::string& shelf, Hash key, std::string_view content, bool faulty) const {

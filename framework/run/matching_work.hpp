@@ -25,7 +25,8 @@ class Crew {
 
   /// Runs `task` for each number below `count`, and stops at the first exception.
   void for_each(std::size_t count, const std::function<void(Caller&, std::size_t)>& task);
-  void dismiss();
+  /// Returns whether any had been needed.
+  bool dismiss();
 
  private:
   std::function<std::unique_ptr<Caller>()> hire_;

@@ -87,7 +87,10 @@ bool Cache::has(std::string_view shelf, Hash key) const {
 
 void Cache::erase(std::string_view shelf, Hash key) const { ::unlink(entry_path(shelf, key).c_str()); }
 
-void Cache::erase(std::string_view shelf) const { std::filesystem::remove_all(shelf_path(shelf)); }
+void Cache::erase(std::string_view shelf) const {
+  std::error_code ignored;
+  std::filesystem::remove_all(shelf_path(shelf), ignored);
+}
 
 std::unique_ptr<Descriptor> Cache::claim(std::string_view shelf, Hash key, bool wait) const {
   try {
