@@ -40,7 +40,11 @@ void Dictionary::resolve(std::size_t count, std::span<std::uint32_t> codes, bool
   std::array<std::size_t, batch> places;
   const auto fetch = [&](std::size_t i) {
     std::size_t place = pending_[i].hash & mask;
-    while (slots[place].hash != pending_[i].hash && slots[place].code != absent) place = (place + 1) & mask;
+    // Three steps with no branch, which could not be predicted, reach nearly every key.
+    for (int step = 0; step < 3; ++step) {
+      const auto other = static_cast<std::size_t>(slots[place].hash != pending_[i].hash);
+      place = (place + (other & static_cast<std::size_t>(slots[place].code != absent))) & mask;
+    }
     __builtin_prefetch(keys + slots[place].start);
     places[i] = place;
   };

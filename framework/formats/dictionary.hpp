@@ -139,6 +139,7 @@ class Dictionary {
       hash_before = hash;
       const auto spread = static_cast<std::uint32_t>(hash * 0x9E3779B97F4A7C15 >> 32U);
       __builtin_prefetch(slots + (spread & mask));
+      __builtin_prefetch(slots + ((spread + 2) & mask));
       *pending++ = {spread, static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(start),
                     static_cast<std::uint32_t>(blocks)};
     }

@@ -1,6 +1,8 @@
 // Works out a table's layout from its first rows.
 #include <algorithm>
+#include <array>
 #include <map>
+#include <set>
 
 #include "formats/sheet.hpp"
 #include "formats/words.hpp"
@@ -139,6 +141,19 @@ std::size_t header_row(const Head& head, const KnownName& known) {
   return full == head.rows.end() ? 0 : full - head.rows.begin();
 }
 
+/// Whether a number has a point, or a column has both `1,250` and `950`.
+bool may_group_thousands(const Sheet& sheet) {
+  std::array<std::set<std::size_t>, 2> columns;  // Those with whole numbers, and those with commas.
+  for (const auto& row : sheet.head) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      if (read_number(row[column], DecimalMark::point).status != Number::fine) continue;
+      if (row[column].find('.') != std::string::npos) return true;
+      columns.at(row[column].find(',') == std::string::npos ? 0 : 1).insert(column);
+    }
+  }
+  return std::ranges::any_of(columns[1], [&](std::size_t column) { return columns[0].contains(column); });
+}
+
 void take_body(Sheet& sheet, Head head, std::size_t first) {
   sheet.delimiter = head.delimiter;
   bool points = false;
@@ -153,14 +168,7 @@ void take_body(Sheet& sheet, Head head, std::size_t first) {
   }
   if (points != commas) sheet.mark = points ? DecimalMark::point : DecimalMark::comma;
   // Spreadsheets write semicolons where the comma is the decimal mark.
-  const auto has_point = [](const auto& row) {
-    return std::ranges::any_of(row, [](const std::string& cell) {
-      return cell.find('.') != std::string::npos &&
-             read_number(cell, DecimalMark::point).status == Number::fine;
-    });
-  };
-  if (!points && sheet.delimiter == ';' && std::ranges::none_of(sheet.head, has_point))
-    sheet.mark = DecimalMark::comma;
+  if (!points && sheet.delimiter == ';' && !may_group_thousands(sheet)) sheet.mark = DecimalMark::comma;
 }
 
 /// R writes row numbers in a first column that its header leaves out.

@@ -19,8 +19,12 @@ void Spellings::unify(const std::string& attribute, Labels& labels, std::vector<
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t code) { return uses[code]; });
   auto& chosen = chosen_[attribute];
   std::size_t changed = 0;
+  bool respaced = false;
   for (const auto code : order) {
     std::string& name = labels.names[code];
+    // No one can type a no-break space into a condition.
+    for (std::size_t at = 0; (at = name.find("\u00A0", at)) != std::string::npos; respaced = true)
+      name.erase(at, 1)[at] = ' ';
     std::string key = folded(name);
     if (key.size() > 1 && key.ends_with('.')) key.pop_back();
     const std::string& spelling = chosen.try_emplace(std::move(key), name).first->second;
@@ -30,7 +34,7 @@ void Spellings::unify(const std::string& attribute, Labels& labels, std::vector<
     if (changed++ < most_warnings && std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
     name = spelling;
   }
-  if (changed == 0) return;
+  if (changed == 0 && !respaced) return;
   labels = labels_of(labels.codes.size(), [&](std::size_t row) { return std::string_view(labels[row]); });
 }
 

@@ -114,6 +114,11 @@ def test_spreadsheet_exports(bench, file):
     assert [metrics.value(system, "all", "fnmr_at_0", output) for output in ("threshold", "fnmr")] == [0.8, 1 / 3]
 
 
+def test_a_no_break_space_in_a_label_is_a_space(bench):
+    run = evaluate(bench, "mated,site,score\n1,New\u00a0York,2\n0,New York,1\n", "--by", "site")
+    assert run.metrics.value("scores", "site=New York", "auc", "auc") == 1
+
+
 def test_utf16_case(bench):
     assert bench.eval(CASES / "damaged-files/utf16.csv", *QUICK).metrics.value("utf16", "all", "auc", "auc") == 1
 
@@ -140,6 +145,7 @@ def test_damaged_cases(bench, file, line, words):
 
 @pytest.mark.parametrize("content, cause", [
     ('mated,score\n1,"1,250"\n0,"2,500"\n', "decimal mark or a thousands separator"),
+    ("mated;score\n1;1,250\n0;950\n", "decimal mark or a thousands separator"),
     ("mated;score\n1;0,5\n0;1.250\n", "decimal mark or a thousands separator"),
     ("mated,score,note\n1,0,9,\n0,0,1,\n", "decimal comma"),
     ("mated,score\n1,0.5\nmaybe,0.2\n", "`maybe` does not say"),
