@@ -119,6 +119,11 @@ std::optional<Recognised> as_bare(const SharedFile& file, const ScoresRequest& r
     if (numbers && !two_columns) return Recognised{Recognised::values, "a list of scores", std::move(values)};
   }
   Sheet sheet = sheet_without_header(file);
+  if (scores && format.empty() && sheet.names.size() == 2 && looks_like_lfw(sheet) &&
+      !is_number(sheet.head[1][0])) {
+    throw InputError("this is an LFW list of pairs, which holds no scores", {file->path()},
+                     "name it as the `truth` of a file of scores, or as an experiment's `pairs.list`");
+  }
   if (!scores && (format == "lfw" || (format.empty() && looks_like_lfw(sheet)))) {
     return Recognised{Recognised::lfw, "an LFW list", std::move(sheet), {}, true};
   }

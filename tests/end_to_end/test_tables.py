@@ -69,7 +69,9 @@ SAVED = {
     "titles": 'sep=,\nScores, run 3,,,,,\n"Final" version\n\n' + text(PLAIN, end="\n,,,,,,\n\n"),
     "header case": text([[name.replace("_", " ").title() for name in HEADER], *PLAIN[1:]]),
     "other spellings": text([["img1", "img2", "identity_a", "identity_b", "Race_A", "Race_B", "Cosine"], *PLAIN[1:]]),
-    "extra columns": text([["", *HEADER, "note", "fold"], *([str(i), *row, "ok", "1"] for i, row in enumerate(rows()))]),
+    "extra columns": text(
+        [["", *HEADER, "note", "fold"], *([str(i), *row, "ok", "1"] for i, row in enumerate(rows()))]
+    ),
     "trailing delimiters": text(PLAIN[:1]) + text(PLAIN[1:], end=",\n"),
     "R's row numbers": text(quoted([HEADER, *([str(i + 1), *row] for i, row in enumerate(rows()))]), " "),
     "gzip in two members": gzip.compress(text(PLAIN[:9]).encode()) + gzip.compress(text(PLAIN[9:]).encode()),
@@ -97,16 +99,19 @@ def test_a_label_spelled_another_way_is_one_cohort_and_says_so(bench, spelling):
     assert f"`{spelling.strip()}` is counted as `Métis`" in run.stderr
 
 
-@pytest.mark.parametrize("words", ["1 0", "1.0 0.0", "1 -1", "TRUE False", "yes no", "genuine impostor",
-                                   "target nontarget", "Mated non-mated"])
+@pytest.mark.parametrize(
+    "words",
+    ["1 0", "1.0 0.0", "1 -1", "TRUE False", "yes no", "genuine impostor", "target nontarget", "Mated non-mated"],
+)
 def test_truth_however_spelled(bench, words):
     yes, no = words.split()
     run = evaluate(bench, f"label,score\n{yes},3\n{no},2\n{yes},1.5\n{no},1\n{no},0\n")
     assert run.metrics.value("scores", "all", "auc", "auc") == 5 / 6
 
 
-@pytest.mark.parametrize("file", ["decimal-comma/scores-quoted", "decimal-comma/scores-semicolon",
-                                  "spreadsheet-export/scores"])
+@pytest.mark.parametrize(
+    "file", ["decimal-comma/scores-quoted", "decimal-comma/scores-semicolon", "spreadsheet-export/scores"]
+)
 def test_spreadsheet_exports(bench, file):
     metrics = bench.eval(CASES / f"{file}.csv", "--fmr", "0", *QUICK).metrics
     system = file.split("/")[1]
@@ -123,43 +128,53 @@ def test_utf16_case(bench):
     assert bench.eval(CASES / "damaged-files/utf16.csv", *QUICK).metrics.value("utf16", "all", "auc", "auc") == 1
 
 
-@pytest.mark.parametrize("file, line, words", [
-    ("damaged-files/scores", 6, ["3 fields", "has 5", "cut off"]),
-    ("damaged-files/header-repeated", 6, ["header appears again"]),
-    ("damaged-files/trailing-text", 3, ["`0.8x` is not a number"]),
-    ("damaged-files/overflow", 3, ["`1e999` is out of range"]),
-    ("damaged-files/open-quote", 3, ["never closed"]),
-    ("damaged-files/two-score-columns", 1, ["`score` appears twice"]),
-    ("damaged-files/header-only", 1, ["no comparisons"]),
-    ("damaged-files/empty", None, ["the file is empty"]),
-    ("decimal-comma/scores", 2, ["6 fields", "has 5", "decimal comma"]),
-    ("duplicate-pairs/scores-conflict", 8, ["`a1`, `a2`", "lines 2 and 8", "repeats: keep"]),
-    ("inconsistent-subjects/scores", 8, ["`a1`", "`A` on line 2", "`C` on line 8"]),
-    ("inconsistent-subjects/scores-empty-subject", 8, ["subject is empty"]),
-])
+@pytest.mark.parametrize(
+    "file, line, words",
+    [
+        ("damaged-files/scores", 6, ["3 fields", "has 5", "cut off"]),
+        ("damaged-files/header-repeated", 6, ["header appears again"]),
+        ("damaged-files/trailing-text", 3, ["`0.8x` is not a number"]),
+        ("damaged-files/overflow", 3, ["`1e999` is out of range"]),
+        ("damaged-files/open-quote", 3, ["never closed"]),
+        ("damaged-files/two-score-columns", 1, ["`score` appears twice"]),
+        ("damaged-files/header-only", 1, ["no comparisons"]),
+        ("damaged-files/empty", None, ["the file is empty"]),
+        ("decimal-comma/scores", 2, ["6 fields", "has 5", "decimal comma"]),
+        ("duplicate-pairs/scores-conflict", 8, ["`a1`, `a2`", "lines 2 and 8", "repeats: keep"]),
+        ("inconsistent-subjects/scores", 8, ["`a1`", "`A` on line 2", "`C` on line 8"]),
+        ("inconsistent-subjects/scores-empty-subject", 8, ["subject is empty"]),
+    ],
+)
 def test_damaged_cases(bench, file, line, words):
     run = bench.run({"systems": {"s": {"scores": CASES / f"{file}.csv"}}}, status=2)
     assert all(word in run.stderr for word in [*words, f"{file}.csv" + (f":{line}" if line else "")]), run.stderr
     assert not run.out.exists()
 
 
-@pytest.mark.parametrize("content, cause", [
-    ('mated,score\n1,"1,250"\n0,"2,500"\n', "decimal mark or a thousands separator"),
-    ("mated;score\n1;1,250\n0;950\n", "decimal mark or a thousands separator"),
-    ("mated;score\n1;0,5\n0;1.250\n", "decimal mark or a thousands separator"),
-    ("mated,score,note\n1,0,9,\n0,0,1,\n", "decimal comma"),
-    ("mated,score\n1,0.5\nmaybe,0.2\n", "`maybe` does not say"),
-    ("mated,probe_subject,reference_subject,score\n1,007,7,0.5\n", "marked mated, but its subjects are `007` and `7`"),
-    ("probe_id,reference_id,mated,score\n1,1,0,0.5\n", "non-mated with itself"),
-    ("probe_id,reference_id,score\na,b,0.5\n", "nothing says which pairs are mated"),
-    ("a,b,1,0.5\na,c,0,0.1\n", "more than one way"),
-    ("1.0,0.2,0.3\n0.2,1.0,0.4\n0.3,0.4,1.0\n", "the first row holds scores"),
-    ("a x y b target 0.5\na x y c nontarget 0.1\na x y d target 0.7\n", "not recognised"),
-    (",A,B\nA,9,1\nB,2,8\nTotal,11,9\n", "`Total` seems to sum up"),
-    (text(PLAIN).encode("cp1252"), "not UTF-8"),
-    ("mated,score\n1,0.5\n0,0.\0\0\0", "zero byte"),
-    (pickle.dumps([0.5]), "DataFrame.to_csv"),
-])
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        ('mated,score\n1,"1,250"\n0,"2,500"\n', "decimal mark or a thousands separator"),
+        ("mated;score\n1;1,250\n0;950\n", "decimal mark or a thousands separator"),
+        ("mated;score\n1;0,5\n0;1.250\n", "decimal mark or a thousands separator"),
+        ("mated,score,note\n1,0,9,\n0,0,1,\n", "decimal comma"),
+        ("mated,score\n1,0.5\nmaybe,0.2\n", "`maybe` does not say"),
+        (
+            "mated,probe_subject,reference_subject,score\n1,007,7,0.5\n",
+            "marked mated, but its subjects are `007` and `7`",
+        ),
+        ("probe_id,reference_id,mated,score\n1,1,0,0.5\n", "non-mated with itself"),
+        ("probe_id,reference_id,score\na,b,0.5\n", "nothing says which pairs are mated"),
+        ("a,b,1,0.5\na,c,0,0.1\n", "more than one way"),
+        ("1.0,0.2,0.3\n0.2,1.0,0.4\n0.3,0.4,1.0\n", "the first row holds scores"),
+        ("a x y b target 0.5\na x y c nontarget 0.1\na x y d target 0.7\n", "not recognised"),
+        ("1\t1\nAnn\t1\t2\nAnn\t1\tBo\t1\n", "holds no scores"),
+        (",A,B\nA,9,1\nB,2,8\nTotal,11,9\n", "`Total` seems to sum up"),
+        (text(PLAIN).encode("cp1252"), "not UTF-8"),
+        ("mated,score\n1,0.5\n0,0.\0\0\0", "zero byte"),
+        (pickle.dumps([0.5]), "DataFrame.to_csv"),
+    ],
+)
 def test_what_could_be_misread_is_refused(bench, content, cause):
     flags = ["--by", "race"] if cause == "not UTF-8" else []
     assert cause in evaluate(bench, content, *flags, status=2).stderr
@@ -176,8 +191,12 @@ def test_threads_change_nothing(bench, note):
     table = rows(200 if note == "plain" else 70)
     random.Random(1).shuffle(table)
     write_csv(bench.folder / "scores.csv", [*HEADER, "note"], [[*row, note] for row in table + table[:50]])
-    runs = [bench.eval("scores.csv", "--by", "race", "--threads", threads, "--set", "intervals.replicates=10",
-                       out=f"out{threads}") for threads in (1, 5)]
+    runs = [
+        bench.eval(
+            "scores.csv", "--by", "race", "--threads", threads, "--set", "intervals.replicates=10", out=f"out{threads}"
+        )
+        for threads in (1, 5)
+    ]
     check(runs[1], table)
     assert "50 exact repeats" in runs[1].stderr
     assert runs[0].metrics == runs[1].metrics
@@ -196,16 +215,25 @@ def test_scores_keep_every_digit(bench):
     assert run.metrics.value("scores", "all", "fnmr_at_0", "threshold") == np.nextafter(low, 1)
 
 
-@pytest.mark.parametrize("make, cause", [
-    (lambda: b"mated,score\n1," + b"1" * (17 << 20), "limit of 16 MiB"),
-    (lambda: gzip.compress(b"x" * (1 << 20)) * 4096, "limit of 16 MiB"),
-    (lambda: b"a," * 600_000 + b"\n", "limit of 500,000 columns"),
-    (lambda: text([["mated", *(f"s{i}" for i in range(1001))], ["1"] * 1002]).encode(), "limit of 1,000 columns"),
-], ids=["line", "packed line", "columns", "systems"])
+@pytest.mark.parametrize(
+    "make, cause",
+    [
+        (lambda: b"mated,score\n1," + b"1" * (17 << 20), "limit of 16 MiB"),
+        (lambda: gzip.compress(b"x" * (1 << 20)) * 4096, "limit of 16 MiB"),
+        (lambda: b"a," * 600_000 + b"\n", "limit of 500,000 columns"),
+        (lambda: text([["mated", *(f"s{i}" for i in range(1001))], ["1"] * 1002]).encode(), "limit of 1,000 columns"),
+    ],
+    ids=["line", "packed line", "columns", "systems"],
+)
 def test_limits_are_refused_in_little_memory(bench, make, cause):
     (bench.folder / "big.csv").write_bytes(make())
-    run = bench.eval("big.csv", "--threads", 1, status=2,
-                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30)))
+    run = bench.eval(
+        "big.csv",
+        "--threads",
+        1,
+        status=2,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30)),
+    )
     assert cause in run.stderr
 
 
