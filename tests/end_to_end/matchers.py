@@ -41,8 +41,13 @@ class Study:
     def experiment(self, systems, **keys):
         at = {"metric": "rates_at_threshold", "options": {"threshold": THRESHOLD}}
         metrics = {"auc": {"metric": "auc"}, "at": at}
-        return {"samples": "samples.csv", "systems": systems, "cohorts": ["group"], "metrics": metrics,
-                "intervals": "none"} | keys
+        return {
+            "samples": "samples.csv",
+            "systems": systems,
+            "cohorts": ["group"],
+            "metrics": metrics,
+            "intervals": "none",
+        } | keys
 
     def run(self, matcher, *flags, status=0, **keys):
         return self.bench.run(self.experiment({"m": matcher}, **keys), *flags, status=status)
@@ -51,8 +56,13 @@ class Study:
         file = self.bench.folder / "launched.yaml"
         if not file.exists():
             self.bench.write(self.experiment({"m": matcher}), file.name)
-        return subprocess.Popen([PROGRAM, "run", file, "--out", "out", "--no-report", *flags], cwd=self.bench.folder,
-                                env=self.bench.environment, stdout=subprocess.DEVNULL, **options)
+        return subprocess.Popen(
+            [PROGRAM, "run", file, "--out", "out", "--no-report", *flags],
+            cwd=self.bench.folder,
+            env=self.bench.environment,
+            stdout=subprocess.DEVNULL,
+            **options,
+        )
 
     def entries(self):
         return [line.split() for line in self.journal.read_text().splitlines()] if self.journal.exists() else []
@@ -75,10 +85,14 @@ class Study:
                     (mated if a // 3 == b // 3 else others).append(score)
             wins = sum(2 * (x > y) + (x == y) for x in mated for y in others)
             assert abs(metrics.value(system, cohort, "auc", "auc") - wins / (2 * len(mated) * len(others))) < 1e-12
-            wanted = {("counts", "mated"): len(mated), ("counts", "non_mated"): len(others),
-                      ("counts", "failed_mated"): mated.count(-1e9), ("counts", "failed_non_mated"): others.count(-1e9),
-                      ("at", "false_matches"): sum(score >= THRESHOLD for score in others),
-                      ("at", "false_non_matches"): sum(score < THRESHOLD for score in mated)}
+            wanted = {
+                ("counts", "mated"): len(mated),
+                ("counts", "non_mated"): len(others),
+                ("counts", "failed_mated"): mated.count(-1e9),
+                ("counts", "failed_non_mated"): others.count(-1e9),
+                ("at", "false_matches"): sum(score >= THRESHOLD for score in others),
+                ("at", "false_non_matches"): sum(score < THRESHOLD for score in mated),
+            }
             assert {key: metrics.value(system, cohort, *key) for key in wanted} == wanted
 
 

@@ -11,9 +11,16 @@ from harness import write_csv
 from matchers import Study, eventually, failures, is_running, table
 from scipy import stats
 
-CAUSES = {"crash": "crashed with signal 11", "abort": "after printing: out of cheese", "exit": "exited with status 0",
-          "hang": "longer than its limit of 0.3 s", "throw": "lost its licence", "greed": "limit of 100 MiB",
-          "refuse": "too blurred", "fork_and_crash": "crashed with signal 11"}
+CAUSES = {
+    "crash": "crashed with signal 11",
+    "abort": "after printing: out of cheese",
+    "exit": "exited with status 0",
+    "hang": "longer than its limit of 0.3 s",
+    "throw": "lost its licence",
+    "greed": "limit of 100 MiB",
+    "refuse": "too blurred",
+    "fork_and_crash": "crashed with signal 11",
+}
 LIMITS = {"hang": {"start": "5s", "extract": "300ms", "compare": "300ms"}, "greed": {"memory": "100MiB"}}
 
 
@@ -180,8 +187,12 @@ def test_times_and_sizes_are_recorded(bench):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_no_process_outlives_the_host(bench, how):
     study = Study(bench)
-    host = study.launch(study.matcher(fault="fork_and_hang", at="always"), "--threads", "2",
-                        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    host = study.launch(
+        study.matcher(fault="fork_and_hang", at="always"),
+        "--threads",
+        "2",
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     eventually(lambda: sum(entry[0] == "child" for entry in study.entries()) == 2)
     assert sum(is_running(number) for number in {entry[1] for entry in study.entries()}) == 6
     host.send_signal(how)
@@ -192,9 +203,13 @@ def test_no_process_outlives_the_host(bench, how):
 def test_a_fusion_of_a_failed_system_fails_and_others_keep_their_losses(bench):
     study = Study(bench)
     fusion = {"fusion": "min", "options": {"normalize": "none"}}
-    systems = {"bad": study.matcher(fault="crash", at="start"), "lossy": study.matcher(fault="crash"),
-               "cheap": {"matcher": "blocks", "isolation": "none"}, "lost": fusion | {"of": ["bad", "cheap"]},
-               "m": fusion | {"of": ["lossy", "cheap"]}}
+    systems = {
+        "bad": study.matcher(fault="crash", at="start"),
+        "lossy": study.matcher(fault="crash"),
+        "cheap": {"matcher": "blocks", "isolation": "none"},
+        "lost": fusion | {"of": ["bad", "cheap"]},
+        "m": fusion | {"of": ["lossy", "cheap"]},
+    }
     run = bench.run(study.experiment(systems), status=3, report=True)
     study.check(run, lambda a, b: bool({a, b} & study.marked))
     study.check(run, system="cheap")

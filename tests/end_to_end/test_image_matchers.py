@@ -29,8 +29,17 @@ def scores_of(bench, matcher, files, pairs, **options):
     write_csv(bench.folder / "samples.csv", ["id", "subject", "path"], samples)
     write_csv(bench.folder / "pairs.csv", ["probe_id", "reference_id", "pair"], listed)
     metric = {"metric": "fnmr_at_fmr", "options": {"fmr": 1}, "threshold_from": "cohort"}
-    run = bench.run({"samples": "samples.csv", "pairs": {"list": "pairs.csv"}, "systems": {"m": matcher},
-                     "cohorts": ["pair"], "metrics": {"s": metric}, "intervals": "none"}, **options)
+    run = bench.run(
+        {
+            "samples": "samples.csv",
+            "pairs": {"list": "pairs.csv"},
+            "systems": {"m": matcher},
+            "cohorts": ["pair"],
+            "metrics": {"s": metric},
+            "intervals": "none",
+        },
+        **options,
+    )
     return run, [run.metrics.value("m", f"pair={i}", "s", "threshold") for i in range(len(pairs)) if run.status == 0]
 
 
@@ -49,20 +58,31 @@ PLAIN = {"a.pgm": encoded(flat(10), "PPM"), "b.pgm": encoded(flat(20), "PPM")}
 
 
 def test_frvt_decodes_each_format(bench):
-    files = {"base.pgm": encoded(flat(10), "PPM"), "rgb.ppm": encoded(flat([20, 90, 200], 3), "PPM"),
-             "grey.png": encoded(flat(30), "PNG"), "rgba.png": encoded(flat([40, 1, 2, 255], 4), "PNG"),
-             "grey.jpg": encoded(flat(50), "JPEG", quality=100), "tiny.pgm": b"P5 1 1 255\n\x46",
-             "progressive.jpg": encoded(flat(60, 3), "JPEG", quality=100, progressive=True)}
+    files = {
+        "base.pgm": encoded(flat(10), "PPM"),
+        "rgb.ppm": encoded(flat([20, 90, 200], 3), "PPM"),
+        "grey.png": encoded(flat(30), "PNG"),
+        "rgba.png": encoded(flat([40, 1, 2, 255], 4), "PNG"),
+        "grey.jpg": encoded(flat(50), "JPEG", quality=100),
+        "tiny.pgm": b"P5 1 1 255\n\x46",
+        "progressive.jpg": encoded(flat(60, 3), "JPEG", quality=100, progressive=True),
+    }
     _, scores = scores_of(bench, frvt(bench), files, [(name, "base.pgm") for name in list(files)[1:]])
     assert scores == [1000 - 2 * (red - 10) for red in (20, 30, 40, 50, 70, 60)]
 
 
 def test_frvt_failures_are_counted_and_name_the_file(bench):
     noise = np.random.default_rng(1).integers(3, 256, (40, 40))
-    unreadable = {"empty.jpg": b"", "text.jpg": b"not an image", "huge.pgm": b"P5 60000 60000 255\n",
-                  "deep.pgm": b"P5 1 1 65535\n\x01\x02", "small.pgm": b"P5 3 3 255\n12345678",
-                  "cut.pgm": encoded(noise, "PPM")[:-1], "cut.png": encoded(noise, "PNG")[:900],
-                  "cut.jpg": encoded(noise, "JPEG")[:600]}
+    unreadable = {
+        "empty.jpg": b"",
+        "text.jpg": b"not an image",
+        "huge.pgm": b"P5 60000 60000 255\n",
+        "deep.pgm": b"P5 1 1 65535\n\x01\x02",
+        "small.pgm": b"P5 3 3 255\n12345678",
+        "cut.pgm": encoded(noise, "PPM")[:-1],
+        "cut.png": encoded(noise, "PNG")[:900],
+        "cut.jpg": encoded(noise, "JPEG")[:600],
+    }
     files = PLAIN | unreadable | {f"{value}.pgm": encoded(flat(value), "PPM") for value in (0, 1, 2)}
     run, scores = scores_of(bench, frvt(bench), files, [(name, "a.pgm") for name in list(files)[1:]])
     assert scores == [980] + [None] * 11
@@ -127,8 +147,13 @@ def linear_model(weights):
     kernel = message((1, "kernel_shape"), *((8, side) for side in weights.shape[2:]), (20, 7))
     node = message((1, "x"), (1, "w"), (2, "y"), (4, "Conv"), (5, kernel))
     values = message(*((1, side) for side in weights.shape), (2, 1), (8, "w"), (9, weights.astype("<f4").tobytes()))
-    graph = message((1, node), (2, "linear"), (5, values), (11, tensor("x", (1, *weights.shape[1:]))),
-                    (12, tensor("y", (1, len(weights), 1, 1))))
+    graph = message(
+        (1, node),
+        (2, "linear"),
+        (5, values),
+        (11, tensor("x", (1, *weights.shape[1:]))),
+        (12, tensor("y", (1, len(weights), 1, 1))),
+    )
     return message((1, 7), (7, graph), (8, message((2, 11))))
 
 

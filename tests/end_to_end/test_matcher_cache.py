@@ -282,8 +282,10 @@ def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(bench):
     matcher = study.matcher(pause=200000)
     screen, terminal = pty.openpty()
     with open(bench.folder / "log", "wb") as log:
-        hosts = [study.launch(matcher, "--threads", "1", "--cache", str(i), stderr=target)
-                 for i, target in enumerate((terminal, log))]
+        hosts = [
+            study.launch(matcher, "--threads", "1", "--cache", str(i), stderr=target)
+            for i, target in enumerate((terminal, log))
+        ]
     os.close(terminal)
     try:
         drawn = b""

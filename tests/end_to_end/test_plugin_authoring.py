@@ -35,16 +35,24 @@ def auc(mated, others):
     return np.mean(np.sign(np.subtract.outer(mated, others))) / 2 + 0.5
 
 
-@pytest.mark.parametrize(("kind", "table", "key", "value"), [
-    ("matcher", "metrics", ("my-own_1", "all", "auc", "auc"), 1),
-    ("fusion", "metrics", ("fused", "all", "auc", "auc"), 1),
-    ("metric", "metrics", ("face", "all", "my-own_1", "rate"), 1),
-    ("design", "designs", ("my-own_1", "all", "size"), 20 + 20 + 15),
-])
+@pytest.mark.parametrize(
+    ("kind", "table", "key", "value"),
+    [
+        ("matcher", "metrics", ("my-own_1", "all", "auc", "auc"), 1),
+        ("fusion", "metrics", ("fused", "all", "auc", "auc"), 1),
+        ("metric", "metrics", ("face", "all", "my-own_1", "rate"), 1),
+        ("design", "designs", ("my-own_1", "all", "size"), 20 + 20 + 15),
+    ],
+)
 def test_a_new_plugin_builds_passes_its_checks_and_runs(bench, prefix, kind, table, key, value):
     def installed(*arguments):
-        process = subprocess.run([prefix / "bin" / "matchbench", *arguments], cwd=bench.folder, env=bench.environment,
-                                 capture_output=True, text=True)
+        process = subprocess.run(
+            [prefix / "bin" / "matchbench", *arguments],
+            cwd=bench.folder,
+            env=bench.environment,
+            capture_output=True,
+            text=True,
+        )
         assert process.returncode == 0, process.stdout + process.stderr
         return Run(process, bench.folder / "results")
 
@@ -58,8 +66,13 @@ def test_a_new_plugin_builds_passes_its_checks_and_runs(bench, prefix, kind, tab
 def test_a_new_plugin_finds_its_librarys_dependency_and_sees_it_change(bench):
     def library(folder, name, source, *needed):
         (bench.folder / folder).mkdir(exist_ok=True)
-        subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-Lsdk", *needed, "-o", f"{folder}/lib{name}.so"],
-                       input=source, text=True, check=True, cwd=bench.folder)
+        subprocess.run(
+            ["cc", "-shared", "-fPIC", "-xc", "-", "-Lsdk", *needed, "-o", f"{folder}/lib{name}.so"],
+            input=source,
+            text=True,
+            check=True,
+            cwd=bench.folder,
+        )
 
     def measured():
         run = bench.run(bench.folder / "acme" / "study.yaml", "--plugin-dir", "built")
@@ -69,7 +82,9 @@ def test_a_new_plugin_finds_its_librarys_dependency_and_sees_it_change(bench):
     library("sdk", "outer", "int inner(void); int outer(void) { return inner(); }", "-linner")
     bench.command("new-plugin", "matcher", "acme")
     source, project = bench.folder / "acme" / "acme.cpp", bench.folder / "acme" / "CMakeLists.txt"
-    source.write_text('extern "C" int outer();\n' + source.read_text().replace("return overlap", "return outer() * overlap"))
+    source.write_text(
+        'extern "C" int outer();\n' + source.read_text().replace("return overlap", "return outer() * overlap")
+    )
     project.write_text(project.read_text() + f"target_link_libraries(plugin PRIVATE {bench.folder}/sdk/libouter.so)")
     build(bench.folder / "acme", bench.folder / "built", "-DCMAKE_BUILD_TYPE=None")
     assert measured() == 1
@@ -107,8 +122,9 @@ def test_the_example_matchers(bench, prefix, folder, name):
 
 def two_systems(bench):
     draw = random.Random(2)
-    rows = [(f"s{a}", f"s{b}", draw.gauss(a == b, 1), draw.lognormvariate(a == b, 1))
-            for a in range(20) for b in range(20)]
+    rows = [
+        (f"s{a}", f"s{b}", draw.gauss(a == b, 1), draw.lognormvariate(a == b, 1)) for a in range(20) for b in range(20)
+    ]
     write_csv(bench.folder / "scores.csv", ["probe_subject", "reference_subject", "x", "y"], rows)
     return rows, {name: {"scores": "scores.csv", "column": name} for name in "xy"}
 
@@ -135,14 +151,17 @@ def test_an_outside_metric_gets_an_interval(bench, prefix):
     assert row["high"] > row["value"]
 
 
-@pytest.mark.parametrize(("options", "failed"), [
-    (["fault=crash", "at=start"], "starts: could not start: crashed"),
-    (["fault=abort", "at=always"], "survives an empty sample: crashed"),
-    (["fault=drift", "at=extract"], "repeats its templates"),
-    (["fault=drift", "at=template"], "repeats its scores"),
-    (["fault=drift", "at=template"], "gives the same scores in another order"),
-    (["fault=context"], "scores a block as its single pairs"),
-])
+@pytest.mark.parametrize(
+    ("options", "failed"),
+    [
+        (["fault=crash", "at=start"], "starts: could not start: crashed"),
+        (["fault=abort", "at=always"], "survives an empty sample: crashed"),
+        (["fault=drift", "at=extract"], "repeats its templates"),
+        (["fault=drift", "at=template"], "repeats its scores"),
+        (["fault=drift", "at=template"], "gives the same scores in another order"),
+        (["fault=context"], "scores a block as its single pairs"),
+    ],
+)
 def test_check_plugin_finds_a_matchers_faults(bench, options, failed):
     arguments = ["--plugin", "blocks" if options == ["fault=context"] else "faulty"]
     for i, text in enumerate(["1", "2!", "4"]):
@@ -164,8 +183,20 @@ def test_check_plugin_finds_the_faults_of_other_kinds(bench):
     ]
 
 
-@pytest.mark.parametrize("plugin", ["sum", "logistic", "auc", "eer", "rank", "stratified bound=0.05",
-                                    "multistage bound=0.05", "fnmr_at_fmr fmr=0.1", "embeddings file=e.npy"])
+@pytest.mark.parametrize(
+    "plugin",
+    [
+        "sum",
+        "logistic",
+        "auc",
+        "eer",
+        "rank",
+        "stratified bound=0.05",
+        "multistage bound=0.05",
+        "fnmr_at_fmr fmr=0.1",
+        "embeddings file=e.npy",
+    ],
+)
 def test_shipped_plugins_pass_their_checks(bench, plugin):
     np.save(bench.folder / "e.npy", np.random.default_rng(3).normal(size=(6, 64)).astype(np.float32))
     name, *options = plugin.split()

@@ -14,15 +14,22 @@ UNUSABLE = {
     "symbol": ("int something_else;", "does not export `matchbench_library`"),
     "function": ("void absent(void);" + EXPORT % ("absent();", "sizeof all, 1"), "undefined symbol: absent"),
     "dependency": (EXPORT % ("", "sizeof all, 1"), "libgone.so: cannot open shared object file"),
-    "calls": (EXPORT % ('static const mb_plugin one = {sizeof one, 0, "acme"}, *const list[] = {&one};',
-                        "sizeof all, 1, list, 1"), "a missing call"),
+    "calls": (
+        EXPORT
+        % ('static const mb_plugin one = {sizeof one, 0, "acme"}, *const list[] = {&one};', "sizeof all, 1, list, 1"),
+        "a missing call",
+    ),
 }
 
 
 def compile_library(file, source, *flags):
     file.parent.mkdir(exist_ok=True)
-    subprocess.run(["cc", "-shared", "-fPIC", "-I", ROOT / "sdk" / "include", "-o", file, "-xc", "-", *flags],
-                   input=HEAD + source, text=True, check=True)
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "-I", ROOT / "sdk" / "include", "-o", file, "-xc", "-", *flags],
+        input=HEAD + source,
+        text=True,
+        check=True,
+    )
 
 
 @pytest.mark.parametrize("fault", UNUSABLE)
@@ -34,8 +41,10 @@ def test_an_unusable_library_is_explained(bench, fault):
         compile_library(bench.folder / "libgone.so", "int gone;")
         flags = ["-Wl,--no-as-needed", f"-L{bench.folder}", "-lgone"]
     compile_library(bench.folder / "vendor" / "acme.so", source, *flags)
-    for run in (study.run({"matcher": "acme"}, "--plugin-dir", "vendor", status=2),
-                bench.command("check-plugin", "vendor/acme.so", status=2)):
+    for run in (
+        study.run({"matcher": "acme"}, "--plugin-dir", "vendor", status=2),
+        bench.command("check-plugin", "vendor/acme.so", status=2),
+    ):
         assert "vendor/acme.so" in run.stderr and cause in run.stderr
 
 
