@@ -1,2 +1,3 @@
 find_package(spdlog REQUIRED)
-matchbench_layer(base spdlog::spdlog)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+matchbench_layer(base spdlog::spdlog TBB::tbb ${XXHASH_LIBRARY})

@@ -52,8 +52,16 @@ std::size_t place_parts(const Sheet& sheet, std::vector<TablePart>& parts) {
   std::vector<std::size_t> room(parts.size());
   for_each_index(parts.size(), [&](std::size_t i) {
     const auto text = sheet.text().substr(parts[i].begin, parts[i].stop - parts[i].begin);
-    const bool open_ended = !text.empty() && !text.ends_with('\n');
-    room[i] = std::min(count_line_ends(text) + (open_ended ? 1 : 0), text.size() / sheet.names.size() + 1);
+    std::size_t lines = !text.empty() && !text.ends_with('\n') ? 1 : 0;
+    for (auto rest = text; !rest.empty();) {
+      // A CRLF is not cut in two.
+      const auto piece =
+          rest.substr(0, hash_chunk + (rest.size() > hash_chunk && rest[hash_chunk] == '\n' ? 1 : 0));
+      sheet.file->hash()->touch(piece);
+      lines += count_line_ends(piece);
+      rest.remove_prefix(piece.size());
+    }
+    room[i] = std::min(lines, text.size() / sheet.names.size() + 1);
   });
   std::size_t total = 0;
   for (std::size_t i = 0; i < parts.size(); ++i) parts[i].first = std::exchange(total, total + room[i]);

@@ -19,6 +19,7 @@ inline void add_once(std::vector<std::string>& texts, std::string text) {
 inline SharedFile open_input(const std::string& path, const Location& named_at, InputContext& context) {
   auto file = std::make_shared<const FileBytes>(path, named_at);
   add_once(context.files, path);
+  context.hashes.try_emplace(path, file->hash());
   return file;
 }
 

@@ -14,6 +14,7 @@
 #include <system_error>
 
 #include "formats/limits.hpp"
+#include "formats/parallel.hpp"
 #include "formats/unpack.hpp"
 #include "formats/words.hpp"
 #include "matchbench/npy.hpp"
@@ -111,7 +112,14 @@ Mapping& Mapping::operator=(Mapping&& other) noexcept {
   return *this;
 }
 
+void Mapping::advise(int advice) const {
+  constexpr std::size_t stretch = std::size_t{8} << 20U;
+  for_each_index(size_ / stretch, [&](std::size_t i) { ::madvise(data_ + i * stretch, stretch, advice); });
+}
+
 Mapping::~Mapping() {
+  // Unmapping alone would take down every page on one thread.
+  if (data_ != nullptr) advise(MADV_DONTNEED);
   if (data_ != nullptr) ::munmap(data_, capacity_);
 }
 
@@ -144,7 +152,9 @@ Mapping read_raw(const std::string& path, const Location& named_at) {
 FileBytes::FileBytes(std::string path, const Location& named_at, bool start_only) : path_(std::move(path)) {
   try {
     mapping_ = read_raw(path_, named_at);
+    hash_ = std::make_shared<FileHash>(start_only ? "" : mapping_.bytes());
     if (is_packed(mapping_.bytes())) {
+      hash_->finish();
       mapping_ = unpack(mapping_.bytes(), path_, [&](std::string_view plain) {
         return (start_only && plain.size() > 2 * longest_line) || ends_in_endless_line(plain);
       });
@@ -153,6 +163,7 @@ FileBytes::FileBytes(std::string path, const Location& named_at, bool start_only
     throw InputError("the file's content does not fit in memory", {path_}, "name a plain file on disk");
   }
   if (mapping_.bytes().starts_with("\xFF\xFE") || mapping_.bytes().starts_with("\xFE\xFF")) {
+    hash_->finish();
     mapping_ = decoded(mapping_.bytes(), path_);
   }
   bytes_ = mapping_.bytes();
@@ -163,6 +174,16 @@ FileBytes::FileBytes(std::string path, const Location& named_at, bool start_only
       throw InputError(fmt::format("the file is {}", format.what), {path_}, format.remedy);
     }
   }
+}
+
+FileBytes::~FileBytes() {
+  if (hash_.use_count() > 1) hash_->finish();
+}
+
+void FileBytes::map_pages() const {
+  // A larger file may not fit in memory, and would then be read from the disk twice.
+  constexpr std::size_t largest = std::size_t{2} << 30U;
+  if (bytes_.size() <= largest) mapping_.advise(MADV_POPULATE_READ);
 }
 
 }  // namespace matchbench

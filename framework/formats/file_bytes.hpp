@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/content_hash.hpp"
 #include "base/error.hpp"
 
 namespace matchbench {
@@ -27,6 +28,8 @@ class Mapping {
   /// Room for `count` more bytes, of which `extend` then keeps some.
   char* reserve(std::size_t count);
   void extend(std::size_t count) { size_ += count; }
+  /// madvise, on all threads, if it is large enough to be worth it.
+  void advise(int advice) const;
 
  private:
   char* data_ = nullptr;
@@ -39,13 +42,22 @@ class FileBytes {
   /// and names the remedy for a workbook, a pickle or the like. With `start_only`, may stop unpacking early.
   explicit FileBytes(std::string path, const Location& named_at = {}, bool start_only = false);
 
+  FileBytes(const FileBytes&) = delete;
+  FileBytes& operator=(const FileBytes&) = delete;
+  ~FileBytes();
+
   const std::string& path() const { return path_; }
   std::string_view bytes() const { return bytes_; }
+  /// Of the file as it is stored. It may outlive this. A reader that is about to read much should touch it.
+  const std::shared_ptr<FileHash>& hash() const { return hash_; }
+  /// Maps all pages on all threads, which is faster than a fault for each when they are read out of order.
+  void map_pages() const;
 
  private:
   std::string path_;
   Mapping mapping_;
   std::string_view bytes_;
+  std::shared_ptr<FileHash> hash_;
 };
 
 using SharedFile = std::shared_ptr<const FileBytes>;

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/content_hash.hpp"
 #include "base/error.hpp"
 #include "formats/spellings.hpp"
 #include "protocol/pairs.hpp"
@@ -55,9 +56,10 @@ struct InputContext {
 
   std::vector<std::string> remarks;  ///< What was understood, and what was left out with its count.
   std::vector<std::string> warnings;
-  std::vector<std::string> files;  ///< Every file that was read.
-  std::set<std::string> found;     ///< Those of `attributes` that the files hold.
-  std::set<std::string> offered;   ///< Every attribute that those files hold, kept or not, for suggestions.
+  std::vector<std::string> files;                           ///< Every file that was read.
+  std::map<std::string, std::shared_ptr<FileHash>> hashes;  ///< Of those that were hashed while being read.
+  std::set<std::string> found;                              ///< Those of `attributes` that the files hold.
+  std::set<std::string> offered;  ///< Every attribute that those files hold, kept or not, for suggestions.
   Spellings spellings;
 };
 

@@ -19,8 +19,8 @@ namespace matchbench {
 /// Scores in memory or in a mapped file. Native floats and doubles are handed out without a copy.
 class MatrixScores final : public ScoreSource {
  public:
-  /// `owner` keeps the numbers alive.
-  MatrixScores(std::shared_ptr<const void> owner, const mb::Matrix& matrix, const FailureMarkers& failure);
+  /// `matrix` lies in `file`.
+  MatrixScores(SharedFile file, const mb::Matrix& matrix, const FailureMarkers& failure);
   MatrixScores(Buffer<double> scores, std::size_t rows);
 
   /// From now on, column i is the stored column `columns[i]`.
@@ -37,7 +37,8 @@ class MatrixScores final : public ScoreSource {
   template <class Real>
   const Real* tile_as(const Tile& tile, Buffer<Real>& room, std::size_t& stride) const;
 
-  std::shared_ptr<const void> owner_;
+  SharedFile file_;  ///< The numbers are in one of these two.
+  Buffer<double> owned_;
   mb::Matrix matrix_;
   std::vector<double> failures_;
   std::vector<std::uint32_t> order_;

@@ -22,22 +22,20 @@ void check_size(const mb::Matrix& matrix, const FileBytes& file) {
 
 }  // namespace
 
-MatrixScores::MatrixScores(std::shared_ptr<const void> owner, const mb::Matrix& matrix,
-                           const FailureMarkers& failure)
-    : owner_(std::move(owner)), matrix_(matrix), failures_(failure.numbers) {
+MatrixScores::MatrixScores(SharedFile file, const mb::Matrix& matrix, const FailureMarkers& failure)
+    : file_(std::move(file)), matrix_(matrix), failures_(failure.numbers) {
+  file_->map_pages();
   // A marker such as -0.1 was rounded when it was stored.
   if (matrix.kind != 'f' || matrix.width != sizeof(float)) return;
   for (double& marker : failures_) marker = static_cast<float>(marker);
 }
 
-MatrixScores::MatrixScores(Buffer<double> scores, std::size_t rows) {
-  const auto owned = std::make_shared<const Buffer<double>>(std::move(scores));
-  owner_ = owned;
-  matrix_ = {.data = reinterpret_cast<const char*>(owned->data()),
-             .rows = rows,
-             .columns = owned->size() / rows,
-             .width = sizeof(double)};
-}
+MatrixScores::MatrixScores(Buffer<double> scores, std::size_t rows)
+    : owned_(std::move(scores)),
+      matrix_{.data = reinterpret_cast<const char*>(owned_.data()),
+              .rows = rows,
+              .columns = owned_.size() / rows,
+              .width = sizeof(double)} {}
 
 template <class Real>
 void MatrixScores::convert(std::size_t row, std::size_t column, std::span<Real> scores) const {
@@ -70,6 +68,10 @@ const Real* MatrixScores::tile_as(const Tile& tile, Buffer<Real>& room, std::siz
 }
 
 Block MatrixScores::read(const Tile& tile, Scratch& scratch) const {
+  if (file_ && !matrix_.column_major && tile.columns == matrix_.columns) {
+    const std::size_t row_bytes = matrix_.columns * matrix_.width;
+    file_->hash()->touch({matrix_.data + tile.row * row_bytes, tile.rows * row_bytes});
+  }
   Block block;
   if (matrix_.width <= (matrix_.kind == 'f' ? 4 : 2))
     block.narrow = tile_as(tile, scratch.narrow, block.stride);

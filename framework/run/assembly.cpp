@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "run/fusion.hpp"
+#include "run/provenance.hpp"
 #include "run/recorded.hpp"
 
 namespace matchbench {
@@ -48,6 +49,13 @@ Assembly::Assembly(const Experiment& experiment, const Machine& machine, Results
     const auto& matching = matchings_[spec.name] =
         start_matching(spec.name, *matcher, context_.samples, experiment.seed, machine);
     if ((matching->flags() & MB_MATCHER_SIMULATED) != 0) results.simulated = true;
+  }
+}
+
+void Assembly::record_files() {
+  for (const auto& path : context_.files) {
+    const auto hashed = context_.hashes.find(path);
+    record_file(path, "input", *results_, hashed == context_.hashes.end() ? nullptr : hashed->second.get());
   }
 }
 

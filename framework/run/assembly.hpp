@@ -23,6 +23,9 @@ class Assembly {
   /// Every input file.
   std::vector<std::string>& files() { return context_.files; }
 
+  /// Lists them in the results, with their hashes.
+  void record_files();
+
   /// The systems that work, in the experiment's order. Without `score`, matchers and their fusions have
   /// pairs but no source.
   Study study(bool score);

@@ -4,22 +4,20 @@
 
 namespace matchbench {
 
-void record_files(const std::vector<std::string>& files, const std::string& role, Results& results) {
-  for (const auto& path : files) {
-    if (std::ranges::find(results.files, path, &InputFile::path) != results.files.end()) continue;
-    results.files.push_back({role, path, hash_path(path).hex()});
-  }
+void record_file(const std::string& path, const std::string& role, Results& results, FileHash* hash) {
+  if (std::ranges::find(results.files, path, &InputFile::path) != results.files.end()) return;
+  results.files.push_back({role, path, (hash != nullptr ? hash->finish() : hash_path(path)).hex()});
 }
 
 void record_plugins(const Experiment& experiment, const Agenda& agenda, Results& results) {
   const auto record = [&](const PluginUse& use) {
-    record_files({use.plugin.library}, "plugin", results);
+    record_file(use.plugin.library, "plugin", results);
     if (!use.plugin.shipped && !use.plugin.version.empty())
       results.versions[use.plugin.name] = use.plugin.version;
     for (const auto& option : use.plugin.options) {
       const auto value = use.options.find(option.name);
       if (option.type == MB_OPTION_PATH && value != use.options.end())
-        record_files({value->second}, "input", results);
+        record_file(value->second, "input", results);
     }
   };
   for (const auto& system : experiment.systems) {

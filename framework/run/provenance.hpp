@@ -9,8 +9,9 @@
 
 namespace matchbench {
 
-/// Adds `files` to `results.files` with their hashes, unless they are there.
-void record_files(const std::vector<std::string>& files, const std::string& role, Results& results);
+/// Adds a file to `results.files`, unless it is there. `hash` is what its reader has hashed of it, if any.
+void record_file(const std::string& path, const std::string& role, Results& results,
+                 FileHash* hash = nullptr);
 
 /// Records the experiment's plugins, the files that their options name, and versions.
 void record_plugins(const Experiment& experiment, const Agenda& agenda, Results& results);

@@ -45,7 +45,6 @@ struct Prepared {
     apply_trials(experiment, study, results);
     agenda = make_agenda(experiment, study, registry, machine, results);
     budget = plan_budget(experiment, agenda, machine);
-    record_files(assembly.files(), "input", results);
     record_plugins(experiment, agenda, results);
   }
 
@@ -53,6 +52,11 @@ struct Prepared {
   Agenda agenda;
   Budget budget;
 };
+
+Hash hash_inputs(Assembly& assembly, Results& results) {
+  assembly.record_files();
+  return plan_hash(results);
+}
 
 Results headed_results(const Experiment& experiment) {
   return {.title = experiment.title,
@@ -136,7 +140,9 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
   Results results = headed_results(experiment);
   Assembly assembly(experiment, machine, results);
   const Prepared prepared(experiment, registry, machine, assembly, results);
-  const Shards shards(machine.cache, plan_hash(results));
+  // Unless there are shards to look for, inputs are hashed as they are counted.
+  Shards shards(machine.cache, experiment.resolved);
+  if (shards.attempted()) shards.select(hash_inputs(assembly, results));
   const RunContext context{experiment, machine, prepared.agenda, shards, shards.count()};
   if (context.shard_count) log(LogLevel::info, fmt::format("merging {} shards", *context.shard_count));
 
@@ -163,9 +169,9 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
   }
   run_comparisons(experiment, evaluation, results);
   run_designs(experiment, &evaluation, results, assembly.files());
-  record_files(assembly.files(), "input", results);
+  assembly.record_files();
   // Listed files are never overwritten. The experiment that `eval` makes has none.
-  if (std::filesystem::is_regular_file(experiment.file)) record_files({experiment.file}, "input", results);
+  if (std::filesystem::is_regular_file(experiment.file)) record_file(experiment.file, "input", results);
   return results;
 }
 
@@ -187,7 +193,8 @@ bool run_shard(const Experiment& experiment, Registry& registry, const Machine& 
     return none_failed(assembly);
   }
   const Prepared prepared(experiment, registry, machine, assembly, results);
-  const Shards shards(machine.cache, plan_hash(results));
+  Shards shards(machine.cache, experiment.resolved);
+  shards.select(hash_inputs(assembly, results));
   const RunContext context{experiment, machine, prepared.agenda, shards, shard.count};
   for (const auto& batch : prepared.budget.batches) BatchRun(context, batch).store_shard(shard);
   shards.mark_done(shard);

@@ -105,9 +105,13 @@ void add_packed(std::string_view bytes, Tally& tally) {
 
 }  // namespace
 
-Shards::Shards(const std::string& cache, Hash plan) : cache_(cache), shelf_("shards/" + plan.hex()) {}
+Shards::Shards(const std::string& cache, const std::string& experiment)
+    : cache_(cache), experiment_(hash_bytes(experiment)) {}
+
+bool Shards::attempted() const { return cache_.has("shards/attempted", experiment_); }
 
 std::optional<std::uint32_t> Shards::count() const {
+  if (shelf_.empty()) return std::nullopt;
   std::map<std::uint64_t, double> progress;
   for (const Hash mark : cache_.keys(shelf_ + "/done"))
     progress[mark.high] += 1 / static_cast<double>(mark.high);
@@ -116,7 +120,10 @@ std::optional<std::uint32_t> Shards::count() const {
       std::ranges::max_element(progress, {}, [](const auto& entry) { return entry.second; })->first);
 }
 
-void Shards::mark_done(Shard shard) const { cache_.put(shelf_ + "/done", {shard.index, shard.count}, ""); }
+void Shards::mark_done(Shard shard) const {
+  cache_.put("shards/attempted", experiment_, "");
+  cache_.put(shelf_ + "/done", {shard.index, shard.count}, "");
+}
 
 Hash Shards::key(const Counting& counting, const Counted& counted, Shard shard) const {
   const Tile shape = counting.tiling().shape();

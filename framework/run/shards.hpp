@@ -13,7 +13,12 @@ namespace matchbench {
 /// anything else are never found.
 class Shards {
  public:
-  Shards(const std::string& cache, Hash plan);
+  Shards(const std::string& cache, const std::string& experiment);
+
+  /// Whether a shard has run of an experiment with this text, whatever its inputs then were.
+  bool attempted() const;
+  /// Names the hash. Before that, no shards are found.
+  void select(Hash plan) { shelf_ = "shards/" + plan.hex(); }
 
   /// How many shards the work was cut into, if any has run. Of several attempts, the furthest along.
   std::optional<std::uint32_t> count() const;
@@ -28,6 +33,7 @@ class Shards {
   Hash key(const Counting& counting, const Counted& counted, Shard shard) const;
 
   Cache cache_;
+  Hash experiment_;
   std::string shelf_;
 };
 

@@ -1,2 +1,1 @@
-find_library(XXHASH_LIBRARY xxhash REQUIRED)
-matchbench_layer(store ${XXHASH_LIBRARY} TBB::tbb)
+matchbench_layer(store TBB::tbb)

@@ -1,11 +1,6 @@
 #include "store/hash.hpp"
 
-#include <fmt/core.h>
 #include <tbb/parallel_for.h>
-#include <xxhash.h>
-#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
-#include <xxh_x86dispatch.h>  // Points the XXH3 calls at the widest vectors that the processor has.
-#endif
 
 #include <algorithm>
 #include <array>
@@ -20,10 +15,10 @@ namespace matchbench {
 namespace {
 
 Hash hash_file(const std::string& path) {
-  constexpr std::size_t chunk = std::size_t{256} << 10U;  // Stays in a core's own cache.
+  constexpr std::size_t chunk = hash_chunk;
   const InputHandle file(path);
   const std::size_t size = file.size();
-  if (size <= chunk) return hash_bytes(file.read(0, size));
+
   std::vector<Hash> parts((size + chunk - 1) / chunk);
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, parts.size(), 16), [&](const auto& range) {
     std::string room(chunk, '\0');
@@ -47,13 +42,6 @@ Hash hash_folder(const std::filesystem::path& folder) {
 }
 
 }  // namespace
-
-std::string Hash::hex() const { return fmt::format("{:016x}{:016x}", high, low); }
-
-Hash hash_bytes(std::string_view bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return {hash.low64, hash.high64};
-}
 
 Hash hash_path(const std::string& path) {
   try {

@@ -29,7 +29,7 @@ TEST_CASE("the hash of nothing is XXH3's published value") {
 }
 
 TEST_CASE("a large file's hash depends on its length and on the bytes at its chunks' edges") {
-  constexpr std::size_t chunk = std::size_t{256} * 1024;
+  constexpr std::size_t chunk = hash_chunk;
   const ScratchFolder folder;
   const std::string zeros(40 * chunk + 5, '\0');
   std::set<Hash> hashes{folder.hash_of("a", zeros), folder.hash_of("b", zeros)};
@@ -40,6 +40,15 @@ TEST_CASE("a large file's hash depends on its length and on the bytes at its chu
     changed[at] = 1;
     CHECK(hashes.insert(folder.hash_of("a", changed)).second);
   }
+}
+
+TEST_CASE("a file hashed as it is read, in any order, has the hash of its path") {
+  std::string content(5 * hash_chunk + 7, 'a');
+  for (std::size_t at = 0; at < content.size(); at += 1000) content[at] = static_cast<char>(at / 1000);
+  FileHash hash(content);
+  hash.touch(std::string_view(content).substr(3 * hash_chunk - 1, hash_chunk));
+  hash.touch("elsewhere");
+  CHECK(hash.finish() == ScratchFolder().hash_of("a", content));
 }
 
 TEST_CASE("a folder's hash covers names and contents at any depth, but not its own place") {
