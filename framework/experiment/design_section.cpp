@@ -26,7 +26,7 @@ Shape pilot_shape() {
 Shape frame_shape() {
   using namespace shape;
   return one_of(
-      {choice({"pilot"}),
+      {text(),
        record({{"file", path(), "A table of the units that can be drawn", required},
                {"unit", text(), "The column that names a unit; `subject` by default"},
                {"by", list(text(), 0, 8), "The columns whose crossing gives the strata"},
@@ -38,12 +38,13 @@ Shape collected_shape() {
   using namespace shape;
   const Shape stage = record({{"unit", text(), "The column that names what was drawn; each row by default"},
                               {"of", text(), "How many it was drawn from: a column or a number"}});
-  return record({{"file", path(), "The sample, with its outcomes", required},
-                 {"outcome", text(), "A numeric column", required},
-                 {"stratum", text(), "The column of the strata that it was drawn in"},
-                 {"stages", list(stage, 1, 8), "How it was drawn, outermost stage first"},
-                 {"weight", text(), "A column of weights, in place of those that the stages imply"},
-                 {"by", list(text(), 0, 64), "Columns for whose groups it is also estimated"}});
+  return record(
+      {{"file", path(), "The sample, with its outcomes", required},
+       {"outcome", text(), "A numeric column", required},
+       {"stratum", list(text(), 1, 8), "The columns whose crossing gives the strata that it was drawn in"},
+       {"stages", list(stage, 1, 8), "How it was drawn, outermost stage first"},
+       {"weight", text(), "A column of weights, in place of those that the stages imply"},
+       {"by", list(text(), 0, 64), "Columns for whose groups it is also estimated"}});
 }
 
 std::optional<AttributeName> optional_column(const Node& node) {
@@ -85,6 +86,10 @@ PilotSpec read_pilot_spec(const Node& node, const Experiment& experiment) {
 
 FrameSpec read_frame_spec(const Node& node, const DesignSpec& design) {
   if (node.is_scalar()) {
+    if (node.text != "pilot") {
+      throw InputError("`frame` is `pilot`, or a file with its keys", node.where(),
+                       fmt::format("write `frame: {{file: {}, by: [COLUMN]}}`", node.text));
+    }
     if (!design.pilot)
       throw InputError("this design has no `pilot`", node.where(), "add one, or give `frame: {file: ...}`");
     return {.where = node.where()};
@@ -100,12 +105,11 @@ CollectedSpec read_collected_spec(const Node& node) {
   CollectedSpec collected{node["file"].text,
                           node["file"].where(),
                           {node["outcome"].text, node["outcome"].where()},
-                          optional_column(node["stratum"]),
+                          read_attributes(node["stratum"]),
                           optional_column(node["weight"])};
   for (const Node& stage : node["stages"].list()) {
     collected.stages.push_back({optional_column(stage["unit"]), optional_column(stage["of"])});
   }
-  if (collected.stages.empty()) collected.stages.emplace_back();
   collected.by = read_attributes(node["by"]);
   return collected;
 }

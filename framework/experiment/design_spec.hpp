@@ -46,8 +46,9 @@ struct CollectedSpec {
   std::string file;
   Location where;
   AttributeName outcome;
-  std::optional<AttributeName> stratum, weight;
-  std::vector<StageSpec> stages;  ///< At least one.
+  std::vector<AttributeName> stratum;  ///< The columns whose crossing gives it.
+  std::optional<AttributeName> weight;
+  std::vector<StageSpec> stages;
   std::vector<AttributeName> by;
 };
 

@@ -11,10 +11,41 @@
 namespace matchbench::survey {
 namespace {
 
+/// A draw's file names its own strata and stages, and they hold unless the experiment says how it was drawn.
+CollectedSpec with_drawn_columns(const DesignSpec& spec, const Design& design, const Table& table) {
+  CollectedSpec collected = *spec.collected;
+  if (!collected.stages.empty()) return collected;
+  for (const std::string& name : table.columns()) {
+    if (!name.empty() && table.find(name + "_of"))
+      collected.stages.push_back(
+          {AttributeName{name, collected.where}, AttributeName{name + "_of", collected.where}});
+  }
+  if (collected.stratum.empty() && design.has_flag(MB_DESIGN_STRATIFIED)) {
+    collected.stratum = table.find("stratum") ? std::vector<AttributeName>{{"stratum", collected.where}}
+                                              : strata_attributes(spec);
+  }
+  if (!collected.stages.empty()) return collected;
+  if (design.has_flag(MB_DESIGN_STAGED)) {
+    throw InputError(
+        "the sample does not say in what stages it was drawn", collected.where,
+        "add them, such as `stages: [{unit: site, of: 40}, {unit: subject, of: subjects_at_site}]`");
+  }
+  if (collected.stratum.empty() && !collected.weight && design.has_flag(MB_DESIGN_STRATIFIED)) {
+    throw InputError("the design draws in strata, but the sample names none", collected.where,
+                     "add `stratum: COLUMN`, or name a design without strata");
+  }
+  collected.stages.emplace_back();
+  return collected;
+}
+
 class CollectedReader {
  public:
-  CollectedReader(const CollectedSpec& spec, const Output& output)
-      : spec_(spec), output_(output), table_(spec.file, spec.where, {spec.outcome.name}) {}
+  CollectedReader(const DesignSpec& spec, const Design& design, const std::vector<Banding>& bands,
+                  const Output& output)
+      : bands_(bands),
+        output_(output),
+        table_(spec.collected->file, spec.collected->where, {spec.collected->outcome.name}),
+        spec_(with_drawn_columns(spec, design, table_)) {}
 
   Collected read(const Population& population) {
     read_strata_column();
@@ -37,8 +68,7 @@ class CollectedReader {
     }
     Collected collected{std::move(sample_)};
     for (const auto& attribute : spec_.by) {
-      const auto labels =
-          table_.labels(table_.column(attribute.name, attribute.where), output_.results.warnings);
+      const auto labels = read_attribute(table_, attribute, bands_, output_);
       collected.domains.push_back(crossed_strata({attribute}, {labels}, table_.rows()));
     }
     return collected;
@@ -46,13 +76,14 @@ class CollectedReader {
 
  private:
   void read_strata_column() {
-    Labels strata = crossed_strata({}, {}, table_.rows());
-    if (spec_.stratum) {
-      read_names(table_, *spec_.stratum);
-      strata = table_.labels(table_.column(spec_.stratum->name), output_.results.warnings);
-      if (strata.names.size() > 1 && std::ranges::count(strata.names, "all") > 0) {
-        throw InputError("`all` stands for the whole sample", spec_.stratum->where, "rename that stratum");
-      }
+    std::vector<Labels> columns;
+    for (const auto& attribute : spec_.stratum)
+      columns.push_back(read_attribute(table_, attribute, bands_, output_));
+    Labels strata = typed_strata(spec_.stratum, columns, table_.rows());
+    for (std::size_t row = 0; strata.names.size() > 1 && row < table_.rows(); ++row) {
+      if (strata[row] == "all")
+        throw InputError("`all` stands for the whole sample", table_.where(row), "rename that stratum");
+      if (strata[row].empty()) throw InputError("this row has no stratum", table_.where(row), "fill it in");
     }
     for (const auto& name : strata.names) sample_.strata.push_back({name});
     sample_.units.strata = std::move(strata.codes);
@@ -93,11 +124,9 @@ class CollectedReader {
     const auto codes = unit_codes(stage);
     units.clusters.push_back(nested_codes(parents, codes));
     if (units.clusters.size() == 1 && std::ranges::max(units.clusters[0]) > std::ranges::max(codes)) {
-      output_.results.warnings.push_back(
-          fmt::format("Design `{}`: some first-stage units have the same name in several strata. They are "
-                      "taken as distinct; if "
-                      "they are the same, name that column under `by`, not `stratum`.",
-                      output_.design));
+      output_.warn(
+          "some first-stage units have the same name in several strata. They are taken as distinct; "
+          "if they are the same, name that column under `by`, not `stratum`.");
     }
     auto& counts = units.drawn_from.emplace_back(table_.rows(), std::numeric_limits<double>::infinity());
     if (!stage.of) return;
@@ -132,14 +161,16 @@ class CollectedReader {
 
   /// Weighs each stratum's units up to its size or share in `population`.
   void weigh_as(const Population& population) {
+    if (table_.find("weight"))
+      output_.warn("the column `weight` is not used; to use it, add `weight: weight`.");
     std::vector<Stratum> known = population.strata;
-    if (!spec_.stratum) {
+    if (spec_.stratum.empty()) {
       if (known.size() > 1)
         throw InputError("the design has strata, but the sample names none", spec_.where,
                          "add `stratum: COLUMN`");
       known[0].name = "all";
     } else if (known.size() == 1 && known[0].name == "all" && sample_.strata.size() > 1) {
-      throw InputError("a stratified sample needs its strata's sizes to be weighted", spec_.stratum->where,
+      throw InputError("a stratified sample needs its strata's sizes to be weighted", spec_.stratum[0].where,
                        "add `stages: [{of: COLUMN}]`, a `weight` column or a `strata` table");
     }
     for (const Stratum& stratum : known)
@@ -161,9 +192,10 @@ class CollectedReader {
     }
   }
 
-  const CollectedSpec& spec_;
+  const std::vector<Banding>& bands_;
   const Output& output_;
   Table table_;
+  CollectedSpec spec_;
   Population sample_;
 };
 
@@ -183,8 +215,9 @@ std::vector<double> siblings(std::span<const std::uint32_t> parents,
   return counts;
 }
 
-Collected read_collected(const CollectedSpec& spec, const Population& population, const Output& output) {
-  return CollectedReader(spec, output).read(population);
+Collected read_collected(const DesignSpec& spec, const Design& design, const Population& population,
+                         const std::vector<Banding>& bands, const Output& output) {
+  return CollectedReader(spec, design, bands, output).read(population);
 }
 
 }  // namespace matchbench::survey

@@ -96,14 +96,15 @@ Population drawn_sample(const Population& all, std::span<const mb_pick> picks) {
 }
 
 /// With a column of outcomes added, this is a table for `collected`.
-std::string draw_csv(const Frame& frame, const Units& all, std::span<const mb_pick> picks) {
+std::string draw_csv(const Frame& frame, const Population& population, const Units& all,
+                     std::span<const mb_pick> picks) {
   std::string text = "stratum";
   for (const auto& stage : frame.stages) text += ',' + csv_text(stage);
   for (const auto& stage : std::span(frame.stages).last(all.drawn_from.size()))
     text += ',' + csv_text(stage + "_of");
   text += ",weight\n";
   for (const mb_pick& pick : picks) {
-    text += csv_text(frame.population.strata[frame.population.units.strata[pick.unit]].name);
+    text += csv_text(population.strata[population.units.strata[pick.unit]].name);
     for (const Labels& ids : frame.ids) text += ',' + csv_text(ids[pick.unit]);
     for (const auto& counts : all.drawn_from) text += ',' + csv_number(counts[pick.unit]);
     text += ',' + csv_number(pick.weight) + '\n';
@@ -115,18 +116,10 @@ std::string draw_csv(const Frame& frame, const Units& all, std::span<const mb_pi
 void warn_of_shared_names(const Frame& frame, const Output& output) {
   for (std::size_t stage = 0; stage < std::min<std::size_t>(frame.stages.size(), 2); ++stage) {
     if (std::ranges::max(frame.population.units.clusters[stage]) < frame.ids[stage].names.size()) continue;
-    output.results.warnings.push_back(fmt::format(
-        "Design `{}`: the same `{}` stands in more than one {}. Each part is drawn as if it were another.",
-        output.design, frame.stages[stage], stage == 0 ? "stratum" : '`' + frame.stages[0] + '`'));
+    output.warn(
+        fmt::format("the same `{}` stands in more than one {}. Each part is drawn as if it were another.",
+                    frame.stages[stage], stage == 0 ? "stratum" : '`' + frame.stages[0] + '`'));
   }
-}
-
-double planned_bound(const Output& output) {
-  for (const DesignRow& row : output.results.designs) {
-    if (row.design == output.design && row.stratum == "all" && row.output == "bound")
-      return row.estimate.value;
-  }
-  return undefined;
 }
 
 /// Reports how often estimates lie within the planned bound of `truth`, and their intervals cover it.
@@ -138,7 +131,8 @@ void report_repeats(std::span<const Estimate> estimates, double truth, const Out
     const auto [low, high] = beta_interval(rate, count, output.level);
     return Estimate{rate, low, high, fmt::format("of {} draws", with_commas(estimates.size()))};
   };
-  if (const double bound = planned_bound(output); !std::isnan(bound)) {
+  if (const Estimate* planned = output.total("bound"); planned != nullptr && !std::isnan(planned->value)) {
+    const double bound = planned->value;
     output.row("all", "within_bound",
                share([&](const Estimate& e) { return std::abs(e.value - truth) <= bound + slack; }));
   }
@@ -182,12 +176,13 @@ void report_estimates(const Design& design, const Collected& collected, const Ou
 }
 
 void report_draws(const Design& design, const DesignSpec& spec, const Frame& frame,
-                  const Population& population, std::uint64_t seed, const Output& output) {
+                  const Population& population, std::uint64_t seed, std::uint32_t repeats,
+                  const Output& output) {
   warn_of_shared_names(frame, output);
   const Population all = as_collected(design, population);
   const auto picks = design.select(population, mb::subseed(seed, std::uint64_t{0}));
   output.results.attachments.push_back(
-      {"draws/" + file_name(spec.name) + ".csv", draw_csv(frame, all.units, picks)});
+      {"draws/" + file_name(spec.name) + ".csv", draw_csv(frame, population, all.units, picks)});
   std::vector<double> drawn(population.strata.size());
   for (const mb_pick& pick : picks) ++drawn[population.units.strata[pick.unit]];
   output.row("all", "drawn", static_cast<double>(picks.size()));
@@ -195,13 +190,13 @@ void report_draws(const Design& design, const DesignSpec& spec, const Frame& fra
     output.row(population.strata[k].name, "drawn", drawn[k]);
 
   const auto& values = population.units.values;
-  if (values.empty() || (!design.estimates() && spec.repeats == 0)) return;
+  if (values.empty() || (!design.estimates() && repeats == 0)) return;
   const double truth =
       std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
   output.row("all", "frame_mean", truth);
   if (!spec.collected) report_estimates(design, {drawn_sample(all, picks)}, output);
-  if (spec.repeats == 0) return;
-  std::vector<Estimate> estimates(spec.repeats);
+  if (repeats == 0) return;
+  std::vector<Estimate> estimates(repeats);
   tbb::parallel_for(std::size_t{0}, estimates.size(), [&](std::size_t draw) {
     const Population sample =
         drawn_sample(all, design.select(population, mb::subseed(seed, std::uint64_t{draw})));

@@ -11,6 +11,7 @@ void report_estimates(const Design& design, const Collected& collected, const Ou
 /// Draws from `frame` by the plan for `population`, which has its units, and attaches the list. If the
 /// frame has outcomes, it also estimates from that draw and from `spec.repeats` of them.
 void report_draws(const Design& design, const DesignSpec& spec, const Frame& frame,
-                  const Population& population, std::uint64_t seed, const Output& output);
+                  const Population& population, std::uint64_t seed, std::uint32_t repeats,
+                  const Output& output);
 
 }  // namespace matchbench::survey

@@ -3,19 +3,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <numeric>
+#include <ranges>
 
 #include "base/text.hpp"
 #include "run/design_inputs.hpp"
 
 namespace matchbench::survey {
 namespace {
-
-Labels frame_attribute(const Table& table, const AttributeName& attribute, const std::vector<Banding>& bands,
-                       std::vector<std::string>& warnings) {
-  const auto band = std::ranges::find(bands, attribute.name, &Banding::name);
-  if (band == bands.end()) return table.labels(table.column(attribute.name, attribute.where), warnings);
-  return banded(*band, table.ids(table.column(band->of.name, band->of.where)));
-}
 
 void measure_strata(Population& population) {
   const Units& units = population.units;
@@ -35,7 +31,66 @@ void measure_strata(Population& population) {
   }
 }
 
+/// The least and the most units of the sites of one class.
+using SizeClass = std::pair<double, double>;
+
+/// One class, unless the sizes' standard deviation exceeds their mean; then each spans a factor of four.
+std::vector<SizeClass> size_classes(std::vector<double> sizes) {
+  std::ranges::sort(sizes, std::greater{});
+  const double total = std::accumulate(sizes.begin(), sizes.end(), 0.0);
+  const double squares = std::inner_product(sizes.begin(), sizes.end(), sizes.begin(), 0.0);
+  const bool uneven = static_cast<double>(sizes.size()) * squares > 2 * total * total;
+  std::vector<SizeClass> classes;
+  for (const double size : sizes) {
+    if (classes.empty() || (uneven && 4 * size <= classes.back().second)) classes.emplace_back(size, size);
+    classes.back().first = size;
+  }
+  return classes;
+}
+
 }  // namespace
+
+void stratify_by_site_size(Population& population, const std::string& site, const Output& output) {
+  Units& units = population.units;
+  std::vector<std::map<std::uint32_t, double>> sites(population.strata.size());
+  for (std::size_t unit = 0; unit < units.size(); ++unit)
+    ++sites[units.strata[unit]][units.clusters[0][unit]];
+  std::vector<Stratum> strata;
+  std::vector<std::uint32_t> stratum_of_site(units.size());
+  for (std::size_t k = 0; k < sites.size(); ++k) {
+    const auto sizes = sites[k] | std::views::values;
+    const auto classes = size_classes({sizes.begin(), sizes.end()});
+    for (const auto& [least, most] : classes) {
+      Stratum part = population.strata[k];
+      if (classes.size() > 1) {
+        part.name = fmt::format("{}{}_size={}-{}", part.name == "all" ? "" : part.name + '&',
+                                encode_label(site), least, most);
+      }
+      part.size = 0;
+      for (const auto& [code, size] : sites[k]) {
+        if (size < least || size > most) continue;
+        stratum_of_site[code] = static_cast<std::uint32_t>(strata.size());
+        part.size += size;
+      }
+      part.share = part.size / static_cast<double>(units.size());
+      strata.push_back(std::move(part));
+    }
+  }
+  if (strata.size() == population.strata.size()) return;
+  output.remark(
+      fmt::format("one `{}` may be many times another's size, so their sizes are strata too.", site));
+  population.strata = std::move(strata);
+  for (std::size_t unit = 0; unit < units.size(); ++unit)
+    units.strata[unit] = stratum_of_site[units.clusters[0][unit]];
+}
+
+Labels read_attribute(const Table& table, const AttributeName& attribute, const std::vector<Banding>& bands,
+                      const Output& output) {
+  const auto band = std::ranges::find(bands, attribute.name, &Banding::name);
+  if (band == bands.end() || !table.find(band->of.name))
+    return table.labels(table.column(attribute.name, attribute.where), output.results.warnings);
+  return banded(*band, table.ids(table.column(band->of.name, band->of.where)));
+}
 
 std::vector<double> read_outcomes(const Table& table, const AttributeName& column) {
   const std::size_t place = table.column(column.name, column.where);
@@ -44,6 +99,10 @@ std::vector<double> read_outcomes(const Table& table, const AttributeName& colum
     const std::string_view text = table.text(row, place);
     const bool word = !text.empty() && std::isalpha(static_cast<unsigned char>(text.front())) != 0;
     const auto flag = word ? table.flag(row, place) : std::nullopt;
+    if (word && !flag) {
+      throw InputError(fmt::format("`{}` is not an outcome", text), table.where(row, place),
+                       "write a number, or 1 and 0, yes and no, or true and false");
+    }
     values[row] = flag ? static_cast<double>(*flag) : table.optional_number(row, place).value_or(undefined);
     if (!std::isfinite(values[row])) {
       throw InputError(fmt::format("`{}` holds no finite number here", column.name), table.where(row, place),
@@ -82,8 +141,7 @@ Frame read_frame(const FrameSpec& spec, const std::vector<Banding>& bands, const
   for (const auto& stage : spec.stages) stages.push_back(stage.name);
   const Table table(spec.file, spec.where, stages);
   std::vector<Labels> columns;
-  for (const auto& attribute : spec.by)
-    columns.push_back(frame_attribute(table, attribute, bands, output.results.warnings));
+  for (const auto& attribute : spec.by) columns.push_back(read_attribute(table, attribute, bands, output));
   Labels strata = crossed_strata(spec.by, columns, table.rows());
   std::vector<Labels> ids;
   std::vector<std::uint32_t> unit_of(table.rows());

@@ -9,8 +9,6 @@
 #include <map>
 #include <unordered_map>
 
-#include "base/text.hpp"
-
 namespace matchbench::survey {
 namespace {
 
@@ -55,37 +53,22 @@ CohortTrials search_trials(const Pilot& pilot, const Grouping& grouping) {
     searches[probe_cohort(grouping, pairs, cell->second) + own].push_back(search);
   }
   CohortTrials trials;
-  const bool any_rank = pilot.output.better == 0 && pilot.figure("all", "threshold") != nullptr;
   for (auto& [cohort, list] : searches) {
     const Figure* threshold = pilot.figure(grouping.cohort_name(cohort), "threshold");
     const double least = threshold != nullptr ? pilot.outcome.sign * threshold->estimate.value : undefined;
     std::ranges::stable_sort(list, {}, [&](const ProbeSearch& one) {
-      return std::pair(!(one.search.mate_score >= least), any_rank ? 0 : one.search.rank);
+      return std::pair(!(one.search.mate_score >= least), pilot.value.reads_rank ? one.search.rank : 0);
     });
     for (const ProbeSearch& search : list) trials[cohort].push_back(cell_of.at(search.probe));
   }
   return trials;
 }
 
-/// Whether the pilot's rate counts the best trials, as a TMR does, or the worst, as an FNMR does. An
-/// output that does not say is taken as a success, unless it stands beside a rate of missed searches.
-bool counts_successes(const Pilot& pilot) {
-  if (pilot.output.better != 0 || pilot.output.type == MB_OUTPUT_OF_MATED) return pilot.output.better >= 0;
-  return pilot.metric.outputs.front().better >= 0;
-}
-
 const Figure& required_figure(const Pilot& pilot, const std::string& cohort) {
-  const Figure* figure = pilot.figure(cohort, pilot.output.name);
-  if (figure == nullptr || std::isnan(figure->estimate.value)) {
-    throw InputError(fmt::format("system `{}` has no `{}.{}` for `{}`", pilot.spec.system, pilot.metric.name,
-                                 pilot.output.name, cohort),
-                     pilot.spec.where, figure != nullptr ? figure->estimate.note : "");
-  }
-  return *figure;
-}
-
-std::size_t events_of(const Figure& figure) {
-  return static_cast<std::size_t>(std::llround(figure.estimate.value * static_cast<double>(figure.trials)));
+  const Figure* figure = pilot.figure(cohort, pilot.spec.output);
+  if (figure != nullptr && !std::isnan(figure->estimate.value)) return *figure;
+  throw UnusablePilot(fmt::format("the pilot has no `{}.{}` for `{}`{}", pilot.spec.metric, pilot.spec.output,
+                                  cohort, figure != nullptr ? ": " + figure->estimate.note : ""));
 }
 
 /// A stratum's smoothed rate, and the variance between its subjects: p(1-p), times the share of it that
@@ -93,12 +76,12 @@ std::size_t events_of(const Figure& figure) {
 void add_mated_stratum(Pilot& pilot, const std::string& name, const std::vector<Cell>& trials) {
   const Figure& figure = required_figure(pilot, name);
   if (figure.trials != trials.size()) {
-    throw InputError(fmt::format("the trials of `{}` cannot be told apart by subject", name),
-                     pilot.spec.where, "stratify by attributes of the subjects");
+    throw UnusablePilot(fmt::format(
+        "the trials of `{}` cannot be told apart by subject; stratify by attributes of the subjects", name));
   }
   const Pairs& pairs = *pilot.outcome.pairs;
   const std::size_t events = events_of(figure);
-  const std::size_t first_event = counts_successes(pilot) ? 0 : trials.size() - events;
+  const std::size_t first_event = pilot.value.counts_errors ? trials.size() - events : 0;
   std::map<std::string, PilotSubject> subjects;
   for (std::size_t i = 0; i < trials.size(); ++i) {
     const std::string id = pairs.has_subjects() ? pairs.probes->subjects[pairs.probe_of(trials[i])]
@@ -121,50 +104,21 @@ void add_mated_stratum(Pilot& pilot, const std::string& name, const std::vector<
   const bool shown = events > 0 && events < trials.size() && count > 1;
   const double left =
       shown ? std::max(squares * count / (total * total) / (rate * (1 - rate)), count / total) : 1;
-  const double smoothed = (static_cast<double>(events) + 0.5) / (total + 1);
+  const double smoothed = smoothed_rate(static_cast<double>(events), total);
   pilot.population.strata.push_back(
       {.name = name, .share = count, .mean = smoothed, .variance = smoothed * (1 - smoothed) * left});
 }
 
-/// Splits the variance of an FMR, a U-statistic of the subjects, into that of subjects and of their pairs.
 void add_fmr_stratum(Pilot& pilot, const std::string& name, std::span<const Cell> tail) {
   const Figure& figure = required_figure(pilot, name);
   const Pairs& pairs = *pilot.outcome.pairs;
-  const std::size_t events = events_of(figure);
-  const auto n = static_cast<double>(figure.subjects);
-  if (!pairs.has_subjects() || events == 0 || n < 3 || events == figure.trials || events > tail.size()) {
-    throw InputError(fmt::format("`{}` cannot show how false matches vary between subjects", name),
-                     pilot.spec.where,
-                     events > tail.size() ? "use a metric at a lower FMR"
-                                          : "a pilot needs subject ids and some false matches");
+  if (!pairs.has_subjects())
+    throw UnusablePilot("without subject ids, the pilot cannot show who matches whom");
+  if (events_of(figure) > tail.size()) {
+    throw UnusablePilot(
+        fmt::format("the false matches of `{}` are too many to keep; use a metric at a lower FMR", name));
   }
-  std::map<std::pair<std::string_view, std::string_view>, double> of_pair;
-  std::map<std::string_view, double> of_subject;
-  for (const Cell cell : tail.first(events)) {
-    const std::string_view a = pairs.probes->subjects[pairs.probe_of(cell)];
-    const std::string_view b = pairs.references->subjects[pairs.reference_of(cell)];
-    ++of_pair[{std::min(a, b), std::max(a, b)}];
-    ++of_subject[a];
-    ++of_subject[b];
-  }
-  const auto squares = [](const auto& counts) {
-    double total = 0;
-    for (const auto& entry : counts) total += entry.second * entry.second;
-    return total;
-  };
-  const double subject_pairs = n * (n - 1) / 2;
-  const double mean = static_cast<double>(events) / subject_pairs;
-  const double rate = figure.estimate.value;
-  const double scale = std::pow(rate / mean, 2);
-  const double shared =
-      std::max(0.0, (squares(of_subject) - 2 * squares(of_pair)) / (n * (n - 1) * (n - 2)) - mean * mean);
-  const double own = squares(of_pair) / subject_pairs - mean * mean;
-  const double independent = rate * (1 - rate) * subject_pairs / static_cast<double>(figure.trials);
-  pilot.population.strata.push_back({.name = name,
-                                     .share = n,
-                                     .mean = rate,
-                                     .variance = 4 * shared * scale,
-                                     .pair_variance = 2 * std::max((own - 2 * shared) * scale, independent)});
+  pilot.population.strata.emplace_back(fmr_stratum(pairs, figure, tail.first(events_of(figure)))).name = name;
 }
 
 std::vector<Labels> subject_stages(const Pilot& pilot) {
@@ -183,7 +137,7 @@ void remark_on_pilot(const Pilot& pilot, const Output& output) {
   const Pairs& pairs = *pilot.outcome.pairs;
   if (!pairs.has_subjects())
     output.remark("the pilot has no subject ids, so sizes count pairs, each of a different person.");
-  if (pilot.output.type != MB_OUTPUT_OF_MATED_SEARCHES) return;
+  if (pilot.value.output.type != MB_OUTPUT_OF_MATED_SEARCHES) return;
   std::vector<bool> enrolled(pairs.references->subjects.names.size());
   for (const auto code : pairs.references->subjects.codes) enrolled[code] = true;
   output.row("all", "gallery", static_cast<double>(std::ranges::count(enrolled, true)),
@@ -193,15 +147,11 @@ void remark_on_pilot(const Pilot& pilot, const Output& output) {
 }  // namespace
 
 const Figure* Pilot::figure(const std::string& cohort, const std::string& name) const {
-  const auto found = evaluation.figures.find({spec.system, cohort, metric.name, name});
+  const auto found = evaluation.figures.find({spec.system, cohort, spec.metric, name});
   return found == evaluation.figures.end() ? nullptr : &found->second;
 }
 
 std::pair<Labels, std::string> Pilot::groups(const std::vector<AttributeName>& attributes) const {
-  if (subjects.empty()) {
-    throw InputError("an FMR is not a rate of single subjects", attributes.front().where,
-                     "make the pilot's `value` an FNMR or a rank rate");
-  }
   const Grouping grouping(*outcome.pairs, attributes);
   Labels labels;
   std::map<std::uint32_t, std::uint32_t> codes;
@@ -216,29 +166,15 @@ std::pair<Labels, std::string> Pilot::groups(const std::vector<AttributeName>& a
   return {labels, grouping.name()};
 }
 
-std::pair<MetricInfo, OutputInfo> pilot_value(const PilotSpec& spec, std::span<const MetricInfo> metrics) {
-  std::vector<std::string> known;
-  for (const MetricInfo& metric : metrics) {
-    for (const OutputInfo& output : metric.outputs) {
-      if (output.type != MB_OUTPUT_OF_MATED && output.type != MB_OUTPUT_OF_MATED_SEARCHES &&
-          output.type != MB_OUTPUT_OF_NON_MATED)
-        continue;
-      if (metric.name == spec.metric && output.name == spec.output) return {metric, output};
-      known.push_back(metric.name + '.' + output.name);
-    }
-  }
-  const std::string typed = spec.metric + '.' + spec.output;
-  throw InputError(
-      fmt::format("`{}` is not a rate of mated pairs, of non-mated pairs or of mated searches", typed),
-      spec.where, suggestion(typed, known));
-}
-
-Pilot read_pilot(const PilotSpec& spec, const Evaluation& evaluation, const Output& output) {
-  const auto [metric, rate] = pilot_value(spec, output.results.metric_infos);
-  Pilot pilot{spec, evaluation, evaluation.systems.at(spec.system), metric, rate};
+Pilot read_pilot(const PilotSpec& spec, const PilotValue& value, const Evaluation& evaluation,
+                 const Output& output) {
+  const auto outcome = evaluation.systems.find(spec.system);
+  if (outcome == evaluation.systems.end())
+    throw UnusablePilot(fmt::format("its pilot, system `{}`, gave no results", spec.system));
+  Pilot pilot{spec, evaluation, outcome->second, value};
   const Pairs& pairs = *pilot.outcome.pairs;
   const Grouping grouping(pairs, spec.by);
-  if (pilot.output.type == MB_OUTPUT_OF_NON_MATED) {
+  if (pilot.value.output.type == MB_OUTPUT_OF_NON_MATED) {
     CohortTrials tails = pair_trials(grouping, pairs, pilot.outcome.tail);
     for (std::uint32_t cohort = 0; cohort < grouping.size(); ++cohort) {
       const std::string name = grouping.cohort_name(cohort);
@@ -246,7 +182,7 @@ Pilot read_pilot(const PilotSpec& spec, const Evaluation& evaluation, const Outp
       if (figure != nullptr && figure->trials > 0) add_fmr_stratum(pilot, name, tails[cohort]);
     }
   } else {
-    const bool searched = pilot.output.type == MB_OUTPUT_OF_MATED_SEARCHES;
+    const bool searched = pilot.value.output.type == MB_OUTPUT_OF_MATED_SEARCHES;
     for (const auto& [cohort, trials] :
          searched ? search_trials(pilot, grouping) : pair_trials(grouping, pairs, pilot.outcome.mated)) {
       add_mated_stratum(pilot, grouping.cohort_name(cohort), trials);
@@ -254,9 +190,8 @@ Pilot read_pilot(const PilotSpec& spec, const Evaluation& evaluation, const Outp
   }
   auto& strata = pilot.population.strata;
   if (strata.empty() || strata.size() > most_strata) {
-    throw InputError(
-        fmt::format("the pilot has {} strata, and a design takes 1 to {}", strata.size(), most_strata),
-        spec.where);
+    throw UnusablePilot(
+        fmt::format("the pilot has {} strata, and a design takes 1 to {}", strata.size(), most_strata));
   }
   const double subjects = total_of(strata, &Stratum::share);
   for (Stratum& stratum : strata) {
@@ -271,7 +206,6 @@ Pilot read_pilot(const PilotSpec& spec, const Evaluation& evaluation, const Outp
 }
 
 Frame pilot_frame(const Pilot& pilot) {
-  if (pilot.subjects.empty()) throw InputError("an FMR gives subjects no outcomes to draw", pilot.spec.where);
   Labels strata;
   for (const Stratum& stratum : pilot.population.strata) strata.names.push_back(stratum.name);
   std::vector<double> rates;

@@ -1,14 +1,26 @@
 // This run's own results as the pilot of a plan.
 #pragma once
 
+#include <cmath>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "protocol/grouping.hpp"
 #include "run/design_inputs.hpp"
+#include "run/design_value.hpp"
 #include "run/evaluation.hpp"
 
 namespace matchbench::survey {
+
+/// Counting has shown that no plan can rest on the pilot. The run's other figures stand.
+struct UnusablePilot : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+inline std::size_t events_of(const Figure& figure) {
+  return static_cast<std::size_t>(std::llround(figure.estimate.value * static_cast<double>(figure.trials)));
+}
 
 /// One subject's mated pairs or searches within one stratum.
 struct PilotSubject {
@@ -22,8 +34,7 @@ struct Pilot {
   const PilotSpec& spec;
   const Evaluation& evaluation;
   const SystemOutcome& outcome;
-  MetricInfo metric;
-  OutputInfo output;
+  PilotValue value;
   std::vector<PilotSubject> subjects;  ///< By stratum and name; empty for an FMR.
   Population population;               ///< Its strata in the pilot's own mix, and the subjects as `pilot`.
 
@@ -33,10 +44,15 @@ struct Pilot {
   std::pair<Labels, std::string> groups(const std::vector<AttributeName>& attributes) const;
 };
 
-/// The metric and output that `spec` names, which must be a rate that subjects have a part in.
-std::pair<MetricInfo, OutputInfo> pilot_value(const PilotSpec& spec, std::span<const MetricInfo> metrics);
+Pilot read_pilot(const PilotSpec& spec, const PilotValue& value, const Evaluation& evaluation,
+                 const Output& output);
 
-Pilot read_pilot(const PilotSpec& spec, const Evaluation& evaluation, const Output& output);
+/// Splits the variance of an FMR, a U-statistic of the subjects, into that of subjects and of their pairs.
+/// Where the false matches cannot show it, the trials of a pair of subjects count as one.
+Stratum fmr_stratum(const Pairs& pairs, const Figure& figure, std::span<const Cell> false_matches);
+
+/// The variance that the FMR or FPIR of all pairs or searches has while its threshold is held still.
+double fixed_threshold_variance(const SystemOutcome& outcome, const Figure& figure, std::uint32_t type);
 
 /// The pilot's subjects, with their own rates as outcomes.
 Frame pilot_frame(const Pilot& pilot);

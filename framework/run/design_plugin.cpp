@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
 namespace matchbench::survey {
 namespace {
@@ -105,6 +106,13 @@ Units Units::subset(std::span<const std::uint32_t> rows) const {
   for (const auto& stage : clusters) chosen.clusters.push_back(picked_items(stage, rows));
   for (const auto& stage : drawn_from) chosen.drawn_from.push_back(picked_items(stage, rows));
   return chosen;
+}
+
+const Estimate* Output::total(const std::string& output) const {
+  for (const DesignRow& row : results.designs | std::views::reverse) {
+    if (row.design == design && row.stratum == "all" && row.output == output) return &row.estimate;
+  }
+  return nullptr;
 }
 
 void Design::require(bool present, const char* job) const {

@@ -52,6 +52,9 @@ struct Output {
   void row(const std::string& stratum, const std::string& output, double value, std::string note = {}) const {
     row(stratum, output, Estimate{.value = value, .note = std::move(note)});
   }
+  /// One of the design's totals so far; null if it has none. Valid until the next row.
+  const Estimate* total(const std::string& output) const;
+  void warn(const std::string& text) const { results.warnings.push_back("Design `" + design + "`: " + text); }
   void remark(const std::string& text) const {
     results.remarks.push_back("Design `" + design + "`: " + text);
   }

@@ -34,27 +34,49 @@ constexpr std::array strata_columns{
     StrataColumn{"cost", &Stratum::cost, 1e-9, 1e15, false, "above 0"},
     StrataColumn{"sites", &Stratum::clusters, 1, 1e12, true, "a whole number from 1"}};
 
-/// From the column `stratum`, or from one for each attribute of `by`.
-std::vector<Stratum> named_strata(const Table& table, const std::vector<AttributeName>& by) {
+std::string in_small_letters(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+  return text;
+}
+
+/// The column `stratum`; else one for each attribute of `by`; else those that are not figures, and of
+/// those only the ones before the figures, if there are any.
+std::vector<AttributeName> naming_columns(const Table& table, const std::vector<AttributeName>& by) {
+  if (table.find("stratum")) return {{"stratum"}};
+  const auto present = [&](const AttributeName& attribute) { return table.find(attribute.name).has_value(); };
+  if (!by.empty() && std::ranges::all_of(by, present)) return by;
+  std::set<std::size_t> figures;
+  for (const auto& column : strata_columns) {
+    if (const auto place = table.find(column.name)) figures.insert(*place);
+  }
+  std::vector<AttributeName> others;
+  for (std::size_t place = 0; place < table.columns().size(); ++place) {
+    if (figures.contains(place) && !others.empty()) break;
+    if (!figures.contains(place)) others.push_back({table.columns()[place]});
+  }
+  return others.empty() ? std::vector<AttributeName>{{"stratum"}} : others;
+}
+
+std::vector<Stratum> named_strata(const Table& table, const std::vector<AttributeName>& attributes) {
   if (table.rows() > most_strata) {
     throw InputError(fmt::format("a design takes at most {} strata", most_strata), table.where(most_strata));
   }
-  const bool crossed =
-      !table.find("stratum") && !by.empty() &&
-      std::ranges::all_of(by, [&](const auto& attribute) { return table.find(attribute.name).has_value(); });
+  const auto by = naming_columns(table, attributes);
   std::vector<Labels> columns;
-  if (crossed) {
-    for (const auto& attribute : by) columns.push_back(table.ids(table.column(attribute.name)));
+  for (const auto& attribute : by) {
+    const bool bare = attribute.name == "stratum";
+    columns.push_back(bare ? read_names(table, attribute) : table.ids(table.column(attribute.name)));
   }
-  const Labels names = crossed ? crossed_strata(by, columns, table.rows()) : read_names(table, {"stratum"});
+  const bool known = !attributes.empty() && attributes[0].name == by[0].name;
+  const Labels names = (known ? crossed_strata : typed_strata)(by, columns, table.rows());
   std::vector<Stratum> strata;
   std::set<std::string> seen;
   for (std::size_t row = 0; row < table.rows(); ++row) {
-    std::string folded = names[row];
-    std::ranges::transform(folded, folded.begin(), [](unsigned char c) { return std::tolower(c); });
+    const std::string folded = in_small_letters(names[row]);
     if (!seen.insert(folded).second)
       throw InputError(fmt::format("stratum `{}` is listed twice", names[row]), table.where(row));
-    if ((folded == "all" || folded == "total") && table.rows() > 1) {
+    const std::string first = in_small_letters(columns.front()[row]);
+    if ((first == "all" || first == "total") && table.rows() > 1) {
       throw InputError(fmt::format("`{}` looks like the sum of the strata", names[row]), table.where(row),
                        "remove or rename that row");
     }
@@ -104,17 +126,61 @@ void settle_sizes(const DesignSpec& spec, std::vector<Stratum>& strata) {
   }
 }
 
+/// `Sex=F&race=a` as `race=a&sex=f`.
+std::string stratum_key(const std::string& name) {
+  std::vector<std::string> terms{""};
+  for (const char letter : in_small_letters(name)) {
+    if (letter == '&') {
+      terms.emplace_back();
+    } else {
+      terms.back() += letter;
+    }
+  }
+  std::ranges::sort(terms);
+  return join(terms, "&");
+}
+
+std::optional<std::size_t> place_of_stratum(const std::vector<Stratum>& strata, const std::string& name) {
+  const auto shortens = [](const std::string& full, const std::string& label) {
+    const auto sign = full.find('=');
+    return sign != std::string::npos &&
+           in_small_letters(full.substr(sign + 1)) == in_small_letters(encode_label(label));
+  };
+  auto found = std::ranges::find(strata, name, &Stratum::name);
+  if (found == strata.end()) {
+    found = std::ranges::find_if(strata, [&, key = stratum_key(name)](const Stratum& stratum) {
+      return stratum_key(stratum.name) == key || shortens(stratum.name, name) || shortens(name, stratum.name);
+    });
+  }
+  if (found == strata.end()) return std::nullopt;
+  return found - strata.begin();
+}
+
+/// A pilot may well have missed a small group. It then gets the rate of no trials, 0.5, which is safe. But
+/// where each side has a stratum that the other lacks, one is likelier misspelt, and `adopt` says so.
+Population with_unseen_strata(Population pilot, const std::vector<Stratum>& strata, const Output& output) {
+  const auto wanted = [&](const Stratum& seen) { return place_of_stratum(strata, seen.name).has_value(); };
+  if (!std::ranges::all_of(pilot.strata, wanted)) return pilot;
+  for (const Stratum& stratum : strata) {
+    if (place_of_stratum(pilot.strata, stratum.name)) continue;
+    output.warn(fmt::format("the pilot has no one in `{}`, so the worst is assumed there: a rate of 0.5.",
+                            stratum.name));
+    pilot.strata.push_back({.name = stratum.name, .mean = 0.5, .variance = 0.25});
+  }
+  return pilot;
+}
+
 /// Takes from `source` what it knows of each stratum's outcome and cost. A source without strata speaks
 /// for all of them.
-void adopt(Population& population, const Population& source, const std::string& holder,
-           const Location& where) {
+void adopt(Population& population, const Population& source, const std::string& holder, const Location& where,
+           bool with_names = false) {
   const bool single = source.strata.size() == 1 && source.strata[0].name == "all";
   for (Stratum& stratum : population.strata) {
     const Stratum& known =
         source.strata[single ? 0 : find_stratum(source.strata, stratum.name, holder, where)];
     if (!std::isnan(known.cost)) stratum.cost = known.cost;
     if (!std::isnan(known.clusters)) stratum.clusters = known.clusters;
-    if (known.name.ends_with('=' + encode_label(stratum.name))) stratum.name = known.name;
+    if (with_names && !single) stratum.name = known.name;
     if (std::isnan(known.variance)) continue;
     population.is_rate = source.is_rate;
     stratum.mean = known.mean;
@@ -149,6 +215,16 @@ Labels crossed_strata(const std::vector<AttributeName>& by, const std::vector<La
   return strata;
 }
 
+Labels typed_strata(const std::vector<AttributeName>& by, const std::vector<Labels>& columns,
+                    std::size_t rows) {
+  return by.size() == 1 ? columns.front() : crossed_strata(by, columns, rows);
+}
+
+std::vector<AttributeName> strata_attributes(const DesignSpec& spec) {
+  if (spec.frame && !spec.frame->file.empty()) return spec.frame->by;
+  return spec.pilot ? spec.pilot->by : std::vector<AttributeName>{};
+}
+
 std::vector<std::uint32_t> nested_codes(std::span<const std::uint32_t> outer,
                                         std::span<const std::uint32_t> inner) {
   std::unordered_map<std::uint64_t, std::uint32_t> seen;
@@ -161,25 +237,19 @@ std::vector<std::uint32_t> nested_codes(std::span<const std::uint32_t> outer,
 
 std::size_t find_stratum(const std::vector<Stratum>& strata, const std::string& name,
                          const std::string& holder, const Location& where) {
-  const auto shortens = [](const std::string& full, const std::string& label) {
-    const auto sign = full.find('=');
-    return sign != std::string::npos && full.substr(sign + 1) == encode_label(label);
-  };
-  std::vector<std::string> known;
-  for (const Stratum& stratum : strata) {
-    if (stratum.name == name || shortens(stratum.name, name) || shortens(name, stratum.name))
-      return known.size();
-    known.push_back(stratum.name);
-  }
+  if (const auto place = place_of_stratum(strata, name)) return *place;
+  std::vector<std::string> known(strata.size());
+  std::ranges::transform(strata, known.begin(), &Stratum::name);
   throw InputError(fmt::format("{} has no stratum `{}`", holder, name), where, suggestion(name, known));
 }
 
-Population read_strata(const DesignSpec& spec) {
+Population read_strata(const DesignSpec& spec, const Output& output) {
+  if (spec.strata.empty()) return {};
   std::vector<std::string> expected{"stratum"};
   for (const auto& column : strata_columns) expected.emplace_back(column.name);
   const Table table(spec.strata, spec.strata_where, expected);
-  const auto by = spec.pilot ? spec.pilot->by : spec.frame ? spec.frame->by : std::vector<AttributeName>{};
-  Population typed{.is_rate = table.find("rate").has_value(), .strata = named_strata(table, by)};
+  Population typed{.is_rate = table.find("rate").has_value(),
+                   .strata = named_strata(table, strata_attributes(spec))};
   for (const auto& [name, member, min, max, whole, range] : strata_columns) {
     const auto column = table.find(name);
     for (std::size_t row = 0; column && row < table.rows(); ++row) {
@@ -196,18 +266,20 @@ Population read_strata(const DesignSpec& spec) {
     throw InputError("both this table and the design say how the outcome varies", table.header(),
                      "drop the table's rates or variances, or the design's `pilot`, `rate` or `variance`");
   }
+  const auto given = [&](const StrataColumn& column) { return table.find(column.name).has_value(); };
   if (table.find("share") || table.find("size")) {
     settle_shares(table, typed.strata);
-  } else if (!spec.frame && !spec.pilot) {
-    throw InputError("the strata have no `share` or `size` column", table.header());
+  } else if ((!spec.frame && !spec.pilot) || !std::ranges::any_of(strata_columns, given)) {
+    throw InputError("the strata have no `share` or `size` column", table.header(),
+                     "give a column that name");
+  } else if (!spec.frame) {
+    output.warn("the `strata` table has no `share` or `size` column, so the pilot's own mix is assumed.");
   }
   return typed;
 }
 
-Population describe_population(const DesignSpec& spec, const Population* frame, const Population* pilot,
-                               const Output& output) {
-  const Population typed = spec.strata.empty() ? Population{} : read_strata(spec);
-  const bool typed_mix = !typed.strata.empty() && !std::isnan(typed.strata[0].share);
+Population describe_population(const DesignSpec& spec, const Population& typed, const Population* frame,
+                               const Population* pilot, const Output& output) {
   Population population{.strata = {{.name = "all", .share = 1}}};
   if (frame != nullptr) {
     population = *frame;
@@ -215,8 +287,9 @@ Population describe_population(const DesignSpec& spec, const Population* frame, 
       if (stratum.share != 0 && stratum.name != "all")
         find_stratum(frame->strata, stratum.name, "the frame", spec.strata_where);
     }
-    if (typed_mix) output.remark("the strata's sizes are counted in the frame, not taken from the table.");
-  } else if (typed_mix) {
+    if (has_mix(typed))
+      output.remark("the strata's sizes are counted in the frame, not taken from the table.");
+  } else if (has_mix(typed)) {
     population = typed;
     std::erase_if(population.strata, [](const Stratum& stratum) { return stratum.share == 0; });
   } else if (pilot != nullptr) {
@@ -225,7 +298,8 @@ Population describe_population(const DesignSpec& spec, const Population* frame, 
   settle_sizes(spec, population.strata);
 
   if (pilot != nullptr && spec.pilot && !(spec.frame && spec.frame->file.empty())) {
-    adopt(population, *pilot, "the pilot", spec.pilot->where);
+    adopt(population, with_unseen_strata(*pilot, population.strata, output), "the pilot", spec.pilot->where,
+          true);
   }
   if (!typed.strata.empty()) adopt(population, typed, "the `strata` table", spec.strata_where);
   if (spec.rate || spec.variance) {

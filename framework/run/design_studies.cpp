@@ -18,8 +18,8 @@ struct WeightedFigure {
 };
 
 /// The weighted mean of proportions. Their replicates are paired, so its interval allows for shared
-/// subjects and for the setting of the threshold.
-Estimate weighted_proportion(std::span<const WeightedFigure> parts, double level) {
+/// subjects and for the setting of the threshold. `hidden` is relative variance that they do not show.
+Estimate weighted_proportion(std::span<const WeightedFigure> parts, double hidden, double level) {
   double total = 0;
   for (const auto& part : parts) total += part.weight;
   Estimate estimate{.value = 0};
@@ -40,8 +40,8 @@ Estimate weighted_proportion(std::span<const WeightedFigure> parts, double level
   estimate.value = std::min(estimate.value, 1.0);
   if (deviations.empty()) return estimate;
   const Support support{.most = 1 / per_trial, .fallback = 1 / per_subject, .subjects = 1 / per_subject};
-  const auto [low, high] =
-      proportion_interval(estimate.value, replicate_variance(deviations), support, level);
+  const double variance = replicate_variance(deviations) + hidden * std::pow(estimate.value, 2);
+  const auto [low, high] = proportion_interval(estimate.value, variance, support, level);
   return {estimate.value, low, high};
 }
 
@@ -69,6 +69,17 @@ std::vector<WeightedFigure> matrix_cells(const Pilot& pilot, const std::vector<S
   return cells;
 }
 
+/// A threshold that is set for a target gives that FMR or FPIR in every replicate, but the one that is
+/// deployed misses it. This is the relative variance that the replicates lack for that reason.
+double variance_hidden_by_target(const Pilot& pilot, const OutputInfo& output) {
+  if (output.type != MB_OUTPUT_OF_NON_MATED && output.type != MB_OUTPUT_OF_NON_MATED_SEARCHES) return 0;
+  const Figure* all = pilot.figure("all", output.name);
+  if (!usable(all) || all->estimate.value == 0 || all->deviations.empty()) return 0;
+  const double lacking =
+      fixed_threshold_variance(pilot.outcome, *all, output.type) - replicate_variance(all->deviations);
+  return std::max(0.0, lacking) / std::pow(all->estimate.value, 2);
+}
+
 Estimate predicted_rate(const Pilot& pilot, const std::vector<Stratum>& strata, const OutputInfo& output,
                         double level) {
   const bool of_pairs = output.type == MB_OUTPUT_OF_NON_MATED;
@@ -80,7 +91,8 @@ Estimate predicted_rate(const Pilot& pilot, const std::vector<Stratum>& strata, 
   }
   const auto cells = of_pairs ? matrix_cells(pilot, strata, output.name) : std::vector<WeightedFigure>{};
   const bool across = cells.size() > strata.size();
-  Estimate estimate = weighted_proportion(across ? cells : parts, level);
+  Estimate estimate =
+      weighted_proportion(across ? cells : parts, variance_hidden_by_target(pilot, output), level);
   if (of_pairs && !across && strata.size() > 1) estimate.note = "of pairs within the strata";
   return estimate;
 }
@@ -147,7 +159,7 @@ std::vector<std::vector<double>> mislabelled_rates(const Pilot& pilot, const Lab
 }  // namespace
 
 void predict_rates(const Pilot& pilot, const std::vector<Stratum>& strata, const Output& output) {
-  for (const OutputInfo& rate : pilot.metric.outputs) {
+  for (const OutputInfo& rate : pilot.value.metric.outputs) {
     if (rate.type < MB_OUTPUT_OF_MATED || rate.type == MB_OUTPUT_OF_CURVE) continue;
     output.row("all", "predicted_" + rate.name, predicted_rate(pilot, strata, rate, output.level));
   }
@@ -179,8 +191,7 @@ void rank_candidates(const Pilot& pilot, const Output& output) {
 void simulate_label_errors(const Pilot& pilot, const LabelErrorSpec& spec, std::uint64_t seed,
                            const Output& output) {
   const auto [groups, grouping] = pilot.groups({spec.of});
-  if (groups.names.size() < 2)
-    throw InputError(fmt::format("`{}` has only one label", spec.of.name), spec.of.where);
+  if (groups.names.size() < 2) return output.row(grouping, "gap", undefined, "the pilot has only one label");
   const auto truth = group_rates(pilot, groups.codes, groups.names.size());
   const auto highest = static_cast<std::size_t>(std::ranges::max_element(truth) - truth.begin());
   const auto lowest = static_cast<std::size_t>(std::ranges::min_element(truth) - truth.begin());

@@ -6,7 +6,6 @@
 #include "matchbench/random.hpp"
 #include "run/design_estimates.hpp"
 #include "run/design_pilot.hpp"
-#include "run/metric.hpp"
 #include "run/stages.hpp"
 
 namespace matchbench {
@@ -38,64 +37,91 @@ void report_printed(const DesignSpec& spec, const Population& population, const 
   }
 }
 
-/// What can be checked before there are results.
-void check_piloted(const DesignSpec& spec, const PilotSpec& pilot, const Experiment& experiment) {
-  if (!spec.strata.empty()) read_strata(spec);
-  if (!experiment.metrics) return;
-  std::vector<MetricInfo> metrics;
-  for (const MetricSpec& metric : *experiment.metrics)
-    metrics.push_back(Metric(metric, experiment.seed).info());
-  pilot_value(pilot, metrics);
+/// The design's `size` if it is undefined, with the reason in its note.
+const Estimate* missing_plan(const Output& output) {
+  const Estimate* size = output.total("size");
+  return size != nullptr && std::isnan(size->value) ? size : nullptr;
 }
 
-void run_design(const DesignSpec& spec, const Experiment& experiment, const Evaluation* evaluation,
-                const Output& output) {
-  Design design(spec.use, experiment.seed);
-  if (spec.collected && spec.collected->stratum && !design.has_flag(MB_DESIGN_STRATIFIED)) {
-    throw InputError(fmt::format("design `{}` does not draw in strata", spec.use.plugin.name),
-                     spec.collected->stratum->where,
-                     "name a design that does or, for estimates by group, list the column under `by`");
-  }
-  std::optional<Frame> frame;
-  if (spec.frame && !spec.frame->file.empty()) frame = read_frame(*spec.frame, experiment.bands, output);
-  const std::uint64_t seed = mb::subseed(experiment.seed, "design " + spec.name);
-
-  std::optional<Pilot> pilot;
-  if (spec.pilot) {
-    if (evaluation == nullptr) return check_piloted(spec, *spec.pilot, experiment);
-    if (!evaluation->systems.contains(spec.pilot->system)) {
-      return output.row("all", "size", undefined,
-                        fmt::format("its pilot, system `{}`, gave no results", spec.pilot->system));
+/// One entry, with its inputs read and checked as far as they can be without results.
+class DesignRun {
+ public:
+  DesignRun(const DesignSpec& spec, const Experiment& experiment, const std::deque<Metric>& metrics,
+            Output output)
+      : spec_(spec),
+        experiment_(experiment),
+        output_(std::move(output)),
+        design_(spec.use, experiment.seed),
+        seed_(mb::subseed(experiment.seed, "design " + spec.name)),
+        typed_(read_strata(spec, output_)) {
+    if (spec.collected && !spec.collected->stratum.empty() && !design_.has_flag(MB_DESIGN_STRATIFIED)) {
+      throw InputError(fmt::format("design `{}` does not draw in strata", spec.use.plugin.name),
+                       spec.collected->stratum[0].where,
+                       "name a design that does or, for estimates by group, list the column under `by`");
     }
-    pilot.emplace(read_pilot(*spec.pilot, *evaluation, output));
-    if (spec.frame && !frame) frame = pilot_frame(*pilot);
-  }
-  Population population = describe_population(spec, frame ? &frame->population : nullptr,
-                                              pilot ? &pilot->population : nullptr, output);
-  if (pilot) {
-    population.pilot = pilot->population.pilot;
-    if (spec.pilot->by.empty() && population.strata.size() > 1) {
-      output.results.warnings.push_back(fmt::format(
-          "Design `{}`: the pilot has no `by`, so every stratum is given its overall rate.", spec.name));
-    } else if (!spec.strata.empty() || (spec.frame && !spec.frame->file.empty())) {
-      predict_rates(*pilot, population.strata, output);
-    }
-    rank_candidates(*pilot, output);
-    if (spec.pilot->label_errors) simulate_label_errors(*pilot, *spec.pilot->label_errors, seed, output);
+    if (spec.frame && !spec.frame->file.empty()) frame_ = read_frame(*spec.frame, experiment.bands, output_);
+    if (spec.pilot) value_ = pilot_value(*spec.pilot, metrics);
+    if (spec.frame && value_.output.type == MB_OUTPUT_OF_NON_MATED)
+      throw InputError("a plan for an FMR draws no sample", spec.frame->where, "remove `frame`");
   }
 
-  report_printed(spec, population, output);
-  if (spec.plans && (design.allocates() || !frame)) {
-    design.allocate(population, output);
-    report_assumptions(population, output);
+  /// Without `evaluation` it makes no repeated draws, and does nothing that needs a pilot.
+  void run(const Evaluation* evaluation) {
+    if (spec_.pilot && evaluation == nullptr) return;
+    Population population =
+        spec_.pilot ? piloted(read_pilot(*spec_.pilot, value_, *evaluation, output_)) : described(nullptr);
+    report_printed(spec_, population, output_);
+    if (spec_.plans) plan(population, evaluation != nullptr ? spec_.repeats : 0);
+    if (!spec_.collected) return;
+    if (!design_.has_flag(MB_DESIGN_STRATIFIED)) {
+      population.strata = {{.name = "all", .share = 1, .size = total_of(population.strata, &Stratum::size)}};
+    }
+    report_estimates(design_, read_collected(spec_, design_, population, experiment_.bands, output_),
+                     output_);
   }
-  if (spec.plans && frame) report_draws(design, spec, *frame, population, seed, output);
-  if (!spec.collected) return;
-  if (!design.has_flag(MB_DESIGN_STRATIFIED)) {
-    population.strata = {{.name = "all", .share = 1, .size = total_of(population.strata, &Stratum::size)}};
+
+ private:
+  Population described(const Population* pilot) const {
+    return describe_population(spec_, typed_, frame_ ? &frame_->population : nullptr, pilot, output_);
   }
-  report_estimates(design, read_collected(*spec.collected, population, output), output);
-}
+
+  /// Reports what the pilot shows, and gives the population with its rates.
+  Population piloted(const Pilot& pilot) {
+    const bool other_mix = frame_ || (!spec_.frame && has_mix(typed_));
+    if (spec_.frame && !frame_) frame_ = pilot_frame(pilot);
+    Population population = described(&pilot.population);
+    population.pilot = pilot.population.pilot;
+    if (pilot.spec.by.empty() && population.strata.size() > 1) {
+      output_.warn("the pilot has no `by`, so every stratum is given its overall rate.");
+    } else if (other_mix) {
+      predict_rates(pilot, population.strata, output_);
+    }
+    rank_candidates(pilot, output_);
+    if (pilot.spec.label_errors) simulate_label_errors(pilot, *pilot.spec.label_errors, seed_, output_);
+    return population;
+  }
+
+  void plan(const Population& population, std::uint32_t repeats) {
+    Population drawn = population;
+    if (frame_ && frame_->stages.size() > 1 && design_.has_flag(MB_DESIGN_STAGED))
+      stratify_by_site_size(drawn, frame_->stages[0], output_);
+    if (design_.allocates() || !frame_) {
+      design_.allocate(drawn, output_);
+      report_assumptions(population, output_);
+      if (missing_plan(output_) != nullptr) return;
+    }
+    if (frame_) report_draws(design_, spec_, *frame_, drawn, seed_, repeats, output_);
+  }
+
+  const DesignSpec& spec_;
+  const Experiment& experiment_;
+  Output output_;
+  Design design_;
+  std::uint64_t seed_;
+  Population typed_;
+  std::optional<Frame> frame_;
+  PilotValue value_;
+};
 
 }  // namespace
 }  // namespace survey
@@ -124,10 +150,17 @@ std::vector<AttributeName> piloted_attributes(const Experiment& experiment, cons
   return names;
 }
 
-void run_designs(const Experiment& experiment, const Evaluation* evaluation, Results& results,
-                 std::vector<std::string>& files) {
+void run_designs(const Experiment& experiment, const std::deque<Metric>& metrics,
+                 const Evaluation* evaluation, Results& results, std::vector<std::string>& files) {
   for (const DesignSpec& spec : experiment.designs) {
-    survey::run_design(spec, experiment, evaluation, {spec.name, results, experiment.intervals.level});
+    const survey::Output output{spec.name, results, experiment.intervals.level};
+    try {
+      survey::DesignRun(spec, experiment, metrics, output).run(evaluation);
+    } catch (const survey::UnusablePilot& reason) {
+      output.row("all", "size", undefined, reason.what());
+    }
+    if (const Estimate* size = survey::missing_plan(output))
+      output.warn(fmt::format("there is no plan: {}.", size->note));
     for (const std::string& file :
          {spec.strata, spec.frame ? spec.frame->file : "", spec.collected ? spec.collected->file : ""}) {
       if (!file.empty()) files.push_back(file);

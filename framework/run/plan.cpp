@@ -53,7 +53,7 @@ std::string plan_experiment(const Experiment& experiment, Registry& registry, co
   const Study study = assembly.study(false);
   const Agenda agenda = make_agenda(experiment, study, registry, machine, results);
   const Budget budget = plan_budget(experiment, agenda, machine);
-  run_designs(experiment, nullptr, results, assembly.files());
+  run_designs(experiment, agenda.metrics, nullptr, results, assembly.files());
 
   std::string text = results.simulated ? "The data is simulated.\n\n" : "";
   for (const auto& group : agenda.groups) text += describe_group(group);

@@ -32,8 +32,9 @@ void check_before_scoring(const Experiment& experiment, Registry& registry, cons
                           Assembly& assembly) {
   Results scratch;
   const Study unscored = assembly.study(false);
-  plan_budget(experiment, make_agenda(experiment, unscored, registry, machine, scratch), machine);
-  run_designs(experiment, nullptr, scratch, assembly.files());
+  const Agenda agenda = make_agenda(experiment, unscored, registry, machine, scratch);
+  plan_budget(experiment, agenda, machine);
+  run_designs(experiment, agenda.metrics, nullptr, scratch, assembly.files());
 }
 
 /// An experiment with its inputs read, its matchers run and its fusions fitted.
@@ -46,6 +47,8 @@ struct Prepared {
     agenda = make_agenda(experiment, study, registry, machine, results);
     budget = plan_budget(experiment, agenda, machine);
     record_plugins(experiment, agenda, results);
+    if (Results scratch; !agenda.groups.empty() && !any_cached(assembly))
+      run_designs(experiment, agenda.metrics, nullptr, scratch, assembly.files());
   }
 
   Study study;
@@ -168,7 +171,7 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
     }
   }
   run_comparisons(experiment, evaluation, results);
-  run_designs(experiment, &evaluation, results, assembly.files());
+  run_designs(experiment, prepared.agenda.metrics, &evaluation, results, assembly.files());
   assembly.record_files();
   // Listed files are never overwritten. The experiment that `eval` makes has none.
   if (std::filesystem::is_regular_file(experiment.file)) record_file(experiment.file, "input", results);

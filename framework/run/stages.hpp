@@ -1,8 +1,11 @@
 // The stages of a run that stand before and after counting, in their order.
 #pragma once
 
+#include <deque>
+
 #include "experiment/experiment.hpp"
 #include "run/evaluation.hpp"
+#include "run/metric.hpp"
 #include "run/study.hpp"
 
 namespace matchbench {
@@ -27,7 +30,7 @@ std::vector<AttributeName> piloted_attributes(const Experiment& experiment, cons
 
 /// Plans, draws and estimates. Files read are appended to `files`. Without `evaluation`, as in `plan`,
 /// designs that need a pilot are only checked.
-void run_designs(const Experiment& experiment, const Evaluation* evaluation, Results& results,
-                 std::vector<std::string>& files);
+void run_designs(const Experiment& experiment, const std::deque<Metric>& metrics,
+                 const Evaluation* evaluation, Results& results, std::vector<std::string>& files);
 
 }  // namespace matchbench

@@ -36,11 +36,21 @@ class Multistage : public Estimating {
     require_variances(population, "a multi-stage plan");
     if (!population.units.empty()) {
       if (population.units.stage_count() < 2 || population.units.stage_count() > 3) {
-        throw mb::Refusal("the frame needs `stages`: a site and a subject, and perhaps a sample");
+        throw mb::Refusal(
+            "the frame needs `clusters`: `[site]`, or `[site, subject]` if its unit is a sample");
       }
-      frame_ = sites_by_stratum(population.units, population.strata.size());
+      frame_ = sites_by_stratum(population.units);
     }
-    spreads_ = spreads_of(population, findings);
+    if (std::isnan(site_icc_) && population.units.values().empty() && population.pilot.stage_count() == 2) {
+      site_icc_ = site_correlation(population.pilot);
+      if (std::isnan(site_icc_)) {
+        return findings.of_all(
+            "size", mb::nan,
+            "the pilot needs errors and several subjects at several sites; state `site_icc`");
+      }
+      findings.of_all("site_icc", site_icc_, "from the pilot");
+    }
+    spreads_ = spreads_of(population);
     const Allocation plan = best_plan(population);
     sites_ = plan.sizes;
     report(population, plan, findings);
@@ -77,18 +87,12 @@ class Multistage : public Estimating {
     return settings.has(option) ? settings.number(option) : mb::nan;
   }
 
-  /// From the options or the pilot; none if the frame's own outcomes are to be used.
-  std::optional<Components> components(const mb::Population& population, const mb::Findings& findings) const {
-    double site = site_icc_;
-    if (std::isnan(site) && !population.units.values().empty()) return std::nullopt;
-    if (std::isnan(site) && population.pilot.stage_count() == 2) {
-      site = site_correlation(population.pilot, population.strata.size());
-      if (!std::isnan(site)) findings.of_all("site_icc", site, "from the pilot");
-    }
-    if (std::isnan(site)) {
+  /// None if the frame's own outcomes are to be used.
+  std::optional<Components> components(const mb::Population& population) const {
+    if (std::isnan(site_icc_)) {
+      if (!population.units.values().empty()) return std::nullopt;
       throw mb::Refusal(
-          "a multi-stage plan needs `site_icc`, a frame with an `outcome`, or a pilot with "
-          "errors and several subjects at each of several sites");
+          "a multi-stage plan needs `site_icc`, a frame with an `outcome`, or a pilot with a `site`");
     }
     if (std::isnan(subject_icc_) && (stated_.samples > 1 || population.units.stage_count() == 3)) {
       throw mb::Refusal("several samples of a subject need `subject_icc`");
@@ -99,13 +103,13 @@ class Multistage : public Estimating {
           "the pilot's variance already allows for its several samples a subject; remove `subject_icc`");
     }
     const double subject = known_or(subject_icc_, 1);
-    if (subject < site)
+    if (subject < site_icc_)
       throw mb::Refusal("`subject_icc` includes the site's share, so it is at least `site_icc`");
-    return Components{site, subject - site, 1 - subject};
+    return Components{site_icc_, subject - site_icc_, 1 - subject};
   }
 
-  std::vector<Spread> spreads_of(const mb::Population& population, const mb::Findings& findings) const {
-    const auto shares = components(population, findings);
+  std::vector<Spread> spreads_of(const mb::Population& population) const {
+    const auto shares = components(population);
     const auto values = population.units.values();
     const double frame_mean =
         std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
@@ -217,7 +221,7 @@ class Multistage : public Estimating {
     }
     double subjects = 0;
     double samples = 0;
-    std::string caution =
+    const std::string caution =
         std::accumulate(sites_.begin(), sites_.end(), 0.0) < static_cast<double>(parts.size()) + 12
             ? "so few that the sample's own interval will be wider than the bound"
             : "";
@@ -225,10 +229,6 @@ class Multistage : public Estimating {
       const double size = std::round(sites_[k] * parts[k].counted);
       findings.of_stratum(k, "size", size);
       findings.of_stratum(k, "sites", sites_[k], sites_[k] == parts[k].units ? "every site" : "");
-      if (sites_[k] < parts[k].units && spreads_[k].lopsided()) {
-        caution = "one site dwarfs the rest of " + named(population.strata[k]) +
-                  ", so intervals will often be too narrow; give the largest sites strata of their own";
-      }
       subjects += size;
       samples += std::round(sites_[k] * samples_at_site(k, take_));
     }

@@ -11,9 +11,9 @@ using Site = std::vector<Subject>;
 using Sites = std::vector<Site>;
 
 /// Each stratum's sites. Stage 0 is the site and stage 1 the subject; with three, a unit is a sample.
-inline std::vector<Sites> sites_by_stratum(const mb::Units& units, std::size_t stratum_count) {
+inline std::vector<Sites> sites_by_stratum(const mb::Units& units) {
   constexpr std::size_t unseen = SIZE_MAX;
-  std::vector<Sites> strata(stratum_count);
+  std::vector<Sites> strata(std::ranges::max(units.strata()) + std::size_t{1});
   std::vector<std::size_t> site_at(units.size(), unseen);
   std::vector<std::size_t> subject_at(units.size(), unseen);
   const auto entry = [](auto& list, std::size_t& place) -> auto& {
@@ -64,13 +64,6 @@ struct Spread {
     double total = 0;
     for (const SiteSpread& site : sites) total += term(site);
     return total / static_cast<double>(sites.size());
-  }
-  /// Whether one site far above the average size carries a fifth of the squared weights. A sample that
-  /// misses it cannot show how much it matters.
-  bool lopsided() const {
-    const double largest = std::ranges::max(sites, {}, &SiteSpread::weight).weight;
-    return largest > 4 &&
-           5 * square(largest) > count * average([](const auto& site) { return square(site.weight); });
   }
   double within(double subjects, double samples) const {
     return average([&](const SiteSpread& site) {
@@ -126,13 +119,13 @@ inline void model_spread(Spread& spread, const Components& shares, double varian
 
 /// The correlation of two subjects of one site, by analysis of variance within strata; NaN if the
 /// pilot cannot show it.
-inline double site_correlation(const mb::Units& pilot, std::size_t stratum_count) {
+inline double site_correlation(const mb::Units& pilot) {
   double between = 0;
   double between_freedom = 0;
   double within = 0;
   double within_freedom = 0;
   double typical_size = 0;
-  for (const Sites& sites : sites_by_stratum(pilot, stratum_count)) {
+  for (const Sites& sites : sites_by_stratum(pilot)) {
     if (sites.empty()) continue;
     Moments stratum;
     double squared_sizes = 0;

@@ -42,15 +42,16 @@ class TargetFmr {
         size = subjects_for(errors_ * stratum.variance / square(stratum.mean),
                             errors_ * stratum.pair_variance / (stratum.mean * fmr_));
         own = "subjects with as many samples as the pilot's, compared in the same way";
+        if (stratum.variance == 0)
+          own = "a lower limit: the pilot's false matches do not show who matches most";
         if (stratum.mean > 2 * fmr_) own = "a lower limit: extrapolated from a pilot at a higher FMR";
       }
       if (size > stratum.size) {
-        throw mb::Refusal(named(stratum) + " would need " + shown(size) + " subjects but has " +
-                          shown(stratum.size));
+        note = own = "out of reach: " + named(stratum) + " has only " + shown(stratum.size) + " subjects";
       }
       findings.of_stratum(k, "size", size, own);
       total += size;
-      if (!note.starts_with("a lower limit")) note = own;
+      if (!note.starts_with("a lower limit") && !note.starts_with("out of reach")) note = own;
     }
     findings.of_all("size", total, note);
   }

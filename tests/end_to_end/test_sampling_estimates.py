@@ -1,7 +1,5 @@
 """Estimates from collected samples against R's survey, and draws against known populations."""
 
-from collections import Counter
-
 import numpy as np
 import pytest
 from harness import ORACLES, expected, read_csv, real_data, write_csv
@@ -106,17 +104,24 @@ def test_survey_package_examples(bench):
     assert found.value("d", "all", "within_bound") >= 0.93
 
 
-def test_a_huge_site_is_pointed_out(bench):
-    rows = read_csv(real_data("survey") / "apipop.csv")
-    sizes = Counter(row["dnum"] for row in rows)
-    file = rewritten(bench, [row | {"large": sizes[row["dnum"]] > 40} for row in rows])
-    frame = {"file": file, "unit": "cds", "clusters": "dnum", "outcome": "api00"}
-    design = {"design": "multistage", "options": {"bound": 15, "site_cost": 20}, "repeats": 1000}
-    found = bench.run(
-        {"designs": {"plain": design | {"frame": frame}, "apart": design | {"frame": frame | {"by": "large"}}}}
-    ).designs
-    assert "one site dwarfs" in found["plain", "all", "sites"]["note"]
-    assert min(found.value("apart", "all", name) for name in ("within_bound", "interval_coverage")) >= 0.93
+def test_real_sites_of_very_unequal_size(bench):
+    frame = {"file": real_data("survey") / "apipop.csv", "unit": "cds", "clusters": "dnum", "outcome": "api00"}
+    design = {"design": "multistage", "options": {"bound": 15, "site_cost": 20}, "frame": frame, "repeats": 1000}
+    found = bench.run({"designs": {"d": design}}).designs
+    assert min(found.value("d", "all", name) for name in ("within_bound", "interval_coverage")) >= 0.93
+
+
+def test_the_largest_sites_are_never_missed(bench):
+    rng = np.random.default_rng(3)
+    sizes = [3000, 900, *np.ceil(rng.lognormal(3, 0.8, 150)).astype(int)]
+    rates = [0.7, 0.8, *rng.beta(27, 3, 150)]
+    rows = [(site, f"{site}-{i}", int(rng.random() < rates[site])) for site, n in enumerate(sizes) for i in range(n)]
+    file = write_csv(bench.folder / "frame.csv", ["site", "subject", "accepted"], rows)
+    frame = {"file": file, "clusters": "site", "outcome": "accepted"}
+    design = {"design": "multistage", "options": {"bound": 0.04, "site_cost": 20}, "frame": frame, "repeats": 1000}
+    run = bench.run({"designs": {"d": design}})
+    assert min(run.designs.value("d", "all", name) for name in ("within_bound", "interval_coverage")) >= 0.93
+    assert {"0", "1"} <= {row["site"] for row in read_csv(run.out / "draws" / "d.csv")}
 
 
 def test_plan_and_draw_on_a_real_frame(bench):
@@ -207,17 +212,45 @@ def test_a_draw_with_outcomes_is_a_collected_sample(bench, frame):
     for row in read_csv(frame):
         scores.setdefault(row["subject"], []).append(float(row["score"]))
     rows = [row | {"score": np.mean(scores[row["subject"]])} for row in read_csv(run.out / "draws" / "d.csv")]
-    found = estimate(
-        bench,
-        file=rewritten(bench, rows),
-        outcome="score",
-        stratum="stratum",
-        stages=[{"unit": "site", "of": "site_of"}, {"unit": "subject", "of": "subject_of"}],
-    )
+    found = estimate(bench, file=rewritten(bench, rows), outcome="score")
     assert found.value("d", "all", "estimate") == pytest.approx(
         np.average([row["score"] for row in rows], weights=[float(row["weight"]) for row in rows])
     )
     assert found.value("d", "all", "standard_error") == pytest.approx(planned.value("d", "all", "standard_error"))
+
+
+def test_a_stratified_draw_is_weighted_unasked_and_after_dropouts(bench):
+    people = [(i, "ab"[i >= 100], "fm"[i % 2]) for i in range(1000)]
+    frame = {"file": write_csv(bench.folder / "frame.csv", ["subject", "g", "sex"], people), "by": ["g", "sex"]}
+    rates = [("F", "A", 0.5), ("M", "A", 0.5), ("F", "B", 0.99), ("M", "B", 0.99)]
+    strata = write_csv(bench.folder / "rates.csv", ["Sex", "G", "Rate"], rates)
+    keys = {"frame": frame, "strata": strata, "options": {"size": 100}}
+    run = bench.run({"designs": {"d": {"design": "stratified"} | keys}})
+    drawn = read_csv(run.out / "draws" / "d.csv")[5:]
+    rows = [row | {"accepted": "no" if row["stratum"].startswith("g=a") else "yes"} for row in drawn]
+    assert estimate(bench, "stratified", file=rewritten(bench, rows)).value("d", "all", "estimate") == pytest.approx(
+        0.9
+    )
+
+    own = [(*people[int(row["subject"])], row["accepted"]) for row in rows]
+    sheet = write_csv(bench.folder / "sheet.csv", ["subject", "g", "sex", "accepted"], own)
+    sizes = write_csv(
+        bench.folder / "sizes.csv", ["sex", "g", "size"], [(s, g, 50 + 400 * (g == "b")) for _, g, s in people[98:102]]
+    )
+    for found in (
+        estimate(bench, "stratified", keys={"frame": frame}, file=sheet),
+        estimate(bench, "stratified", keys={"strata": sizes}, file=sheet, stratum=["g", "sex"]),
+    ):
+        assert found.value("d", "all", "estimate") == pytest.approx(0.9)
+    assert "the sample names none" in estimate(bench, "stratified", status=2, file=sheet)
+    assert "in what stages" in estimate(bench, "multistage", status=2, file=sheet)
+
+
+def test_a_frame_is_stratified_by_bands(bench):
+    file = write_csv(bench.folder / "frame.csv", ["subject", "age"], [(i, 20 + i % 40) for i in range(400)])
+    design = {"design": "stratified", "options": {"size": 40}, "rate": 0.9, "frame": {"file": file, "by": "band"}}
+    found = bench.run({"bands": {"band": {"of": "age", "edges": [30]}}, "designs": {"d": design}}).designs
+    assert [found.value("d", f"band={name}", "drawn") for name in ("<30", "30+")] == [10, 30]
 
 
 def test_a_subject_in_two_strata_is_refused(bench):

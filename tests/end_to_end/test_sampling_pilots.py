@@ -42,6 +42,9 @@ def study(bench):
                     "t": {"metric": "rates_at_threshold", "options": {"threshold": THRESHOLD}},
                     "own": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.001}, "threshold_from": "cohort"},
                     "r": {"metric": "rank"},
+                    "never": {"metric": "rates_at_threshold", "options": {"threshold": 99}},
+                    "always": {"metric": "rates_at_threshold", "options": {"threshold": -99}},
+                    "open": {"metric": "open_set", "options": {"fpir": 0.1}},
                 },
                 "designs": {
                     "d": {"design": "stratified", "pilot": {"system": "s", "value": "t.fnmr", "by": "g"} | pilot}
@@ -103,6 +106,45 @@ def test_rates_for_another_mix(bench, study):
     assert "the pilot has no stratum `g=c`" in study.run({}, status=2, strata=table)
 
 
+def test_a_mix_is_read_however_it_is_typed_or_not_at_all(bench, study):
+    rate = 0.7 * study.missed[study.group == "a"].mean() + 0.3 * study.missed[study.group == "b"].mean()
+    table = write_csv(bench.folder / "mix.csv", ["Share", "Group"], [("70%", "A"), ("30%", "B")])
+    assert study.run({}, strata=table).designs.value("d", "all", "predicted_fnmr") == pytest.approx(rate)
+    write_csv(table, ["g", "percent"], [("a", 70), ("b", 20), ("z", 10)])
+    assert "no `share` or `size`" in study.run({}, status=2, strata=table)
+    write_csv(table, ["g", "percent", "cost"], [("a", 70, 1), ("b", 20, 2), ("z", 10, 3)])
+    assert ("d", "all", "predicted_fnmr") not in study.run({}, strata=table).designs
+
+
+def test_a_group_that_the_pilot_missed_is_planned_for_the_worst(bench, study):
+    table = write_csv(bench.folder / "mix.csv", ["g", "share"], [("a", 0.4), ("b", 0.4), ("z", 0.1), ("new", 0.1)])
+    run = study.run({}, strata=table, options={"bound": 0.02})
+    assert run.designs.value("d", "new", "assumed_rate") == 0.5
+    assert run.designs.value("d", "all", "predicted_fnmr") is None
+    assert "no one in `new`" in " ".join(run.results["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("pilot", "design", "reason"),
+    [
+        ({"value": "open.fnir"}, "stratified", "every probe has a mate"),
+        ({"value": "always.fnmr", "site": "site"}, "multistage", "state `site_icc`"),
+    ],
+)
+def test_an_unusable_pilot_leaves_the_other_figures(study, pilot, design, reason):
+    run = study.run(pilot, design=design, options={"bound": 0.02})
+    assert run.designs.value("d", "all", "size") is None
+    assert reason in run.designs["d", "all", "size"]["note"] and reason in " ".join(run.results["warnings"])
+    assert run.metrics.value("s", "all", "t", "fnmr") == pytest.approx(study.missed.mean())
+
+
+def test_a_pilot_without_false_matches_counts_pairs_of_subjects(study):
+    found = study.run({"by": [], "value": "never.fmr"}, design="target_fmr", options={"fmr": 0.001}).designs
+    assert found.value("d", "all", "assumed_rate") == pytest.approx(0.5 / (SHOTS * PEOPLE * (PEOPLE - 1) + 1))
+    assert found.value("d", "all", "size") == next(n for n in range(999) if math.comb(n, 2) >= 30_000)
+    assert "a lower limit" in found["d", "all", "size"]["note"]
+
+
 def test_attributes_rank_by_the_variance_removed(study):
     found = study.run({"by": [], "candidates": ["eye", "g"]}).designs
     rates = study.missed.mean(1)
@@ -128,11 +170,15 @@ def test_label_errors_mix_the_groups(study):
     assert run.datasets("label_errors")[0]["numbers"]["value"][:3] == pytest.approx(rates)
 
 
-def test_site_correlation_from_the_pilot(study):
+def test_site_correlation_from_the_pilot(bench, study):
     found = study.run({"by": [], "site": "site"}, design="multistage", options={"bound": 0.02, "site_cost": 20}).designs
     rates = study.missed.mean(1).reshape(30, 10)
     between, within = 10 * rates.mean(1).var(ddof=1), rates.var(1, ddof=1).mean()
     assert found.value("d", "all", "site_icc") == pytest.approx((between - within) / (between + 9 * within))
+    staged = {"design": "multistage", "options": {"bound": 0.02, "site_cost": 20}}
+    fewer = write_csv(bench.folder / "mix.csv", ["g", "share"], [("a", 1)])
+    whole, part = (study.run({"site": "site"}, **staged, **keys).designs for keys in ({}, {"strata": fewer}))
+    assert part.value("d", "all", "site_icc") == whole.value("d", "all", "site_icc")
     options = {"bound": 0.02, "site_icc": 0.1, "subject_icc": 0.5}
     assert "already allows for" in study.run({}, status=2, design="multistage", options=options)
 
@@ -152,7 +198,7 @@ def test_one_set_against_itself_as_a_pilot(bench):
     write_csv(
         bench.folder / "samples.csv", ["id", "subject", "g"], [(i, s, "ab"[s % 2]) for i, s in enumerate(subjects)]
     )
-    values = ["t.fnmr", "r.rate", "o.fnir", "o.fnir_any_rank"]
+    values = ["t.fnmr", "r.rate", "o.fnir", "o.fnir_any_rank", "c.rank_2", "a.hit_rate"]
     experiment = {
         "samples": "samples.csv",
         "systems": {"s": {"matcher": "embeddings", "options": {"file": "e.npy"}}},
@@ -160,6 +206,8 @@ def test_one_set_against_itself_as_a_pilot(bench):
             "t": {"metric": "rates_at_threshold", "options": {"threshold": 0.6}},
             "r": {"metric": "rank"},
             "o": {"metric": "open_set", "options": {"threshold": 0.6}},
+            "c": {"metric": "cmc", "options": {"max_rank": 2}},
+            "a": {"metric": "a_prime", "options": {"threshold": 0.6}},
         },
         "designs": {
             value: {
@@ -180,7 +228,9 @@ def test_one_set_against_itself_as_a_pilot(bench):
     same = subjects[:, None] == subjects
     mate, rival = (np.where(mask & ~np.isnan(scores), scores, -9).max(1) for mask in (same, ~same))
     missed = (same & (scores < 0.6)).sum(1) / np.maximum(same.sum(1) - 1, 1)
-    for value, events in zip(values, [missed, mate > rival, (mate < 0.6) | (mate <= rival), mate < 0.6], strict=True):
+    second = np.sort([np.where(same, -9, scores)[:, subjects == s].max(1) for s in range(80)], axis=0)[-2]
+    outcomes = [missed, mate > rival, (mate < 0.6) | (mate <= rival), mate < 0.6, mate > second, 1 - missed]
+    for value, events in zip(values, outcomes, strict=True):
         rates = [events[subjects == s].mean() for s in range(80) if (subjects == s).sum() > 1]
         assert run.designs.value(value, "all", "frame_mean") == pytest.approx(np.mean(rates))
 
