@@ -36,8 +36,8 @@ std::map<std::string, Location> used_attributes(const Experiment& experiment) {
     for (const auto& test : condition) use(test.attribute);
   }
   for (const auto& banding : experiment.bands) {
-    names.erase(banding.name);
-    use(banding.of);
+    // A band that no pair needs may be meant for a design's frame.
+    if (names.erase(banding.name) > 0 || experiment.designs.empty()) use(banding.of);
   }
   return names;
 }
