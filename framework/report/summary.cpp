@@ -146,9 +146,24 @@ std::string terminal_comparisons(const Results& results, TerminalCells& cells) {
 }
 
 std::string terminal_designs(const Results& results, TerminalCells& cells) {
-  const std::vector<std::string> outputs{"size",         "printed_size",   "simple_size",   "bound",
-                                         "cost",         "pairs",          "estimate",      "standard_error",
-                                         "within_bound", "predicted_fnmr", "predicted_fmr", "predicted_rate"};
+  const std::vector<std::string> outputs{"size",
+                                         "printed_size",
+                                         "simple_size",
+                                         "bound",
+                                         "sites",
+                                         "subjects_per_site",
+                                         "samples_per_subject",
+                                         "cost",
+                                         "pairs",
+                                         "estimate",
+                                         "standard_error",
+                                         "within_bound",
+                                         "predicted_fnmr",
+                                         "predicted_fmr",
+                                         "predicted_rate",
+                                         "predicted_fnir",
+                                         "predicted_fpir",
+                                         "gallery"};
   TerminalRows totals{{"design"}};
   TerminalRows strata{{"design", "stratum", "size"}};
   for (const auto& output : outputs) {
