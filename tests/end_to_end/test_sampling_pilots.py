@@ -119,9 +119,9 @@ def test_a_mix_is_read_however_it_is_typed_or_not_at_all(bench, study):
 def test_a_group_that_the_pilot_missed_is_planned_for_the_worst(bench, study):
     table = write_csv(bench.folder / "mix.csv", ["g", "share"], [("a", 0.4), ("b", 0.4), ("z", 0.1), ("new", 0.1)])
     run = study.run({}, strata=table, options={"bound": 0.02})
-    assert run.designs.value("d", "new", "assumed_rate") == 0.5
+    assert run.designs.value("d", "g=new", "assumed_rate") == 0.5
     assert run.designs.value("d", "all", "predicted_fnmr") is None
-    assert "no one in `new`" in " ".join(run.results["warnings"])
+    assert "no one in `g=new`" in " ".join(run.results["warnings"])
 
 
 @pytest.mark.parametrize(
