@@ -47,8 +47,11 @@ struct Prepared {
     agenda = make_agenda(experiment, study, registry, machine, results);
     budget = plan_budget(experiment, agenda, machine);
     record_plugins(experiment, agenda, results);
-    if (Results scratch; !agenda.groups.empty() && !any_cached(assembly))
-      run_designs(experiment, agenda.metrics, nullptr, scratch, assembly.files());
+    if (agenda.groups.empty() || any_cached(assembly)) return;
+    // A mistake in a design must show before counting, but its files are no part of what shards count.
+    Results scratch;
+    std::vector<std::string> files;
+    run_designs(experiment, agenda.metrics, nullptr, scratch, files);
   }
 
   Study study;
