@@ -1,7 +1,9 @@
 #include "base/progress.hpp"
 
 #include <fmt/core.h>
+
 #include <unistd.h>
+#include <cmath>
 
 #include <algorithm>
 #include <utility>
@@ -16,7 +18,7 @@ constexpr double progress_bar_seconds = 0.2;
 constexpr double progress_line_seconds = 5;
 
 std::string clock_time(double seconds) {
-  const auto whole = static_cast<std::uint64_t>(seconds + 0.5);
+  const auto whole = std::llround(seconds);
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 

@@ -57,6 +57,17 @@ void Cohorts::add_division(std::span<const AttributeName> attributes, Role role,
   if (!crossed || std::ranges::none_of(divisions_, same)) divisions_.push_back(std::move(division));
 }
 
+const Division* Cohorts::covering_division(std::size_t most) const {
+  for (const auto& division : divisions().subspan(1)) {
+    if (division.role != evaluated || division.crossed || division.both_sides || division.count > most)
+      continue;
+    std::uint64_t held = 0;
+    for (const auto& cohort : cohorts().subspan(division.first, division.count)) held += cohort.non_mated;
+    if (held == cohorts_[all].non_mated && held > 0) return &division;
+  }
+  return nullptr;
+}
+
 std::vector<std::uint64_t> Cohorts::count_mated(const Division& division) const {
   std::vector<std::uint64_t> counts(division.grouping.size());
   const auto see = [&](std::uint32_t number) {

@@ -75,6 +75,9 @@ class Cohorts {
   std::uint32_t part_size() const { return part_size_; }
   const ListPart& part(std::uint32_t first_entry) const { return parts_[first_entry / part_size_]; }
 
+  /// A grouping of at most `most` cohorts that holds each of the non-mated pairs of `all` once, or null.
+  const Division* covering_division(std::size_t most) const;
+
   /// Calls `visit(cohort)` for each cohort of the pair at `cell`, whose role is `role`: twice for a cohort
   /// that sees it from both sides.
   template <class Visit>

@@ -2,6 +2,7 @@
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
+#include <mutex>
 #include <numeric>
 
 #include "matchbench/random.hpp"
@@ -106,6 +107,20 @@ struct EntryRun {
   std::span<const std::uint16_t> offsets;
 };
 
+void add_subjects(std::span<const EntryRun> runs, const Buffer<std::uint32_t>& samples, const Side& side,
+                  SubjectSet::Part part, SubjectSet& set) {
+  std::vector<std::uint8_t> marks(side.subjects.size());
+  std::uint8_t* seen = marks.data();
+  for (const auto& [first, offsets] : runs) {
+    const std::uint32_t* stretch = samples.data() + first;
+#pragma GCC unroll 4
+    for (const auto offset : offsets) seen[stretch[offset]] = 1;
+  }
+  for (std::size_t sample = 0; sample < marks.size(); ++sample) {
+    if (seen[sample] != 0) set.add(side.subjects[sample], part);
+  }
+}
+
 /// Exact up to 100,000 entries; beyond that, from the share of the pairs of subjects that a hash picks.
 std::uint64_t distinct_subject_pairs(const Roster& roster, std::span<const EntryRun> runs,
                                      std::uint64_t entries) {
@@ -166,27 +181,28 @@ void Cohorts::count_list_subjects(bool with_pairs) {
     }
   }
   const auto mates = mated_subjects();
-  tbb::parallel_for(std::size_t{0}, cohorts_.size(), [&](std::size_t index) {
+  // `all` takes the subjects of a grouping that covers it, in place of a look at every entry again.
+  const Division* parts = covering_division(most_cohorts);
+  std::mutex merging;
+  SubjectSet everyone(roster_->subjects.size());
+  const auto describe = [&](std::size_t index, const SubjectSet& set) {
     Cohort& cohort = cohorts_[index];
-    SubjectSet set(roster_->subjects.size());
-    for (const auto subject : mates[index]) set.add(subject, SubjectSet::mate);
-    const auto add_side = [&](const Buffer<std::uint32_t>& samples, const Side& side, SubjectSet::Part part) {
-      std::vector<std::uint8_t> marks(side.subjects.size());
-      std::uint8_t* seen = marks.data();
-      for (const auto& [first, offsets] : runs[index]) {
-        const std::uint32_t* stretch = samples.data() + first;
-        for (const auto offset : offsets) seen[stretch[offset]] = 1;
-      }
-      for (std::size_t sample = 0; sample < marks.size(); ++sample) {
-        if (seen[sample] != 0) set.add(side.subjects[sample], part);
-      }
-    };
-    add_side(pairs().probe, roster_->probes, SubjectSet::probe);
-    add_side(pairs().reference, roster_->references, SubjectSet::reference);
     set.describe(cohort);
     if (with_pairs) cohort.subject_pairs = distinct_subject_pairs(*roster_, runs[index], cohort.non_mated);
     cohort.subject_pairs = std::min(cohort.subject_pairs, cohort.non_mated);
+  };
+  tbb::parallel_for(std::size_t{parts != nullptr ? 1U : 0U}, cohorts_.size(), [&](std::size_t index) {
+    SubjectSet set(roster_->subjects.size());
+    for (const auto subject : mates[index]) set.add(subject, SubjectSet::mate);
+    add_subjects(runs[index], pairs().probe, roster_->probes, SubjectSet::probe, set);
+    add_subjects(runs[index], pairs().reference, roster_->references, SubjectSet::reference, set);
+    describe(index, set);
+    const std::scoped_lock lock(merging);
+    if (&divisions_[cohorts_[index].division] == parts) everyone.add(set);
   });
+  if (parts == nullptr) return;
+  for (const auto subject : mates[all]) everyone.add(subject, SubjectSet::mate);
+  describe(all, everyone);
 }
 
 }  // namespace matchbench

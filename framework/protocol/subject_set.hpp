@@ -17,6 +17,9 @@ class SubjectSet {
   explicit SubjectSet(std::size_t subjects) : parts_(subjects) {}
 
   void add(std::uint32_t subject, Part part) { parts_[subject] |= part; }
+  void add(const SubjectSet& other) {
+    std::ranges::transform(parts_, other.parts_, parts_.begin(), std::bit_or());
+  }
 
   /// Sets the cohort's counts, taking every probe's subject to meet every reference's.
   void describe(Cohort& cohort) const {

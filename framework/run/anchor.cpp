@@ -20,7 +20,7 @@ std::optional<double> auc_if_reversed(std::span<const KeyedPair> all, std::span<
   }
   const double auc = wins / (scored * glimpsed);
   const double standard_error = std::sqrt((1 / scored + 1 / glimpsed) / 12);
-  if (auc < 0.25 || auc + 3 * standard_error < 0.45) return auc;
+  if (auc < 0.25 || auc + 2 * standard_error < 0.45) return auc;
   return std::nullopt;
 }
 

@@ -66,16 +66,7 @@ const Division* Counting::parts_of_all(const Counted& counted) const {
   constexpr std::uint64_t most_edges = 1U << 20U;
   const Cohort& all = cohorts_->cohorts()[Cohorts::all];
   if (!counted.demand.steps || counted.demand.bands(Cohorts::all).front().depth == bottomless) return nullptr;
-  for (const auto& division : cohorts_->divisions().subspan(1)) {
-    if (division.role != evaluated || division.crossed || division.both_sides ||
-        division.count * all.mated > most_edges)
-      continue;
-    std::uint64_t pairs = 0;
-    for (const auto& cohort : cohorts_->cohorts().subspan(division.first, division.count))
-      pairs += cohort.non_mated;
-    if (pairs == all.non_mated) return &division;
-  }
-  return nullptr;
+  return cohorts_->covering_division(most_edges / std::max<std::uint64_t>(all.mated, 1));
 }
 
 void Counting::sweep_shard(std::span<Tally> tallies, Shard shard) const {

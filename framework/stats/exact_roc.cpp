@@ -82,27 +82,25 @@ std::span<const mb_step> ExactRoc::steps() {
   if (!steps_.empty()) return steps_;
   const auto& tail = bands_.front().pairs;
   std::size_t passed = 0;
+  const auto pass_tail = [&](ScoreKey lowest) {
+    while (passed < tail.size() && tail[passed].key >= lowest) ++passed;
+    return passed;
+  };
   auto mark = marks_.begin();
-  for (std::size_t i = 0; i < mated_.size() - totals_.failed_mated; ++i) {
-    const ScoreKey key = mated_[i].key;
-    if (i > 0 && key == mated_[i - 1].key) {
-      ++steps_.back().mated;
-      continue;
+  const auto counts_at = [&](ScoreKey key) -> Mark {
+    if (key >= marks_.front().key) return {key, pass_tail(key + 1), pass_tail(key)};
+    while (mark->key > key) ++mark;
+    if (mark->key == key) return *mark;
+    if (mark[-1].through != mark->above) doubts_.edges.push_back(key);
+    return {key, mark->above, mark->above};
+  };
+  ScoreKey previous = above_all;
+  for (const auto& pair : mated_.first(mated_.size() - totals_.failed_mated)) {
+    if (std::exchange(previous, pair.key) != pair.key) {
+      const Mark counts = counts_at(pair.key);
+      steps_.push_back({sign_ * score_of(pair.key), 0, counts.above, counts.through - counts.above});
     }
-    mb_step step{.threshold = sign_ * score_of(key), .mated = 1};
-    if (key >= marks_.front().key) {
-      while (passed < tail.size() && tail[passed].key > key) ++passed;
-      step.non_mated_above = passed;
-      while (passed < tail.size() && tail[passed].key == key) ++passed;
-      step.non_mated_tied = passed - step.non_mated_above;
-    } else {
-      while (mark->key > key) ++mark;
-      const bool counted = mark->key == key;
-      if (!counted && mark[-1].through != mark->above) doubts_.edges.push_back(key);
-      step.non_mated_above = mark->above;
-      step.non_mated_tied = counted ? mark->through - mark->above : 0;
-    }
-    steps_.push_back(step);
+    ++steps_.back().mated;
   }
   return steps_;
 }

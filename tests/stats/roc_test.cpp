@@ -42,7 +42,9 @@ struct NaiveRoc {
     ScoreKey cut = failed_key;
     std::uint64_t passed = 0;
     for (const auto& pair : non_mated) {
-      if (passed <= allowed && (passed += weight(pair.cell, false)) > allowed) cut = pair.key;
+      const bool before = passed <= allowed;
+      passed += weight(pair.cell, false);
+      if (before && passed > allowed) cut = pair.key;
     }
     ScoreKey lowest = above_all;
     for (const auto side : {mated, non_mated}) {

@@ -35,7 +35,7 @@ def mated_pairs(rows: Array, columns: Array) -> tuple[Array, Array]:
     """Indices of the cells whose subjects agree, without building a mask."""
     order = np.argsort(columns, kind="stable")
     low = np.searchsorted(columns[order], rows, "left")
-    count = np.searchsorted(columns[order], rows, "right") - low
+    count: Array = np.searchsorted(columns[order], rows, "right") - low
     offset = np.arange(count.sum()) - np.repeat(np.cumsum(count) - count, count)
     return np.repeat(np.arange(len(count)), count), order[np.repeat(low, count) + offset]
 
@@ -155,7 +155,8 @@ def w4() -> Any:
     non_mated = (i < j) & (subject[i] != subject[j])
     p, r = mated_pairs(subject, subject)
     p, r = p[p < r], r[p < r]
-    mated = np.concatenate([np.vecdot(x[p[k : k + 256]], x[r[k : k + 256]]) for k in range(0, len(p), 256)])
+    dot = np.vecdot  # type: ignore[attr-defined]  # New in numpy 2.
+    mated = np.concatenate([dot(x[p[k : k + 256]], x[r[k : k + 256]]) for k in range(0, len(p), 256)])
     found = {}
     for name, own in members.items():
         mates, tail = mated[own[p] & own[r]], np.sort(scores[non_mated & own[i] & own[j]])[::-1]

@@ -6,7 +6,7 @@ twice: as CSV for the product, and as (n, 2) int32 .npy (subject, cohort) for th
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -140,5 +140,6 @@ def w5(out: Path, rng: Generator, replicates: int = 1000, subjects: int = 2000) 
 
 def write_all(out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    for index, make in enumerate((w1, w2, w3, w4, w5)):
+    makers: list[Callable[[Path, Generator], None]] = [w1, w2, w3, w4, w5]
+    for index, make in enumerate(makers):
         make(out, np.random.default_rng([0, index]))

@@ -85,10 +85,9 @@ struct Scorer {
       for (std::size_t k = first * share; k < (first + 1) * share; k += 64 / sizeof(Real)) {
         for (std::size_t i = rows; i < 2 * rows; ++i) __builtin_prefetch(probes[i] + k);
       }
-      hn::Vec<Tag<Real>> sums[rows * vectors];  // NOLINT(modernize-avoid-c-arrays): kept in registers
+      hn::Vec<Tag<Real>> sums[rows * vectors];  // Kept in registers.
 #pragma GCC unroll 24
-      for (std::size_t i = 0; i < rows * vectors; ++i)
-        sums[i] = hn::Zero(d);  // NOLINT(modernize-loop-convert)
+      for (auto& sum : sums) sum = hn::Zero(d);
       for (std::size_t k = first; k < dimensions; k += partial_sums, panel += width) {
 #pragma GCC unroll 24
         for (std::size_t i = 0; i < rows * vectors; ++i) {

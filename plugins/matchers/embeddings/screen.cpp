@@ -16,7 +16,6 @@
 
 #define MATCHBENCH_VNNI __attribute__((target("avx512f,avx512bw,avx512vl,avx512vnni")))
 
-// NOLINTBEGIN(portability-simd-intrinsics,modernize-avoid-c-arrays)
 namespace embeddings {
 namespace {
 
@@ -143,6 +142,14 @@ void screen(const Layout& layout, mb::Templates probes, mb::Templates references
   while (prepared.size() % rows != 0) prepared.push_back(prepared.back());
   Panel panel{};
   std::vector<mb_hit> candidates;
+  const auto nominate = [&](std::size_t row, std::size_t first, std::uint64_t passed) {
+    prefetch(probes[row].data, layout.sketch_offset());
+    for (; passed != 0; passed &= passed - 1) {
+      const std::size_t column = first + std::countr_zero(passed);
+      candidates.push_back({static_cast<std::uint32_t>(row), static_cast<std::uint32_t>(column), 0});
+      prefetch(references[column].data, layout.sketch_offset());
+    }
+  };
   for (std::size_t column = 0; column < references.size(); column += width) {
     const std::size_t columns = std::min(width, references.size() - column);
     screener.pack(references.subspan(column, columns), panel);
@@ -160,15 +167,10 @@ void screen(const Layout& layout, mb::Templates probes, mb::Templates references
       }
       std::array<std::uint64_t, rows> passed{};
       Screen::multiply(&prepared[row], panel, passed.data());
-      for (std::size_t i = 0; i < rows; ++i) {
-        for (; passed[i] != 0; passed[i] &= passed[i] - 1) {
-          const auto j = static_cast<std::size_t>(std::countr_zero(passed[i]));
-          if (row + i >= probes.size() || j >= columns) break;
-          candidates.push_back(
-              {static_cast<std::uint32_t>(row + i), static_cast<std::uint32_t>(column + j), 0});
-          prefetch(probes[row + i].data, layout.sketch_offset());
-          prefetch(references[column + j].data, layout.sketch_offset());
-        }
+      for (std::size_t i = 0; i < std::min(rows, probes.size() - row); ++i) {
+        const std::uint64_t real =
+            columns < width ? passed[i] & ((std::uint64_t{1} << columns) - 1) : passed[i];
+        if (real != 0) nominate(row + i, column, real);
       }
     }
     for (mb_hit hit : candidates) {
@@ -179,7 +181,6 @@ void screen(const Layout& layout, mb::Templates probes, mb::Templates references
 }
 
 }  // namespace embeddings
-// NOLINTEND(portability-simd-intrinsics,modernize-avoid-c-arrays)
 #else
 namespace embeddings {
 
