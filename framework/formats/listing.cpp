@@ -130,10 +130,7 @@ Location Listing::locate_sample(std::size_t side, std::size_t row) const {
   return where(std::ranges::find(codes, row) - codes.begin());
 }
 
-bool is_mated(const Pairs& pairs, std::uint32_t entry) {
-  if (!pairs.kinds.mated.empty()) return pairs.kinds.mated[pairs.kind_of({0, entry})] != 0;
-  return pairs.probes->subjects[pairs.probe[entry]] == pairs.references->subjects[pairs.reference[entry]];
-}
+bool is_mated(const Pairs& pairs, std::uint32_t entry) { return pairs.is_mated({0, entry}); }
 
 std::string pair_name(const Pairs& pairs, std::uint32_t entry) {
   if (!pairs.has_sample_ids()) return pairs.pair_ids.empty() ? "here" : shown(pairs.pair_ids[entry]);

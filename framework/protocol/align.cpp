@@ -1,4 +1,4 @@
-// Subsets of a set of pairs. Joins of two sets are in join.cpp.
+// Subsets of a set of pairs. Joins of two sets are in join.cpp and merge.cpp.
 #include "protocol/align.hpp"
 
 #include <algorithm>

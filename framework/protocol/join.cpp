@@ -13,12 +13,6 @@ namespace {
 
 constexpr Cell absent_cell{no_index, no_index};
 
-InputError join_error(std::string_view cause, const Location& where) {
-  return InputError(
-      fmt::format("two sets of pairs cannot be joined: {}", cause), where,
-      "give both the same sample ids (`probe_id`, `reference_id`) or a `pair_id`, each pair once");
-}
-
 /// For each name of `to`, its place in `from`, or `no_index`.
 template <class NameOf>
 std::vector<std::uint32_t> places_by_name(std::size_t from, std::size_t to, const NameOf& name_of,
@@ -32,27 +26,6 @@ std::vector<std::uint32_t> places_by_name(std::size_t from, std::size_t to, cons
   for (std::uint32_t row = 0; row < to; ++row) {
     if (const auto found = place_of.find(name_of(false, row)); found != place_of.end())
       places[row] = found->second;
-  }
-  return places;
-}
-
-std::vector<std::uint32_t> sample_places(const Samples& from, const Samples& to, const Location& where) {
-  const bool by_id = !from.ids.empty() && !to.ids.empty();
-  const bool subjects = !from.subjects.empty() && !to.subjects.empty();
-  if (!by_id && !subjects) throw join_error("they have no ids in common", where);
-  const auto name_of = [&](bool old, std::uint32_t row) -> const std::string& {
-    const Samples& side = old ? from : to;
-    return by_id ? side.ids[row] : side.subjects[row];
-  };
-  if (!by_id)
-    places_by_name(
-        to.count, 0, [&](bool, std::uint32_t row) -> const std::string& { return to.subjects[row]; }, where);
-  auto places = places_by_name(from.count, to.count, name_of, where);
-  for (std::uint32_t row = 0; by_id && subjects && row < to.count; ++row) {
-    if (places[row] == no_index || from.subjects[places[row]] == to.subjects[row]) continue;
-    throw InputError(fmt::format("sample `{}` belongs to `{}` in one input and to `{}` in another",
-                                 to.ids[row], from.subjects[places[row]], to.subjects[row]),
-                     where, "correct the subject in one of them");
   }
   return places;
 }
@@ -92,6 +65,67 @@ class PairFinder {
   std::vector<Entry> entries_;
 };
 
+std::string entry_name(const Pairs& pairs, std::uint32_t entry) {
+  if (!pairs.has_sample_ids())
+    return pairs.pair_ids.empty() ? std::to_string(entry + 1) : pairs.pair_ids[entry];
+  return fmt::format("`{}`, `{}`", pairs.probes->ids[pairs.probe[entry]],
+                     pairs.references->ids[pairs.reference[entry]]);
+}
+
+void find_entries(const Pairs& from, Alignment& alignment, const Location& where) {
+  const Pairs& to = *alignment.pairs;
+  const PairFinder finder(from, where);
+  alignment.cells.resize(to.columns());
+  tbb::parallel_for(std::uint32_t{0}, to.columns(), [&](std::uint32_t entry) {
+    alignment.cells[entry] =
+        finder.find(alignment.rows[to.probe[entry]], alignment.columns[to.reference[entry]]);
+  });
+  if (from.one_set || !from.has_sample_ids() || !to.has_sample_ids() || alignment.absent() == 0) return;
+
+  // Files need not agree on which sample of a pair comes first. But a score stands for one pair only.
+  const auto order = [](Cell cell) { return std::pair(cell.row, cell.column); };
+  auto taken = alignment.cells;
+  std::ranges::sort(taken, {}, order);
+  const auto rows = sample_places(*from.probes, *to.references, where);
+  const auto columns = sample_places(*from.references, *to.probes, where);
+  for (std::uint32_t entry = 0; entry < to.columns(); ++entry) {
+    if (alignment.cells[entry] != absent_cell) continue;
+    const Cell mirror = finder.find(rows[to.reference[entry]], columns[to.probe[entry]]);
+    if (mirror == absent_cell || std::ranges::binary_search(taken, order(mirror), {}, order)) continue;
+    alignment.cells[entry] = mirror;
+    alignment.mirrored += to.one_set ? 0 : 1;
+  }
+}
+
+}  // namespace
+
+InputError join_error(std::string_view cause, const Location& where) {
+  return InputError(
+      fmt::format("two sets of pairs cannot be joined: {}", cause), where,
+      "give both the same sample ids (`probe_id`, `reference_id`) or a `pair_id`, each pair once");
+}
+
+std::vector<std::uint32_t> sample_places(const Samples& from, const Samples& to, const Location& where) {
+  const bool by_id = !from.ids.empty() && !to.ids.empty();
+  const bool subjects = !from.subjects.empty() && !to.subjects.empty();
+  if (!by_id && !subjects) throw join_error("they have no ids in common", where);
+  const auto name_of = [&](bool old, std::uint32_t row) -> const std::string& {
+    const Samples& side = old ? from : to;
+    return by_id ? side.ids[row] : side.subjects[row];
+  };
+  if (!by_id)
+    places_by_name(
+        to.count, 0, [&](bool, std::uint32_t row) -> const std::string& { return to.subjects[row]; }, where);
+  auto places = places_by_name(from.count, to.count, name_of, where);
+  for (std::uint32_t row = 0; by_id && subjects && row < to.count; ++row) {
+    if (places[row] == no_index || from.subjects[places[row]] == to.subjects[row]) continue;
+    throw InputError(fmt::format("sample `{}` belongs to `{}` in one input and to `{}` in another",
+                                 to.ids[row], from.subjects[places[row]], to.subjects[row]),
+                     where, "correct the subject in one of them");
+  }
+  return places;
+}
+
 std::shared_ptr<const Pairs> as_list(const std::shared_ptr<const Pairs>& pairs, const Location& where) {
   constexpr std::uint64_t most_cells = 500'000'000;
   if (pairs->listed) return pairs;
@@ -109,47 +143,6 @@ std::shared_ptr<const Pairs> as_list(const std::shared_ptr<const Pairs>& pairs, 
   return narrowed(*pairs, std::move(cells)).pairs;
 }
 
-bool is_mated(const Pairs& pairs, Cell cell) {
-  if (!pairs.kinds.mated.empty()) return pairs.kinds.mated[pairs.kind_of(cell)] != 0;
-  return pairs.probes->subjects[pairs.probe_of(cell)] == pairs.references->subjects[pairs.reference_of(cell)];
-}
-
-void append_label(Labels& labels, const std::string& label) {
-  const auto place = std::find(labels.names.rbegin(), labels.names.rend(), label);
-  labels.codes.push_back(static_cast<std::uint32_t>(labels.names.rend() - place - 1));
-  if (place != labels.names.rend()) return;
-  labels.codes.back() = static_cast<std::uint32_t>(labels.names.size());
-  labels.names.push_back(label);
-}
-
-void append_attributes(Attributes& attributes, const Attributes& other, std::uint32_t row) {
-  for (auto& [name, labels] : attributes) {
-    const auto found = other.find(name);
-    append_label(labels, found != other.end() && !found->second.empty() ? found->second[row] : "");
-  }
-}
-
-/// Adds the samples of `other` that `samples` lacks, and gives each one's row.
-std::vector<std::uint32_t> append_samples(Samples& samples, const Samples& other, const Location& where) {
-  if (samples.ids.empty() != other.ids.empty() || samples.subjects.empty() != other.subjects.empty()) {
-    throw join_error("each has pairs of its own, and they name their samples differently", where);
-  }
-  const bool named = !samples.ids.empty() || !samples.subjects.empty();
-  auto places = named ? sample_places(samples, other, where) : std::vector(other.count, no_index);
-  for (std::uint32_t row = 0; row < other.count; ++row) {
-    if (places[row] != no_index) continue;
-    places[row] = static_cast<std::uint32_t>(samples.count++);
-    if (!samples.ids.empty()) samples.ids.push_back(other.ids[row]);
-    if (!samples.subjects.empty()) append_label(samples.subjects, other.subjects[row]);
-    if (!samples.rows.empty()) samples.rows.push_back(other.rows.empty() ? no_index : other.rows[row]);
-    if (!samples.paths.empty()) samples.paths.push_back(other.paths.empty() ? "" : other.paths[row]);
-    append_attributes(samples.attributes, other.attributes, row);
-  }
-  return places;
-}
-
-}  // namespace
-
 Alignment matched(const Pairs& from, std::shared_ptr<const Pairs> to, const Location& where) {
   Alignment alignment{.pairs = to, .folded = from.one_set};
   if (!(from.has_sample_ids() && to->has_sample_ids()) && !from.pair_ids.empty() && !to->pair_ids.empty()) {
@@ -163,28 +156,16 @@ Alignment matched(const Pairs& from, std::shared_ptr<const Pairs> to, const Loca
     alignment.columns = sample_places(*from.references, *to->references, where);
     if (!to->listed && !from.listed) return alignment;
     if (!to->listed) throw std::logic_error("a list cannot be aligned to a grid");
-    const PairFinder finder(from, where);
-    // One set against itself does not say which way round a pair was scored.
-    const auto swapped_rows =
-        to->one_set ? sample_places(*from.probes, *to->references, where) : alignment.rows;
-    alignment.cells.resize(to->columns());
-    tbb::parallel_for(std::uint32_t{0}, to->columns(), [&](std::uint32_t entry) {
-      const std::uint32_t probe = to->probe[entry];
-      const std::uint32_t reference = to->reference[entry];
-      Cell cell = finder.find(alignment.rows[probe], alignment.columns[reference]);
-      if (cell == absent_cell && to->one_set)
-        cell = finder.find(swapped_rows[reference], alignment.columns[probe]);
-      alignment.cells[entry] = cell;
-    });
+    find_entries(from, alignment, where);
   }
   const bool stated = from.kinds.mated.empty() ? !to->kinds.mated.empty() && from.has_subjects()
                                                : !to->kinds.mated.empty() || to->has_subjects();
   for (std::uint32_t entry = 0; stated && entry < to->columns(); ++entry) {
     const Cell cell = alignment.cells[entry];
-    if (cell.column == no_index || is_mated(from, cell) == is_mated(*to, {0, entry})) continue;
-    throw InputError(fmt::format("pair {} is mated in one input and non-mated in another",
-                                 to->pair_ids.empty() ? std::to_string(entry + 1) : to->pair_ids[entry]),
-                     where, "correct the truth in one of them");
+    if (cell.column == no_index || from.is_mated(cell) == to->is_mated({0, entry})) continue;
+    throw InputError(
+        fmt::format("pair {} is mated in one input and non-mated in another", entry_name(*to, entry)), where,
+        "correct the truth in one of them");
   }
   return alignment;
 }
@@ -198,43 +179,6 @@ Alignment within(const std::shared_ptr<const Pairs>& pairs, const Pairs& list, c
                                   : Cell{found.pairs->probe[entry], found.pairs->reference[entry]});
   }
   return narrowed(*pairs, std::move(cells));
-}
-
-std::shared_ptr<const Pairs> united(const std::shared_ptr<const Pairs>& first,
-                                    const std::shared_ptr<const Pairs>& second, const Location& where) {
-  if (first == second) return first;
-  if (!first->listed && !second->listed && matched(*first, second, where).absent() == 0) return first;
-  auto base = as_list(first, where);
-  const auto other = as_list(second, where);
-  const Alignment found = matched(*base, other, where);
-  if (found.absent() == 0) return base;
-
-  auto both = std::make_shared<Pairs>(*base);
-  auto probes = std::make_shared<Samples>(*base->probes);
-  auto references = base->one_set ? probes : std::make_shared<Samples>(*base->references);
-  const auto probe_rows = append_samples(*probes, *other->probes, where);
-  const auto reference_rows = append_samples(*references, *other->references, where);
-  both->probes = probes;
-  both->references = references;
-  both->kind.resize(base->columns());
-  if (base->kind.empty()) std::ranges::fill(both->kind, 0);
-  std::map<std::pair<std::uint32_t, bool>, std::uint32_t> kinds;
-  for (Cell cell{0, 0}; cell.column < other->columns(); ++cell.column) {
-    if (found.cells[cell.column].column != no_index) continue;
-    const auto [kind, added] =
-        kinds.try_emplace({other->kind_of(cell), is_mated(*other, cell)}, both->kinds.count);
-    if (added) {
-      ++both->kinds.count;
-      if (!both->kinds.mated.empty()) both->kinds.mated.push_back(kind->first.second ? 1 : 0);
-      append_attributes(both->kinds.attributes, other->kinds.attributes, other->kind_of(cell));
-    }
-    both->probe.push_back(probe_rows[other->probe_of(cell)]);
-    both->reference.push_back(reference_rows[other->reference_of(cell)]);
-    both->kind.push_back(kind->second);
-    if (!both->pair_ids.empty())
-      both->pair_ids.push_back(other->pair_ids.empty() ? "" : other->pair_ids[cell.column]);
-  }
-  return both;
 }
 
 }  // namespace matchbench

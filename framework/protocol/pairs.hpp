@@ -44,6 +44,11 @@ struct Pairs {
   std::uint32_t kind_of(Cell cell) const { return kind.empty() ? 0 : kind[cell.column]; }
   bool has_subjects() const { return !probes->subjects.empty() && !references->subjects.empty(); }
   bool has_sample_ids() const { return !probes->ids.empty() && !references->ids.empty(); }
+  /// Given subjects or stated truth.
+  bool is_mated(Cell cell) const {
+    if (!kinds.mated.empty()) return kinds.mated[kind_of(cell)] != 0;
+    return probes->subjects[probe_of(cell)] == references->subjects[reference_of(cell)];
+  }
 };
 
 }  // namespace matchbench

@@ -21,12 +21,16 @@ std::vector<std::uint8_t> roles_from(const std::vector<bool>& in_development) {
 
 }  // namespace
 
+std::uint32_t subject_fingerprint(const std::string& subject) {
+  return static_cast<std::uint32_t>(mb::subseed(0, subject));
+}
+
 Roster::Roster(std::shared_ptr<const Pairs> pairs, std::span<const AttributeName> yoke, const Split& split,
                std::uint64_t seed)
     : pairs_(std::move(pairs)),
       seed_(seed),
       stated_(!pairs_->kinds.mated.empty()),
-      unconditional_(yoke.empty() && split.empty()),
+      unconditional_(yoke.empty() && split.empty() && split.withheld.empty()),
       kind_roles_(pairs_->kinds.count, any_role) {
   for (auto [side, samples] :
        {std::pair(&probes, pairs_->probes.get()), std::pair(&references, pairs_->references.get())}) {
@@ -44,6 +48,7 @@ Roster::Roster(std::shared_ptr<const Pairs> pairs, std::span<const AttributeName
   if (pairs_->has_subjects()) number_subjects();
   apply_yoke(yoke);
   if (!split.empty()) apply_split(split);
+  if (!split.withheld.empty() && !subjects.empty()) withhold(split.withheld);
 }
 
 void Roster::number_subjects() {
@@ -108,6 +113,15 @@ void Roster::apply_split(const Split& split) {
       std::ranges::transform(side->subjects, side->roles.begin(), [&](std::uint32_t subject) {
         return drawn_role(mb::subseed(seed_, subjects[subject]), split.share);
       });
+    }
+  }
+}
+
+void Roster::withhold(std::span<const std::uint32_t> fingerprints) {
+  for (Side* side : {&probes, &references}) {
+    for (std::size_t row = 0; row < side->roles.size(); ++row) {
+      if (std::ranges::binary_search(fingerprints, subject_fingerprint(subjects[side->subjects[row]])))
+        side->roles[row] &= developed;
     }
   }
 }

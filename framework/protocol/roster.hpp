@@ -15,9 +15,13 @@ namespace matchbench {
 struct Split {
   Condition development;
   double share = 0;
+  std::vector<std::uint32_t> withheld;  ///< Sorted fingerprints of subjects that are not evaluated either.
 
   bool empty() const { return development.empty() && share == 0; }
 };
+
+/// Stands for a subject in a fitted model's file.
+std::uint32_t subject_fingerprint(const std::string& subject);
 
 /// A pair has the role that its two sides and its kind agree on, or none: a subject is never on both
 /// sides of the split.
@@ -81,6 +85,7 @@ class Roster {
   void number_subjects();
   void apply_yoke(std::span<const AttributeName> yoke);
   void apply_split(const Split& split);
+  void withhold(std::span<const std::uint32_t> fingerprints);
 
   std::shared_ptr<const Pairs> pairs_;
   std::uint64_t seed_;

@@ -31,6 +31,16 @@ Labels Labels::of(std::span<const std::string> texts) {
 
 Labels Labels::subset(std::span<const std::uint32_t> rows) const { return {names, rows_of(codes, rows)}; }
 
+void Labels::append(const Labels& other, std::span<const std::uint32_t> rows) {
+  std::unordered_map<std::string, std::uint32_t> code_of;
+  for (const auto& name : names) code_of.emplace(name, code_of.size());
+  for (const auto row : rows) {
+    const auto [entry, added] = code_of.try_emplace(row < other.codes.size() ? other[row] : "", names.size());
+    if (added) names.push_back(entry->first);
+    codes.push_back(entry->second);
+  }
+}
+
 Samples Samples::subset(std::span<const std::uint32_t> chosen) const {
   Samples part{chosen.size(),          rows_of(ids, chosen),      subjects.subset(chosen), {},
                rows_of(paths, chosen), rows_of(contents, chosen), rows_of(rows, chosen)};

@@ -90,9 +90,11 @@ void BatchRun::evaluate(const Units* units, Evaluation& evaluation,
   find_figures(again, units);
 
   constexpr std::uint64_t density_pairs = 100000;
+  const bool only_tails =
+      std::ranges::any_of(all_, [](const Counted* counted) { return !counted->demand.sampled; });
   const auto non_mated =
       spread_cells(cohorts.roster(), evaluated, Truth::non_mated, cohorts.cohorts()[Cohorts::all].non_mated,
-                   context_->machine.report ? density_pairs : 0);
+                   context_->machine.report && only_tails ? density_pairs : 0);
   for (Counted* counted : all_) findings[counted->system->name];
   tbb::parallel_for_each(all_, [&](Counted* counted) {
     findings.at(counted->system->name).datasets = datasets(*evaluated_.at(counted), non_mated);

@@ -65,11 +65,11 @@ struct DensityBins {
     count = static_cast<std::size_t>((high - origin) / width) + 2;
   }
 
-  void add(std::vector<double>& bins, double score) const {
+  void add(std::vector<double>& bins, double score, double weight = 1) const {
     const double place = (score - origin) / width;
     // The last bin holds all the scores, for the total.
-    if (!std::isnan(score)) bins[count] += 1;
-    if (place >= 0 && place < static_cast<double>(count)) bins[static_cast<std::size_t>(place)] += 1;
+    if (!std::isnan(score)) bins[count] += weight;
+    if (place >= 0 && place < static_cast<double>(count)) bins[static_cast<std::size_t>(place)] += weight;
   }
 
   std::vector<double> density(std::vector<double> bins) const {
@@ -79,6 +79,28 @@ struct DensityBins {
     return bins;
   }
 };
+
+/// By cohort: its own kept pairs where those reach the bottom, else its share of the `spread` cells.
+std::vector<std::vector<double>> bin_non_mated(const Cohorts& cohorts, const Counted& counted,
+                                               const DensityBins& bins, std::span<const Cell> spread) {
+  std::vector<std::vector<double>> binned(cohorts.cohorts().size(), std::vector<double>(bins.count + 1));
+  if (counted.demand.sampled) {
+    for (const auto cohort : drawn_cohorts(cohorts)) {
+      for_each_stretch(counted.rocs[cohort].bands(),
+                       [&](std::span<const KeyedPair> pairs, std::uint64_t thinning) {
+                         for (const auto& pair : pairs)
+                           bins.add(binned[cohort], score_of(pair.key), static_cast<double>(thinning));
+                       });
+    }
+    return binned;
+  }
+  const auto scores = pick_similarities(*counted.system->source, counted.system->sign, spread);
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    cohorts.for_each_cohort(spread[i], evaluated,
+                            [&](std::uint32_t cohort) { bins.add(binned[cohort], scores[i]); });
+  }
+  return binned;
+}
 
 }  // namespace
 
@@ -148,18 +170,13 @@ void add_density_datasets(const Cohorts& cohorts, const Counted& counted, std::s
   const DensityBins bins(counted.anchor);
   if (bins.count == 0) return;
   const double sign = counted.system->sign;
-  std::vector<std::vector<double>> sampled(cohorts.cohorts().size(), std::vector<double>(bins.count + 1));
-  const auto scores = pick_similarities(*counted.system->source, sign, non_mated);
-  for (std::size_t i = 0; i < scores.size(); ++i) {
-    cohorts.for_each_cohort(non_mated[i], evaluated,
-                            [&](std::uint32_t cohort) { bins.add(sampled[cohort], scores[i]); });
-  }
+  const auto binned = bin_non_mated(cohorts, counted, bins, non_mated);
   for (const auto cohort : drawn_cohorts(cohorts)) {
     if (cohort == cohorts.development()) continue;
     std::vector<double> mated(bins.count + 1);
     for (const auto& pair : counted.anchor.mated[cohort]) bins.add(mated, score_of(pair.key));
     Dataset dataset = cohort_dataset("density", cohorts, counted, cohort);
-    dataset.numbers = {{"mated", bins.density(mated)}, {"non_mated", bins.density(sampled[cohort])}};
+    dataset.numbers = {{"mated", bins.density(mated)}, {"non_mated", bins.density(binned[cohort])}};
     for (std::size_t bin = 0; bin < bins.count; ++bin) {
       dataset.numbers["score"].push_back(sign *
                                          (bins.origin + (static_cast<double>(bin) + 0.5) * bins.width));

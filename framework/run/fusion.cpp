@@ -10,6 +10,7 @@
 #include "protocol/spread.hpp"
 #include "run/fused_source.hpp"
 #include "run/fusion_model.hpp"
+#include "run/recorded.hpp"
 
 namespace matchbench {
 namespace {
@@ -17,10 +18,45 @@ namespace {
 constexpr double default_held_out = 0.3;
 constexpr std::uint64_t default_fit_pairs = 100000;
 
+using Fingerprints = std::vector<std::uint32_t>;
+
+void sort_distinct(Fingerprints& subjects) {
+  std::ranges::sort(subjects);
+  subjects.erase(std::ranges::unique(subjects).begin(), subjects.end());
+}
+
+Fingerprints evaluated_subjects(const Roster& roster) {
+  if (roster.subjects.empty()) return {};
+  const Pairs& pairs = roster.pairs();
+  std::vector<bool> seen(roster.subjects.size());
+  for (std::uint32_t entry = 0; pairs.listed && entry < pairs.columns(); ++entry) {
+    if ((roster.status(entry).role & evaluated) == 0) continue;
+    seen[roster.probes.subjects[pairs.probe[entry]]] = true;
+    seen[roster.references.subjects[pairs.reference[entry]]] = true;
+  }
+  for (const Side* side : {&roster.probes, &roster.references}) {
+    for (std::size_t row = 0; !pairs.listed && row < side->roles.size(); ++row) {
+      if ((side->roles[row] & evaluated) != 0) seen[side->subjects[row]] = true;
+    }
+  }
+  Fingerprints subjects;
+  for (std::size_t subject = 0; subject < seen.size(); ++subject) {
+    if (seen[subject]) subjects.push_back(subject_fingerprint(roster.subjects[subject]));
+  }
+  sort_distinct(subjects);
+  return subjects;
+}
+
+Fingerprints common_subjects(const Fingerprints& some, const Fingerprints& others) {
+  Fingerprints common;
+  std::ranges::set_intersection(some, others, std::back_inserter(common));
+  return common;
+}
+
 struct Calibration {
   std::vector<Cell> cells;
   std::vector<std::uint8_t> mated;
-  std::vector<std::uint32_t> subjects;
+  Fingerprints subjects;
 };
 
 /// A rule that learns gets mated and non-mated pairs in equal numbers, as far as there are enough.
@@ -62,14 +98,12 @@ Calibration choose_calibration(const SystemSpec& spec, const Cohorts& cohorts, b
       calibration.subjects.push_back(subject_fingerprint(roster.subjects[subject]));
     }
   }
-  std::ranges::sort(calibration.subjects);
-  calibration.subjects.erase(std::ranges::unique(calibration.subjects).begin(), calibration.subjects.end());
+  sort_distinct(calibration.subjects);
   return calibration;
 }
 
 /// Refuses a model that was fitted for something else than `wanted` describes.
-FusionModel reuse_model(const SystemSpec& spec, const FusionModel& wanted, const Roster& roster,
-                        Results& results) {
+FusionModel reuse_model(const SystemSpec& spec, const FusionModel& wanted) {
   const std::string& path = std::get<FusionSpec>(spec.source).model;
   FusionModel model = read_fusion_model(path);
   const auto moved = [&](const std::string& name) {
@@ -82,27 +116,34 @@ FusionModel reuse_model(const SystemSpec& spec, const FusionModel& wanted, const
         fmt::format("the model was fitted for fusion `{}` of {}", model.fusion, join(model.inputs, ", ")),
         spec.where, "use that rule on such inputs, in that order and with the same `distance`, or fit again");
   }
-  std::ranges::sort(model.learned_from);
-  std::vector<bool> known(roster.subjects.size());
-  for (const Side* side : {&roster.probes, &roster.references}) {
-    for (std::size_t row = 0; !known.empty() && row < side->subjects.size(); ++row) {
-      const auto fingerprint = subject_fingerprint(roster.subjects[side->subjects[row]]);
-      if ((side->roles[row] & evaluated) != 0 &&
-          std::ranges::binary_search(model.learned_from, fingerprint)) {
-        known[side->subjects[row]] = true;
-      }
-    }
-  }
-  if (const auto count = std::ranges::count(known, true); count > 0) {
-    results.warnings.push_back(
-        fmt::format("`{}` learned from the labels of {} subjects whose ids are also evaluated here. If they "
-                    "are the same people, "
-                    "its figures are optimistic: keep them out with `development`.",
-                    spec.name, with_commas(count)));
-  }
-  results.remarks.push_back(
-      fmt::format("`{}` reuses a fit made on {} pairs.", spec.name, with_commas(model.pairs)));
+  sort_distinct(model.learned_from);
   return model;
+}
+
+/// The evaluated subjects that a reused model learned from.
+Fingerprints familiar_subjects(const SystemSpec& spec, const FusionModel& model, const Roster& roster) {
+  const Fingerprints present = evaluated_subjects(roster);
+  Fingerprints familiar = common_subjects(present, model.learned_from);
+  if (familiar.empty() || familiar.size() < present.size()) return familiar;
+  throw InputError(
+      fmt::format("the model of `{}` learned from every subject that is evaluated here", spec.name),
+      spec.where, "evaluate it on other people; if these are other people with the same ids, rename them");
+}
+
+void describe_reuse(const System& system, const FusionModel& model, std::size_t familiar, bool learned,
+                    Results& results) {
+  results.remarks.push_back(
+      fmt::format("`{}` reuses a fit made on {} pairs.", system.name, with_commas(model.pairs)));
+  if (familiar > 0) {
+    results.warnings.push_back(fmt::format(
+        "`{}` is not evaluated on the {} subjects whose ids are among those that its model learned from.",
+        system.name, with_commas(familiar)));
+  } else if (learned && (model.learned_from.empty() || !system.pairs->has_subjects())) {
+    results.warnings.push_back(
+        fmt::format("Without subject ids, nothing shows that `{}` learned from other people than it is "
+                    "evaluated on. If they are the same, its figures are optimistic.",
+                    system.name));
+  }
 }
 
 std::vector<FusedSource::Input> joined_inputs(const SystemSpec& spec, std::span<const System> inputs,
@@ -113,64 +154,97 @@ std::vector<FusedSource::Input> joined_inputs(const SystemSpec& spec, std::span<
     if (input.pairs == pairs) continue;
     const auto alignment = std::make_shared<Alignment>(matched(*input.pairs, pairs, spec.where));
     joined.back().source = aligned(input.source, alignment);
-    if (const std::uint64_t absent = alignment->absent(); absent > 0) {
-      results.warnings.push_back(
-          fmt::format("`{}` lacks {} of the pairs that `{}` fuses; they count as failed inputs.", input.name,
-                      with_commas(absent), spec.name));
-    }
+    if (alignment->mirrored > 0)
+      results.remarks.push_back(mirror_remark(input.name, *alignment, "`" + spec.name + "`"));
+    const std::uint64_t absent = alignment->absent();
+    if (absent == 0) continue;
+    results.warnings.push_back(
+        fmt::format("`{}` lacks {} of the pairs that `{}` fuses; they count as failed inputs. `pairs.list` "
+                    "can narrow the evaluation to the pairs that all inputs have.",
+                    input.name, with_commas(absent), spec.name));
   }
   return joined;
 }
 
-std::string fit_remark(const System& system, std::uint64_t pairs, bool held_out) {
-  if (!held_out) {
-    return fmt::format("`{}` was fitted, without labels, on {} of the pairs that it is evaluated on.",
-                       system.name, with_commas(pairs));
+void describe_fit(const System& system, const FusionModel& model, const Roster& roster, bool development,
+                  Results& results) {
+  const char* source = development ? "development pairs"
+                       : system.held_out.share == 0
+                           ? "of the pairs that it is evaluated on, without their labels"
+                       : system.pairs->has_subjects()
+                           ? "pairs of subjects that are kept out of its evaluation"
+                           : "pairs that are kept out of its evaluation, though their people may recur";
+  results.remarks.push_back(
+      fmt::format("`{}` was fitted on {} {}.", system.name, with_commas(model.pairs), source));
+  if (!development || model.learned_from.empty()) return;
+  if (const auto shared = common_subjects(evaluated_subjects(roster), model.learned_from); !shared.empty()) {
+    results.warnings.push_back(
+        fmt::format("`{}` learned from {} subjects who have both development and evaluated pairs, so its "
+                    "figures are optimistic for new people. `development: {{share: {}}}` splits by subject.",
+                    system.name, with_commas(shared.size()), default_held_out));
   }
-  return fmt::format(
-      "`{}` was fitted on {} pairs of {} that are kept out of its evaluation.", system.name,
-      with_commas(pairs),
-      system.pairs->has_subjects() ? "subjects" : "a share (there are no subject ids, so people may recur)");
+}
+
+std::shared_ptr<const Pairs> fused_pairs(std::span<const System> inputs, const Location& where) {
+  auto pairs = inputs.front().pairs;
+  for (const auto& input : inputs) pairs = united(pairs, input.pairs, where);
+  for (const auto& input : inputs) pairs = completed(pairs, *input.pairs, where);
+  return pairs;
 }
 
 }  // namespace
 
-Split split_of(const Experiment& experiment, double held_out) {
-  if (experiment.development) return {experiment.development->where, experiment.development->share};
-  return {.share = held_out};
+HeldOut held_out_of(std::span<const System> systems) {
+  HeldOut all;
+  for (const auto& system : systems) {
+    all.share = std::max(all.share, system.held_out.share);
+    std::ranges::copy(system.held_out.subjects, std::back_inserter(all.subjects));
+  }
+  sort_distinct(all.subjects);
+  return all;
+}
+
+Split split_of(const Experiment& experiment, const HeldOut& held_out) {
+  if (!experiment.development) return {.share = held_out.share, .withheld = held_out.subjects};
+  return {experiment.development->where, experiment.development->share, held_out.subjects};
 }
 
 System fuse(const SystemSpec& spec, std::span<const System> inputs, const Experiment& experiment,
             const Machine& machine, Results& results) {
   const auto& fusion = std::get<FusionSpec>(spec.source);
   Instance rule(fusion.use, experiment.seed);
-  const bool learns =
-      (rule.calls<mb_fusion>().flags & MB_FUSION_LEARNS_FROM_LABELS) != 0 && fusion.model.empty();
-  System system{.name = spec.name, .pairs = inputs.front().pairs, .direction_stated = true};
-  if (learns && !experiment.development) system.held_out = default_held_out;
+  const bool learns = (rule.calls<mb_fusion>().flags & MB_FUSION_LEARNS_FROM_LABELS) != 0;
+  const bool reused = !fusion.model.empty();
+  System system{.name = spec.name,
+                .pairs = fused_pairs(inputs, spec.where),
+                .direction_stated = true,
+                .held_out = held_out_of(inputs),
+                .cached = std::ranges::any_of(inputs, &System::cached)};
+  if (learns && !reused && !experiment.development) system.held_out.share = default_held_out;
   FusionModel model{.fusion = fusion.use.plugin.name};
   for (const auto& input : inputs) {
-    system.pairs = united(system.pairs, input.pairs, spec.where);
-    system.held_out = std::max(system.held_out, input.held_out);
-    system.cached = system.cached || input.cached;
     model.inputs.push_back(input.name);
     model.distances.push_back(input.sign < 0);
   }
+  const Split split = split_of(experiment, system.held_out);
+  const auto roster = std::make_shared<Roster>(system.pairs, experiment.pairs.yoke, split, experiment.seed);
+  if (reused) model = reuse_model(spec, model);
+  const auto familiar = model.learned_from.empty() ? Fingerprints() : familiar_subjects(spec, model, *roster);
+  std::ranges::copy(familiar, std::back_inserter(system.held_out.subjects));
+  sort_distinct(system.held_out.subjects);
   if (std::ranges::any_of(inputs, [](const System& input) { return !input.source; })) return system;
 
   const auto source =
       std::make_shared<FusedSource>(std::move(rule), joined_inputs(spec, inputs, system.pairs, results));
-  const Split split = split_of(experiment, system.held_out);
-  const auto roster = std::make_shared<Roster>(system.pairs, experiment.pairs.yoke, split, experiment.seed);
-  if (fusion.model.empty()) {
+  if (reused) {
+    describe_reuse(system, model, familiar.size(), learns, results);
+  } else {
     const Cohorts cohorts(roster, {.development = !split.empty(), .memory = machine.memory});
     Calibration calibration = choose_calibration(spec, cohorts, learns, machine);
     model.text = source->fit(calibration.cells, calibration.mated);
     model.pairs = calibration.cells.size();
     model.learned_from = std::move(calibration.subjects);
-    results.remarks.push_back(fit_remark(system, model.pairs, !split.empty()));
-  } else {
-    model = reuse_model(spec, model, *roster, results);
+    describe_fit(system, model, *roster, experiment.development.has_value(), results);
   }
   source->load(model.text);
   results.attachments.push_back({"models/" + file_name(spec.name) + ".json", write_fusion_model(model)});

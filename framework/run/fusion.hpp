@@ -10,8 +10,11 @@
 
 namespace matchbench {
 
-/// The pairs that the experiment, or failing that a share of `held_out`, keeps out of the evaluation.
-Split split_of(const Experiment& experiment, double held_out);
+/// The subjects that any of `systems` learned from.
+HeldOut held_out_of(std::span<const System> systems);
+
+/// The pairs that the experiment and `held_out` keep out of the evaluation.
+Split split_of(const Experiment& experiment, const HeldOut& held_out);
 
 /// The fusion `spec` of `inputs`, on every pair that any of them holds. It is fitted, or its model is
 /// loaded, if the inputs have scores; the model is attached to `results`.

@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "matchbench/random.hpp"
 #include "store/files.hpp"
 
 namespace matchbench {
@@ -13,10 +12,6 @@ namespace {
 constexpr int model_format = 1;
 
 }  // namespace
-
-std::uint32_t subject_fingerprint(const std::string& subject) {
-  return static_cast<std::uint32_t>(mb::subseed(0, subject));
-}
 
 std::string write_fusion_model(const FusionModel& model) {
   const nlohmann::json file{{"format_version", model_format},

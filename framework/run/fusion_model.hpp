@@ -19,8 +19,6 @@ struct FusionModel {
   std::string text;  ///< The plugin's own.
 };
 
-std::uint32_t subject_fingerprint(const std::string& subject);
-
 std::string write_fusion_model(const FusionModel& model);
 FusionModel read_fusion_model(const std::string& path);
 

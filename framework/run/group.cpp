@@ -123,7 +123,7 @@ Agenda make_agenda(const Experiment& experiment, const Study& study, Registry& r
   const bool fmr_matrices =
       !experiment.metrics || std::ranges::any_of(agenda.metrics, &Metric::fills_fmr_matrix);
 
-  std::map<std::tuple<const Pairs*, double, std::vector<std::string>>, std::size_t> group_of;
+  std::map<std::tuple<const Pairs*, HeldOut, std::vector<std::string>>, std::size_t> group_of;
   std::uint64_t most_non_mated = 0;
   for (const auto& system : study.systems) {
     const Groupings groupings = groupings_for(experiment, system);

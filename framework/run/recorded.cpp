@@ -6,7 +6,6 @@
 
 #include "base/text.hpp"
 #include "formats/listing.hpp"
-#include "protocol/align.hpp"
 #include "protocol/grouping.hpp"
 #include "run/stages.hpp"
 
@@ -66,17 +65,16 @@ Alignment meeting_conditions(const Pairs& pairs, const PairsSpec& spec) {
   return restricted(pairs, spec.probe, spec.reference, spec.where);
 }
 
+bool has_repeats(const ScoresRequest& request) { return !request.scale.empty() || request.keep_repeats; }
+
 /// How a file's pairs become the evaluated ones; null if they are the same.
 std::shared_ptr<const Alignment> selection(const Experiment& experiment, const InputContext& context,
                                            const std::shared_ptr<const Pairs>& pairs,
                                            const ScoresRequest& request) {
   if (context.list) {
-    const bool repeats = !request.scale.empty() || request.keep_repeats;
-    if (repeats) return std::make_shared<Alignment>(within(pairs, *context.list, request.where));
+    if (has_repeats(request)) return std::make_shared<Alignment>(within(pairs, *context.list, request.where));
     Alignment found = matched(*pairs, context.list, request.where);
     if (has_truth(*context.list)) return std::make_shared<Alignment>(std::move(found));
-    // A list of names alone leaves truth and attributes to the scores.
-    if (found.absent() == 0) return std::make_shared<Alignment>(narrowed(*pairs, std::move(found.cells)));
     throw InputError(fmt::format("there is no score for {} of the listed pairs", with_commas(found.absent())),
                      request.where, "to count them as failures, give the list a `mated` column");
   }
@@ -86,12 +84,12 @@ std::shared_ptr<const Alignment> selection(const Experiment& experiment, const I
 
 void report_absent(const std::string& system, const Alignment& alignment, const Location& where,
                    InputContext& context) {
+  if (alignment.mirrored > 0) context.remarks.push_back(mirror_remark(system, alignment, "the list"));
   const std::uint64_t absent = alignment.absent();
   if (absent == 0) return;
   if (absent == alignment.pairs->columns()) {
-    throw InputError(
-        fmt::format("`{}` has a score for none of the listed pairs", system), where,
-        "the list and the scores must use the same ids, with probe and reference in the same order");
+    throw InputError(fmt::format("`{}` has a score for none of the listed pairs", system), where,
+                     "the list and the scores must use the same ids");
   }
   context.warnings.push_back(
       fmt::format("`{}` has no score for {} of the listed pairs; they count as failed comparisons.", system,
@@ -99,6 +97,13 @@ void report_absent(const std::string& system, const Alignment& alignment, const 
 }
 
 }  // namespace
+
+std::string mirror_remark(const std::string& system, const Alignment& alignment, const std::string& other) {
+  return fmt::format(
+      "`{}` has {} pairs only with probe and reference the other way round than {} has them; those scores "
+      "are used.",
+      system, with_commas(alignment.mirrored), other);
+}
 
 InputContext read_context(const Experiment& experiment) {
   InputContext context{.request = experiment.samples};
@@ -131,6 +136,11 @@ std::vector<System> read_recorded_systems(const Experiment& experiment, InputCon
     for (const auto& [name, where] : used_attributes(experiment))
       refuse_unknown_attribute(name, where, context);
   }
+  for (std::size_t i = 0; i < systems.size(); ++i) {
+    add_bands(experiment.bands, *recorded[i].pairs);
+    if (context.list && !has_repeats(requests[i]))
+      context.list = completed(context.list, *recorded[i].pairs, requests[i].where);
+  }
   // Only now, because ratings may name any pair of the whole list.
   if (context.list && has_conditions(experiment.pairs))
     context.list = meeting_conditions(*context.list, experiment.pairs).pairs;
@@ -138,10 +148,7 @@ std::vector<System> read_recorded_systems(const Experiment& experiment, InputCon
   std::map<const Pairs*, std::shared_ptr<const Alignment>> selections;
   for (std::size_t i = 0; i < systems.size(); ++i) {
     const auto [entry, added] = selections.try_emplace(recorded[i].pairs.get());
-    if (added) {
-      add_bands(experiment.bands, *recorded[i].pairs);
-      entry->second = selection(experiment, context, recorded[i].pairs, requests[i]);
-    }
+    if (added) entry->second = selection(experiment, context, recorded[i].pairs, requests[i]);
     const auto& alignment = entry->second;
     System& system = systems[i];
     if (alignment) report_absent(system.name, *alignment, requests[i].where, context);

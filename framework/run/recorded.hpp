@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "experiment/experiment.hpp"
+#include "protocol/align.hpp"
 #include "run/study.hpp"
 
 namespace matchbench {
@@ -14,6 +15,9 @@ InputContext read_context(const Experiment& experiment);
 
 /// The systems whose scores or ratings are in files.
 std::vector<System> read_recorded_systems(const Experiment& experiment, InputContext& context);
+
+/// Says that `system` holds some pairs the other way round than `other` does.
+std::string mirror_remark(const std::string& system, const Alignment& alignment, const std::string& other);
 
 /// What a matcher scores: the pair list, else the pairs of the first table of scores, else all pairs.
 std::shared_ptr<const Pairs> pairs_to_match(const Experiment& experiment, const InputContext& context,

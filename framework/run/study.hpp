@@ -10,6 +10,14 @@
 
 namespace matchbench {
 
+/// The subjects that a system learned from, and so is not evaluated on.
+struct HeldOut {
+  double share = 0;                     ///< Drawn by the seed.
+  std::vector<std::uint32_t> subjects;  ///< Those of a reused model, as sorted fingerprints.
+
+  auto operator<=>(const HeldOut&) const = default;
+};
+
 struct System {
   std::string name;
   std::shared_ptr<const Pairs> pairs;
@@ -17,8 +25,8 @@ struct System {
   double sign = 1;                        ///< Similarity = sign x score.
   bool direction_stated = false;          ///< If not, an AUC far below one half stops the run.
   double decision_threshold = undefined;  ///< Its own, as for ratings.
-  double held_out = 0;                    ///< The share of subjects it learned from and is not evaluated on.
-  bool cached = false;                    ///< Whether its scores come from a matcher's cached tiles.
+  HeldOut held_out;
+  bool cached = false;  ///< Whether its scores come from a matcher's cached tiles.
 };
 
 struct Study {

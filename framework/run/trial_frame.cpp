@@ -179,7 +179,7 @@ TrialFrame trial_frame(const TrialSpec& spec, const Experiment& experiment, cons
   TrialFrame frame;
   std::vector<Judge> judges = aligned_judges(spec, study, frame.pairs);
   // No trial may show a subject that any system learned from.
-  const Split split = split_of(experiment, std::ranges::max(study.systems, {}, &System::held_out).held_out);
+  const Split split = split_of(experiment, held_out_of(study.systems));
   const Roster roster(frame.pairs, experiment.pairs.yoke, split, experiment.seed);
   set_judges_thresholds(judges, roster, spec.fmr);
   auto pools = fill_trial_pools(spec, judges, roster, frame.strata);
