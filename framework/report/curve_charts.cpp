@@ -34,10 +34,10 @@ Chart det_figure(const ResultsView& view, const LineSet& set) {
     auto& trace =
         figure.traces.emplace_back(line_trace(line, *curve, {"fmr", "fnmr", "fnmr_low", "fnmr_high"}));
     std::erase_if(trace.points, [](const Point& point) { return !(point.x > 0) || std::isnan(point.y); });
-    // With no errors left, the interval is only a bound from the number of subjects, and an earlier one is
-    // tighter.
+    // With no errors left, the interval is only a bound from the number of subjects, which would flood the
+    // figure.
     for (auto& point : trace.points) {
-      if (point.y == 0 && trace.points[0].y > 0) point.low = point.high = undefined;
+      if (point.y == 0) point.low = point.high = undefined;
     }
     trace.thin_below = 30 / pairs;
     most_pairs = std::max(most_pairs, pairs);

@@ -16,10 +16,12 @@ constexpr std::size_t most_heat_cells = 10'000;
 void fit_dot_axis(Chart& figure) {
   std::vector<double> values;
   std::vector<double> ends;
+  std::vector<double> highs;
   for (const auto& trace : figure.traces) {
     const auto& point = trace.points[0];
     values.push_back(point.x);
     ends.insert(ends.end(), {point.x, std::max(point.low, point.x / 10), point.high});
+    highs.push_back(std::isnan(point.high) ? point.x : point.high);
   }
   if (!figure.x.percent || values.empty()) return;
   const auto [least, most] = std::ranges::minmax(values);
@@ -28,6 +30,10 @@ void fit_dot_axis(Chart& figure) {
     fit_axis(figure.x, ends);
   } else if (least < most / 2 || most == 0) {
     figure.x.low = 0;
+    // The bar of a cohort of a few people would squeeze all the others into a corner.
+    std::ranges::sort(highs);
+    const double reach = 2 * std::max(most, highs[(highs.size() - 1) / 4]);
+    if (most > 0 && highs.back() > 2 * reach) figure.x.high = reach;
   }
 }
 
@@ -72,7 +78,8 @@ bool says_nothing_on_all_pairs(const ResultsView& view, Measure measure) {
 Chart fmr_matrix(const ResultsView& view, const std::string& system, const GroupingInfo& grouping,
                  Measure measure) {
   Chart figure{.name = fmt::format("fmr-matrix-{}-{}", system, grouping.name),
-               .title = fmt::format("{}: {}", system, measure_label(measure)),
+               .title = fmt::format("{}: {}", system,
+                                    replaced(measure_label(measure), " (set on the development split)", "")),
                .z = {"FMR", Scale::log, true}};
   Trace cells{.name = system, .mark = Mark::cells, .in_key = false};
   std::vector<double> rates;
@@ -126,7 +133,8 @@ Html dot_charts(const ResultsView& view, FigureList& figures, const LineSet& row
   return figures.add("Side by side",
                      view.results().replicates == 0
                          ? "No intervals were computed, so a difference here may be chance."
-                         : "Bars are intervals. Whether two overlap is not a test of their difference.",
+                         : "Bars are intervals, and one that reaches the edge may go beyond it. Whether two "
+                           "overlap is not a test of their difference.",
                      std::move(list));
 }
 

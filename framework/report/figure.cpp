@@ -11,16 +11,15 @@
 namespace matchbench {
 
 Pen nth_pen(std::size_t index) {
-  // Six of Okabe and Ito's colours and two of Paul Tol's.
-  constexpr std::array<Pen, distinct_pens> pens{{{0x0072B2, 7},
-                                                 {0xD55E00, 5},
-                                                 {0x009E73, 9},
-                                                 {0xCC79A7, 13},
-                                                 {0xE69F00, 11},
-                                                 {0x56B4E9, 15},
-                                                 {0x882255, 6},
-                                                 {0x332288, 4}}};
-  return pens.at(index % pens.size());
+  // Six of Okabe and Ito's colours and two of Paul Tol's. Each later one was chosen to be far from all
+  // before it, and from the last seven also under simulated protanopia, deuteranopia and tritanopia.
+  constexpr std::array<std::uint32_t, 32> colours{
+      0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x882255, 0x332288,
+      0x8866EE, 0xAA0011, 0xAABB77, 0xFF5599, 0xBB9933, 0xFF88EE, 0x226655, 0x881188,
+      0x0077FF, 0x554400, 0x55CC77, 0xAAAAAA, 0xBB7733, 0xBB77CC, 0xBB1155, 0x334488,
+      0xBBAA00, 0x773300, 0xDD6666, 0x77BBBB, 0x778822, 0xBBAAFF, 0x775566, 0x6666CC};
+  constexpr std::array<int, distinct_pens> symbols{7, 5, 9, 13, 11, 15, 6, 4};
+  return {colours.at(index % colours.size()), symbols.at(index % symbols.size())};
 }
 
 std::vector<Point> dataset_points(const Dataset& dataset, std::vector<std::string> columns) {

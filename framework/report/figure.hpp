@@ -63,7 +63,7 @@ struct Chart {
   bool from_scores = true;      ///< If not, simulated scores do not make it simulated.
 };
 
-/// Colours that stay apart with any common colour blindness. They repeat after `distinct_pens`.
+/// Any `distinct_pens` in a row stay apart with any common colour blindness. Colours repeat after 32.
 Pen nth_pen(std::size_t index);
 inline constexpr std::size_t distinct_pens = 8;
 

@@ -33,6 +33,19 @@ Html accuracy_sentence(const ResultsView& view, const std::string& system, Measu
               value_text(value, measure));
 }
 
+/// Those with the figure that were evaluated on other pairs than `leader`, and so not ranked with it.
+std::vector<std::string> unranked_systems(const ResultsView& view, const std::string& leader,
+                                          Measure measure) {
+  auto systems = view.systems();
+  std::erase_if(systems, [&](const std::string& system) {
+    const auto same = [&](const char* pairs) {
+      return view.value(system, "all", "counts", pairs) == view.value(leader, "all", "counts", pairs);
+    };
+    return view.find(system, "all", measure) == nullptr || (same("mated") && same("non_mated"));
+  });
+  return systems;
+}
+
 Html leader_finding(const ResultsView& view, Measure measure) {
   for (const auto* best :
        view.datasets("best", {{"metric", measure.metric->name}, {"output", measure.output->name}})) {
@@ -45,7 +58,10 @@ Html leader_finding(const ResultsView& view, Measure measure) {
         : lead.value == 0 ? html("It is level with {}.", rival)
         : std::isnan(lead.low) ? html("It comes first, before {}, but that lead was not tested.", rival)
                                : html("It comes first, but the data cannot resolve its lead over {}.", rival);
-    return finding("Accuracy", html("{} {}", accuracy_sentence(view, leader, measure), verdict),
+    return finding("Accuracy",
+                   html("{} {}{}", accuracy_sentence(view, leader, measure), verdict,
+                        around(listed(unranked_systems(view, leader, measure)),
+                               " Not ranked, because their pairs differ: {}.")),
                    html("{} Among the systems with this figure on the same pairs, it leads by {}.",
                         evidence_text(view, leader, measure), difference_text(lead, measure)));
   }
@@ -127,15 +143,17 @@ Html unresolved_gap(const ResultsView& view, const std::string& grouping,
                     const std::vector<ClearestGap>& gaps) {
   const auto& gap = gaps[0];
   const auto systems = systems_with(view, gaps);
-  return finding("Unresolved",
-                 html("{} cannot resolve a gap by {} for {}. That does not show that there is none.",
-                      view.results().comparisons.empty()
-                          ? "The data"
-                          : "A search of all gaps, which is stricter than the comparisons above,",
-                      grouping, listed(systems)),
-                 html("For {}, {} is {}: a gap of {}{}.", gap.system, measure_label(gap.measure),
-                      gap_sides(view, gap), difference_text(gap.difference, gap.measure),
-                      gap.difference.low > 0 ? ", which could be chance among the many gaps examined" : ""));
+  return finding(
+      "Unresolved",
+      html("{} cannot resolve a gap by {} for {}. That does not show that there is none.",
+           view.results().comparisons.empty()
+               ? "The data"
+               : "A search of all gaps, which is stricter than the comparisons above,",
+           grouping,
+           systems.size() > 2 && systems == view.systems() ? "any of the systems" : listed(systems)),
+      html("For {}, {} is {}: a gap of {}{}.", gap.system, measure_label(gap.measure), gap_sides(view, gap),
+           difference_text(gap.difference, gap.measure),
+           gap.difference.low > 0 ? ", which could be chance among the many gaps examined" : ""));
 }
 
 void add_grouping_findings(const ResultsView& view, const GroupingInfo& grouping, Html& items,

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "report/folder.hpp"
 #include "report/page.hpp"
@@ -69,7 +70,13 @@ void redraw_report(const std::string& folder) {
                      "name the output folder of an earlier run");
   }
   check_replaceable(folder, {"report.html"});
-  replace_files(folder, report_files(results_from_json(read_whole_file(file), file)), {}, "figures/");
+  const Results results = results_from_json(read_whole_file(file), file);
+  if (!results.metrics.empty() && std::ranges::count(results.datasets, "thresholds", &Dataset::kind) == 0) {
+    log(LogLevel::warning,
+        "these results hold no curves, as after --no-report; for those, run the folder's experiment.yaml "
+        "again");
+  }
+  replace_files(folder, report_files(results), {}, "figures/");
 }
 
 }  // namespace matchbench

@@ -2,9 +2,11 @@
 
 #include <fmt/compile.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <type_traits>
+#include <unordered_set>
 
 #include "base/error.hpp"
 
@@ -56,6 +58,26 @@ void each_json_field(Record& item, const Field& field) {
     field("datasets", item.datasets), field("attachments", item.attachments);
     field("experiment", item.experiment), field("files", item.files), field("versions", item.versions);
   }
+}
+
+/// The cells of FMR matrices can be nearly all of the rows. Where one has no mated pair, its figures of mated
+/// pairs say nothing, and its threshold is that of `all`.
+std::vector<MetricRow> telling_rows(const Results& results) {
+  std::unordered_set<std::string_view> cells;
+  for (const auto& grouping : results.groupings) {
+    if (grouping.crossed) cells.insert(grouping.cohorts.begin(), grouping.cohorts.end());
+  }
+  constexpr std::array<std::string_view, 5> idle{"failed_mated", "fnmr", "tmr", "false_non_matches",
+                                                 "threshold"};
+  std::vector<MetricRow> rows;
+  bool unmated_cell = false;
+  for (const auto& row : results.metrics) {
+    // A cohort's rows start with this one.
+    if (row.metric == "counts" && row.output == "mated") unmated_cell = row.estimate.value == 0;
+    if (!unmated_cell || std::ranges::count(idle, row.output) == 0 || !cells.contains(row.cohort))
+      rows.push_back(row);
+  }
+  return rows;
 }
 
 /// Appends directly, as building a document first would cost more than a small run does.
@@ -136,7 +158,7 @@ std::string results_to_json(const Results& results) {
   std::string out = fmt::format("{{\"format_version\": {}", results_format);
   each_json_field(results, [&](std::string_view key, const auto& content) {
     out += fmt::format(",\n \"{}\": ", key);
-    append_json(out, content);
+    key == "metrics" ? append_json(out, telling_rows(results)) : append_json(out, content);
   });
   return out += "\n}\n";
 }

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t terminal_width = 110;
 constexpr std::size_t most_summary_rows = 48;
+constexpr std::ptrdiff_t most_grid_lines = 100;
 
 using TerminalRows = std::vector<std::vector<std::string>>;
 
@@ -79,13 +80,22 @@ class TerminalCells {
 /// Systems with cohorts.
 using SummaryPlaces = std::vector<std::pair<std::string, std::string>>;
 
+std::string column_title(Measure measure) {
+  const auto& [metric, output] = measure;
+  return metric->name == output->name ? metric->name : metric->name + '.' + output->name;
+}
+
+/// Figures that only a few of the places have stand in a table of their own.
 std::string terminal_metrics(const ResultsView& view, const SummaryPlaces& places, TerminalCells& cells) {
-  TerminalRows rows{{"system", "cohort"}};
-  for (const auto& [system, cohort] : places) rows.push_back({system, cohort});
+  TerminalRows common{{"system", "cohort"}};
+  for (const auto& [system, cohort] : places) common.push_back({system, cohort});
+  TerminalRows rare = common;
   const auto add_column = [&](const std::string& title, const std::string& metric,
                               const std::string& output) {
     const auto find = [&](const auto& place) { return view.find(place.first, place.second, metric, output); };
-    if (std::ranges::none_of(places, find)) return;
+    const auto filled = std::ranges::count_if(places, find);
+    if (filled == 0) return;
+    TerminalRows& rows = 2 * filled < std::ssize(places) ? rare : common;
     rows[0].push_back(title);
     for (std::size_t row = 0; row < places.size(); ++row) {
       rows[row + 1].push_back(cells.cell(find(places[row]), view.measure(metric, output)));
@@ -96,37 +106,52 @@ std::string terminal_metrics(const ResultsView& view, const SummaryPlaces& place
     const auto any = [&](const auto& system) { return view.value(system, "all", "counts", output) > 0; };
     if (std::ranges::any_of(view.systems(), any)) add_column(output, "counts", output);
   }
-  for (const auto [metric, output] : view.measures()) {
-    const auto title = metric->name == output->name ? metric->name : metric->name + '.' + output->name;
-    add_column(title, metric->name, output->name);
-  }
-  return terminal_table(rows, 2);
+  for (const auto measure : view.measures())
+    add_column(column_title(measure), measure.metric->name, measure.output->name);
+  return terminal_table(common, 2) + terminal_table(rare, 2);
 }
 
-/// Every cohort where there is room; else only the fusions' cohorts; else none.
+/// One figure for each system and cohort, with the more numerous of the two running down.
+std::string terminal_grid(const ResultsView& view, Measure measure, TerminalCells& cells) {
+  const auto cohorts = std::span(view.cohorts()).subspan(1);
+  TerminalRows rows{{column_title(measure)}};
+  rows[0].insert(rows[0].end(), cohorts.begin(), cohorts.end());
+  for (const auto& system : view.systems()) {
+    if (view.find(system, "all", measure) == nullptr) continue;
+    auto& row = rows.emplace_back(1, system);
+    for (const auto& cohort : cohorts) row.push_back(cells.cell(view.find(system, cohort, measure), measure));
+  }
+  if (cohorts.size() <= std::max<std::size_t>(rows.size() - 1, 3)) return terminal_table(rows, 1);
+  TerminalRows turned(rows[0].size());
+  for (const auto& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) turned[column].push_back(row[column]);
+  }
+  return terminal_table(turned, 1);
+}
+
+/// A row for each system and cohort where there is room. Else the systems on all pairs, and then the most
+/// telling figures by cohort, as far as there is room for those.
 std::string terminal_systems(const ResultsView& view, TerminalCells& cells) {
   SummaryPlaces places;
   SummaryPlaces gaps;
-  int brevity = 0;
-  for (; brevity == 0 || (places.size() > most_summary_rows && brevity < 3); ++brevity) {
-    places.clear(), gaps.clear();
-    for (const auto& name : view.systems()) {
-      const auto& system = system_info(view, name);
-      const bool whole = brevity == 0 || (brevity == 1 && system.kind == "fusion");
-      for (const auto& cohort : std::span(view.cohorts()).first(whole ? view.cohorts().size() : 1)) {
-        if (view.find(system.name, cohort, "counts", "mated") != nullptr)
-          places.emplace_back(system.name, cohort);
-      }
-      for (const auto& grouping : view.results().groupings) {
-        if (whole) gaps.emplace_back(system.name, grouping.name);
-      }
+  for (const auto& system : view.systems()) {
+    for (const auto& cohort : view.cohorts()) {
+      if (view.find(system, cohort, "counts", "mated") != nullptr) places.emplace_back(system, cohort);
     }
+    for (const auto& grouping : view.results().groupings) gaps.emplace_back(system, grouping.name);
   }
+  const bool brief = places.size() > most_summary_rows && view.cohorts().size() > 1;
+  if (brief) std::erase_if(places, [](const auto& place) { return place.second != "all"; });
   auto text = terminal_metrics(view, places, cells);
-  text += terminal_metrics(view, gaps, cells);
-  return brevity > 1 && view.cohorts().size() > 1
-             ? text + "metrics.csv has every system's figures for each cohort.\n\n"
-             : text;
+  std::string grids;
+  for (const auto measure : brief ? view.featured() : std::vector<Measure>()) {
+    TerminalCells with_grid = cells;
+    const auto longer = grids + terminal_grid(view, measure, with_grid);
+    if (std::ranges::count(longer, '\n') > most_grid_lines) break;
+    grids = longer, cells = with_grid;
+  }
+  text += grids + terminal_metrics(view, gaps, cells);
+  return brief ? text + "metrics.csv has every figure for each system and cohort.\n\n" : text;
 }
 
 std::string terminal_comparisons(const Results& results, TerminalCells& cells) {

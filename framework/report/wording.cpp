@@ -101,7 +101,9 @@ std::string value_text(double value, Measure measure) {
 
 std::string interval_text(const Estimate& estimate, Measure measure) {
   if (std::isnan(estimate.low) || std::isnan(estimate.high)) return "";
-  return value_text(estimate.low, measure) + " to " + value_text(estimate.high, measure);
+  // A lower end of a string of zeros is rounded outwards.
+  const bool negligible = is_rate(measure) && estimate.low > 0 && estimate.low < estimate.high / 5000;
+  return value_text(negligible ? 0 : estimate.low, measure) + " to " + value_text(estimate.high, measure);
 }
 
 std::string counts_text(const ResultsView& view, const std::string& system, const std::string& cohort,

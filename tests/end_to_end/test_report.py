@@ -308,3 +308,18 @@ def test_a_failed_run_leaves_earlier_results_whole(bench):
         file.write("a,b,a,b,north,oops,1\n")
     bench.run(study(), report=True, status=2)
     assert contents(run.out) == before
+
+
+def test_many_cohorts_have_their_own_colours_and_their_figures_in_the_terminal(bench):
+    write_scores(bench.folder, [f"r{number:02}" for number in range(30)], people=21)
+    run = bench.run(study(intervals="none", metrics={"eer": {"metric": "eer"}}), report=True)
+    colours = dict(re.findall(r"<i style=background:#(\w+)></i>(r\d\d)<", page(run)))
+    assert len(set(colours.values())) == len(colours) == 30
+    shown = re.search(r"region=r29 +([\d.]+)% +([\d.]+)%", run.stdout).groups()
+    exact = [100 * run.metrics.value(system, "region=r29", "eer", "eer") for system in ("one", "two")]
+    assert list(map(float, shown)) == pytest.approx(exact, rel=0.005)
+
+
+def test_redrawing_results_without_curves_says_so(bench):
+    write_scores(bench.folder)
+    assert "hold no curves" in bench.command("report", bench.run(study()).out).stderr
