@@ -30,6 +30,10 @@ MB_VECTORISED inline void add_standardized(const double* scores, std::size_t cou
   for (std::size_t i = 0; i < count; ++i) sums[i] += weight * ((scores[i] - centre) / scale);
 }
 
+MB_VECTORISED inline void add_weighted(const double* scores, std::size_t count, double weight, double* sums) {
+  for (std::size_t i = 0; i < count; ++i) sums[i] += weight * scores[i];
+}
+
 /// z becomes (tanh(z / 100) + 1) / 2. Library tanh differs between processors, so this takes a Pade
 /// approximant at 1/32 of the argument and doubles the angle five times; the error is about 1e-16.
 MB_VECTORISED inline void squash(double* values, std::size_t count) {
@@ -39,7 +43,7 @@ MB_VECTORISED inline void squash(double* values, std::size_t count) {
     values[i] = values[i] < -saturated ? -saturated : values[i];
   }
   for (std::size_t i = 0; i < count; ++i) {
-    const double x = values[i] / 3200;
+    const double x = values[i] * (1.0 / 3200);
     const double square = x * x;
     double top = x * (((36 * square + 6930) * square + 270270) * square + 2027025);
     double bottom = (((square + 630) * square + 51975) * square + 945945) * square + 2027025;
@@ -103,7 +107,7 @@ class Normalizer {
     if (squashes_) {
       fold(columns, fused, start,
            [&](std::size_t input, const double* scores, double* out, std::size_t count) {
-             detail::add_standardized(scores, count, 0, 1, weights[input], out);
+             detail::add_weighted(scores, count, weights[input], out);
            });
       return;
     }
