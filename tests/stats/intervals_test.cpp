@@ -1,0 +1,27 @@
+#include "stats/intervals.hpp"
+
+#include <catch2/catch.hpp>
+
+namespace matchbench {
+
+TEST_CASE("A beta interval of whole counts is that of R's binom.test") {
+  // Every case of data/oracles/binomial_intervals.
+  const auto [errors, trials, level, low, high] = GENERATE(table<double, double, double, double, double>({
+      {0, 20, 0.95, 0, 0.168433470983085},
+      {0, 29956, 0.95, 0, 0.000123135676763206},
+      {1, 20, 0.95, 0.00126508949794981, 0.248732762772028},
+      {3, 1000, 0.95, 0.000619099931649572, 0.00874202323847828},
+      {10, 20, 0.95, 0.271957849560792, 0.728042150439208},
+      {20, 20, 0.95, 0.831566529016915, 1},
+      {20, 200256, 0.95, 6.1005545424794e-05, 0.00015424026327423},
+      {334, 3345592, 0.95, 8.94126413415855e-05, 0.000111133900886526},
+      {1470, 10000, 0.95, 0.140113185683857, 0.154093068697642},
+      {0, 1, 0.9, 0, 0.95},
+      {5, 6247500, 0.99, 1.72537573867296e-07, 2.2648657942425e-06},
+  }));
+  const Interval interval = beta_interval(errors / trials, trials, level);
+  CHECK(interval.low == Approx(low).epsilon(1e-8));
+  CHECK(interval.high == Approx(high).epsilon(1e-8));
+}
+
+}  // namespace matchbench
