@@ -10,7 +10,9 @@ namespace {
 void check_compared_cohort(const ComparedCohort& cohort, const std::string& system, const Cohorts& cohorts) {
   std::vector<std::string> known;
   for (const Cohort& each : cohorts.cohorts()) known.push_back(each.name);
-  for (const Division& division : cohorts.divisions()) known.push_back(division.grouping.name());
+  for (const Division& division : cohorts.divisions()) {
+    if (!division.grouping.attributes().empty()) known.push_back(division.grouping.name());
+  }
   if (std::ranges::count(known, cohort.name) == 0) {
     throw InputError(fmt::format("`{}` has no pair in `{}`", system, cohort.name), cohort.where,
                      suggestion(cohort.name, known));

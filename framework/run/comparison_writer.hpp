@@ -29,6 +29,8 @@ void add_plotted_estimate(Dataset& dataset, const Estimate& estimate, const Prop
 void compare_by_anova(const ComparisonWriter& out);
 void compare_stability(const ComparisonWriter& out);
 
+bool holds_ratings(const Experiment& experiment, const std::string& system);
+
 /// The attributes whose cohorts an ANOVA or a stability comparison reads for `system`.
 std::vector<AttributeName> rater_grouping(const ComparisonSpec& spec, const Experiment& experiment,
                                           const std::string& system);

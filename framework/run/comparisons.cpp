@@ -26,7 +26,11 @@ void write_contrast(const ComparisonWriter& out, const std::string& term,
     return out.figures.pair_counts(out.spec.systems.front(), cohort.name) !=
            out.figures.pair_counts(out.spec.systems.back(), cohort.name);
   };
-  if (!std::isnan(contrast.difference.value) && std::ranges::any_of(out.spec.cohorts, saw_other_pairs)) {
+  // Ratings count a pair once for each rater.
+  const bool rated = holds_ratings(out.experiment, out.spec.systems.front()) ||
+                     holds_ratings(out.experiment, out.spec.systems.back());
+  if (!rated && !std::isnan(contrast.difference.value) &&
+      std::ranges::any_of(out.spec.cohorts, saw_other_pairs)) {
     contrast.difference.note +=
         fmt::format("{}the systems' numbers of pairs differ", reason.empty() ? "" : "; ");
   }
@@ -79,8 +83,12 @@ void compare_origins(const ComparisonWriter& out) {
   const auto test = permutation_test(gaps, spec.first_group, mb::subseed(out.experiment.seed, "permutation"));
   const auto relabelings = static_cast<double>(test.relabelings);
   out.number("origin", "difference", test.difference);
-  out.row("origin", "relabelings",
-          {.value = relabelings, .note = test.exact ? "" : "a seeded sample of them"});
+  // With equal groups, swapping them gives a difference of the same size.
+  const double least_p = (2 * spec.first_group == gaps.size() ? 2 : 1) / relabelings;
+  std::string note = test.exact ? "" : "a seeded sample of them";
+  if (least_p >= 1 - out.level() - 1e-12)
+    note = fmt::format("too few systems: p cannot be below {:.3g}", least_p);
+  out.row("origin", "relabelings", {.value = relabelings, .note = note});
   out.number("origin", "as_extreme", static_cast<double>(test.as_extreme));
   out.test("origin", static_cast<double>(test.as_extreme) / relabelings);
 }

@@ -11,12 +11,10 @@
 namespace matchbench {
 namespace {
 
-/// With fewer subjects than this, the bootstrap's variance is too low and too unsure for a normal interval.
-constexpr std::uint64_t subjects_for_normal = 10;
-
 std::string why_untestable(const ContrastTerm& term) {
   if (term.figure->deviations.empty()) return fmt::format("no test, as {} has no interval", term.name);
-  if (term.figure->subjects < 2) return fmt::format("no test, as {} rests on one subject", term.name);
+  if (term.figure->subjects < 2)
+    return fmt::format("no test, as {} rests on one subject or rater", term.name);
   return {};
 }
 
@@ -41,7 +39,7 @@ double variance_unseen_by_replicates(const Figure& figure) {
 Contrast contrast_of(std::span<const ContrastTerm> terms, double level) {
   Contrast contrast{{.value = 0}};
   Estimate& difference = contrast.difference;
-  std::uint64_t subjects = subjects_for_normal;
+  std::uint64_t subjects = terms.front().figure->subjects;
   for (const ContrastTerm& term : terms) {
     const Estimate& estimate = term.figure->estimate;
     if (!std::isfinite(estimate.value))
@@ -58,20 +56,15 @@ Contrast contrast_of(std::span<const ContrastTerm> terms, double level) {
     difference.note = "no test, as the difference does not vary between replicates";
     return contrast;
   }
-  const bool few = subjects < subjects_for_normal;
+  // Drawing n subjects of n understates a variance by 1/n, and the smallest cohort's is the least sure.
   const auto df = static_cast<double>(subjects - 1);
-  contrast.standard_error = std::sqrt(few ? variance * (df + 1) / df : variance);
-  const double statistic = difference.value / contrast.standard_error;
-  const double margin =
-      contrast.standard_error * (few ? student_quantile(level, df) : normal_quantile(level));
-  contrast.p = few ? f_test_p(statistic * statistic, 1, df) : normal_p(statistic);
+  contrast.standard_error = std::sqrt(variance * (df + 1) / df);
+  const double margin = contrast.standard_error * student_quantile(level, df);
+  contrast.p = f_test_p(std::pow(difference.value / contrast.standard_error, 2), 1, df);
   difference.low = difference.value - margin;
   difference.high = difference.value + margin;
-  if (few) difference.note = fmt::format("by Student's t, as a cohort has only {} subjects", subjects);
   return contrast;
 }
-
-double simultaneous_level(double level, double intervals) { return 1 - (1 - level) / intervals; }
 
 const Figure* FigureFinder::find(const FigureKey& key) const {
   const auto found = evaluation_.figures.find(key);

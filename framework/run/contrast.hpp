@@ -23,12 +23,9 @@ struct Contrast {
   double p = undefined;  ///< Where it is undefined, `difference.note` says why.
 };
 
-/// The signed sum of the terms, with a normal interval at `level` and a two-sided p from the spread of the
+/// The signed sum of the terms, with a t interval at `level` and a two-sided p from the spread of the
 /// same sum in each replicate.
 Contrast contrast_of(std::span<const ContrastTerm> terms, double level);
-
-/// The level at which each of `intervals` intervals must stand for all to hold together at `level`.
-double simultaneous_level(double level, double intervals);
 
 /// A cohort of a grouping, with its labels still percent-encoded.
 struct LabelledFigure {

@@ -22,7 +22,7 @@ struct Figure {
   /// All figures share the replicates' weights, so sums and differences of these are paired.
   std::vector<float> deviations;
   std::uint64_t trials = 0;    ///< Of a proportion: the pairs or searches counted.
-  std::uint64_t subjects = 0;  ///< In the cohort; pairs, where there are no subject ids.
+  std::uint64_t subjects = 0;  ///< In the cohort; pairs if there are no ids; raters if fewer.
 };
 
 struct ProbeSearch {

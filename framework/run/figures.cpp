@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "run/gap_bounds.hpp"
+
 namespace matchbench {
 namespace {
 
@@ -108,6 +110,8 @@ void Figures::evaluate() {
       question.figures[output] = {
           {.value = answer.value, .note = answer.note != nullptr ? answer.note : reason}};
     }
+    question.rates.clear();
+    for (const double rate : sibling_rates(question, rocs)) question.rates.push_back({{rate}});
     for (auto& series : std::span(series_).subspan(earlier)) {
       series.keys.insert({{"system", counted_->system->name},
                           {"cohort", cohort_name(question)},

@@ -17,6 +17,7 @@ struct Question {
   std::uint32_t cohort, source;
   const Division* across = nullptr;
   std::vector<Figure> figures;  ///< One for each output.
+  std::vector<Figure> rates;    ///< What a gap across cohorts is made of; see gap_bounds.hpp.
 };
 
 /// Where a thread builds the evidence about probes.

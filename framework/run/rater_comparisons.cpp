@@ -5,16 +5,13 @@
 #include <cmath>
 #include <set>
 
+#include "base/text.hpp"
 #include "run/comparison_writer.hpp"
 #include "stats/anova.hpp"
 #include "stats/intervals.hpp"
 
 namespace matchbench {
 namespace {
-
-bool holds_ratings(const Experiment& experiment, const std::string& system) {
-  return std::ranges::find(experiment.systems, system, &SystemSpec::name)->is_ratings();
-}
 
 std::vector<LabelledFigure> figures_of_grouping(const ComparisonWriter& out, const std::string& system,
                                                 const ComparedValue& value) {
@@ -28,7 +25,6 @@ std::vector<LabelledFigure> figures_of_grouping(const ComparisonWriter& out, con
 struct RaterTable {
   std::vector<std::string> group_names, levels;
   std::vector<AnovaGroup> groups;
-  std::size_t left_out = 0;
 
   /// These two are for tables with two levels.
   std::string direction() const { return levels[0] + " minus " + levels[1]; }
@@ -37,34 +33,66 @@ struct RaterTable {
   }
 };
 
+/// One rater's group, and their figures by level where those are defined.
+struct RaterFigures {
+  std::string group;
+  std::map<std::string, double> values;
+};
+
+std::map<std::string, RaterFigures> figures_by_rater(const ComparisonWriter& out) {
+  const ComparisonSpec& spec = out.spec;
+  std::map<std::string, RaterFigures> raters;
+  for (const auto& [labels, figure] : figures_of_grouping(out, spec.systems[0], spec.value)) {
+    RaterFigures& rater = raters.try_emplace(labels[0], RaterFigures{labels[1]}).first->second;
+    if (rater.group != labels[1]) {
+      throw InputError(
+          fmt::format("rater `{}` has more than one `{}`: `{}` and `{}`", labels[0], spec.between.name,
+                      rater.group, labels[1]),
+          spec.between.where,
+          "correct the ratings, or name an attribute of raters as `between` and one of pairs as `within`");
+    }
+    if (std::isfinite(figure->estimate.value) && !labels[2].empty())
+      rater.values[labels[2]] = figure->estimate.value;
+  }
+  return raters;
+}
+
+/// Type III weighs all groups alike, so raters with no label must not become a group.
 RaterTable rater_table(const ComparisonWriter& out) {
   const ComparisonSpec& spec = out.spec;
-  std::map<std::string, std::map<std::string, std::map<std::string, double>>>
-      values;  // By group, rater, level.
-  std::map<std::string, std::string> group_of_rater;
+  const auto raters = figures_by_rater(out);
   std::set<std::string> levels;
-  for (const auto& [labels, figure] : figures_of_grouping(out, spec.systems[0], spec.value)) {
-    if (group_of_rater.emplace(labels[0], labels[1]).first->second != labels[1]) {
-      throw InputError(fmt::format("rater `{}` has more than one `{}`", labels[0], spec.between.name),
-                       spec.between.where, "`between` is an attribute of raters, and `within` one of pairs");
+  for (const auto& [name, rater] : raters) {
+    for (const auto& [level, value] : rater.values) levels.insert(level);
+  }
+  std::map<std::string, AnovaGroup> groups;
+  std::vector<std::string> left_out;
+  for (const auto& [name, rater] : raters) {
+    if (rater.group.empty() || rater.values.size() < levels.size()) {
+      left_out.push_back('`' + name + '`');
+      continue;
     }
-    auto& own = values[labels[1]][labels[0]];
-    if (!std::isfinite(figure->estimate.value)) continue;
-    own[labels[2]] = figure->estimate.value;
-    levels.insert(labels[2]);
+    auto& row = groups[spec.between.name + '=' + rater.group].emplace_back();
+    for (const auto& [level, value] : rater.values) row.push_back(value);
+  }
+  if (!left_out.empty()) {
+    constexpr std::size_t most_named = 10;
+    const std::size_t count = left_out.size();
+    left_out.resize(std::min(count, most_named));
+    if (count > most_named) left_out.emplace_back("others");
+    out.results.warnings.push_back(fmt::format(
+        "The ANOVA `{}` leaves out {} of the raters ({}), who have no `{}`, or no `{}` in some cohort of "
+        "`{}`.",
+        spec.name, count, join(left_out, ", "), spec.between.name, spec.value.text(), spec.within.name));
   }
   RaterTable table;
   for (const std::string& level : levels) table.levels.push_back(spec.within.name + '=' + level);
-  for (const auto& [label, raters] : values) {
-    AnovaGroup group;
-    for (const auto& [rater, own] : raters) {
-      if (own.size() < levels.size()) continue;
-      group.emplace_back();
-      for (const auto& [level, value] : own) group.back().push_back(value);
+  for (auto& [name, group] : groups) {
+    if (group.size() == 1) {
+      out.results.warnings.push_back(fmt::format(
+          "In the ANOVA `{}`, `{}` is one rater, who weighs as much as any other group.", spec.name, name));
     }
-    table.left_out += raters.size() - group.size();
-    if (group.empty()) continue;
-    table.group_names.push_back(spec.between.name + '=' + label);
+    table.group_names.push_back(name);
     table.groups.push_back(std::move(group));
   }
   return table;
@@ -146,6 +174,10 @@ void write_range(const ComparisonWriter& out, const std::string& who, std::vecto
 
 }  // namespace
 
+bool holds_ratings(const Experiment& experiment, const std::string& system) {
+  return std::ranges::find(experiment.systems, system, &SystemSpec::name)->is_ratings();
+}
+
 std::vector<AttributeName> rater_grouping(const ComparisonSpec& spec, const Experiment& experiment,
                                           const std::string& system) {
   if (spec.kind == ComparisonKind::anova) return {{"rater", spec.value.where}, spec.between, spec.within};
@@ -164,11 +196,6 @@ void compare_by_anova(const ComparisonWriter& out) {
                          reason);
     }
     return;
-  }
-  if (table.left_out > 0) {
-    out.results.warnings.push_back(fmt::format(
-        "The ANOVA `{}` leaves out {} of the raters, whose `{}` is undefined in some cohort of `{}`.",
-        out.spec.name, table.left_out, out.spec.value.text(), out.spec.within.name));
   }
   const MixedAnova anova = mixed_anova(table.groups);
   write_anova_effect(out, "between", anova.between);

@@ -8,6 +8,7 @@
 #include <deque>
 
 #include "matchbench/random.hpp"
+#include "run/gap_bounds.hpp"
 #include "run/grid_totals.hpp"
 
 namespace matchbench {
@@ -38,6 +39,8 @@ class SystemReplication {
           continue;
         figure.deviations.assign(replicates, std::numeric_limits<float>::quiet_NaN());
       }
+      for (Figure& rate : question.rates)
+        rate.deviations.assign(replicates, std::numeric_limits<float>::quiet_NaN());
     }
     for (auto& curve : evaluated.curves) {
       const auto& tail = counted.rocs[curve.cohort].bands().front().pairs;
@@ -116,6 +119,12 @@ class SystemReplication {
       Figure& figure = question.figures[output];
       if (figure.deviations.empty()) continue;
       figure.deviations[replicate] = static_cast<float>(answers[output].value - figure.estimate.value);
+    }
+    if (question.rates.empty()) return;
+    auto rate = question.rates.begin();
+    for (const double value : sibling_rates(question, rocs)) {
+      rate->deviations[replicate] = static_cast<float>(value - rate->estimate.value);
+      ++rate;
     }
   }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "run/gap_bounds.hpp"
 #include "run/units.hpp"
 #include "stats/intervals.hpp"
 
@@ -77,6 +78,37 @@ std::string resolution_note(const Question& question, const Cohorts& cohorts) {
   return note;
 }
 
+void set_proportion_interval(Figure& figure, const Support& support, double level) {
+  Estimate& estimate = figure.estimate;
+  const Interval interval =
+      proportion_interval(estimate.value, replicate_variance(figure.deviations), support, level);
+  estimate.low = interval.low;
+  estimate.high = interval.high;
+}
+
+/// Gives the cohorts' rates intervals that are Bonferroni-corrected for the n - 1 gaps among n cohorts.
+std::vector<Interval> bounds_from_rates(const Cohorts& cohorts, const Figures& figures, Question& question,
+                                        double level) {
+  if (question.rates.empty() || question.rates[0].deviations.empty() || question.across->count < 2) return {};
+  const std::size_t count = question.across->count;
+  for (std::size_t i = 0; i < question.rates.size(); ++i) {
+    Figure& rate = question.rates[i];
+    if (std::isnan(rate.estimate.value)) continue;
+    const Cohort& cohort = cohorts.cohorts()[question.across->first + i % count];
+    const std::uint32_t type = i < count ? MB_OUTPUT_OF_NON_MATED : MB_OUTPUT_OF_MATED;
+    set_proportion_interval(rate, support_of(cohort, type, figures, question, rate),
+                            simultaneous_level(level, static_cast<double>(count - 1)));
+  }
+  return gap_bounds(figures, question);
+}
+
+void set_gap_interval(Estimate& estimate, Interval bounds, const mb_output& output) {
+  estimate.low = bounds.low;
+  estimate.high = bounds.high;
+  if ((output.better < 0 && bounds.low <= output.min) || (output.better > 0 && bounds.high >= output.max))
+    add_note(estimate, "the interval includes equal cohorts");
+}
+
 void complete_figures(const Cohorts& cohorts, const Figures& figures, Question& question, double level) {
   const Metric& metric = *question.metric;
   const auto raters =
@@ -84,6 +116,7 @@ void complete_figures(const Cohorts& cohorts, const Figures& figures, Question& 
   const std::string resolution = resolution_note(question, cohorts);
   const bool own_threshold =
       metric.spec().threshold_from == ThresholdFrom::cohort && question.cohort != Cohorts::all;
+  const std::vector<Interval> gaps = bounds_from_rates(cohorts, figures, question, level);
   for (std::size_t i = 0; i < question.figures.size(); ++i) {
     Figure& figure = question.figures[i];
     Estimate& estimate = figure.estimate;
@@ -94,16 +127,18 @@ void complete_figures(const Cohorts& cohorts, const Figures& figures, Question& 
         !metric.fmrs().empty()) {
       support.most = support.fallback;
     }
-    if (raters > 1) support.subjects = std::min(support.subjects, raters);
+    if (raters > 1) {
+      support.subjects = std::min(support.subjects, raters);
+      figure.subjects = static_cast<std::uint64_t>(support.subjects);
+    }
     if (output.type == MB_OUTPUT_COUNT) continue;
     add_note(estimate, resolution);
     if (own_threshold) add_note(estimate, "threshold set within this cohort");
     if (figure.deviations.empty()) continue;
-    if (output.type >= MB_OUTPUT_OF_MATED && estimate.value >= 0 && estimate.value <= 1) {
-      const Interval interval =
-          proportion_interval(estimate.value, replicate_variance(figure.deviations), support, level);
-      estimate.low = interval.low;
-      estimate.high = interval.high;
+    if (!gaps.empty() && gaps[i].low < gaps[i].high) {
+      set_gap_interval(estimate, gaps[i], output);
+    } else if (output.type >= MB_OUTPUT_OF_MATED && estimate.value >= 0 && estimate.value <= 1) {
+      set_proportion_interval(figure, support, level);
     } else {
       set_normal_interval(figure, output,
                           metric.replicates(static_cast<std::uint32_t>(figure.deviations.size())), level);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -92,22 +93,31 @@ void describe_agenda(const Agenda& agenda, Results& results) {
   }
 }
 
+/// Mated, then non-mated. A pair counts once, however many people rated it.
+std::array<std::uint64_t, 2> distinct_pairs(const Cohorts& cohorts) {
+  const Cohort& all = cohorts.cohorts()[Cohorts::all];
+  if (!cohorts.pairs().kinds.attributes.contains("rater")) return {all.mated, all.non_mated};
+  std::array<std::set<std::uint64_t>, 2> rated;
+  for (std::uint32_t entry = 0; entry < cohorts.pairs().columns(); ++entry) {
+    const auto [role, mated] = cohorts.roster().status(entry);
+    if ((role & evaluated) != 0) rated.at(mated ? 0 : 1).insert(cohorts.roster().pair_identity(entry));
+  }
+  return {rated[0].size(), rated[1].size()};
+}
+
 void warn_of_protocols(const Agenda& agenda, Results& results) {
   std::vector<std::string> without_subjects;
   std::vector<std::string> sizes;
-  bool differ = false;
+  std::set<std::array<std::uint64_t, 2>> counts;
   for (const auto& group : agenda.groups) {
-    const Cohort& all = group.cohorts->cohorts()[Cohorts::all];
-    const Cohort& first = agenda.groups.front().cohorts->cohorts()[Cohorts::all];
     std::vector<std::string> names;
     for (const System* system : group.systems) names.push_back("`" + system->name + "`");
     if (!group.cohorts->pairs().has_subjects()) without_subjects.push_back(join(names, ", "));
-    if (group.cohorts->pairs().kinds.attributes.contains("rater")) continue;
-    sizes.push_back(fmt::format("{} on {} mated and {} non-mated", join(names, ", "), with_commas(all.mated),
-                                with_commas(all.non_mated)));
-    differ = differ || all.mated != first.mated || all.non_mated != first.non_mated;
+    const auto [mated, non_mated] = *counts.insert(distinct_pairs(*group.cohorts)).first;
+    sizes.push_back(fmt::format("{} on {} mated and {} non-mated", join(names, ", "), with_commas(mated),
+                                with_commas(non_mated)));
   }
-  if (differ && sizes.size() > 1)
+  if (counts.size() > 1)
     results.warnings.push_back("The systems are not evaluated on the same pairs: " + join(sizes, "; ") + ".");
   if (!without_subjects.empty() && results.replicates > 0) {
     results.warnings.push_back(

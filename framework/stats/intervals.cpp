@@ -41,6 +41,8 @@ double student_quantile(double level, double degrees_of_freedom) {
                   (1 + level) / 2);
 }
 
+double simultaneous_level(double level, double intervals) { return 1 - (1 - level) / intervals; }
+
 Interval beta_interval(double p, double trials, double level) {
   const double outside = (1 - level) / 2;
   const double hits = p * trials;

@@ -16,6 +16,9 @@ double replicate_variance(std::span<const float> values);
 double normal_quantile(double level);
 double student_quantile(double level, double degrees_of_freedom);
 
+/// The level at which each of `intervals` intervals must stand for all to hold together at `level`.
+double simultaneous_level(double level, double intervals);
+
 /// Clopper and Pearson's interval for proportion `p` of `trials`, which need not be whole.
 Interval beta_interval(double p, double trials, double level);
 

@@ -25,9 +25,7 @@ Spread spread_of(std::vector<double>& rates, bool complete) {
     sum += rates[i];
     log_sum += std::log(rates[i] / rates.back());
   }
-  const char* note = complete ? "chance alone makes gaps, which the interval does not discount"
-                              : "chance alone makes gaps, which the interval does not discount; it leaves "
-                                "out cohorts that lack mated or non-mated pairs";
+  const char* note = complete ? nullptr : "leaves out cohorts that lack mated or non-mated pairs";
   const auto unless_zero = [&](double divisor, double value) {
     return divisor > 0 ? mb::Figure(value, note)
                        : mb::undefined("a cohort's rate is zero, so a ratio is undefined");

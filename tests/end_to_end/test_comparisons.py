@@ -1,9 +1,11 @@
 """Differences, interactions, the permutation test, Holm's correction and the widths of intervals."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 from harness import CASES, ORACLES, expected, read_csv, write_csv
-from scipy.stats import norm
+from scipy.stats import t
 
 AUC = {"auc": {"metric": "auc"}}
 AT_1 = {"at": {"metric": "rates_at_threshold", "options": {"threshold": 1}}}
@@ -50,14 +52,17 @@ def test_independent_pairs_give_delongs_standard_errors(bench):
             first["western"]["variance"] + second["western"]["variance"],
         ),
     }
+    mated = Counter(row["race"] for row in read_csv(bench.folder / "s.csv") if row["mated"] == "1")
     for term, (difference, variance) in wanted.items():
+        race = "caucasian" if term[0] == "systems" else term[1].removeprefix("race=")
+        df = mated.get(race, min(mated.values())) - 1
         row, error = table[(*term, "difference")], table.value(*term, "standard_error")
         assert row["value"] == pytest.approx(difference, rel=1e-9)
         assert error == pytest.approx(variance**0.5, rel=0.08)
-        assert (row["low"], row["high"]) == pytest.approx(norm.interval(0.95, difference, error))
-        assert table.value(*term, "p") == pytest.approx(2 * norm.sf(abs(difference) / error))
+        assert (row["low"], row["high"]) == pytest.approx(t.interval(0.95, df, difference, error))
+        assert table.value(*term, "p") == pytest.approx(2 * t.sf(abs(difference) / error, df))
     assert [table.value(*term, "p_holm") for term in wanted] == pytest.approx(
-        holm([table.value(*t, "p") for t in wanted])
+        holm([table.value(*term, "p") for term in wanted])
     )
     # The effects have opposite signs, but the first is not significant.
     assert table.value("effect", "interaction", "crossover") == 0
@@ -211,6 +216,15 @@ def test_a_cohort_that_lacks_a_class_leaves_its_comparison_undefined(bench):
     assert {(row["value"], row["note"]) for row in table.values()} == {
         (None, "`s` in `group=NO` is undefined: no non-mated pairs")
     }
+
+
+def test_an_origin_test_of_too_few_systems_says_so(bench):
+    misses = {name: {"x": 10 + 9 * i, "y": 10} for i, name in enumerate("abcdef")}
+    origins = {"east": list("abc"), "west": list("def")}
+    comparison = {"permutation": "at.fnmr", "origins": origins, "cohorts": ["group=x", "group=y"]}
+    table = bench.run(rates_study(bench, misses, {"x": 200, "y": 200}) | {"comparisons": {"c": comparison}}).comparisons
+    assert table.value("c", "origin", "p") == 2 / 20
+    assert "p cannot be below 0.1" in table["c", "origin", "relabelings"]["note"]
 
 
 def test_independent_trials_get_the_binomial_oracles_intervals(bench):

@@ -78,29 +78,70 @@ def fairness(bench, errors, **options):
     return {key[3]: row for key, row in metrics.items() if key[1:3] == ("group=*", "fair")}
 
 
+def gaps(fmr, fnmr, a=0.5):
+    n = len(fmr)
+
+    def gini(x):
+        return n / (n - 1) * abs(x[:, None] - x).sum() / (2 * n * n * x.mean())
+
+    return {
+        "fdr": 1 - a * np.ptp(fmr) - (1 - a) * np.ptp(fnmr),
+        "inequity_rate": (fmr.max() / fmr.min()) ** a * (fnmr.max() / fnmr.min()) ** (1 - a),
+        "garbe": a * gini(fmr) + (1 - a) * gini(fnmr),
+        "fmr_gap": np.ptp(fmr),
+        "fnmr_gap": np.ptp(fnmr),
+        "worst_fmr_ratio": fmr.max() / fmr.prod() ** (1 / n),
+        "worst_fnmr_ratio": fnmr.max() / fnmr.prod() ** (1 / n),
+    }
+
+
 @pytest.mark.parametrize("options", [{"threshold": 1}, {"fmr": 0.2, "weight": 0.8}])
 def test_fairness_gaps_follow_their_formulas(bench, options):
     errors = np.array([(10, 30), (40, 8), (16, 12), (20, 20)])
     rows = fairness(bench, errors, **options)
-    fmr, fnmr = (errors / [200, 100]).T
-    a = options.get("weight", 0.5)
-
-    def gini(x):
-        return 4 / 3 * abs(x[:, None] - x).sum() / (2 * 16 * x.mean())
-
-    assert {name: row["value"] for name, row in rows.items()} == pytest.approx(
-        {
-            "fdr": 1 - a * np.ptp(fmr) - (1 - a) * np.ptp(fnmr),
-            "inequity_rate": (fmr.max() / fmr.min()) ** a * (fnmr.max() / fnmr.min()) ** (1 - a),
-            "garbe": a * gini(fmr) + (1 - a) * gini(fnmr),
-            "fmr_gap": np.ptp(fmr),
-            "fnmr_gap": np.ptp(fnmr),
-            "worst_fmr_ratio": fmr.max() / fmr.prod() ** 0.25,
-            "worst_fnmr_ratio": fnmr.max() / fnmr.prod() ** 0.25,
-        },
-        rel=1e-12,
-    )
+    wanted = gaps(*(errors / [200, 100]).T, options.get("weight", 0.5))
+    assert {name: row["value"] for name, row in rows.items()} == pytest.approx(wanted, rel=1e-12)
     assert all(row["low"] < row["value"] < row["high"] for row in rows.values())
+
+
+@pytest.mark.parametrize(
+    ("sizes", "rates"),
+    [
+        ([300] * 2, [0.1] * 2),
+        ([200] * 6, [0.1] * 6),
+        ([50] * 25, [0.1] * 25),
+        ([1000, 60], [0.02] * 2),
+        ([100] * 2, [0.005, 0.03]),
+        ([200] * 6, [0.08] * 5 + [0.2]),
+    ],
+)
+def test_the_intervals_of_fairness_gaps_cover_the_truth(bench, sizes, rates):
+    """Each column of scores is a study, in which a cohort's FMR and FNMR are both its `rates`."""
+    studies = [f"s{i}" for i in range(100)]
+    group = np.tile(np.repeat(range(len(sizes)), sizes), 2)
+    mated = np.repeat([0, 1], sum(sizes))
+    errs = np.random.default_rng(2).random((len(studies), len(group))) < np.array(rates)[group]
+    write_csv(bench.folder / "s.csv", ["group", "mated", *studies], np.vstack([group, mated, mated ^ errs]).T)
+    metrics = bench.run(
+        {
+            "systems": {name: {"scores": "s.csv", "column": name} for name in studies},
+            "cohorts": ["group"],
+            "metrics": {"fair": {"metric": "fairness", "options": {"threshold": 1}}},
+            "intervals": {"replicates": 128},
+        }
+    ).metrics
+    for output, truth in gaps(np.array(rates), np.array(rates)).items():
+        rows = [metrics[name, "group=*", "fair", output] for name in studies]
+        misses = [row for row in rows if row["value"] is not None and not row["low"] - 1e-9 <= truth <= row["high"]]
+        assert len(misses) <= 7, output
+
+
+def test_a_clear_gap_excludes_equal_cohorts_and_a_slight_one_does_not(bench):
+    rows = fairness(bench, [(20, 40), (24, 8)], threshold=1)
+    # Clopper-Pearson gives 0.303 to 0.503 for 40 of 100, and 0.035 to 0.152 for 8.
+    assert (rows["fnmr_gap"]["low"], rows["fnmr_gap"]["high"]) == pytest.approx((0.151, 0.468), abs=0.015)
+    assert rows["fmr_gap"]["low"] == 0
+    assert {name for name, row in rows.items() if "includes equal" in row["note"]} == {"fmr_gap", "worst_fmr_ratio"}
 
 
 def test_a_zero_rate_makes_ratios_undefined(bench):

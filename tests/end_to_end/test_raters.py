@@ -85,6 +85,32 @@ def test_a_rater_who_saw_one_class_is_undefined_and_left_out(bench):
     assert any("leaves out 1 of the raters" in warning for warning in run.results["warnings"])
 
 
+def test_a_rater_with_no_group_is_left_out_of_the_anova(bench):
+    def unlabel(row):
+        row["participant_race"] *= row["participant"] != "p01"
+        return True
+
+    without = rated(bench, lambda row: row["participant"] != "p01").comparisons
+    run = rated(bench, unlabel)
+    assert run.comparisons == without
+    assert any("leaves out 1 of the raters (`p01`)" in warning for warning in run.results["warnings"])
+
+
+@pytest.mark.parametrize(("rated_pairs", "warned"), [(20, False), (12, True)])
+def test_people_and_an_algorithm_on_different_pairs_get_a_warning(bench, rated_pairs, warned):
+    write_csv(bench.folder / "s.csv", ["pair_id", "mated", "score"], [[i, i % 2, i % 2 + i / 9] for i in range(20)])
+    rows = [[rater, i, int(i % 2 or i == 2 * rater)] for rater in range(3) for i in range(rated_pairs)]
+    write_csv(bench.folder / "r.csv", ["rater", "pair_id", "rating"], rows)
+    run = bench.run(
+        {
+            "systems": {"people": {"ratings": "r.csv", "scale": [0, 1], "same": [1]}, "s": {"scores": "s.csv"}},
+            "comparisons": {"c": {"difference": "auc.auc", "systems": ["people", "s"]}},
+        }
+    )
+    assert any("not evaluated on the same pairs" in warning for warning in run.results["warnings"]) == warned
+    assert run.comparisons["c", "difference", "difference"]["note"] == ""
+
+
 def test_a_rating_off_the_scale_is_refused_at_its_line(bench):
     write_csv(bench.folder / "r.csv", ["rater", "pair_id", "mated", "rating"], [["a", 1, 1, 2], ["a", 2, 0, 6]])
     stderr = bench.run({"systems": {"humans": {"ratings": "r.csv", "scale": [5, 4, 3, 2, 1]}}}, status=2).stderr
