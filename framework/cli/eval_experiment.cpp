@@ -20,6 +20,7 @@ struct EvalSystem {
   std::vector<std::string> names;  ///< The shortest first, for when two systems would share one.
   std::string comment;
   std::vector<std::string> keys;
+  bool beside_distances = false;  ///< Other columns of its table are called distances, and it is not.
 };
 
 std::string path_key(std::string_view key, const std::string& path) {
@@ -106,6 +107,11 @@ std::optional<bool> class_in_name(const std::string& name) {
   return mated;
 }
 
+bool is_called_distance(const std::string& column) {
+  const std::string words = '_' + snake_case(column) + '_';
+  return words.find("_distance") != std::string::npos || words.find("_dist_") != std::string::npos;
+}
+
 EvalSystem two_lists(const EvalFile& mated, const EvalFile& non_mated) {
   return {{mated.name},
           "two lists of scores",
@@ -182,9 +188,11 @@ class SystemFinder {
                                       join(found.passed_over, ", ")));
     }
     if (columns.empty()) systems.push_back(system);
+    const bool some_are_distances = std::ranges::any_of(columns, is_called_distance);
     for (const auto& column : columns) {
       EvalSystem& each = systems.emplace_back(system);
       each.keys.push_back("column: " + yaml_text(column));
+      each.beside_distances = some_are_distances && !is_called_distance(column);
       if (&column != columns.data()) each.comment.clear();
       if (columns.size() == 1) continue;
       for (auto& name : each.names) name += '/' + column;
@@ -218,7 +226,7 @@ std::string systems_text(const std::vector<EvalFile>& files, const Arguments& ar
       if (arguments.has("--" + key) && system.keys[0].starts_with("scores"))
         system.keys.push_back(key + ": " + yaml_text(arguments.text("--" + key)));
     }
-    if (arguments.has("--distance")) system.keys.emplace_back("distance: true");
+    if (arguments.has("--distance") && !system.beside_distances) system.keys.emplace_back("distance: true");
     if (arguments.has("--failure"))
       system.keys.push_back("failure: " + flow_list(arguments.all("--failure")));
     if (!system.comment.empty()) text += fmt::format("  # Read as {}.\n", comment_text(system.comment));

@@ -9,6 +9,7 @@
 #include "formats/context.hpp"
 #include "formats/limits.hpp"
 #include "formats/lists.hpp"
+#include "formats/matrix_labels.hpp"
 
 namespace matchbench {
 namespace {
@@ -158,20 +159,28 @@ Grid GridReader::read_text(Sheet sheet, const ScoresRequest& request) {
   if (sheet.names.size() < 2) throw InputError("the matrix has no columns of scores", sheet.locate_header());
   // A column with no label would be passed over in silence.
   sheet.widest = sheet.names.size();
-  Columns columns = read_columns(sheet, {{{0}}, {{1, sheet.names.size() - 1, failure}}});
+  const MatrixColumns layout = matrix_columns(sheet);
+  Columns columns = read_columns(sheet, {{{layout.labels}}, {{layout.first, layout.count, failure}}});
   const ColumnGroup& group = columns.groups[0];
   const Labels rows = group.columns[0].subset(group.codes);
-  const Labels across = Labels::of(std::span(sheet.names).subspan(1));
+  std::vector<std::string> header = sheet.names;
+  const auto tops = std::span(header).subspan(layout.first, layout.count);
   std::vector<std::string> all = rows.names;
-  all.insert(all.end(), across.names.begin(), across.names.end());
+  all.insert(all.end(), tops.begin(), tops.end());
   InputContext own{.samples =
                        request.probes.empty() ? context_.samples : table(request.probes, request).samples};
   const bool samples = request.labels.empty() ? Joiner(own).are_sample_ids(all) : request.labels == "samples";
+  if (!samples) {
+    refuse_stray_column(tops, rows, sheet);
+    spell_as_rows(tops, rows, sheet, context_);
+  }
+  const Labels across = Labels::of(tops);
   const Side probes = labelled(rows, samples, request.probes, request,
                                [sheet](std::size_t row) { return sheet.locate_row(row); });
   const Side references = labelled(across, samples, request.references, request,
                                    [sheet](std::size_t) { return sheet.locate_header(); });
-  if (!samples && Dictionary(all).size() == all.size()) {
+  if (!samples && std::ranges::count(Dictionary(rows.names).find(across.names), Dictionary::absent) ==
+                      std::ssize(across.names)) {
     throw InputError("read as a matrix, no row's label is also a column's, so no pair is mated",
                      sheet.locate_header(),
                      "if the labels name samples, give a sample table; if this is a table of pairs, name its "

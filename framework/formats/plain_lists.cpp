@@ -9,13 +9,38 @@
 namespace matchbench {
 namespace {
 
+/// Besides a score's names, those that R, MATLAB and polars give a nameless column, and any name after
+/// the empty one of a column of row numbers.
+bool is_list_header(const std::vector<std::string>& row) {
+  constexpr auto defaults = std::to_array<std::string_view>({"x", "v1", "var1", "column0"});
+  return is_score_name(row.back()) || among(name_key(row.back()), defaults) ||
+         (row.size() == 2 && row[0].empty());
+}
+
+void refuse_unless_one_score_a_line(const Sheet& sheet) {
+  const std::size_t width = sheet.names.size();
+  const bool row_vector = sheet.head.size() == 1 && width > 3;
+  if (row_vector || (width > 1 && share_meeting(sheet, width - 2, is_fraction) > 0.5)) {
+    throw InputError("a line holds several numbers that may be scores", sheet.locate_header(),
+                     "write one score a line: transpose a row, or keep only the column of scores");
+  }
+  const auto is_whole = [](const auto& row) { return !is_fraction(row.back()); };
+  constexpr std::size_t fewest_rows = 8;
+  if (width == 1 && sheet.head[0][0] == "0" && sheet.head.size() >= fewest_rows &&
+      std::ranges::count_if(sheet.head, is_whole) == 1) {
+    throw InputError("the first line may be a score of 0, or the name that pandas gives a column",
+                     sheet.locate_header(), "remove it if it is a name, or write `0.0` if it is a score");
+  }
+}
+
 Sheet sheet_of_values(const SharedFile& file) {
   // Spaces come first, or a decimal comma would pass for a delimiter.
   const bool quotes = file->bytes().substr(0, 4096).find('"') != std::string_view::npos;
   Sheet sheet = sheet_without_header(file, quotes ? std::nullopt : std::optional(' '));
-  if (share_meeting(sheet, sheet.names.size() - 1, is_number_or_missing) < 0.5)
+  if (share_meeting(sheet, sheet.names.size() - 1, is_number_or_missing) < 0.5 || sheet.head[0][0] == ",0")
     sheet = sheet_without_header(file);
-  if (!is_score_name(sheet.head[0].back())) return sheet;
+  refuse_unless_one_score_a_line(sheet);
+  if (!is_list_header(sheet.head[0])) return sheet;
   RowScanner header(sheet.text(), sheet.body, sheet.body + 1, sheet.delimiter);
   header.next();
   sheet.body = header.position();

@@ -40,9 +40,6 @@ constexpr auto bare_pair_layouts = std::to_array<BareLayout>({
 bool is_count(std::string_view text) { return mb::parse_number<std::uint32_t>(text).has_value(); }
 bool is_truth_word(std::string_view text) { return is_truth(text) && !is_number_or_missing(text); }
 bool is_number(std::string_view text) { return read_number(text, DecimalMark::point).status == Number::fine; }
-bool is_fraction(std::string_view text) {
-  return text.find_first_of(".,") != std::string_view::npos && is_number_or_missing(text);
-}
 
 /// Whether the first rows suit a layout. Damage in a few of them is left for the reader to report.
 bool suits(const Sheet& sheet, const BareLayout& layout, const std::vector<std::string>& failure) {
@@ -97,7 +94,8 @@ void refuse_if_not_surely_bob(const Sheet& sheet) {
     numeric = numeric && share_meeting(sheet, column, is_number_or_missing) == 1;
   }
   const bool spaced = sheet.delimiter == ' ' || sheet.delimiter == '\t';
-  const bool truth = share_meeting(sheet, sheet.names.size() - 2, is_truth) == 1;
+  const bool truth = share_meeting(sheet, sheet.names.size() - 2, is_truth) == 1 ||
+                     (firsts.size() == 2 && share_meeting(sheet, 0, is_truth) == 1);
   if (spaced && !truth && !(numeric && firsts.size() == sheet.head.size())) return;
   throw InputError(
       "the columns have no names, and could be read in more than one way", sheet.locate_header(),
@@ -157,6 +155,14 @@ bool header_is_data(const Sheet& sheet) {
   return false;
 }
 
+/// Whether what would be a matrix's labels are a pair's ids, truth and score, or a row of scores.
+bool starts_with_scores(const Sheet& sheet) {
+  constexpr std::size_t widest_pair = 6;
+  const bool pair = sheet.names.size() <= widest_pair && !sheet.head.empty() &&
+                    sheet.head[0].size() == sheet.names.size() && std::ranges::all_of(sheet.names, is_number);
+  return pair || std::ranges::any_of(sheet.names, is_fraction);
+}
+
 bool names_pairs(const Sheet& sheet, const Roles& roles) {
   // A matrix's labels may be `s1` and `s2`, or `subject1` and `subject2`, but then scores stand below them.
   const auto names = [&](const SideRoles& side) {
@@ -202,10 +208,11 @@ Recognised recognise_text(const SharedFile& file, const ScoresRequest& request, 
       return as_table(std::move(sheet), std::move(roles));
     }
   }
-  if (!matrix &&
-      2 * static_cast<std::size_t>(std::ranges::count_if(sheet.names, is_fraction)) > sheet.names.size()) {
-    throw InputError("the first row holds scores, so nothing says whose they are", sheet.locate_header(),
-                     "add a header, or name a matrix's sample tables as `probes` and `references`");
+  if (!matrix && starts_with_scores(sheet)) {
+    throw InputError(
+        "the first row holds scores, so nothing says whose they are", sheet.locate_header(),
+        "add a header such as `probe_subject,reference_subject,score`; for a matrix, name its sample tables "
+        "as `probes` and `references`, or state `format: matrix` if these are its labels");
   }
   if (matrix || (format.empty() && content == Content::scores && numeric_after_labels(sheet))) {
     return {Recognised::matrix, "a matrix", sheet_with_header(file, [](std::string_view) { return false; })};

@@ -35,9 +35,13 @@ constexpr auto score_names =
               "distance", "dist", "sim", "cosine", "llr");
 /// Words in the names of numeric columns that are not scores.
 constexpr auto bookkeeping_words =
-    word_list("age", "fold", "index", "unnamed", "id", "row", "no", "number", "year", "date", "time",
+    word_list("age", "fold", "index", "unnamed", "id", "row", "no", "nr", "number", "year", "date", "time",
               "timestamp", "session", "quality", "split", "weight", "threshold", "rank", "decision", "cohort",
               "group", "trial", "yaw", "pitch");
+
+/// Words in the names of columns that hold either scores or a system's verdicts.
+constexpr auto verdict_words =
+    word_list("pred", "prediction", "predicted", "correct", "accepted", "verified");
 
 /// Words that put a column on one side, before or after the rest of its name.
 struct SideMarker {
@@ -103,6 +107,18 @@ bool has_word(std::string_view name, std::span<const std::string_view> words) {
   const std::string padded = fmt::format("_{}_", name);
   return std::ranges::any_of(
       words, [&](auto word) { return padded.find(fmt::format("_{}_", word)) != std::string::npos; });
+}
+
+bool counts_rows(const Sheet& sheet, std::size_t column) {
+  constexpr std::size_t fewest_rows = 8;
+  if (sheet.head.size() < fewest_rows) return false;
+  std::optional<std::uint32_t> before;
+  return std::ranges::all_of(sheet.head, [&](const auto& row) {
+    const auto number = column < row.size() ? mb::parse_number<std::uint32_t>(row[column]) : std::nullopt;
+    const bool follows = number && (!before || *number == *before + 1);
+    before = number;
+    return follows;
+  });
 }
 
 class RoleFinder {
@@ -230,6 +246,9 @@ class RoleFinder {
         among(keys_[column], truth_names))
       return false;
     if (!called_score && (roles_.certain || (sided && !numbered && !sided->marker->weak))) return false;
+    if (!called_score && counts_rows(sheet_, column)) return false;
+    if (!called_score && has_word(name, verdict_words) && share_meeting(sheet_, column, is_truth) == 1)
+      return false;
     const auto is_empty = [](std::string_view cell) { return cell.empty(); };
     return share_meeting(sheet_, column, is_number_or_missing) > 0.5 &&
            (called_score || share_meeting(sheet_, column, is_empty) < 1);
@@ -268,6 +287,14 @@ KnownName known_pair_columns(const ScoresRequest& request, const InputContext& c
 }
 
 bool is_score_name(std::string_view name) { return among(name_key(name), score_names); }
+bool is_label_name(std::string_view name) {
+  const std::string key = name_key(name);
+  return !key.empty() && (among(key, id_names) || among(key, subject_names));
+}
+bool is_bookkeeping_name(std::string_view name) {
+  const std::string key = name_key(name);
+  return among(key, bookkeeping_words) || key.starts_with("unnamed");
+}
 std::span<const std::string_view> sample_id_words() { return id_names; }
 std::span<const std::string_view> subject_words() { return subject_names; }
 
@@ -279,6 +306,9 @@ double share_meeting(const Sheet& sheet, std::size_t column, bool (*test)(std::s
 
 bool is_number_or_missing(std::string_view text) {
   return read_number(text, DecimalMark::unknown).status != Number::not_a_number;
+}
+bool is_fraction(std::string_view text) {
+  return text.find_first_of(".,") != std::string_view::npos && is_number_or_missing(text);
 }
 bool is_truth(std::string_view text) { return parse_truth(text).has_value(); }
 

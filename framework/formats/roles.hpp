@@ -38,6 +38,10 @@ Roles assign_roles(const Sheet& sheet, const ScoresRequest& request, InputContex
 KnownName known_pair_columns(const ScoresRequest& request, const InputContext& context);
 
 bool is_score_name(std::string_view name);
+/// Whether a column's name says that it holds ids or subjects.
+bool is_label_name(std::string_view name);
+/// Whether a name is that of a numeric column which holds no scores, such as `age` or `index`.
+bool is_bookkeeping_name(std::string_view name);
 /// The usual names of a sample's id and of its subject, as `name_key` gives them, the likeliest first.
 std::span<const std::string_view> sample_id_words();
 std::span<const std::string_view> subject_words();
@@ -45,6 +49,7 @@ std::span<const std::string_view> subject_words();
 /// The share of the sheet's first rows in which `column` meets `test`.
 double share_meeting(const Sheet& sheet, std::size_t column, bool (*test)(std::string_view));
 bool is_number_or_missing(std::string_view text);
+bool is_fraction(std::string_view text);
 bool is_truth(std::string_view text);
 
 /// "score `s`, probe `a`, ...", for telling the user what was understood.

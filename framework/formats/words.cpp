@@ -16,10 +16,10 @@ constexpr auto blanks = std::to_array<std::string_view>(
 
 constexpr auto true_words =
     std::to_array<std::string_view>({"true", "t", "yes", "y", "genuine", "target", "tgt", "mated", "mate",
-                                     "match", "same", "client", "positive"});
+                                     "match", "same", "client", "positive", "wahr", "vrai"});
 constexpr auto false_words = std::to_array<std::string_view>(
     {"false", "f", "no", "n", "impostor", "imposter", "imp", "nontarget", "nonmated", "nonmate", "nonmatch",
-     "nomatch", "mismatch", "different", "diff", "negative"});
+     "nomatch", "mismatch", "different", "diff", "negative", "falsch", "faux"});
 
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
@@ -103,6 +103,11 @@ std::string name_key(std::string_view name) {
 }
 
 std::optional<bool> parse_truth(std::string_view text) {
+  // NumPy's savetxt and MATLAB's save write 1.0000000e+00.
+  if (const auto mantissa = text.substr(0, text.size() - 4); text.ends_with("0e+00")) {
+    const std::size_t point = mantissa.find_last_not_of('0');
+    if (point != std::string_view::npos && mantissa[point] == '.') text = mantissa.substr(0, point);
+  }
   if (text.ends_with(".0") || text.ends_with(",0")) text.remove_suffix(2);
   if (text == "1" || text == "+1") return true;
   if (text == "0" || text == "-1") return false;
