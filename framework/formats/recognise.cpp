@@ -41,22 +41,30 @@ bool is_count(std::string_view text) { return mb::parse_number<std::uint32_t>(te
 bool is_truth_word(std::string_view text) { return is_truth(text) && !is_number_or_missing(text); }
 bool is_number(std::string_view text) { return read_number(text, DecimalMark::point).status == Number::fine; }
 
+bool suits_truth(const Sheet& sheet, std::size_t column) {
+  // Among four columns, a 1 or a 0 may be a label of bob's.
+  const auto test = sheet.names.size() == 4 ? is_truth_word : is_truth;
+  const std::string& first = sheet.head[0][column];
+  // A word above ones and zeros is a header.
+  if (is_truth_word(first) && share_meeting(sheet, column, is_number) > 0) return false;
+  return test(first) && share_meeting(sheet, column, test) >= 0.9;
+}
+
+bool suits_scores(const Sheet& sheet, std::size_t column, const std::vector<std::string>& failure) {
+  const std::string& first = sheet.head[0][column];
+  if (!is_number_or_missing(first) && std::ranges::count(failure, first) == 0) return false;
+  return !failure.empty() || share_meeting(sheet, column, is_number_or_missing) >= 0.5;
+}
+
 /// Whether the first rows suit a layout. Damage in a few of them is left for the reader to report.
 bool suits(const Sheet& sheet, const BareLayout& layout, const std::vector<std::string>& failure) {
   if (layout.columns.size() != sheet.names.size()) return false;
   for (std::size_t column = 0; column < sheet.names.size(); ++column) {
     const char role = layout.columns[column];
-    if (role != 's' && role != 't') {
-      if (share_meeting(sheet, column, is_fraction) > 0.5) return false;
-      continue;
-    }
-    // Among four columns, a 1 or a 0 may be a label of bob's.
-    const auto test = role == 's' ? is_number_or_missing : sheet.names.size() == 4 ? is_truth_word : is_truth;
-    const std::string& first = sheet.head[0][column];
-    if (!test(first) && std::ranges::count(failure, first) == 0) return false;
-    // A word above ones and zeros is a header.
-    if (role == 't' && is_truth_word(first) && share_meeting(sheet, column, is_number) > 0) return false;
-    if (share_meeting(sheet, column, test) < (role == 't' ? 0.9 : failure.empty() ? 0.5 : 0)) return false;
+    const bool fits = role == 's'   ? suits_scores(sheet, column, failure)
+                      : role == 't' ? suits_truth(sheet, column)
+                                    : share_meeting(sheet, column, is_fraction) <= 0.5;
+    if (!fits) return false;
   }
   return true;
 }
@@ -96,7 +104,8 @@ void refuse_if_not_surely_bob(const Sheet& sheet) {
   const bool spaced = sheet.delimiter == ' ' || sheet.delimiter == '\t';
   const bool truth = share_meeting(sheet, sheet.names.size() - 2, is_truth) == 1 ||
                      (firsts.size() == 2 && share_meeting(sheet, 0, is_truth) == 1);
-  if (spaced && !truth && !(numeric && firsts.size() == sheet.head.size())) return;
+  const bool matrix = numeric && firsts.size() == sheet.head.size();
+  if (spaced && !truth && !matrix) return;
   throw InputError(
       "the columns have no names, and could be read in more than one way", sheet.locate_header(),
       "state `format: bob` or `format: matrix`, or add a header such as `probe_id,reference_id,mated,score`");
@@ -208,7 +217,7 @@ Recognised recognise_text(const SharedFile& file, const ScoresRequest& request, 
       return as_table(std::move(sheet), std::move(roles));
     }
   }
-  if (!matrix && starts_with_scores(sheet)) {
+  if (!matrix && numeric_after_labels(sheet) && starts_with_scores(sheet)) {
     throw InputError(
         "the first row holds scores, so nothing says whose they are", sheet.locate_header(),
         "add a header such as `probe_subject,reference_subject,score`; for a matrix, name its sample tables "

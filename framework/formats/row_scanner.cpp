@@ -74,7 +74,9 @@ void RowScanner::scan_window() {
   window_ = std::min(4 * window_, longest_line + 1);
 }
 
+// Every field passes through this one loop, whose state must stay in registers.
 template <bool spaced, bool plain>
+// NOLINTNEXTLINE(readability-function-cognitive-complexity)
 void RowScanner::split(const std::uint32_t* last) {
   const char* const base = text_.data() + position_;
   const char* const end = text_.data() + text_.size();

@@ -145,11 +145,14 @@ void apply_return_codes(std::vector<Buffer<double>>& scores) {
   }
 }
 
-void remark_on_layout(const Recognised& file, std::size_t rows, InputContext& context) {
+void remark_on_layout(const Recognised& file, const ColumnPlan& plan, std::size_t rows,
+                      InputContext& context) {
   const Sheet& sheet = file.sheet;
   std::string text = fmt::format("{} is read as {} with {} rows", shown_file(sheet.file->path()), file.title,
                                  with_commas(rows));
   if (const auto roles = describe_roles(sheet, file.roles); !roles.empty()) text += ": " + roles;
+  if (sheet.headed && plan.numbers.size() == 1)
+    text += ", scores from " + shown(sheet.names[plan.numbers[0].first]);
   if (sheet.titles != 0 && sheet.headed)
     text += fmt::format("; its header is on line {}", sheet.locate_header().line);
   add_once(context.remarks, text + '.');
@@ -179,7 +182,7 @@ Listing read_rows(const Recognised& file, Readers readers, bool keep_pair_ids, I
   }
   if (roles.status) plan.numbers.push_back({*roles.status, 1, FailureMarkers()});
   Columns columns = read_columns(sheet, plan);
-  remark_on_layout(file, columns.rows, context);
+  remark_on_layout(file, plan, columns.rows, context);
 
   Listing listing{.file = sheet.file->path(),
                   .scores = std::move(columns.numbers),

@@ -20,7 +20,7 @@ def scores(bench):
 def test_the_experiment_repeats_the_run(bench, scores, flags):
     first = bench.eval(scores.name, "--by", "group", *flags)
     assert names(first, 0) == [scores.stem]
-    assert "truth from `mated`" in first.stderr
+    assert "truth from `mated`, scores from `score`" in first.stderr
     assert bench.run(first.out / "experiment.yaml", out="again").metrics == first.metrics
 
 
