@@ -8,10 +8,18 @@
 #include <ranges>
 
 #include "base/text.hpp"
+#include "formats/words.hpp"
 #include "run/design_inputs.hpp"
 
 namespace matchbench::survey {
 namespace {
+
+/// A spreadsheet's last row of sums would count as one more unit.
+void refuse_row_of_sums(const Table& table) {
+  const std::size_t last = table.rows() - 1;
+  if (!name_key(table.text(last, 0)).ends_with("total")) return;
+  throw InputError("this row looks like the sum of the others", table.where(last), "remove it");
+}
 
 void measure_strata(Population& population) {
   const Units& units = population.units;
@@ -93,6 +101,7 @@ Labels read_attribute(const Table& table, const AttributeName& attribute, const 
 }
 
 std::vector<double> read_outcomes(const Table& table, const AttributeName& column) {
+  refuse_row_of_sums(table);
   const std::size_t place = table.column(column.name, column.where);
   std::vector<double> values(table.rows());
   for (std::size_t row = 0; row < values.size(); ++row) {
@@ -140,6 +149,7 @@ Frame read_frame(const FrameSpec& spec, const std::vector<Banding>& bands, const
   std::vector<std::string> stages;
   for (const auto& stage : spec.stages) stages.push_back(stage.name);
   const Table table(spec.file, spec.where, stages);
+  refuse_row_of_sums(table);
   std::vector<Labels> columns;
   for (const auto& attribute : spec.by) columns.push_back(read_attribute(table, attribute, bands, output));
   Labels strata = crossed_strata(spec.by, columns, table.rows());

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "formats/words.hpp"
 #include "protocol/grouping.hpp"
 #include "run/design_inputs.hpp"
 
@@ -33,11 +34,6 @@ constexpr std::array strata_columns{
     StrataColumn{"variance", &Stratum::variance, 0, 1e50, false, "0 or more"},
     StrataColumn{"cost", &Stratum::cost, 1e-9, 1e15, false, "above 0"},
     StrataColumn{"sites", &Stratum::clusters, 1, 1e12, true, "a whole number from 1"}};
-
-std::string in_small_letters(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
-  return text;
-}
 
 /// The column `stratum`; else one for each attribute of `by`; else those that are not figures, and of
 /// those only the ones before the figures, if there are any.
@@ -72,10 +68,9 @@ std::vector<Stratum> named_strata(const Table& table, const std::vector<Attribut
   std::vector<Stratum> strata;
   std::set<std::string> seen;
   for (std::size_t row = 0; row < table.rows(); ++row) {
-    const std::string folded = in_small_letters(names[row]);
-    if (!seen.insert(folded).second)
+    if (!seen.insert(folded(names[row])).second)
       throw InputError(fmt::format("stratum `{}` is listed twice", names[row]), table.where(row));
-    const std::string first = in_small_letters(columns.front()[row]);
+    const std::string first = folded(columns.front()[row]);
     if ((first == "all" || first == "total") && table.rows() > 1) {
       throw InputError(fmt::format("`{}` looks like the sum of the strata", names[row]), table.where(row),
                        "remove or rename that row");
@@ -129,7 +124,7 @@ void settle_sizes(const DesignSpec& spec, std::vector<Stratum>& strata) {
 /// `Sex=F&race=a` as `race=a&sex=f`.
 std::string stratum_key(const std::string& name) {
   std::vector<std::string> terms{""};
-  for (const char letter : in_small_letters(name)) {
+  for (const char letter : folded(name)) {
     if (letter == '&') {
       terms.emplace_back();
     } else {
@@ -143,8 +138,7 @@ std::string stratum_key(const std::string& name) {
 std::optional<std::size_t> place_of_stratum(const std::vector<Stratum>& strata, const std::string& name) {
   const auto shortens = [](const std::string& full, const std::string& label) {
     const auto sign = full.find('=');
-    return sign != std::string::npos &&
-           in_small_letters(full.substr(sign + 1)) == in_small_letters(encode_label(label));
+    return sign != std::string::npos && folded(full.substr(sign + 1)) == folded(encode_label(label));
   };
   auto found = std::ranges::find(strata, name, &Stratum::name);
   if (found == strata.end()) {

@@ -253,6 +253,13 @@ def test_a_frame_is_stratified_by_bands(bench):
     assert [found.value("d", f"band={name}", "drawn") for name in ("<30", "30+")] == [10, 30]
 
 
+def test_a_row_of_sums_is_no_unit(bench):
+    file = write_csv(bench.folder / "sheet.csv", ["subject", "accepted"], [("a", 1), ("b", 0), ("c", 1), ("Total", 2)])
+    design = {"design": "simple_random", "options": {"size": 2}, "frame": {"file": file}}
+    assert "the sum of the others" in bench.run({"designs": {"d": design}}, status=2).stderr
+    assert "the sum of the others" in estimate(bench, "simple_random", status=2, file=file)
+
+
 def test_a_subject_in_two_strata_is_refused(bench):
     file = write_csv(bench.folder / "frame.csv", ["subject", "sex"], [("a", "f"), ("b", "m"), ("a", "m")])
     design = {"design": "stratified", "options": {"size": 2}, "frame": {"file": file, "by": "sex"}}
