@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <map>
 #include <set>
@@ -17,7 +18,10 @@ namespace matchbench {
 
 MatrixColumns matrix_columns(const Sheet& sheet) {
   const auto& names = sheet.names;
-  const std::size_t last = names.size() - 1;
+  constexpr auto remarks =
+      std::to_array<std::string_view>({"remark", "remarks", "note", "notes", "comment", "comments"});
+  std::size_t last = names.size() - 1;
+  if (last > 1 && among(name_key(names[last]), remarks)) --last;
   const bool numbered = names[0].empty() || is_bookkeeping_name(names[0]);
   if (last > 1 && numbered && is_label_name(names[1])) return {1, 2, last - 1};
   if (!numbered && !is_label_name(names[0]) && is_label_name(names[last])) return {last, 0, last};

@@ -15,6 +15,7 @@ struct MatrixColumns {
 };
 
 /// The rows' labels come first, after a column of row numbers, or last under a name such as `subject`.
+/// A last column of remarks is passed over.
 MatrixColumns matrix_columns(const Sheet& sheet);
 
 /// Refuses a column that no row is named after and whose name says that it is not a reference's.

@@ -39,6 +39,7 @@ READ = {
     "R's names": matrix('"",{}', '"X{}"', '"{n}",{}'),
     "another case": matrix(",{}", "P{}", "p{n},{}"),
     "index and subject": matrix(",subject,{}", "{}", "{n}0,{n},{}"),
+    "remarks": matrix(",{},Remarks", "p{}", "p{n},{},checked"),
     "labels last": matrix("{},subject", "p{}", "{},p{n}"),
 }
 

@@ -56,7 +56,7 @@ def matrix(row, column, corner="", delimiter=","):
 SAMPLES = "id,subject\n" + side("p") + side("r")
 SIDES = {"p.csv": "id,subject\n" + side("p"), "r.csv": "id,subject\n" + side("r")}
 SIDE_FLAGS = "--probes p.csv --references r.csv"
-MTX = openbr("F", np.nan_to_num(SCORES, nan=np.finfo("f4").min))
+MTX = openbr("F", np.nan_to_num(SCORES, nan=float(np.finfo("f4").min)))
 BARE = lines("p{a} r{b} {s}")
 # The files, and what follows `eval`.
 FORMATS = {
