@@ -2,105 +2,45 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
 #include <map>
 
 #include "base/log.hpp"
+#include "store/packing.hpp"
 
 namespace matchbench {
 namespace {
 
-/// Plain values and vectors of them, in this machine's layout. The cache's checksum vouches for them.
-class TallyWriter {
- public:
-  template <class Value>
-  void value(const Value& item) {
-    bytes.append(bytes_of(std::span(&item, 1)));
-  }
-  template <class Vector>
-  void vector(const Vector& items) {
-    value(items.size());
-    bytes.append(bytes_of(items));
-  }
-  std::string bytes;
-};
-
-class TallyReader {
- public:
-  explicit TallyReader(std::string_view bytes) : rest_(bytes) {}
-
-  template <class Value>
-  void value(Value& item) {
-    take(&item, sizeof item);
-  }
-  template <class Vector>
-  void vector(Vector& items) {
-    std::size_t size = 0;
-    value(size);
-    items.resize(size);
-    if (size > 0) take(items.data(), size * sizeof items[0]);
-  }
-
- private:
-  void take(void* place, std::size_t size) {
-    if (size > rest_.size()) throw std::runtime_error("a shard's tally in the cache is cut short");
-    std::memcpy(place, rest_.data(), size);
-    rest_.remove_prefix(size);
-  }
-  std::string_view rest_;
-};
-
-/// A finished tally of one shard.
-struct ShardTally {
-  std::vector<std::vector<Band>> bands;
-  std::vector<SlotCounts> slots;
-  std::vector<std::uint64_t> failed;
-  std::vector<Search> searches;
-
-  template <class Archive>
-  void transfer(Archive& archive) {
-    const auto each = [&](auto& items, const auto& visit) {
-      std::size_t size = items.size();
-      archive.value(size);
-      items.resize(size);
-      std::ranges::for_each(items, visit);
-    };
-    each(bands, [&](auto& cohort) {
-      each(cohort, [&](Band& band) {
-        archive.value(band.floor);
-        archive.vector(band.pairs);
-      });
-    });
-    each(slots, [&](SlotCounts& counts) { archive.vector(counts.slots); });
-    archive.vector(failed);
-    each(searches, [&](Search& search) {
-      archive.value(search.mate);
-      archive.value(search.non_mate);
-      archive.value(search.lost);
-      archive.vector(search.rivals);
-    });
-  }
-};
-
 std::string packed(Tally& tally) {
-  ShardTally finished{.slots = std::move(tally.slots), .failed = std::move(tally.failed)};
-  for (const auto& kept : tally.kept) finished.bands.push_back(kept ? kept->finish() : std::vector<Band>());
-  if (tally.searches) finished.searches = tally.searches->finish();
-  TallyWriter writer;
-  finished.transfer(writer);
-  return std::move(writer.bytes);
+  Packer packer;
+  for (std::size_t cohort = 0; cohort < tally.kept.size(); ++cohort) {
+    const auto bands = tally.kept[cohort] ? tally.kept[cohort]->finish() : std::vector<Band>();
+    packer.value(tally.failed[cohort]).array(tally.slots[cohort].slots).value(bands.size());
+    for (const auto& band : bands) packer.value(band.floor).array(band.pairs);
+  }
+  for (const auto& search : tally.searches ? tally.searches->finish() : std::vector<Search>()) {
+    packer.value(search.mate).value(search.non_mate).array(search.rivals).value(search.lost);
+  }
+  return packer.take();
 }
 
 void add_packed(std::string_view bytes, Tally& tally) {
-  ShardTally shard;
-  TallyReader reader(bytes);
-  shard.transfer(reader);
+  Unpacker packed(bytes);
   for (std::size_t cohort = 0; cohort < tally.kept.size(); ++cohort) {
-    if (tally.kept[cohort]) tally.kept[cohort]->merge(shard.bands.at(cohort));
-    tally.slots[cohort].merge(shard.slots.at(cohort));
-    tally.failed[cohort] += shard.failed.at(cohort);
+    tally.failed[cohort] += packed.value<std::uint64_t>();
+    tally.slots[cohort].merge({packed.array<std::uint64_t>()});
+    std::vector<Band> bands(packed.value<std::size_t>());
+    for (auto& band : bands) {
+      band.floor = packed.value<ScoreKey>();
+      std::ranges::copy(packed.array<KeyedPair>(), std::back_inserter(band.pairs));
+    }
+    if (!bands.empty()) tally.kept[cohort]->merge(bands);
   }
-  if (tally.searches) tally.searches->merge(shard.searches);
+  std::vector<Search> searches;
+  while (!packed.done()) {
+    searches.push_back({packed.value<ScoreKey>(), packed.value<ScoreKey>(), packed.array<std::uint32_t>(),
+                        packed.value<bool>()});
+  }
+  if (tally.searches) tally.searches->merge(searches);
 }
 
 }  // namespace
