@@ -116,7 +116,7 @@ void TileCounter::count_grid(const Tile& tile, const Block& block, Narrow scores
       if (first >= to) break;
       const std::uint32_t skipped = first - tile.column;
       count_row(
-          row, first, {scores.scores + i * scores.stride + skipped, to - first}, false,
+          row, first, {scores.scores + i * scores.stride + skipped, to - first, block.wide != nullptr}, false,
           [&](std::uint32_t at) { return key_of(sign_ * block.at(i, skipped + at)); },
           [&](std::uint32_t at) {
             return Cell{row, first + at};
@@ -131,8 +131,9 @@ void TileCounter::count_grid(const Tile& tile, const Block& block, Narrow scores
   for (std::uint32_t column = std::max(tile.column, tile.row + 1); column < end; ++column) {
     const std::uint32_t j = column - tile.column;
     count_row(
-        column, tile.row, {room_->gathered.data() + j * stride, std::min(tile.rows, column - tile.row)}, true,
-        [&](std::uint32_t at) { return key_of(sign_ * block.at(at, j)); },
+        column, tile.row,
+        {room_->gathered.data() + j * stride, std::min(tile.rows, column - tile.row), block.wide != nullptr},
+        true, [&](std::uint32_t at) { return key_of(sign_ * block.at(at, j)); },
         [&](std::uint32_t at) {
           return Cell{tile.row + at, column};
         });
@@ -161,7 +162,7 @@ void TileCounter::count_list(const Tile& tile, const Block& block, Narrow scores
       for (std::uint32_t at = 0; at < offsets.size(); ++at) search_one(cell_at(at), exact(at));
     }
     if (!counts(cohort)) continue;
-    ScoreRun run{room_->gathered.data(), offsets.size()};
+    ScoreRun run{room_->gathered.data(), offsets.size(), block.wide != nullptr};
     std::ranges::transform(offsets, room_->gathered.data(),
                            [&](std::uint16_t offset) { return scores.scores[offset]; });
     if (tally_->kept[cohort] && tally_->kept[cohort]->ladder().rungs > 1) {

@@ -101,6 +101,32 @@ std::size_t binned(const ScoreRun run, float floor, const Binning binning, std::
   return found + binned_steps(OneFloat(), run, floor, binning, at, out + found);
 }
 
+std::size_t placed(const float* scores, std::uint32_t* entries, std::size_t count, const RoundedEdges edges,
+                   std::uint64_t* HWY_RESTRICT slots) {
+  const hn::CappedTag<float, edge_padding> d;
+  std::size_t doubtful = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint32_t entry = entries[i];
+    const float score = scores[entry & 0xFFFFU];
+    std::size_t edge = edges.first[entry >> 16U];
+    // Nearly every bin's edges fit one look, so there is no branch to mispredict and misses overlap.
+    for (std::size_t left = edges.first[(entry >> 16U) + 1] - edge; left > edge_padding;) {
+      const std::size_t half = left / 2;
+      edge += edges.edges[edge + half - 1] < score ? half : 0;
+      left -= half;
+    }
+    const float* near = edges.edges + edge;
+    for (std::size_t at = 0; at < edge_padding; at += hn::Lanes(d))
+      edge += hn::CountTrue(d, hn::Lt(hn::LoadU(d, near + at), hn::Set(d, score)));
+    const std::size_t tied = edges.edges[edge] == score ? 1 : 0;
+    const std::size_t doubt = edges.ties_are_exact ? 0 : tied;
+    slots[2 * edge + tied] += 1 - doubt;
+    entries[doubtful] = entry;
+    doubtful += doubt;
+  }
+  return doubtful;
+}
+
 bool holds_nan(const float* scores, std::size_t count) {
   unsigned found = 0;
   for (std::size_t i = 0; i < count; ++i) found |= __builtin_isnan(scores[i]) ? 1U : 0U;
@@ -127,6 +153,7 @@ namespace matchbench {
 HWY_EXPORT(on_ladder);
 HWY_EXPORT(one_bin);
 HWY_EXPORT(binned);
+HWY_EXPORT(placed);
 HWY_EXPORT(holds_nan);
 HWY_EXPORT(narrow);
 HWY_EXPORT(widen);
@@ -143,6 +170,11 @@ std::size_t select_on_ladder(const ScoreRun& run, const Ladder& ladder, std::uin
 
 std::size_t select_binned(const ScoreRun& run, float floor, const Binning& binning, std::uint32_t* out) {
   return HWY_DYNAMIC_DISPATCH(binned)(run, floor, binning, out);
+}
+
+std::size_t place_binned(const float* scores, std::uint32_t* binned, std::size_t count,
+                         const RoundedEdges& edges, std::uint64_t* slots) {
+  return HWY_DYNAMIC_DISPATCH(placed)(scores, binned, count, edges, slots);
 }
 
 bool any_failed(const float* scores, std::size_t count) {

@@ -17,6 +17,7 @@ inline constexpr std::size_t selection_slack = 64;
 struct ScoreRun {
   const float* scores = nullptr;
   std::size_t count = 0;
+  bool rounded = true;  ///< False if these are the exact scores.
   /// If set, only the others with another subject and this route count.
   const std::uint32_t* subjects = nullptr;
   const std::uint32_t* routes = nullptr;
@@ -46,6 +47,19 @@ std::uint32_t bin_of(float score, const Binning& binning);
 std::size_t select_on_ladder(const ScoreRun& run, const Ladder& ladder, std::uint32_t* positions);
 /// Writes `bin << 16 | position` for each score at `floor` or above, and returns how many.
 std::size_t select_binned(const ScoreRun& run, float floor, const Binning& binning, std::uint32_t* out);
+
+/// Edges rounded to float, rising, and followed by `edge_padding` NaNs.
+struct RoundedEdges {
+  const float* edges;
+  const std::uint32_t* first;  ///< The first edge in each bin or above it, and one entry more.
+  bool ties_are_exact;         ///< Neither the edges nor the scores were changed by rounding.
+};
+inline constexpr std::size_t edge_padding = 8;
+
+/// Adds binned scores to slot 2i if they lie just below edge i, and to slot 2i + 1 if they tie with it.
+/// Those that rounding leaves in doubt move to the front of `binned`, and their number is returned.
+std::size_t place_binned(const float* scores, std::uint32_t* binned, std::size_t count,
+                         const RoundedEdges& edges, std::uint64_t* slots);
 
 bool any_failed(const float* scores, std::size_t count);
 

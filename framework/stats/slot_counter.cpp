@@ -28,24 +28,30 @@ Binning binning_for(std::span<const ScoreKey> keys, Bulk bulk, std::uint64_t pai
 
 }  // namespace
 
-Edges::Edges(std::vector<ScoreKey> keys, std::span<const Window> windows, Bulk bulk, std::uint64_t pairs)
-    : keys_(std::move(keys)) {
-  for (const auto& window : windows) keys_.insert(keys_.end(), {window.low, window.high});
-  if (keys_.empty()) return;
-  if (!std::ranges::is_sorted(keys_, std::greater())) sort_falling(keys_);
-  keys_.erase(std::unique(keys_.begin(), keys_.end()), keys_.end());
-  std::ranges::reverse(keys_);
+Edges::Edges(std::vector<ScoreKey> keys, std::span<const Window> windows, Bulk bulk, std::uint64_t pairs) {
+  for (const auto& window : windows) keys.insert(keys.end(), {window.low, window.high});
+  if (keys.empty()) return;
+  if (!std::ranges::is_sorted(keys, std::greater())) sort_falling(keys);
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  std::ranges::reverse(keys);
 
-  collected_.resize(keys_.size() + 1);
+  Table table{.binning = binning_for(keys, bulk, pairs)};
   for (const auto& window : windows) {
-    const auto after = [&](ScoreKey key) { return std::ranges::upper_bound(keys_, key) - keys_.begin(); };
-    std::fill(collected_.begin() + after(window.low), collected_.begin() + after(window.high), 1);
+    const auto after = [&](ScoreKey key) { return std::ranges::upper_bound(keys, key) - keys.begin(); };
+    table.collected.resize(keys.size() + 1);
+    std::fill(table.collected.begin() + after(window.low), table.collected.begin() + after(window.high), 1);
   }
-
-  binning_ = binning_for(keys_, bulk, pairs);
-  first_.resize(static_cast<std::size_t>(binning_.last) + 2);
-  for (const ScoreKey key : keys_) ++first_[bin(key) + 1];
-  std::partial_sum(first_.begin(), first_.end(), first_.begin());
+  table.first.resize(static_cast<std::size_t>(table.binning.last) + 2);
+  table.rounded.reserve(keys.size() + edge_padding + 1);
+  for (const ScoreKey key : keys) {
+    const float rounded = table.rounded.emplace_back(static_cast<float>(nearest_score(key)));
+    table.all_floats = table.all_floats && key_of(rounded) == key;
+    ++table.first[bin_of(rounded, table.binning) + 1];
+  }
+  table.rounded.resize(keys.size() + edge_padding + 1, std::numeric_limits<float>::quiet_NaN());
+  std::partial_sum(table.first.begin(), table.first.end(), table.first.begin());
+  table.keys = std::move(keys);
+  table_ = std::make_shared<const Table>(std::move(table));
 }
 
 void SlotCounts::merge(const SlotCounts& other) {
@@ -54,20 +60,25 @@ void SlotCounts::merge(const SlotCounts& other) {
   collected.insert(collected.end(), other.collected.begin(), other.collected.end());
 }
 
-SlotCounter::SlotCounter(const Edges& edges)
-    : edges_(&edges),
-      floor_(static_cast<float>(nearest_score(edges.keys_.front()))),
-      bins_(edges.first_.size() - 1) {
-  counts_.slots.resize(2 * edges.keys_.size() + 1);
+SlotCounter::SlotCounter(const Edges& edges) : edges_(edges.table_), bins_(edges_->first.size() - 1) {
+  counts_.slots.resize(2 * edges_->keys.size() + 1);
   for (std::size_t bin = 0; bin < bins_.size(); ++bin) {
-    const std::uint32_t edge = edges.first_[bin];
-    if (edge != edges.first_[bin + 1] || edges.collected_[edge] != 0) bins_[bin] = busy_bit;
+    const std::uint32_t edge = edges_->first[bin];
+    if (edge != edges_->first[bin + 1] || edges_->collects(edge)) bins_[bin] = busy_bit;
   }
 }
 
-std::size_t SlotCounter::bin_run(const ScoreRun& run, std::uint32_t* work) {
-  if (binned_ + run.count >= busy_bit) empty_bins();
-  const std::size_t count = select_binned(run, floor_, edges_->binning_, work);
+std::size_t SlotCounter::count_rounded(const ScoreRun& run, std::uint32_t* work) {
+  std::size_t count = select_binned(run, edges_->rounded.front(), edges_->binning, work);
+  if (!edges_->collected.empty()) return fill_bins(work, count);
+  // Where most bins prove busy, as for a weak matcher or whole-number scores, they save nothing.
+  if (binned_ < longest_run || 2 * busy_ < binned_) count = fill_bins(work, count);
+  const RoundedEdges edges{edges_->rounded.data(), edges_->first.data(), edges_->all_floats && !run.rounded};
+  return place_binned(run.scores, work, count, edges, counts_.slots.data());
+}
+
+std::size_t SlotCounter::fill_bins(std::uint32_t* work, std::size_t count) {
+  if (binned_ + count >= busy_bit) empty_bins();
   binned_ += count;
   std::uint32_t* bins = bins_.data();
   std::size_t busy = 0;
@@ -78,15 +89,16 @@ std::size_t SlotCounter::bin_run(const ScoreRun& run, std::uint32_t* work) {
     work[busy] = binned;
     busy += tally >> 31U;
   }
+  busy_ += busy;
   return busy;
 }
 
 void SlotCounter::empty_bins() {
   for (std::size_t bin = 0; bin < bins_.size(); ++bin) {
-    if (bins_[bin] < busy_bit) counts_.slots[2 * std::size_t{edges_->first_[bin]}] += bins_[bin];
+    if (bins_[bin] < busy_bit) counts_.slots[2 * std::size_t{edges_->first[bin]}] += bins_[bin];
     bins_[bin] &= busy_bit;
   }
-  binned_ = 0;
+  binned_ = busy_ = 0;
 }
 
 SlotCounts SlotCounter::finish() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -30,18 +31,25 @@ class Edges {
   /// The scores inside `windows` are collected as well. `pairs` is how many will be counted.
   Edges(std::vector<ScoreKey> keys, std::span<const Window> windows, Bulk bulk, std::uint64_t pairs);
 
-  bool empty() const { return keys_.empty(); }
-  std::span<const ScoreKey> keys() const { return keys_; }  ///< Rising.
+  bool empty() const { return !table_; }
+  /// Rising.
+  std::span<const ScoreKey> keys() const { return table_ ? table_->keys : std::span<const ScoreKey>(); }
 
  private:
   friend class SlotCounter;
 
-  std::uint32_t bin(ScoreKey key) const { return bin_of(static_cast<float>(nearest_score(key)), binning_); }
+  struct Table {
+    std::vector<ScoreKey> keys;
+    std::vector<float> rounded;
+    bool all_floats = true;
+    std::vector<std::uint8_t> collected;  ///< Whether the scores just below each edge are; empty if none.
+    Binning binning;
+    std::vector<std::uint32_t> first;  ///< The first edge in each bin or above it, and one entry more.
 
-  std::vector<ScoreKey> keys_;
-  std::vector<std::uint8_t> collected_;  ///< Whether the scores just below each edge are.
-  Binning binning_;
-  std::vector<std::uint32_t> first_;  ///< The first edge in each bin or above it, and one entry more.
+    std::uint32_t bin(ScoreKey key) const { return bin_of(static_cast<float>(nearest_score(key)), binning); }
+    bool collects(std::size_t edge) const { return !collected.empty() && collected[edge] != 0; }
+  };
+  std::shared_ptr<const Table> table_;  ///< Copies share it, and so its place in the processor's cache.
 };
 
 struct SlotCounts {
@@ -59,38 +67,32 @@ class SlotCounter {
   /// `exact(position)` gives a pair's key. `work` has room for a selection.
   template <class Exact>
   void add(const ScoreRun& run, const Exact& exact, std::uint32_t* work) {
-    const std::size_t busy = bin_run(run, work);
-    for (const std::uint32_t binned : std::span(work, busy)) place(exact(binned & 0xFFFFU), binned >> 16U);
+    const std::size_t left = count_rounded(run, work);
+    for (const std::uint32_t binned : std::span(work, left)) place(exact(binned & 0xFFFFU), binned >> 16U);
   }
   void add(ScoreKey key) { place(key, edges_->bin(key)); }
 
   SlotCounts finish();
 
  private:
-  std::size_t bin_run(const ScoreRun& run, std::uint32_t* work);
+  /// Counts what the rounded scores settle, and leaves the rest at the front of `work`.
+  std::size_t count_rounded(const ScoreRun& run, std::uint32_t* work);
+  std::size_t fill_bins(std::uint32_t* work, std::size_t count);
   void empty_bins();
 
   void place(ScoreKey key, std::uint32_t bin) {
-    const ScoreKey* keys = edges_->keys_.data();
-    std::size_t edge = edges_->first_[bin];
-    // A search without branches, which the processor could not predict.
-    for (std::size_t left = edges_->first_[bin + 1] - edge; left > 1;) {
-      const std::size_t half = left / 2;
-      edge += keys[edge + half - 1] < key ? half : 0;
-      left -= half;
-    }
-    const std::size_t last = edges_->keys_.size() - 1;
-    edge = std::min(edge, last);
-    edge += keys[edge] < key ? 1 : 0;
-    const bool tied = keys[std::min(edge, last)] == key;
+    const auto& keys = edges_->keys;
+    const auto found =
+        std::lower_bound(keys.begin() + edges_->first[bin], keys.begin() + edges_->first[bin + 1], key);
+    const auto edge = static_cast<std::size_t>(found - keys.begin());
+    const bool tied = found != keys.end() && *found == key;
     ++counts_.slots[2 * edge + (tied ? 1 : 0)];
-    if (edges_->collected_[edge] != 0 && !tied) counts_.collected.push_back(key);
+    if (!tied && edges_->collects(edge)) counts_.collected.push_back(key);
   }
 
-  const Edges* edges_;
-  float floor_;
+  std::shared_ptr<const Edges::Table> edges_;
   std::vector<std::uint32_t> bins_;  ///< Counts, with the top bit set in a busy bin.
-  std::size_t binned_ = 0;
+  std::size_t binned_ = 0, busy_ = 0;
   SlotCounts counts_;
 };
 
