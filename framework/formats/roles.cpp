@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "formats/context.hpp"
 #include "formats/words.hpp"
+#include "matchbench/rate.hpp"
 
 namespace matchbench {
 namespace {

@@ -110,6 +110,11 @@ void Figures::evaluate() {
       question.figures[output] = {
           {.value = answer.value, .note = answer.note != nullptr ? answer.note : reason}};
     }
+    if (question.metric->fmrs().size() == 1 && question.metric->gives_fmr()) {
+      const mb_roc& source = rocs[question.source];
+      question.threshold = source.threshold_for(source.context, question.metric->fmrs()[0]);
+      question.deployed_fmr = {{fmr_at(rocs[question.cohort], question.threshold)}};
+    }
     question.rates.clear();
     for (const double rate : sibling_rates(question, rocs)) question.rates.push_back({{rate}});
     for (auto& series : std::span(series_).subspan(earlier)) {

@@ -18,6 +18,10 @@ struct Question {
   const Division* across = nullptr;
   std::vector<Figure> figures;  ///< One for each output.
   std::vector<Figure> rates;    ///< What a gap across cohorts is made of; see gap_bounds.hpp.
+  /// If the metric sets a threshold for an FMR: that threshold, and the cohort's FMR with it held there.
+  /// Setting it again pins each replicate's FMR to the target, which a deployed threshold is not.
+  double threshold = undefined;
+  Figure deployed_fmr;
 };
 
 /// Where a thread builds the evidence about probes.

@@ -16,10 +16,14 @@ bool Metric::applies_to(const std::string& system) const {
   return spec_.systems.empty() || std::ranges::find(spec_.systems, system) != spec_.systems.end();
 }
 
+bool Metric::gives_fmr() const {
+  return std::ranges::any_of(outputs(),
+                             [](const mb_output& output) { return output.type == MB_OUTPUT_OF_NON_MATED; });
+}
+
 bool Metric::fills_fmr_matrix() const {
-  const auto is_fmr = [](const mb_output& output) { return output.type == MB_OUTPUT_OF_NON_MATED; };
-  return !wants(~std::uint32_t{MB_NEEDS_DECISION_THRESHOLD}) &&
-         spec_.threshold_from != ThresholdFrom::cohort && std::ranges::any_of(outputs(), is_fmr);
+  return gives_fmr() && !wants(~std::uint32_t{MB_NEEDS_DECISION_THRESHOLD}) &&
+         spec_.threshold_from != ThresholdFrom::cohort;
 }
 
 MetricInfo Metric::info() const {

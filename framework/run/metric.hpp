@@ -23,6 +23,7 @@ class Metric {
   std::span<const mb_output> outputs() const { return {needs_.outputs, needs_.output_count}; }
   std::span<const mb_rate> fmrs() const { return {needs_.fmrs, needs_.fmr_count}; }
   bool applies_to(const std::string& system) const;
+  bool gives_fmr() const;
   /// Whether it gives an FMR at a threshold that all cohorts share.
   bool fills_fmr_matrix() const;
   /// How many of the experiment's replicates it is run on.

@@ -32,6 +32,7 @@ class SystemReplication {
           counted.demand.steps && !crossed(cohort));
     });
     for (auto& question : evaluated.figures.questions()) {
+      if (question.deployed_fmr.estimate.value > 0) question.deployed_fmr.deviations.resize(replicates);
       for (std::size_t output = 0; output < question.figures.size(); ++output) {
         Figure& figure = question.figures[output];
         if (question.metric->outputs()[output].type == MB_OUTPUT_COUNT ||
@@ -119,6 +120,10 @@ class SystemReplication {
       Figure& figure = question.figures[output];
       if (figure.deviations.empty()) continue;
       figure.deviations[replicate] = static_cast<float>(answers[output].value - figure.estimate.value);
+    }
+    if (Figure& fmr = question.deployed_fmr; !fmr.deviations.empty()) {
+      fmr.deviations[replicate] =
+          static_cast<float>(fmr_at(rocs[question.cohort], question.threshold) - fmr.estimate.value);
     }
     if (question.rates.empty()) return;
     auto rate = question.rates.begin();

@@ -78,10 +78,11 @@ std::string resolution_note(const Question& question, const Cohorts& cohorts) {
   return note;
 }
 
-void set_proportion_interval(Figure& figure, const Support& support, double level) {
+void set_proportion_interval(Figure& figure, const Support& support, double level,
+                             double least_variance = 0) {
   Estimate& estimate = figure.estimate;
-  const Interval interval =
-      proportion_interval(estimate.value, replicate_variance(figure.deviations), support, level);
+  const double variance = std::fmax(replicate_variance(figure.deviations), least_variance);
+  const Interval interval = proportion_interval(estimate.value, variance, support, level);
   estimate.low = interval.low;
   estimate.high = interval.high;
 }
@@ -122,11 +123,6 @@ void complete_figures(const Cohorts& cohorts, const Figures& figures, Question& 
     Estimate& estimate = figure.estimate;
     const mb_output& output = metric.outputs()[i];
     Support support = support_of(cohorts.cohorts()[question.cohort], output.type, figures, question, figure);
-    // An FMR that sets its own threshold is the same in every replicate but for rounding and ties.
-    if (output.type == MB_OUTPUT_OF_NON_MATED && question.source == question.cohort &&
-        !metric.fmrs().empty()) {
-      support.most = support.fallback;
-    }
     if (raters > 1) {
       support.subjects = std::min(support.subjects, raters);
       figure.subjects = static_cast<std::uint64_t>(support.subjects);
@@ -138,7 +134,11 @@ void complete_figures(const Cohorts& cohorts, const Figures& figures, Question& 
     if (!gaps.empty() && gaps[i].low < gaps[i].high) {
       set_gap_interval(estimate, gaps[i], output);
     } else if (output.type >= MB_OUTPUT_OF_MATED && estimate.value >= 0 && estimate.value <= 1) {
-      set_proportion_interval(figure, support, level);
+      const Figure& deployed = question.deployed_fmr;
+      const bool is_that_fmr =
+          output.type == MB_OUTPUT_OF_NON_MATED && estimate.value == deployed.estimate.value;
+      set_proportion_interval(figure, support, level,
+                              is_that_fmr ? replicate_variance(deployed.deviations) : 0);
     } else {
       set_normal_interval(figure, output,
                           metric.replicates(static_cast<std::uint32_t>(figure.deviations.size())), level);

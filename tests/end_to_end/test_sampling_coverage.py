@@ -85,7 +85,6 @@ def test_open_set_and_predicted_intervals_cover_the_truth(bench):
                 for name, truth in truths.items():
                     row = table[(*place, prefix + name)]
                     held.setdefault((metric, prefix + name), []).append(row["low"] <= truth <= row["high"])
-    # The plain FMR and FNMR have their own study, in tools/coverage.
-    coverage = {key: np.mean(outcomes) for key, outcomes in held.items() if key[1] not in ("fmr", "fnmr")}
-    assert len(coverage) == 12
+    coverage = {key: np.mean(outcomes) for key, outcomes in held.items()}
+    assert len(coverage) == 16
     assert min(coverage.values()) >= 0.93 - 2 * (0.93 * 0.07 / STUDIES) ** 0.5, coverage
