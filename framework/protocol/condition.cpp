@@ -86,6 +86,11 @@ Labels banded(const Banding& banding, const Labels& numbers) {
   bands.names.insert(bands.names.end(), {fmt::format("{}+", edges.back()), ""});
   std::vector<std::uint32_t> band_of;
   for (const auto& name : numbers.names) {
+    // Bands may take the name of their attribute, and tables that were joined to a banded one come again.
+    if (const auto band = std::ranges::find(bands.names, name); band != bands.names.end()) {
+      band_of.push_back(band - bands.names.begin());
+      continue;
+    }
     const auto number = numeric_label(name, banding.of);
     band_of.push_back(number ? std::ranges::upper_bound(edges, *number) - edges.begin() : edges.size() + 1);
   }

@@ -13,7 +13,7 @@ namespace {
 /// One comparison's rows, with what it compares.
 class ComparisonView {
  public:
-  ComparisonView(const ResultsView& view, const std::string& comparison) : name(comparison) {
+  ComparisonView(const ResultsView& view, std::string comparison) : name(std::move(comparison)) {
     for (const auto& row : view.results().comparisons) {
       if (row.comparison == name) rows.push_back({row.term, row.output, &row.estimate});
     }

@@ -46,6 +46,14 @@ std::string inline_svg(const std::string& file) {
                   R"(<g stroke="currentColor")");
 }
 
+/// The nearest of 1, 2 and 5 times a power of ten, at or beyond `value`.
+double round_end(double value, bool up) {
+  const double decade = std::pow(10, std::floor(std::log10(value)));
+  const double lead = value / decade;
+  if (up) return decade * (lead <= 1 ? 1 : lead <= 2 ? 2 : lead <= 5 ? 5 : 10);
+  return decade * (lead >= 5 ? 5 : lead >= 2 ? 2 : 1);
+}
+
 }  // namespace
 
 FigureList::FigureList(const ResultsView& view)
@@ -135,14 +143,8 @@ void fit_axis(Axis& axis, const std::vector<double>& values) {
     if (value > 0 && std::isfinite(value)) least = std::min(least, value), most = std::max(most, value);
   }
   if (most == 0) least = 0.01, most = 0.1;
-  const auto rounded = [](double value, bool up) {
-    const double decade = std::pow(10, std::floor(std::log10(value)));
-    const double lead = value / decade;
-    if (up) return decade * (lead <= 1 ? 1 : lead <= 2 ? 2 : lead <= 5 ? 5 : 10);
-    return decade * (lead >= 5 ? 5 : lead >= 2 ? 2 : 1);
-  };
-  axis.low = rounded(0.95 * least, false);
-  axis.high = rounded(most, true);
+  axis.low = round_end(0.95 * least, false);
+  axis.high = round_end(most, true);
   if (axis.scale == Scale::probit) {
     axis.low = std::min(axis.low, 0.1);
     axis.high = most > 0.9 ? 0.99 : std::min(axis.high, 0.9);

@@ -49,7 +49,7 @@ Html worst_errors(const ResultsView& view, const std::string& system) {
         const auto id = text_at(*worst, side, row);
         const auto subject = text_at(*worst, side + "_subject", row);
         auto cell = around(text_at(*worst, side + "_thumbnail", row),
-                           "<img alt=\"\" src=\"data:image/jpeg;base64,{}\">");
+                           R"(<img alt="" src="data:image/jpeg;base64,{}">)");
         cell += id;
         if (subject != id) cell += around(subject, "<small>subject {}</small>");
         table.set(capitalised(side), cell, true);
@@ -107,7 +107,7 @@ Html system_panel(const ResultsView& view, FigureList& figures, const std::strin
   for (const auto& grouping : view.results().groupings) {
     if (!is_charted(grouping)) continue;
     const auto label = grouping_label(grouping.name);
-    LineSet set{system + '-' + label, system + " by " + label};
+    LineSet set{fmt::format("{}-{}", system, label), fmt::format("{} by {}", system, label)};
     for (const auto& cohort : grouping.cohorts) {
       if (view.find(system, cohort, "counts", "mated") == nullptr) continue;
       set.lines.push_back({system, cohort, cohort_label(cohort), figures.cohort_pen(cohort)});

@@ -57,6 +57,15 @@ Html measures_table(const ResultsView& view, const std::vector<TableEntry>& entr
   return table.markup();
 }
 
+Html long_cell(const std::string& output, const Estimate& estimate, HtmlTable& table, Measure measure) {
+  if (output == "p" || output == "p_holm" || output == "welch_p")
+    return html("{}{}", p_value_text(estimate.value), table.footnote(estimate.note));
+  if (output == "crossover" && !std::isnan(estimate.value))
+    return html("{}{}", estimate.value == 1 ? "yes" : "not shown", table.footnote(estimate.note));
+  const bool in_units = output == "difference" || output == "standard_error" || output == "range";
+  return estimate_cell(estimate, table, in_units ? measure : Measure{});
+}
+
 }  // namespace
 
 Html estimate_cell(const Estimate& estimate, HtmlTable& table, Measure measure, const std::string& counts) {
@@ -118,15 +127,7 @@ Html long_rows_table(const LongRows& rows, Measure measure) {
     table.add_row(term_label(place));
     for (const auto& [row_place, output, estimate] : rows) {
       if (row_place != place) continue;
-      Html cell;
-      if (output == "p" || output == "p_holm" || output == "welch_p") {
-        cell = html("{}{}", p_value_text(estimate->value), table.footnote(estimate->note));
-      } else if (output == "crossover" && !std::isnan(estimate->value)) {
-        cell = html("{}{}", estimate->value == 1 ? "yes" : "not shown", table.footnote(estimate->note));
-      } else {
-        const bool in_units = output == "difference" || output == "standard_error" || output == "range";
-        cell = estimate_cell(*estimate, table, in_units ? measure : Measure{});
-      }
+      const Html cell = long_cell(output, *estimate, table, measure);
       table.set(output.starts_with("p_") || output.starts_with("df") || output == "p"
                     ? output_label(output)
                     : capitalised(output_label(output)),

@@ -70,7 +70,9 @@ Calibration choose_calibration(const SystemSpec& spec, const Cohorts& cohorts, b
   if (total == 0 || (learns && (pool.mated == 0 || pool.non_mated == 0))) {
     throw InputError(fmt::format("`{}` has {} mated and {} non-mated pairs to be fitted on", spec.name,
                                  pool.mated, pool.non_mated),
-                     spec.where, "hold out more subjects, as with `development: {share: 0.5}`");
+                     spec.where,
+                     "loosen any conditions under `pairs`, or hold out more subjects, as with `development: "
+                     "{share: 0.5}`");
   }
   const std::uint64_t count =
       std::min(total, fusion.fit_all ? total : fusion.fit_pairs.value_or(default_fit_pairs));
@@ -176,6 +178,10 @@ void describe_fit(const System& system, const FusionModel& model, const Roster& 
                            : "pairs that are kept out of its evaluation, though their people may recur";
   results.remarks.push_back(
       fmt::format("`{}` was fitted on {} {}.", system.name, with_commas(model.pairs), source));
+  if (!development && system.held_out.share > 0) {
+    results.remarks.back() +=
+        fmt::format(" `development: {{share: {}}}` keeps them out of every system's.", default_held_out);
+  }
   if (!development || model.learned_from.empty()) return;
   if (const auto shared = common_subjects(evaluated_subjects(roster), model.learned_from); !shared.empty()) {
     results.warnings.push_back(

@@ -184,6 +184,14 @@ def test_a_score_stands_for_only_one_direction_of_a_listed_pair(bench):
     assert any("20 pairs only with probe and reference the other way round" in r for r in run.results["remarks"])
 
 
+def test_bands_may_take_the_name_of_their_attribute(bench):
+    people = People(bench.folder, 8)
+    x = people.scores()
+    systems = dict.fromkeys("ab", people.table("a.csv", people.triangle, x))
+    run = bench.run(experiment(systems, samples="samples.csv", bands={"age": BANDS["band"]}, cohorts=["age"]))
+    people.check(run, "b", people.triangle, x, [(name.replace("band", "age"), holds) for name, holds in people.bands()])
+
+
 def described_table(people, pairs, scores, **columns):
     return people.table(
         "a.csv",
