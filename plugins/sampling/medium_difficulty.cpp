@@ -16,7 +16,8 @@ std::vector<Units> block_orders(std::uint32_t blocks) {
     }
   }
   for (std::uint32_t i = 0; i < blocks && blocks > 1 && blocks % 2 == 1; ++i) {
-    orders.push_back(Units(orders[i].rbegin(), orders[i].rend()));
+    Units reversed(orders[i].rbegin(), orders[i].rend());
+    orders.push_back(std::move(reversed));
   }
   return orders;
 }

@@ -5,6 +5,7 @@
 // that reads `mated` while fitting declares `static constexpr bool learns_from_labels = true`.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -52,7 +53,7 @@ inline std::vector<double> model_numbers(std::string_view model, std::string_vie
   for (at += key.size() + 1; lines[at] == ' ';) {
     const std::size_t end = lines.find_first_of(" \n", ++at);
     const auto value = parse_number<double>(std::string_view(lines).substr(at, end - at));
-    if (!value || !(-infinity < *value && *value < infinity)) {
+    if (!value || !std::isfinite(*value)) {
       throw Refusal("the model's `" + std::string(key) + "` line is damaged: fit it again");
     }
     values.push_back(*value);
