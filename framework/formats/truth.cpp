@@ -192,6 +192,7 @@ void join_truth(Listing& listing, const Listing& truth, InputContext& context) {
 }
 
 void infer_subjects(Pairs& pairs) {
+  if (!pairs.has_sample_ids()) return;
   // A subject is named after a reference, or after a probe that has no mate.
   std::vector<std::string> probes = pairs.probes->ids;
   std::vector<std::string> references = pairs.references->ids;

@@ -84,3 +84,9 @@ def test_the_header_of_a_list_is_no_score(bench, header, item):
 )
 def test_an_unclear_list_is_refused(bench, header, item, cause):
     assert cause in two_lists(bench, header, item, status=2).stderr
+
+
+def test_true_pairs_may_be_named_by_pair_id(bench):
+    (bench.folder / "true.csv").write_text("pair_id\n" + "".join(f"q{n}\n" for n in np.flatnonzero(SAME)))
+    text = pairs("pair_id,score\n", lambda n, a, b, t, s: f"q{n},{s}")
+    assert aucs(evaluate(bench, text, "--truth", "true.csv")) == {"s": AUC}
