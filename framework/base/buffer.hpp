@@ -23,7 +23,7 @@ struct BufferAllocator {
   T* allocate(std::size_t count) {
     const std::size_t bytes = count * sizeof(T);
     void* memory = ::operator new(bytes, alignment(bytes));
-    if (bytes >= huge_page) ::madvise(memory, bytes, MADV_HUGEPAGE);
+    if (bytes >= worth_huge_pages) ::madvise(memory, bytes, MADV_HUGEPAGE);
     return static_cast<T*>(memory);
   }
   void deallocate(T* memory, std::size_t count) { ::operator delete(memory, alignment(count * sizeof(T))); }
@@ -35,8 +35,9 @@ struct BufferAllocator {
 
  private:
   static constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  static constexpr std::size_t worth_huge_pages = 4 * huge_page;
   static std::align_val_t alignment(std::size_t bytes) {
-    return std::align_val_t{bytes >= huge_page ? huge_page : 64};
+    return std::align_val_t{bytes >= worth_huge_pages ? huge_page : 64};
   }
 };
 

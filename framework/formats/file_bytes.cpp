@@ -112,14 +112,11 @@ Mapping& Mapping::operator=(Mapping&& other) noexcept {
   return *this;
 }
 
-void Mapping::advise(int advice) const {
-  constexpr std::size_t stretch = std::size_t{8} << 20U;
-  for_each_index(size_ / stretch, [&](std::size_t i) { ::madvise(data_ + i * stretch, stretch, advice); });
-}
-
 Mapping::~Mapping() {
   // Unmapping alone would take down every page on one thread.
-  if (data_ != nullptr) advise(MADV_DONTNEED);
+  constexpr std::size_t stretch = std::size_t{8} << 20U;
+  for_each_index(size_ / stretch,
+                 [&](std::size_t i) { ::madvise(data_ + i * stretch, stretch, MADV_DONTNEED); });
   if (data_ != nullptr) ::munmap(data_, capacity_);
 }
 
@@ -178,12 +175,6 @@ FileBytes::FileBytes(std::string path, const Location& named_at, bool start_only
 
 FileBytes::~FileBytes() {
   if (hash_.use_count() > 1) hash_->finish();
-}
-
-void FileBytes::map_pages() const {
-  // A larger file may not fit in memory, and would then be read from the disk twice.
-  constexpr std::size_t largest = std::size_t{2} << 30U;
-  if (bytes_.size() <= largest) mapping_.advise(MADV_POPULATE_READ);
 }
 
 }  // namespace matchbench

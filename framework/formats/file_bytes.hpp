@@ -28,8 +28,6 @@ class Mapping {
   /// Room for `count` more bytes, of which `extend` then keeps some.
   char* reserve(std::size_t count);
   void extend(std::size_t count) { size_ += count; }
-  /// madvise, on all threads, if it is large enough to be worth it.
-  void advise(int advice) const;
 
  private:
   char* data_ = nullptr;
@@ -50,8 +48,6 @@ class FileBytes {
   std::string_view bytes() const { return bytes_; }
   /// Of the file as it is stored. It may outlive this. A reader that is about to read much should touch it.
   const std::shared_ptr<FileHash>& hash() const { return hash_; }
-  /// Maps all pages on all threads, which is faster than a fault for each when they are read out of order.
-  void map_pages() const;
 
  private:
   std::string path_;

@@ -39,6 +39,7 @@ class MatrixScores final : public ScoreSource {
 
   SharedFile file_;  ///< The numbers are in one of these two.
   Buffer<double> owned_;
+
   mb::Matrix matrix_;
   std::vector<double> failures_;
   std::vector<std::uint32_t> order_;

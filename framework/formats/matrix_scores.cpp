@@ -23,8 +23,10 @@ void check_size(const mb::Matrix& matrix, const FileBytes& file) {
 }  // namespace
 
 MatrixScores::MatrixScores(SharedFile file, const mb::Matrix& matrix, const FailureMarkers& failure)
-    : file_(std::move(file)), matrix_(matrix), failures_(failure.numbers) {
-  file_->map_pages();
+    : file_(std::move(file)),
+
+      matrix_(matrix),
+      failures_(failure.numbers) {
   // A marker such as -0.1 was rounded when it was stored.
   if (matrix.kind != 'f' || matrix.width != sizeof(float)) return;
   for (double& marker : failures_) marker = static_cast<float>(marker);

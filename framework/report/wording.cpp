@@ -27,6 +27,7 @@ std::string proportion_text(double value, double whole, int digits) {
   const double size = std::abs(value);
   if (size == 0 || size >= whole || std::isnan(size)) return number_text(value, digits);
   if (whole - size < whole * 1e-7 && value > 0) return whole == 1 ? ">0.9999999" : ">99.99999";
+  if (size < whole * 1e-9) return fmt::format("{:.1e}", value);
   return fmt::format("{:.{}f}", value,
                      std::max(decimal_places(size, digits), decimal_places(whole - size, 2)));
 }

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <atomic>
 
-#include "matchbench/random.hpp"
-
 namespace matchbench {
 namespace {
 
@@ -19,6 +17,15 @@ std::unique_ptr<SearchTally> start_searches(const Cohorts& cohorts, const Counte
     if (pairs.one_set) meet(pairs.reference_of(pair.cell), pair.key);
   }
   return std::make_unique<SearchTally>(mates, counted.demand.most_rivals);
+}
+
+std::vector<ScoreKey> edge_keys(const Counted& counted, std::uint32_t cohort, std::vector<ScoreKey> keys) {
+  keys.insert(keys.end(), counted.demand.thresholds.begin(), counted.demand.thresholds.end());
+  if (!counted.demand.steps) return keys;
+  for (const auto& pair : counted.anchor.mated[cohort]) {
+    if (pair.key != failed_key) keys.push_back(pair.key);
+  }
+  return keys;
 }
 
 }  // namespace
@@ -47,13 +54,7 @@ Tally Counting::start(const Counted& counted) const {
         const bool keeps_all = known.front().depth == bottomless;
         if (!bands.empty()) tally.kept[index] = std::make_unique<KeptPairs>(std::move(bands));
         if (keeps_all || (parts != nullptr && parts == &cohorts_->divisions()[cohort.division])) return;
-        std::vector<ScoreKey> keys = demand.thresholds;
-        if (!crossed) keys.insert(keys.end(), landmarks.begin(), landmarks.end());
-        if (!crossed && demand.steps) {
-          for (const auto& pair : counted.anchor.mated[index]) {
-            if (pair.key != failed_key) keys.push_back(pair.key);
-          }
-        }
+        auto keys = crossed ? demand.thresholds : edge_keys(counted, index, landmarks);
         tally.edges[index] = Edges(std::move(keys), {}, counted.anchor.bulk(), cohort.non_mated);
       });
   if (parts != nullptr)
@@ -72,56 +73,6 @@ const Division* Counting::parts_of_all(const Counted& counted) const {
 void Counting::sweep_shard(std::span<Tally> tallies, Shard shard) const {
   sweep(*cohorts_, tiling_, tallies, threads_,
         [shard](std::uint64_t tile) { return tile % shard.count == shard.index; });
-}
-
-/// A pass over a few tiles tells roughly where each band will end, which spares the full pass from
-/// keeping many pairs only to drop them.
-void Counting::guess_floors(std::span<Counted* const> systems, std::span<Tally> tallies) const {
-  constexpr std::uint64_t least_pairs = 1U << 20U;
-  constexpr std::uint64_t least_tiles = 8;
-  constexpr double margin = 1.7;
-  if (cohorts_->cohorts()[Cohorts::all].non_mated < least_pairs || tiling_.size() < 8 * least_tiles) return;
-  const std::uint64_t one_in = std::min<std::uint64_t>(64, tiling_.size() / least_tiles);
-  // One tile out of each `one_in` that follow each other.
-  const auto chosen = [one_in](std::uint64_t tile) {
-    return mb::scramble(tile / one_in + 1) % one_in == tile % one_in;
-  };
-  double piloted = 0;
-  double cells = 0;
-  for (std::uint64_t index = 0; index < tiling_.size(); ++index) {
-    const auto size = static_cast<double>(tiling_[index].value_or(Tile()).size());
-    cells += size;
-    piloted += chosen(index) ? size : 0;
-  }
-
-  std::vector<Tally> pilots;
-  std::vector<std::size_t> piloted_systems;
-  for (std::size_t i = 0; i < systems.size(); ++i) {
-    if (systems[i]->demand.metrics.empty()) continue;
-    piloted_systems.push_back(i);
-    Tally& pilot = pilots.emplace_back(*systems[i]->system, tallies[i].kept.size());
-    for (std::uint32_t cohort = 0; cohort < pilot.kept.size(); ++cohort) {
-      auto bands = systems[i]->demand.bands(cohort);
-      if (!bands.empty() && bands.back().depth == bottomless) bands.pop_back();
-      for (auto& band : bands) {
-        const double expected = static_cast<double>(band.depth) * piloted / cells;
-        band.depth = static_cast<std::uint64_t>(margin * expected + 4 * std::sqrt(expected) + 8);
-      }
-      if (!bands.empty()) pilot.kept[cohort] = std::make_unique<KeptPairs>(std::move(bands));
-    }
-  }
-  sweep(*cohorts_, tiling_, pilots, threads_, chosen);
-  for (std::size_t p = 0; p < pilots.size(); ++p) {
-    for (std::uint32_t cohort = 0; cohort < pilots[p].kept.size(); ++cohort) {
-      if (!pilots[p].kept[cohort]) continue;
-      auto bands = systems[piloted_systems[p]]->demand.bands(cohort);
-      const auto seen = pilots[p].kept[cohort]->finish();
-      // Just under the score, which may be one of many ties.
-      for (std::size_t b = 0; b < seen.size(); ++b)
-        bands[b].floor = seen[b].floor == below_all ? below_all : seen[b].floor - 1;
-      tallies[piloted_systems[p]].kept[cohort] = std::make_unique<KeptPairs>(std::move(bands));
-    }
-  }
 }
 
 /// `all` holds every other cohort, so its tail is theirs too where it is deeper than their own. A cohort
@@ -152,7 +103,9 @@ bool Counting::finish(Counted& counted, Tally& tally) const {
   std::vector<std::vector<Band>> bands(count);
   std::atomic<bool> guessed_well = true;
   tbb::parallel_for(std::size_t{0}, count, [&](std::size_t cohort) {
-    if (tally.kept[cohort] && (bands[cohort] = tally.kept[cohort]->finish()).empty()) guessed_well = false;
+    if (tally.kept[cohort]) bands[cohort] = tally.kept[cohort]->finish();
+    if (tally.kept[cohort] && bands[cohort].empty()) guessed_well = false;
+    // A system with no metrics is counted only for its failures.
     if (counted.demand.metrics.empty()) bands[cohort] = {{.floor = above_all - 2, .borrowed = true}};
   });
   if (!guessed_well) return false;

@@ -32,35 +32,73 @@ const Grouping& reference_grouping(const Cohorts& cohorts, std::uint32_t cohort)
   return own;
 }
 
-}  // namespace
-
-std::vector<std::vector<std::uint32_t>> probes_by_cohort(const Cohorts& cohorts) {
-  const Pairs& pairs = cohorts.pairs();
-  // A probe's kind is that of a mated pair, if it has one, and otherwise of its first pair.
+/// Each probe's kind: that of a mated pair if it has one, and otherwise of its first pair. `no_index` for
+/// a probe that is not evaluated.
+std::vector<std::uint32_t> kinds_of_probes(const Roster& roster, std::span<const Cell> mated) {
+  const Pairs& pairs = roster.pairs();
   std::vector<std::uint32_t> kinds(pairs.probes->count, no_index);
+  if (!pairs.listed) {
+    std::ranges::transform(roster.probes.roles, kinds.begin(),
+                           [](std::uint8_t role) { return (role & evaluated) != 0 ? 0 : no_index; });
+    return kinds;
+  }
   const auto meet = [&](Cell cell) {
+    if (roster.status(cell).role != evaluated) return;
     for (const auto probe :
          {pairs.probe_of(cell), pairs.one_set ? pairs.reference_of(cell) : pairs.probe_of(cell)}) {
       if (kinds[probe] == no_index) kinds[probe] = pairs.kind_of(cell);
     }
   };
-  if (pairs.listed) {
-    for (const Cell cell : cohorts.mated()) {
-      if (cohorts.roster().mated_role(cell) == evaluated) meet(cell);
-    }
-    for (std::uint32_t entry = 0; entry < pairs.columns(); ++entry) {
-      if (cohorts.roster().status(entry).role == evaluated) meet({0, entry});
-    }
+  std::ranges::for_each(mated, meet);
+  for (std::uint32_t entry = 0; entry < pairs.columns(); ++entry) meet({0, entry});
+  return kinds;
+}
+
+/// The non-mated scores of `rows` against `columns`, row by row.
+std::vector<double> excerpt_scores(const Roster& roster, std::span<const std::uint32_t> rows,
+                                   std::span<const std::uint32_t> columns, const ScoreSource& source) {
+  const Pairs& pairs = roster.pairs();
+  std::vector<Cell> cells;
+  std::vector<std::size_t> places;
+  const auto place_of = [](std::span<const std::uint32_t> chosen, std::size_t count) {
+    std::vector<std::uint32_t> place(count, no_index);
+    for (std::uint32_t i = 0; i < chosen.size(); ++i) place[chosen[i]] = i;
+    return place;
+  };
+  const auto row_place = place_of(rows, pairs.probes->count);
+  const auto column_place = place_of(columns, pairs.references->count);
+  const auto offer = [&](std::uint32_t probe, std::uint32_t reference, Cell cell) {
+    if (row_place[probe] == no_index || column_place[reference] == no_index) return;
+    if (const auto status = roster.status(cell); status.mated || status.role != evaluated) return;
+    cells.push_back(cell);
+    places.push_back(row_place[probe] * columns.size() + column_place[reference]);
+  };
+  for (std::uint32_t entry = 0; pairs.listed && entry < pairs.columns(); ++entry) {
+    offer(pairs.probe[entry], pairs.reference[entry], {0, entry});
+    if (pairs.one_set) offer(pairs.reference[entry], pairs.probe[entry], {0, entry});
   }
+  for (const auto row : rows.first(pairs.listed ? 0 : rows.size())) {
+    for (const auto column : columns)
+      offer(row, column, pairs.one_set && row > column ? Cell{column, row} : Cell{row, column});
+  }
+  std::vector<double> scores(rows.size() * columns.size(), undefined);
+  const auto picked = pick_similarities(source, 1, cells);
+  for (std::size_t i = 0; i < cells.size(); ++i) scores[places[i]] = picked[i];
+  return scores;
+}
+
+}  // namespace
+
+std::vector<std::vector<std::uint32_t>> probes_by_cohort(const Cohorts& cohorts) {
+  const auto kinds = kinds_of_probes(cohorts.roster(), cohorts.mated());
   std::vector<std::vector<std::uint32_t>> probes(cohorts.cohorts().size());
   for (std::uint32_t probe = 0; probe < kinds.size(); ++probe) {
-    if (pairs.listed ? kinds[probe] == no_index : (cohorts.roster().probes.roles[probe] & evaluated) == 0)
-      continue;
+    if (kinds[probe] == no_index) continue;
     for (const auto& division : cohorts.divisions()) {
       const Grouping& grouping = division.grouping;
       if (division.role != evaluated || grouping.looks_at_reference_alone()) continue;
-      const auto cohort = division.cohort_at[grouping.probes[probe].offset +
-                                             grouping.kind_offsets[pairs.listed ? kinds[probe] : 0]];
+      const auto cohort =
+          division.cohort_at[grouping.probes[probe].offset + grouping.kind_offsets[kinds[probe]]];
       if (cohort != no_index) probes[cohort].push_back(probe);
     }
   }
@@ -119,41 +157,13 @@ Excerpt::Excerpt(const Cohorts& cohorts, std::uint32_t cohort, std::span<const s
   std::iota(gallery.begin(), gallery.end(), 0);
   std::erase_if(gallery, [&](std::uint32_t row) { return (roster.references.roles[row] & evaluated) == 0; });
   const auto columns = seeded_samples(gallery, roster.references, most_references);
-
-  std::vector<Cell> cells;
-  std::vector<std::size_t> places;
-  const auto place_of = [](const std::vector<std::uint32_t>& chosen, std::size_t count) {
-    std::vector<std::uint32_t> place(count, no_index);
-    for (std::uint32_t i = 0; i < chosen.size(); ++i) place[chosen[i]] = i;
-    return place;
-  };
-  const auto row_of = place_of(rows, pairs.probes->count);
-  const auto column_of = place_of(columns, pairs.references->count);
-  const auto offer = [&](std::uint32_t probe, std::uint32_t reference, Cell cell) {
-    if (row_of[probe] == no_index || column_of[reference] == no_index) return;
-    if (const auto status = roster.status(cell); status.mated || status.role != evaluated) return;
-    cells.push_back(cell);
-    places.push_back(row_of[probe] * columns.size() + column_of[reference]);
-  };
-  for (std::uint32_t entry = 0; pairs.listed && entry < pairs.columns(); ++entry) {
-    offer(pairs.probe[entry], pairs.reference[entry], {0, entry});
-    if (pairs.one_set) offer(pairs.reference[entry], pairs.probe[entry], {0, entry});
-  }
-  for (const auto row : rows) {
-    for (std::size_t j = 0; !pairs.listed && j < columns.size(); ++j) {
-      offer(row, columns[j],
-            pairs.one_set && row > columns[j] ? Cell{columns[j], row} : Cell{row, columns[j]});
-    }
-  }
-  scores_.assign(rows.size() * columns.size(), undefined);
-  const auto picked = pick_similarities(*system.source, 1, cells);
-  for (std::size_t i = 0; i < cells.size(); ++i) scores_[places[i]] = picked[i];
+  scores_ = excerpt_scores(roster, rows, columns, *system.source);
   for (const auto row : rows) subjects_.push_back(roster.probes.subjects[row]);
 
   const Grouping& grouping = reference_grouping(cohorts, cohort);
   std::array<TupleTable, 1> table{{{pairs.references->count}}};
   for (const auto& attribute : grouping.attributes()) {
-    if (auto labels = matchbench::column_of(*pairs.references, without_side(attribute.name)))
+    if (auto labels = column_of(*pairs.references, without_side(attribute.name)))
       table[0].columns.push_back(std::move(*labels));
   }
   const Tuples tuples = tuples_of(table);

@@ -10,6 +10,17 @@
 namespace matchbench {
 namespace {
 
+Hash tally_key(const Counting& counting, const Counted& counted, Shard shard) {
+  const Tile shape = counting.tiling().shape();
+  return Key()
+      .add(counted.system->name)
+      .add(shard.index)
+      .add(shard.count)
+      .add(shape.rows)
+      .add(shape.columns)
+      .hash();
+}
+
 std::string packed(Tally& tally) {
   Packer packer;
   for (std::size_t cohort = 0; cohort < tally.kept.size(); ++cohort) {
@@ -65,23 +76,12 @@ void Shards::mark_done(Shard shard) const {
   cache_.put(shelf_ + "/done", {shard.index, shard.count}, "");
 }
 
-Hash Shards::key(const Counting& counting, const Counted& counted, Shard shard) const {
-  const Tile shape = counting.tiling().shape();
-  return Key()
-      .add(counted.system->name)
-      .add(shard.index)
-      .add(shard.count)
-      .add(shape.rows)
-      .add(shape.columns)
-      .hash();
-}
-
 void Shards::store(const Counting& counting, std::span<Counted* const> systems, Shard shard) const {
   std::vector<Tally> tallies;
   std::vector<Hash> keys;
   for (const Counted* counted : systems) {
-    if (cache_.get(shelf_ + "/tallies", key(counting, *counted, shard))) continue;
-    keys.push_back(key(counting, *counted, shard));
+    if (cache_.get(shelf_ + "/tallies", tally_key(counting, *counted, shard))) continue;
+    keys.push_back(tally_key(counting, *counted, shard));
     tallies.push_back(counting.start(*counted));
   }
   counting.sweep_shard(tallies, shard);
@@ -93,7 +93,7 @@ void Shards::merge(const Counting& counting, std::span<Counted* const> systems, 
   for (Counted* counted : systems) {
     Tally tally = counting.start(*counted);
     for (Shard shard{0, count}; shard.index < count; ++shard.index) {
-      if (const auto bytes = cache_.get(shelf_ + "/tallies", key(counting, *counted, shard))) {
+      if (const auto bytes = cache_.get(shelf_ + "/tallies", tally_key(counting, *counted, shard))) {
         add_packed(*bytes, tally);
         continue;
       }

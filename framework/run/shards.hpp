@@ -30,8 +30,6 @@ class Shards {
   void merge(const Counting& counting, std::span<Counted* const> systems, std::uint32_t count) const;
 
  private:
-  Hash key(const Counting& counting, const Counted& counted, Shard shard) const;
-
   Cache cache_;
   Hash experiment_;
   std::string shelf_;

@@ -56,6 +56,15 @@ class TileReader {
   Held passing_;
 };
 
+void count_tile(const ScoreSource& source, const Tile& tile, std::uint64_t index, TileReader& reader,
+                TileCounter& counter) {
+  if (counter.screens() && !reader.feeds_a_fusion(source)) {
+    counter.screen(tile);
+  } else {
+    counter.count(tile, reader.read(source, tile, index));
+  }
+}
+
 }  // namespace
 
 void sweep(const Cohorts& cohorts, const Tiling& tiling, std::span<Tally> tallies, unsigned threads,
@@ -77,14 +86,8 @@ void sweep(const Cohorts& cohorts, const Tiling& tiling, std::span<Tally> tallie
       for (auto index = first; index < std::min(first + handful, tiling.size()); ++index) {
         const auto tile = tiling[index];
         if (!tile || !chosen(index)) continue;
-        for (std::size_t i = 0; i < tallies.size(); ++i) {
-          const ScoreSource& source = *tallies[i].system->source;
-          if (counters[i].screens() && !reader.feeds_a_fusion(source)) {
-            counters[i].screen(*tile);
-          } else {
-            counters[i].count(*tile, reader.read(source, *tile, index));
-          }
-        }
+        for (std::size_t i = 0; i < tallies.size(); ++i)
+          count_tile(*tallies[i].system->source, *tile, index, reader, counters[i]);
       }
     }
     const std::scoped_lock lock(finishing);

@@ -47,6 +47,8 @@ void KeptPairs::add(std::span<const Offer> offers) {
     Band& band = bands_[i];
     const std::uint32_t bound = priority_bound(band);
     std::size_t size = band.pairs.size();
+    // A guessed floor says that this many are coming; growing to them would copy under the lock.
+    if (size == 0 && guessed_[i]) band.pairs.reserve(2 * band.depth + longest_run);
     band.pairs.resize(size + offers.size());
     for (const auto& offer : offers) {
       band.pairs[size] = offer.pair;

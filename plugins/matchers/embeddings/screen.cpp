@@ -126,6 +126,19 @@ class Screen {
   double rounding_;
 };
 
+/// While the multiplier is busy, asks memory for the next probes and for one reference of the next panel.
+void fetch_ahead(const Layout& layout, std::span<const Probe> probes, mb::Templates references,
+                 std::size_t turn) {
+  if (turn < std::min(width, references.size())) {
+    prefetch(references[turn].data, sizeof(Header));
+    prefetch(layout.sketch(references[turn]), layout.dimensions);
+  }
+  for (const Probe& probe : probes.first(std::min(rows, probes.size()))) {
+    __builtin_prefetch(probe.sketch);
+    __builtin_prefetch(probe.sketch + 64);
+  }
+}
+
 }  // namespace
 
 bool can_screen() {
@@ -155,16 +168,8 @@ void screen(const Layout& layout, mb::Templates probes, mb::Templates references
     screener.pack(references.subspan(column, columns), panel);
     candidates.clear();
     for (std::size_t row = 0; row < probes.size(); row += rows) {
-      // Memory is asked for what comes next while the multiplier is busy.
-      if (const std::size_t next = column + width + row / rows;
-          row / rows < width && next < references.size()) {
-        prefetch(references[next].data, sizeof(Header));
-        prefetch(layout.sketch(references[next]), layout.dimensions);
-      }
-      for (std::size_t i = row + rows; i < std::min(row + 2 * rows, prepared.size()); ++i) {
-        __builtin_prefetch(prepared[i].sketch);
-        __builtin_prefetch(prepared[i].sketch + 64);
-      }
+      fetch_ahead(layout, std::span(prepared).subspan(row + rows), references.subspan(column + columns),
+                  row / rows);
       std::array<std::uint64_t, rows> passed{};
       Screen::multiply(&prepared[row], panel, passed.data());
       for (std::size_t i = 0; i < std::min(rows, probes.size() - row); ++i) {
