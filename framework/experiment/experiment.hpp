@@ -36,6 +36,7 @@ struct DevelopmentSpec {
 struct MatcherSpec {
   PluginUse use;
   bool isolated = true;  ///< False for `isolation: none`.
+  std::optional<bool> distance;
   /// The `limits`: seconds a call, bytes a worker, and the share of samples that may crash or hang.
   std::optional<double> start_seconds, extract_seconds, compare_seconds, failure_budget;
   std::optional<std::uint64_t> memory;

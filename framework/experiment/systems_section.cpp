@@ -13,6 +13,7 @@ Shape matcher_shape() {
   return plugin(
       PluginKind::matcher,
       {{"isolation", choice({"process", "none"}), "`none` runs a trusted matcher in the host's own process"},
+       {"distance", flag(), "Whether lower scores mean more alike; by default, as the matcher declares"},
        {"limits",
         record({{"start", duration(), "How long the matcher may take to start"},
                 {"extract", duration(), "How long one template may take"},
@@ -25,6 +26,7 @@ Shape matcher_shape() {
 
 MatcherSpec read_matcher(const Node& node, Registry& registry) {
   MatcherSpec matcher{read_plugin(node, PluginKind::matcher, registry), node["isolation"].text != "none"};
+  matcher.distance = node["distance"].flag();
   const Node& limits = node["limits"];
   matcher.start_seconds = limits["start"].number();
   matcher.extract_seconds = limits["extract"].number();

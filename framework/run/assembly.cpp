@@ -82,10 +82,12 @@ std::optional<System> Assembly::build(const SystemSpec& spec, bool score) {
 
 std::optional<System> Assembly::build_matcher(const SystemSpec& spec, bool score) {
   Matching& matching = *matchings_.at(spec.name);
+  const auto stated = std::get<MatcherSpec>(spec.source).distance;
+  const bool declared = (matching.flags() & MB_MATCHER_DISTANCE) != 0;
   System system{.name = spec.name,
                 .pairs = matcher_pairs_,
-                .sign = (matching.flags() & MB_MATCHER_DISTANCE) != 0 ? -1.0 : 1.0,
-                .direction_stated = true,
+                .sign = stated.value_or(declared) ? -1.0 : 1.0,
+                .direction_stated = stated || declared,
                 .cached = (matching.flags() & MB_MATCHER_CHEAP) == 0};
   if (score && matching.failure().empty()) system.source = matching.score(matcher_pairs_);
   info(spec.name).failure = matching.failure();

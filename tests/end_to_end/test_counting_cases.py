@@ -2,8 +2,9 @@
 
 from fractions import Fraction
 
+import numpy as np
 import pytest
-from harness import CASES, ORACLES, ROOT, expected, read_csv, real_data
+from harness import CASES, ORACLES, ROOT, expected, read_csv, real_data, write_csv
 
 AUC = {"auc": {"metric": "auc"}}
 EER = {"eer": {"metric": "eer"}}
@@ -134,6 +135,16 @@ def test_eer_is_the_least_of_the_larger_rate(bench):
 
 def test_unstated_distance_stops_the_run_even_without_auc(bench):
     assert "distance: true" in run_case(bench, "distance-scores", {"low": at_fmr(0.125)}, status=2).stderr
+
+
+def test_a_matcher_that_runs_the_wrong_way_stops_the_run_until_that_is_stated(bench):
+    samples = write_csv(bench.folder / "samples.csv", ["id", "subject"], zip("abcd", "AABB"))
+    np.save(bench.folder / "opposites.npy", [[1.0, 0], [-1, 0], [0, 1], [0, -1]])
+    system = {"matcher": "embeddings", "options": {"file": "opposites.npy"}}
+    assert "distance: true" in bench.run({"samples": samples, "systems": {"s": system}}, status=2).stderr
+    for distance, auc in ((True, 1), (False, 0)):
+        run = bench.run({"samples": samples, "systems": {"s": system | {"distance": distance}}})
+        assert run.metrics.value("s", "all", "auc", "auc") == auc
 
 
 def test_unresolvable_fmr_says_what_it_would_take(bench):

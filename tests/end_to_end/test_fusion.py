@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from harness import CASES, ORACLES, expected, read_csv, write_csv
+from harness import CASES, ORACLES, ROOT, expected, read_csv, write_csv
 from scipy.optimize import minimize
 
 AUC = {"auc": {"metric": "auc"}}
@@ -180,3 +180,12 @@ def test_a_damaged_model_is_refused(bench, table):
     content["model"] = content["model"].replace("scale ", "scale -")
     (bench.folder / "damaged.json").write_text(json.dumps(content))
     assert "positive scale" in bench.run(fused_experiment(table[0], fit={"model": "damaged.json"}), status=2).stderr
+
+
+def test_a_model_of_format_1_still_opens(bench):
+    """The fixture centres its two inputs on 1 and 10, and scales them by 2 and 5."""
+    scores = write_csv(bench.folder / "s.csv", ["mated", "a", "b"], [(1, 5, 25), (0, 3, 10), (0, 1, 5)])
+    inputs = {name: {"scores": scores, "column": name} for name in "ab"}
+    model = ROOT / "tests" / "data" / "model-format-1.json"
+    run = bench.run(fused_experiment(inputs, at_fmrs([0]), fit={"model": model}))
+    assert run.metrics.value("fused", "all", "m0", "threshold") == (5 - 1) / 2 + (25 - 10) / 5
