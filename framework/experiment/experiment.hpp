@@ -1,6 +1,7 @@
 // An experiment, checked and typed. Every name in it that the file alone can vouch for is known to exist.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -94,6 +95,11 @@ struct Experiment {
   std::vector<ComparisonSpec> comparisons;
   std::vector<DesignSpec> designs;
   bool thumbnails = false;  ///< `report: {thumbnails: true}`.
+
+  /// `name` must be one of `systems`.
+  const SystemSpec& system(const std::string& name) const {
+    return *std::ranges::find(systems, name, &SystemSpec::name);
+  }
 };
 
 /// Reads and checks a file, after applying each `KEY.PATH=VALUE` of `overrides`.

@@ -42,6 +42,11 @@ struct Pairs {
   std::uint32_t probe_of(Cell cell) const { return listed ? probe[cell.column] : cell.row; }
   std::uint32_t reference_of(Cell cell) const { return listed ? reference[cell.column] : cell.column; }
   std::uint32_t kind_of(Cell cell) const { return kind.empty() ? 0 : kind[cell.column]; }
+  /// By kind; null unless the scores are ratings.
+  const Labels* raters() const {
+    const auto found = kinds.attributes.find("rater");
+    return found == kinds.attributes.end() ? nullptr : &found->second;
+  }
   bool has_subjects() const { return !probes->subjects.empty() && !references->subjects.empty(); }
   bool has_sample_ids() const { return !probes->ids.empty() && !references->ids.empty(); }
   /// Given subjects or stated truth.

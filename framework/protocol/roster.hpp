@@ -41,8 +41,6 @@ class Roster {
          std::uint64_t seed);
 
   const Pairs& pairs() const { return *pairs_; }
-  const std::shared_ptr<const Pairs>& shared_pairs() const { return pairs_; }
-
   Side probes, references;
   std::vector<std::string> subjects;  ///< Sorted, so that numbers do not depend on the order of rows.
 

@@ -98,7 +98,7 @@ std::optional<System> Assembly::build_matcher(const SystemSpec& spec, bool score
 std::optional<System> Assembly::build_fusion(const SystemSpec& spec, bool score) {
   std::vector<System> inputs;
   for (const auto& name : std::get<FusionSpec>(spec.source).of) {
-    auto input = build(*std::ranges::find(experiment_->systems, name, &SystemSpec::name), score);
+    auto input = build(experiment_->system(name), score);
     if (!input) {
       info(spec.name).failure = fmt::format("its input `{}` has no scores", name);
       return std::nullopt;

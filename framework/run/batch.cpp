@@ -18,7 +18,7 @@ void refuse_reversed(const Experiment& experiment, const Counted& counted) {
   throw InputError(
       fmt::format("`{}` has an AUC of about {:.2f}, far below one half: its scores are probably distances",
                   counted.system->name, *auc),
-      std::ranges::find(experiment.systems, counted.system->name, &SystemSpec::name)->where,
+      experiment.system(counted.system->name).where,
       "state `distance: true` (--distance for eval), or `distance: false` if higher does mean more alike");
 }
 

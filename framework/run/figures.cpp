@@ -113,7 +113,7 @@ void Figures::evaluate() {
     if (question.metric->fmrs().size() == 1 && question.metric->gives_fmr()) {
       const mb_roc& source = rocs[question.source];
       question.threshold = source.threshold_for(source.context, question.metric->fmrs()[0]);
-      question.deployed_fmr = {{fmr_at(rocs[question.cohort], question.threshold)}};
+      question.deployed_fmr = {{question.fmr_at_threshold(rocs)}};
     }
     question.rates.clear();
     for (const double rate : sibling_rates(question, rocs)) question.rates.push_back({{rate}});

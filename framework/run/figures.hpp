@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "matchbench/metric.hpp"
 #include "run/counting.hpp"
 #include "run/evaluation.hpp"
 #include "run/probes.hpp"
@@ -22,6 +23,10 @@ struct Question {
   /// Setting it again pins each replicate's FMR to the target, which a deployed threshold is not.
   double threshold = undefined;
   Figure deployed_fmr;
+
+  double fmr_at_threshold(std::span<const mb_roc> rocs) const {
+    return mb::Roc(&rocs[cohort]).at(threshold).fmr().value;
+  }
 };
 
 /// Where a thread builds the evidence about probes.

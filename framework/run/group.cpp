@@ -89,7 +89,7 @@ void check_group(const Experiment& experiment, const Group& group, const std::de
                  Results& results) {
   const Cohort& all = group.cohorts->cohorts()[Cohorts::all];
   for (const System* system : group.systems) {
-    const Location& where = std::ranges::find(experiment.systems, system->name, &SystemSpec::name)->where;
+    const Location& where = experiment.system(system->name).where;
     if (all.mated + all.non_mated == 0) {
       throw InputError(fmt::format("`{}` has no pairs left to evaluate", system->name), where,
                        "loosen the conditions under `pairs` or `development`");

@@ -175,7 +175,7 @@ void write_range(const ComparisonWriter& out, const std::string& who, std::vecto
 }  // namespace
 
 bool holds_ratings(const Experiment& experiment, const std::string& system) {
-  return std::ranges::find(experiment.systems, system, &SystemSpec::name)->is_ratings();
+  return experiment.system(system).is_ratings();
 }
 
 std::vector<AttributeName> rater_grouping(const ComparisonSpec& spec, const Experiment& experiment,

@@ -170,7 +170,7 @@ std::shared_ptr<const Pairs> pairs_to_match(const Experiment& experiment, const 
   if (context.list) return checked_for_matching(context.list, where);
   for (const auto& system : recorded) {
     const Pairs& pairs = *system.pairs;
-    const bool rated = pairs.kinds.attributes.contains("rater");
+    const bool rated = pairs.raters() != nullptr;
     if (!rated && !pairs.probes->rows.empty() && !pairs.references->rows.empty()) return system.pairs;
   }
   auto all = std::make_shared<Pairs>(

@@ -122,8 +122,7 @@ class SystemReplication {
       figure.deviations[replicate] = static_cast<float>(answers[output].value - figure.estimate.value);
     }
     if (Figure& fmr = question.deployed_fmr; !fmr.deviations.empty()) {
-      fmr.deviations[replicate] =
-          static_cast<float>(fmr_at(rocs[question.cohort], question.threshold) - fmr.estimate.value);
+      fmr.deviations[replicate] = static_cast<float>(question.fmr_at_threshold(rocs) - fmr.estimate.value);
     }
     if (question.rates.empty()) return;
     auto rate = question.rates.begin();

@@ -96,7 +96,7 @@ void describe_agenda(const Agenda& agenda, Results& results) {
 /// Mated, then non-mated. A pair counts once, however many people rated it.
 std::array<std::uint64_t, 2> distinct_pairs(const Cohorts& cohorts) {
   const Cohort& all = cohorts.cohorts()[Cohorts::all];
-  if (!cohorts.pairs().kinds.attributes.contains("rater")) return {all.mated, all.non_mated};
+  if (cohorts.pairs().raters() == nullptr) return {all.mated, all.non_mated};
   std::array<std::set<std::uint64_t>, 2> rated;
   for (std::uint32_t entry = 0; entry < cohorts.pairs().columns(); ++entry) {
     const auto [role, mated] = cohorts.roster().status(entry);

@@ -118,7 +118,7 @@ std::shared_ptr<const Pairs> narrow_to_trials(const TrialSpec& spec, const Exper
   std::ranges::transform(units, cells.begin(), [&](std::uint32_t unit) { return frame.cells[unit]; });
   const Alignment trials = narrowed(*frame.pairs, std::move(cells));
   for (System& system : study.systems) {
-    const SystemSpec& declared = *std::ranges::find(experiment.systems, system.name, &SystemSpec::name);
+    const SystemSpec& declared = experiment.system(system.name);
     const auto alignment = std::make_shared<Alignment>(
         declared.is_ratings()         ? within(system.pairs, *trials.pairs, declared.where)
         : system.pairs == frame.pairs ? trials

@@ -6,11 +6,6 @@
 namespace matchbench {
 namespace {
 
-const Labels* raters_of(const Pairs& pairs) {
-  const auto found = pairs.kinds.attributes.find("rater");
-  return found == pairs.kinds.attributes.end() ? nullptr : &found->second;
-}
-
 /// Appends each subject's label to its stratum's name, if no subject has two.
 void extend_strata(const Cohorts& cohorts, const std::string& attribute, std::vector<std::string>& strata) {
   const Pairs& pairs = cohorts.pairs();
@@ -113,7 +108,7 @@ void Units::number_subjects(std::span<const Group> groups) {
 void Units::number_raters(std::span<const Group> groups) {
   std::map<std::string_view, std::uint32_t> units;
   for (const auto& group : groups) {
-    if (const Labels* raters = raters_of(group.cohorts->pairs())) {
+    if (const Labels* raters = group.cohorts->pairs().raters()) {
       for (const auto code : raters->codes) units[raters->names[code]];
     }
   }
@@ -121,7 +116,7 @@ void Units::number_raters(std::span<const Group> groups) {
   for (auto& entry : units) entry.second = unit++;
   for (const auto& group : groups) {
     auto& by_kind = raters_[group.cohorts.get()];
-    if (const Labels* raters = raters_of(group.cohorts->pairs())) {
+    if (const Labels* raters = group.cohorts->pairs().raters()) {
       for (const auto code : raters->codes) by_kind.push_back(units.at(raters->names[code]));
     }
   }
@@ -144,7 +139,7 @@ UnitsOf Units::of_pairs(const Cohorts& cohorts, bool resample_raters) const {
 }
 
 std::size_t count_raters(const Pairs& pairs, const ExactRoc& roc) {
-  const Labels* raters = raters_of(pairs);
+  const Labels* raters = pairs.raters();
   if (raters == nullptr) return 0;
   std::set<std::uint32_t> seen;
   for (const auto& pair : roc.mated()) seen.insert(raters->codes[pairs.kind_of(pair.cell)]);

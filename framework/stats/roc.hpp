@@ -34,12 +34,6 @@ mb_roc roc_view(Roc& roc) {
   return view;
 }
 
-/// NaN without non-mated pairs.
-inline double fmr_at(const mb_roc& roc, double threshold) {
-  return static_cast<double>(roc.at(roc.context, threshold).false_matches) /
-         static_cast<double>(roc.non_mated);
-}
-
 /// The lowest key above `cut` among the falling `pairs`, or `above_all`.
 inline ScoreKey lowest_above(std::span<const KeyedPair> pairs, ScoreKey cut) {
   const std::size_t above = count_from(pairs, cut + 1);
