@@ -4,7 +4,7 @@ add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC Catch2::Catch2)
 
 # One Catch2 program for each framework folder that has tests, linked to that layer and those below.
-foreach(layer base stats protocol formats store host experiment run report cli)
+foreach(layer IN LISTS MATCHBENCH_LAYERS)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*_test.cpp)
   if(sources)
     add_executable(${layer}_tests ${sources})

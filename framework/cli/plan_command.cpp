@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/running.hpp"
-#include "run/run.hpp"
+#include "pipeline/run.hpp"
 
 namespace matchbench {
 namespace {

@@ -3,7 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/running.hpp"
 #include "matchbench/rate.hpp"
-#include "run/run.hpp"
+#include "pipeline/run.hpp"
 
 namespace matchbench {
 namespace {

@@ -12,8 +12,8 @@
 #include "base/log.hpp"
 #include "cli/resources.hpp"
 #include "experiment/values.hpp"
+#include "pipeline/run.hpp"
 #include "report/output.hpp"
-#include "run/run.hpp"
 
 namespace matchbench {
 namespace {

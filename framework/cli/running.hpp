@@ -6,7 +6,7 @@
 
 #include "cli/command.hpp"
 #include "experiment/experiment.hpp"
-#include "run/machine.hpp"
+#include "model/machine.hpp"
 
 namespace matchbench {
 

@@ -12,22 +12,22 @@ namespace matchbench {
 namespace {
 
 /// Mated pairs score 1.5, 2.5, ... from half way up the non-mated ones, which score 1, 2, ...
-class LadderRoc {
+class EvenRoc {
  public:
-  LadderRoc(std::uint64_t mated, std::uint64_t non_mated)
+  EvenRoc(std::uint64_t mated, std::uint64_t non_mated)
       : roc_{sizeof(mb_roc), mated, non_mated, 0, 0, this, threshold_for, at, steps} {
     for (std::uint64_t rung = non_mated / 2 + mated; steps_.size() < mated; --rung) {
       steps_.push_back({static_cast<double>(rung) + 0.5, 1, non_mated - std::min(rung, non_mated), 0});
     }
   }
-  LadderRoc(const LadderRoc&) = delete;
-  LadderRoc& operator=(const LadderRoc&) = delete;
-  ~LadderRoc() = default;
+  EvenRoc(const EvenRoc&) = delete;
+  EvenRoc& operator=(const EvenRoc&) = delete;
+  ~EvenRoc() = default;
 
   const mb_roc* get() const { return &roc_; }
 
  private:
-  static const LadderRoc& of(void* context) { return *static_cast<const LadderRoc*>(context); }
+  static const EvenRoc& of(void* context) { return *static_cast<const EvenRoc*>(context); }
 
   static double threshold_for(void* context, mb_rate fmr) {
     const std::uint64_t count = of(context).roc_.non_mated;
@@ -60,8 +60,8 @@ class LadderRoc {
 };
 
 /// Evaluates every kind of evidence at once, and checks each figure against its declaration.
-std::vector<double> checked_figures(const Instance& metric, const mb_needs& needs, const LadderRoc& roc) {
-  const LadderRoc other(30, 60);
+std::vector<double> checked_figures(const Instance& metric, const mb_needs& needs, const EvenRoc& roc) {
+  const EvenRoc other(30, 60);
   const std::array siblings{roc.get(), other.get()};
   const std::array<mb_search, 3> searches{
       {{9, undefined, 1, 1}, {4, undefined, 2, 1}, {undefined, 5, MB_RANK_NO_MATE, 1}}};
@@ -103,15 +103,15 @@ void check_metric(const PluginUse& use, Checklist& list) {
     }
   };
   if (!list.check("declares its outputs", declare)) return;
-  const LadderRoc usual(80, 100);
+  const EvenRoc usual(80, 100);
   std::vector<double> first;
   const Stopwatch watch;
   if (!list.check("gives figures in their ranges", [&] { first = checked_figures(*metric, needs, usual); }))
     return;
   const double seconds = watch.seconds();
-  list.survives("no mated pairs", [&] { checked_figures(*metric, needs, LadderRoc(0, 100)); });
-  list.survives("no non-mated pairs", [&] { checked_figures(*metric, needs, LadderRoc(80, 0)); });
-  list.survives("no pairs at all", [&] { checked_figures(*metric, needs, LadderRoc(0, 0)); });
+  list.survives("no mated pairs", [&] { checked_figures(*metric, needs, EvenRoc(0, 100)); });
+  list.survives("no non-mated pairs", [&] { checked_figures(*metric, needs, EvenRoc(80, 0)); });
+  list.survives("no pairs at all", [&] { checked_figures(*metric, needs, EvenRoc(0, 0)); });
   list.check("repeats its figures after other evidence", [&] {
     Checklist::require(same_scores(checked_figures(*metric, needs, usual), first), "it keeps state");
   });

@@ -1,8 +1,11 @@
 // Subsets of a set of pairs. Joins of two sets are in join.cpp and merge.cpp.
 #include "protocol/align.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <limits>
+#include "base/text.hpp"
 
 namespace matchbench {
 namespace {
@@ -144,6 +147,13 @@ Alignment restricted(const Pairs& pairs, const Condition& probe, const Condition
   list->one_set = pairs.one_set && !unfolds;
   for (const auto entry : swapped) std::swap(list->probe[entry], list->reference[entry]);
   return {.pairs = std::move(list), .cells = std::move(cells)};
+}
+
+std::string mirror_remark(const std::string& system, const Alignment& alignment, const std::string& other) {
+  return fmt::format(
+      "`{}` has {} pairs only with probe and reference the other way round than {} has them; those scores "
+      "are used.",
+      system, with_commas(alignment.mirrored), other);
 }
 
 }  // namespace matchbench

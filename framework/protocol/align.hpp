@@ -25,6 +25,9 @@ struct Alignment {
 std::shared_ptr<const ScoreSource> aligned(std::shared_ptr<const ScoreSource> source,
                                            std::shared_ptr<const Alignment> alignment);
 
+/// Says that `system` holds some pairs the other way round than `other` does.
+std::string mirror_remark(const std::string& system, const Alignment& alignment, const std::string& other);
+
 /// The pairs whose sides, and whose attributes as a whole, meet the conditions.
 Alignment restricted(const Pairs& pairs, const Condition& probe, const Condition& reference,
                      const Condition& whole);

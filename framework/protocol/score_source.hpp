@@ -49,6 +49,13 @@ class ScoreSource {
   virtual Block read(const Tile& tile, Scratch& scratch) const = 0;
   virtual void pick(std::span<const Cell> cells, std::span<double> scores) const = 0;
 
+  /// The sources that this one combines cell by cell, so that a pass reads each of them once a tile.
+  virtual std::vector<const ScoreSource*> inputs() const { return {}; }
+  /// `read`, for a caller that has read the tile of each of `inputs`.
+  virtual Block combine(const Tile& tile, std::span<const Block> /*blocks*/, Scratch& scratch) const {
+    return read(tile, scratch);
+  }
+
   /// The side of the aligned squares in which a grid is best read; 0 if long rows are best.
   virtual std::uint32_t square() const { return 0; }
 
@@ -57,5 +64,10 @@ class ScoreSource {
   /// Appends, once each, at least the tile's cells that failed or are accepted at threshold `floor`.
   virtual void read_above(const Tile& /*tile*/, double /*floor*/, std::vector<ScoredCell>& /*hits*/) const {}
 };
+
+/// `source.pick`, in parallel, as similarities.
+Buffer<double> pick_similarities(const ScoreSource& source, double sign, std::span<const Cell> cells);
+void pick_similarities(const ScoreSource& source, double sign, std::span<const Cell> cells,
+                       std::span<double> scores);
 
 }  // namespace matchbench

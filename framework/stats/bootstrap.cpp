@@ -6,12 +6,12 @@
 
 namespace matchbench {
 
-Buffer<UnitWeights> draw_weights(std::span<const Stratum> strata, std::uint64_t seed, std::uint32_t block) {
+Buffer<UnitWeights> draw_weights(std::span<const UnitRange> strata, std::uint64_t seed, std::uint32_t block) {
   const std::size_t units = strata.empty() ? 1 : strata.back().first + strata.back().count;
   Buffer<UnitWeights> weights(units);
   weights[fixed_unit].fill(1);
   std::vector<std::uint8_t> drawn;
-  for (const Stratum stratum : strata) {
+  for (const UnitRange stratum : strata) {
     mb::Random random(mb::subseed(mb::subseed(seed, block), stratum.first));
     // One replicate's tallies lie together while it is drawn, which keeps them in cache.
     const std::size_t stride = stratum.count | 1U;

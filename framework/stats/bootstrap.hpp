@@ -15,11 +15,11 @@ namespace matchbench {
 inline constexpr std::uint32_t fixed_unit = 0;
 
 /// Units numbered from `first` on, of which each replicate draws as many, with replacement.
-struct Stratum {
+struct UnitRange {
   std::uint32_t first, count;
 };
 
 /// Each unit's weights in the replicates of one block. They depend on the seed and the strata alone.
-Buffer<UnitWeights> draw_weights(std::span<const Stratum> strata, std::uint64_t seed, std::uint32_t block);
+Buffer<UnitWeights> draw_weights(std::span<const UnitRange> strata, std::uint64_t seed, std::uint32_t block);
 
 }  // namespace matchbench

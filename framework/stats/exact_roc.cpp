@@ -4,7 +4,7 @@
 
 namespace matchbench {
 
-void Doubts::add(const Doubts& more) {
+void Recount::add(const Recount& more) {
   edges.insert(edges.end(), more.edges.begin(), more.edges.end());
   windows.insert(windows.end(), more.windows.begin(), more.windows.end());
 }
@@ -70,7 +70,7 @@ ScoreKey ExactRoc::known_threshold(std::uint64_t allowed) const {
 
 std::uint64_t ExactRoc::false_matches(ScoreKey lowest) {
   const auto known = known_false_matches(lowest);
-  if (!known) doubts_.edges.push_back(lowest);
+  if (!known) recount_.edges.push_back(lowest);
   return known.value_or(0);
 }
 
@@ -91,7 +91,7 @@ std::span<const mb_step> ExactRoc::steps() {
     if (key >= marks_.front().key) return {key, pass_tail(key + 1), pass_tail(key)};
     while (mark->key > key) ++mark;
     if (mark->key == key) return *mark;
-    if (mark[-1].through != mark->above) doubts_.edges.push_back(key);
+    if (mark[-1].through != mark->above) recount_.edges.push_back(key);
     return {key, mark->above, mark->above};
   };
   ScoreKey previous = above_all;
@@ -114,12 +114,12 @@ std::optional<ExactRoc::Ranked> ExactRoc::ranked(std::uint64_t rank) {
     return Ranked{tail.floor, tail.pairs.size()};
   const auto lower = std::ranges::upper_bound(marks_, rank, {}, &Mark::through);
   if (lower->above <= rank) return Ranked{lower->key, lower->above};
-  doubt_rank(rank, lower[-1], *lower);
+  recount_rank(rank, lower[-1], *lower);
   return std::nullopt;
 }
 
 /// Narrows the gap between two marks, in which the score of `rank` lies.
-void ExactRoc::doubt_rank(std::uint64_t rank, const Mark& upper, const Mark& lower) {
+void ExactRoc::recount_rank(std::uint64_t rank, const Mark& upper, const Mark& lower) {
   // The sample of kept pairs places a rank to within about 1%.
   constexpr double margin = 0.04;
   const std::uint64_t gap = lower.above - upper.through;
@@ -138,22 +138,22 @@ void ExactRoc::doubt_rank(std::uint64_t rank, const Mark& upper, const Mark& low
   });
   const auto limit = static_cast<double>(window_limit_);
   if (static_cast<double>(gap) <= std::min(limit, 4 * reach) || (gap <= window_limit_ && near.empty())) {
-    doubts_.windows.push_back({lower.key, upper.key});
+    recount_.windows.push_back({lower.key, upper.key});
   } else if (!near.empty() && 2 * reach <= limit) {
     // Where the sampled scores run out before the margin does, the gap's own end is near.
     const double first = static_cast<double>(rank) - reach;
     const double last = static_cast<double>(rank) + reach;
-    doubts_.edges.insert(doubts_.edges.end(), {near.front(), near.back()});
-    doubts_.windows.push_back({static_cast<double>(lower.above) <= last ? lower.key : near.back(),
-                               static_cast<double>(upper.through) >= first ? upper.key : near.front()});
+    recount_.edges.insert(recount_.edges.end(), {near.front(), near.back()});
+    recount_.windows.push_back({static_cast<double>(lower.above) <= last ? lower.key : near.back(),
+                                static_cast<double>(upper.through) >= first ? upper.key : near.front()});
   } else {
     // Sampled scores hit large ties at once; even steps make sure that the gap shrinks.
     constexpr std::size_t parts = 1024;
     const auto& sampled = near.empty() ? inside : near;
     for (std::size_t i = 0; i < sampled.size(); i += sampled.size() / parts + 1)
-      doubts_.edges.push_back(sampled[i]);
+      recount_.edges.push_back(sampled[i]);
     const ScoreKey step = std::max<ScoreKey>((upper.key - lower.key) / parts, 1);
-    for (ScoreKey key = upper.key; key - lower.key > step;) doubts_.edges.push_back(key -= step);
+    for (ScoreKey key = upper.key; key - lower.key > step;) recount_.edges.push_back(key -= step);
   }
 }
 

@@ -11,17 +11,17 @@
 namespace matchbench {
 
 /// What a further count of the non-mated scores must look at.
-struct Doubts {
+struct Recount {
   std::vector<ScoreKey> edges;
   std::vector<Window> windows;
 
   bool empty() const { return edges.empty() && windows.empty(); }
-  void add(const Doubts& more);
+  void add(const Recount& more);
 };
 
 /// It knows all mated scores, the non-mated tail, and non-mated counts at the edges counted so far. A
-/// question that these do not settle gets a placeholder and raises a doubt: count again, `learn`, and
-/// ask again until no doubts are left. One thread at a time.
+/// question that these do not settle gets a placeholder and asks for a recount: count again, `learn`, and
+/// ask again until no recount is asked for. One thread at a time.
 class ExactRoc {
  public:
   /// `mated`, which is borrowed, and `bands` are sorted. A window holds at most about `window_limit` scores.
@@ -29,7 +29,7 @@ class ExactRoc {
            std::uint64_t failed, double sign, std::uint64_t window_limit);
 
   void learn(const Edges& edges, SlotCounts counts);
-  Doubts take_doubts() { return std::exchange(doubts_, {}); }
+  Recount take_recount() { return std::exchange(recount_, {}); }
 
   std::span<const KeyedPair> mated() const { return mated_; }
   std::span<const Band> bands() const { return bands_; }
@@ -56,7 +56,7 @@ class ExactRoc {
   };
 
   std::optional<Ranked> ranked(std::uint64_t rank);
-  void doubt_rank(std::uint64_t rank, const Mark& upper, const Mark& lower);
+  void recount_rank(std::uint64_t rank, const Mark& upper, const Mark& lower);
   std::uint64_t false_matches(ScoreKey lowest);
 
   std::span<const KeyedPair> mated_;
@@ -66,7 +66,7 @@ class ExactRoc {
   std::uint64_t window_limit_;
   std::vector<Mark> marks_;  ///< Falling, from just above the tail's floor down to the failures.
   std::vector<mb_step> steps_;
-  Doubts doubts_;
+  Recount recount_;
 };
 
 /// Calls `visit(pairs, thinning)` on the part of each band that no denser band covers, most alike first.

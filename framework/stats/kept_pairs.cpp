@@ -16,7 +16,7 @@ std::vector<Band> plan_bands(std::uint64_t pairs, std::uint64_t tail, std::uint6
   std::vector<Band> bands{{.depth = std::max(tail, sampled)}};
   if (pairs > std::max(tail, step * sampled)) {
     if (sampled == 0) return bands;
-    for (std::uint64_t thinning = step; bands.size() < Ladder::most_rungs; thinning *= step) {
+    for (std::uint64_t thinning = step; bands.size() < BandFloors::most_bands; thinning *= step) {
       if (thinning * sampled > tail) bands.push_back({.thinning = thinning, .depth = sampled});
       if (thinning * sampled >= pairs) break;
     }
@@ -32,13 +32,13 @@ KeptPairs::KeptPairs(std::vector<Band> bands) : bands_(std::move(bands)) {
   }
 }
 
-Ladder KeptPairs::ladder() const {
-  Ladder ladder{.rungs = bands_.size()};
+BandFloors KeptPairs::band_floors() const {
+  BandFloors bands{.count = bands_.size()};
   for (std::size_t i = 0; i < bands_.size(); ++i) {
-    ladder.floors[i] = static_cast<float>(nearest_score(floors_[i].load(std::memory_order_relaxed)));
-    ladder.bounds[i] = priority_bound(bands_[i]);
+    bands.floors[i] = static_cast<float>(nearest_score(floors_[i].load(std::memory_order_relaxed)));
+    bands.bounds[i] = priority_bound(bands_[i]);
   }
-  return ladder;
+  return bands;
 }
 
 void KeptPairs::add(std::span<const Offer> offers) {

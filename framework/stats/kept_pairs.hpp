@@ -36,7 +36,7 @@ class KeptPairs {
   /// A band that comes with a floor has it as a guess, which saves time if it is low enough.
   explicit KeptPairs(std::vector<Band> bands);
 
-  Ladder ladder() const;
+  BandFloors band_floors() const;
   ScoreKey tail_floor() const { return floors_[0].load(std::memory_order_relaxed); }
 
   struct Offer {

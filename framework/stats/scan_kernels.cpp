@@ -30,15 +30,15 @@ HWY_INLINE std::size_t append(DU du, hn::Vec<DU> values, hn::Mask<DU> mask, std:
 }
 
 template <class D>
-HWY_INLINE std::size_t ladder_step(D d, const ScoreRun& run, const Ladder& ladder, std::size_t at,
-                                   std::uint32_t* out) {
+HWY_INLINE std::size_t select_vector(D d, const ScoreRun& run, const BandFloors& bands, std::size_t at,
+                                     std::uint32_t* out) {
   const hn::RebindToUnsigned<D> du;
-  auto floor = hn::Set(d, ladder.floors[0]);
-  if (ladder.rungs > 1) {
+  auto floor = hn::Set(d, bands.floors[0]);
+  if (bands.count > 1) {
     const auto priority = hn::Add(hn::LoadU(du, run.priorities + at), hn::Set(du, run.priority));
-    for (std::size_t rung = 1; rung < ladder.rungs; ++rung) {
-      const auto beyond = hn::RebindMask(d, hn::Gt(priority, hn::Set(du, ladder.bounds[rung])));
-      floor = hn::IfThenElse(beyond, floor, hn::Set(d, ladder.floors[rung]));
+    for (std::size_t band = 1; band < bands.count; ++band) {
+      const auto beyond = hn::RebindMask(d, hn::Gt(priority, hn::Set(du, bands.bounds[band])));
+      floor = hn::IfThenElse(beyond, floor, hn::Set(d, bands.floors[band]));
     }
   }
   const auto passes = hn::Not(hn::Lt(hn::LoadU(d, run.scores + at), floor));
@@ -46,25 +46,25 @@ HWY_INLINE std::size_t ladder_step(D d, const ScoreRun& run, const Ladder& ladde
   return append(du, positions, counted(d, run, at, passes), out);
 }
 
-std::size_t on_ladder(const ScoreRun run, Ladder ladder, std::uint32_t* HWY_RESTRICT out) {
-  for (std::size_t rung = 1; rung < ladder.rungs; ++rung) {
-    ladder.floors[rung] = std::min(ladder.floors[rung], ladder.floors[rung - 1]);
+std::size_t above_floors(const ScoreRun run, BandFloors bands, std::uint32_t* HWY_RESTRICT out) {
+  for (std::size_t band = 1; band < bands.count; ++band) {
+    bands.floors[band] = std::min(bands.floors[band], bands.floors[band - 1]);
   }
   const std::size_t lanes = hn::Lanes(Floats());
   std::size_t found = 0;
   std::size_t at = 0;
   // Few scores reach a tail, so four vectors are ruled out with one branch.
-  const auto floor = hn::Set(Floats(), ladder.floors[0]);
-  for (; ladder.rungs == 1 && at + 4 * lanes <= run.count; at += 4 * lanes) {
+  const auto floor = hn::Set(Floats(), bands.floors[0]);
+  for (; bands.count == 1 && at + 4 * lanes <= run.count; at += 4 * lanes) {
     const auto below = [&](std::size_t i) HWY_ATTR {
       return hn::Lt(hn::LoadU(Floats(), run.scores + at + i * lanes), floor);
     };
     if (hn::AllTrue(Floats(), hn::And(hn::And(below(0), below(1)), hn::And(below(2), below(3))))) continue;
     for (std::size_t i = 0; i < 4; ++i)
-      found += ladder_step(Floats(), run, ladder, at + i * lanes, out + found);
+      found += select_vector(Floats(), run, bands, at + i * lanes, out + found);
   }
-  for (; at + lanes <= run.count; at += lanes) found += ladder_step(Floats(), run, ladder, at, out + found);
-  for (; at < run.count; ++at) found += ladder_step(OneFloat(), run, ladder, at, out + found);
+  for (; at + lanes <= run.count; at += lanes) found += select_vector(Floats(), run, bands, at, out + found);
+  for (; at < run.count; ++at) found += select_vector(OneFloat(), run, bands, at, out + found);
   return found;
 }
 
@@ -150,7 +150,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace matchbench {
 
-HWY_EXPORT(on_ladder);
+HWY_EXPORT(above_floors);
 HWY_EXPORT(one_bin);
 HWY_EXPORT(binned);
 HWY_EXPORT(placed);
@@ -164,8 +164,8 @@ std::uint32_t bin_of(float score, const Binning& binning) {
   return HWY_DYNAMIC_DISPATCH(one_bin)(score, binning);
 }
 
-std::size_t select_on_ladder(const ScoreRun& run, const Ladder& ladder, std::uint32_t* positions) {
-  return HWY_DYNAMIC_DISPATCH(on_ladder)(run, ladder, positions);
+std::size_t select_above_floors(const ScoreRun& run, const BandFloors& bands, std::uint32_t* positions) {
+  return HWY_DYNAMIC_DISPATCH(above_floors)(run, bands, positions);
 }
 
 std::size_t select_binned(const ScoreRun& run, float floor, const Binning& binning, std::uint32_t* out) {

@@ -27,13 +27,13 @@ struct ScoreRun {
   std::uint32_t priority = 0;
 };
 
-/// A pair passes if it is not below the floor of some rung whose bound its priority does not exceed.
-/// The first rung has no bound. A failure always passes.
-struct Ladder {
-  static constexpr std::size_t most_rungs = 16;
-  std::size_t rungs = 1;
-  std::array<float, most_rungs> floors{};
-  std::array<std::uint32_t, most_rungs> bounds{};
+/// A pair passes if it is not below the floor of some band whose bound its priority does not exceed.
+/// The first band has no bound. A failure always passes.
+struct BandFloors {
+  static constexpr std::size_t most_bands = 16;
+  std::size_t count = 1;
+  std::array<float, most_bands> floors{};
+  std::array<std::uint32_t, most_bands> bounds{};
 };
 
 /// Equal bins, numbered in the order of the scores. The two outer bins take all that lies beyond.
@@ -44,7 +44,7 @@ struct Binning {
 std::uint32_t bin_of(float score, const Binning& binning);
 
 /// Writes the positions of the pairs that pass, and returns how many.
-std::size_t select_on_ladder(const ScoreRun& run, const Ladder& ladder, std::uint32_t* positions);
+std::size_t select_above_floors(const ScoreRun& run, const BandFloors& bands, std::uint32_t* positions);
 /// Writes `bin << 16 | position` for each score at `floor` or above, and returns how many.
 std::size_t select_binned(const ScoreRun& run, float floor, const Binning& binning, std::uint32_t* out);
 

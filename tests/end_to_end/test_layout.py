@@ -4,7 +4,7 @@ import re
 
 from harness import ROOT
 
-LAYERS = ["base", "stats", "protocol", "formats", "store", "host", "experiment", "run", "report", "cli"]
+LAYERS = (ROOT / "framework/layers.txt").read_text().split()
 HOMES = {"yaml-cpp/": "experiment", "boost/dll": "host", "CLI/": "cli", "spdlog/": "base"}
 
 

@@ -63,8 +63,8 @@ std::vector<Band> kept_bands(std::span<const KeyedPair> pairs, std::uint64_t dep
   return kept.finish();
 }
 
-void settle_doubts(ExactRoc& roc, const Doubts& doubts, std::span<const KeyedPair> non_mated) {
-  const Edges edges(doubts.edges, doubts.windows, {-2, 2}, non_mated.size());
+void count_again(ExactRoc& roc, const Recount& recount, std::span<const KeyedPair> non_mated) {
+  const Edges edges(recount.edges, recount.windows, {-2, 2}, non_mated.size());
   SlotCounter counter(edges);
   std::vector<float> rounded;
   for (const auto& pair : non_mated) rounded.push_back(static_cast<float>(score_of(pair.key)));
@@ -109,9 +109,9 @@ TEST_CASE("further passes find every threshold past the tail") {
   const auto settled = [&](const auto& ask) {
     for (int pass = 0; pass < 12; ++pass) {
       ask();
-      const Doubts doubts = roc.take_doubts();
-      if (doubts.empty()) return true;
-      settle_doubts(roc, doubts, non_mated);
+      const Recount recount = roc.take_recount();
+      if (recount.empty()) return true;
+      count_again(roc, recount, non_mated);
     }
     return false;
   };
@@ -136,7 +136,7 @@ TEST_CASE("a replicate is the ROC of the reweighted pairs") {
         return std::array{cell.row, is_mated ? fixed_unit : cell.column, fixed_unit};
       },
       true);
-  const auto weights = draw_weights(std::array{Stratum{1, 12}, Stratum{13, subject_count - 12}}, seed, 0);
+  const auto weights = draw_weights(std::array{UnitRange{1, 12}, UnitRange{13, subject_count - 12}}, seed, 0);
   ReplicateRoc roc;
   roc.reweigh(layout, weights.data(), nullptr);
   for (const std::size_t lane : {0, 17, 63}) {

@@ -1,0 +1,1 @@
+matchbench_layer(comparisons Boost::headers)

@@ -1,0 +1,41 @@
+// What the kinds of comparison share.
+#pragma once
+
+#include <string>
+
+#include "comparisons/contrast.hpp"
+
+namespace matchbench {
+
+/// One comparison's view of the figures, and its way into the results.
+struct ComparisonWriter {
+  const ComparisonSpec& spec;
+  const Experiment& experiment;
+  const FigureFinder& figures;
+  Results& results;
+
+  double level() const { return experiment.intervals.level; }
+  void row(const std::string& term, const std::string& output, Estimate estimate) const;
+  /// `reason` is kept only if the value is undefined.
+  void number(const std::string& term, const std::string& output, double value,
+              const std::string& reason = {}) const;
+  /// Adds `p`, and a `p_holm` that is filled in once all comparisons are done.
+  void test(const std::string& term, double p, const std::string& reason = {}) const;
+};
+
+/// Appends a point to a dataset's `value`, `low` and `high`, and to the text columns in `texts`.
+void add_plotted_estimate(Dataset& dataset, const Estimate& estimate, const Properties& texts);
+
+void compare_by_anova(const ComparisonWriter& out);
+void compare_stability(const ComparisonWriter& out);
+
+bool holds_ratings(const Experiment& experiment, const std::string& system);
+
+/// The attributes whose cohorts an ANOVA or a stability comparison reads for `system`.
+std::vector<AttributeName> rater_grouping(const ComparisonSpec& spec, const Experiment& experiment,
+                                          const std::string& system);
+
+/// Adds the `gaps` and `best` datasets, which need no entry in `comparisons`.
+void add_automatic_findings(const Experiment& experiment, const FigureFinder& figures, Results& results);
+
+}  // namespace matchbench

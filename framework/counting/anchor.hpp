@@ -1,0 +1,29 @@
+// What is scored before the pass over the non-mated pairs: every mated pair, and a sample of the rest.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/study.hpp"
+#include "protocol/cohorts.hpp"
+#include "stats/slot_counter.hpp"
+
+namespace matchbench {
+
+struct Anchor {
+  /// `sampled` are non-mated cells, spread evenly.
+  Anchor(const Cohorts& cohorts, const System& system, std::span<const Cell> sampled);
+
+  std::vector<Buffer<KeyedPair>> mated;    ///< By cohort, most alike first.
+  std::vector<ScoreKey> non_mated_sample;  ///< Likewise, without failures.
+  /// The AUC among comparisons that did not fail, if it is so low that the scores must run the other way.
+  std::optional<double> reversed_auc;
+
+  Bulk bulk() const;
+  /// Scores spread over both distributions, at which curves are drawn.
+  std::vector<ScoreKey> landmarks() const;
+};
+
+std::vector<Cell> non_mated_sample_cells(const Cohorts& cohorts);
+
+}  // namespace matchbench

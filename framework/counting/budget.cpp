@@ -1,0 +1,65 @@
+#include "counting/budget.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace matchbench {
+namespace {
+
+constexpr std::uint64_t mebibyte = 1U << 20U;
+
+/// What a group's pairs hold for the whole run.
+std::uint64_t group_bytes(const Group& group, const IntervalSpec& intervals, unsigned threads) {
+  const Cohorts& cohorts = *group.cohorts;
+  const Pairs& pairs = cohorts.pairs();
+  const std::uint64_t divisions = cohorts.divisions().size();
+  const std::uint64_t samples = pairs.probes->count + pairs.references->count;
+  const std::uint64_t entries = pairs.listed ? pairs.columns() : 0;
+  const std::uint64_t weights = intervals.replicates > 0 ? 128 * std::uint64_t{threads} : 0;
+  return samples * (100 + 16 * divisions) + cohorts.mated().size() * sizeof(Cell) +
+         entries * (12 + 2 * divisions + sizeof(double) * group.systems.size()) +
+         cohorts.roster().subjects.size() * (200 + weights);
+}
+
+}  // namespace
+
+Budget plan_budget(const Schedule& schedule, const IntervalSpec& intervals, const Machine& machine) {
+  // More systems in a pass than this holds save no time, only lose the cache.
+  constexpr std::uint64_t ample_batch = 1024 * mebibyte;
+  std::uint64_t lasting = (16 + 4 * std::uint64_t{machine.threads}) * mebibyte;
+  std::uint64_t largest = 0;
+  std::vector<std::uint64_t> working;
+  for (const auto& group : schedule.groups) {
+    lasting += group_bytes(group, intervals, machine.threads);
+    for (const System* system : group.systems) {
+      const CountingNeeds needs(*group.cohorts, *system, schedule.metrics, intervals);
+      lasting += needs.lasting_bytes();
+      largest = std::max(largest, working.emplace_back(needs.working_bytes(machine.threads)));
+    }
+  }
+  if (!schedule.groups.empty() && lasting + largest > machine.memory) {
+    throw InputError(fmt::format("this experiment needs about {} MiB of memory, and the budget is {} MiB",
+                                 (lasting + largest) / mebibyte + 1, machine.memory / mebibyte),
+                     {},
+                     fmt::format("pass `--memory {}MiB`, or use fewer cohorts, replicates or threads",
+                                 (lasting + largest) / mebibyte + 1));
+  }
+  Budget budget{.bytes = lasting};
+  auto next = working.begin();
+  for (const auto& group : schedule.groups) {
+    std::uint64_t held = 0;
+    for (const System* system : group.systems) {
+      if (system == group.systems.front() || held + *next > std::min(ample_batch, machine.memory - lasting)) {
+        budget.batches.push_back({&group});
+        held = 0;
+      }
+      budget.batches.back().systems.push_back(system);
+      held += *next++;
+      budget.bytes = std::max(budget.bytes, lasting + held);
+    }
+  }
+  return budget;
+}
+
+}  // namespace matchbench

@@ -1,0 +1,55 @@
+// From scores to exact ROCs.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "counting/anchor.hpp"
+#include "counting/needs.hpp"
+#include "counting/sweep.hpp"
+#include "stats/exact_roc.hpp"
+
+namespace matchbench {
+
+/// One system on its way through counting.
+struct Counted {
+  const System* system;
+  CountingNeeds needs;
+  Anchor anchor;
+  std::vector<ExactRoc> rocs;    ///< By cohort.
+  std::vector<Search> searches;  ///< By probe, if a metric reads them.
+};
+
+class Counting {
+ public:
+  /// With `landmarks`, counts are also made at the thresholds that the report draws.
+  Counting(const Group& group, const Machine& machine, bool landmarks);
+
+  const Cohorts& cohorts() const { return *cohorts_; }
+  const Tiling& tiling() const { return tiling_; }
+
+  /// An empty tally for the first pass.
+  Tally start(const Counted& counted) const;
+  void sweep_shard(std::span<Tally> tallies, Shard shard) const;
+  /// Makes the ROCs from a tally of all the pairs. False if a guessed floor proved too high.
+  bool finish(Counted& counted, Tally& tally) const;
+
+  /// The whole first pass.
+  void count(std::span<Counted* const> systems) const;
+  /// Counts again to give the ROCs the recounts that they ask for. False if they ask for none.
+  bool settle(std::span<Counted* const> systems) const;
+
+ private:
+  /// A grouping that holds every non-mated pair once, or null. Its cohorts are counted at the edges of
+  /// `all`, which include their own, and `all` is then their sum: one look at each score, not two.
+  const Division* parts_of_all(const Counted& counted) const;
+  void guess_floors(std::span<Counted* const> systems, std::span<Tally> tallies) const;
+  void borrow_from_all(std::vector<std::vector<Band>>& bands) const;
+
+  std::shared_ptr<const Cohorts> cohorts_;
+  Tiling tiling_;
+  unsigned threads_;
+  bool landmarks_;
+};
+
+}  // namespace matchbench

@@ -1,0 +1,43 @@
+// What one system's metrics ask of the counting, and what that costs.
+#pragma once
+
+#include <vector>
+
+#include "counting/group.hpp"
+#include "stats/kept_pairs.hpp"
+
+namespace matchbench {
+
+/// It depends on the experiment alone, never on the machine, so that intervals do not either.
+class CountingNeeds {
+ public:
+  CountingNeeds(const Cohorts& cohorts, const System& system, const std::deque<Metric>& all_metrics,
+                const IntervalSpec& intervals);
+
+  std::vector<const Metric*> metrics;
+  bool steps = false, searches = false;
+  /// Whether the kept pairs reach the bottom. Otherwise only tails are kept.
+  bool sampled = false;
+  std::size_t most_rivals = 0;
+  std::vector<ScoreKey> thresholds;
+
+  /// Empty for a cohort that keeps no pairs of its own.
+  std::vector<Band> bands(std::uint32_t cohort) const;
+  /// The most scores that a later pass collects around one threshold.
+  std::uint64_t window_limit() const;
+  /// Bytes held while the system is counted and evaluated, and bytes still held after.
+  std::uint64_t working_bytes(unsigned threads) const;
+  std::uint64_t lasting_bytes() const;
+
+ private:
+  /// The false matches that each FMR set on `cohort` allows.
+  std::vector<std::uint64_t> allowances(std::uint32_t cohort) const;
+
+  const Cohorts* cohorts_;
+  IntervalSpec intervals_;
+};
+
+/// The cohort on which `metric` sets the threshold for `cohort`.
+std::uint32_t threshold_cohort(const Metric& metric, const Cohorts& cohorts, std::uint32_t cohort);
+
+}  // namespace matchbench

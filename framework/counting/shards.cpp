@@ -1,0 +1,108 @@
+#include "counting/shards.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/log.hpp"
+#include "store/packing.hpp"
+
+namespace matchbench {
+namespace {
+
+Hash tally_key(const Counting& counting, const Counted& counted, Shard shard) {
+  const Tile shape = counting.tiling().shape();
+  return Key()
+      .add(counted.system->name)
+      .add(shard.index)
+      .add(shard.count)
+      .add(shape.rows)
+      .add(shape.columns)
+      .hash();
+}
+
+std::string packed(Tally& tally) {
+  Packer packer;
+  for (std::size_t cohort = 0; cohort < tally.kept.size(); ++cohort) {
+    const auto bands = tally.kept[cohort] ? tally.kept[cohort]->finish() : std::vector<Band>();
+    packer.value(tally.failed[cohort]).array(tally.slots[cohort].slots).value(bands.size());
+    for (const auto& band : bands) packer.value(band.floor).array(band.pairs);
+  }
+  for (const auto& search : tally.searches ? tally.searches->finish() : std::vector<Search>()) {
+    packer.value(search.mate).value(search.non_mate).array(search.rivals).value(search.lost);
+  }
+  return packer.take();
+}
+
+void add_packed(std::string_view bytes, Tally& tally) {
+  Unpacker packed(bytes);
+  for (std::size_t cohort = 0; cohort < tally.kept.size(); ++cohort) {
+    tally.failed[cohort] += packed.value<std::uint64_t>();
+    tally.slots[cohort].merge({packed.array<std::uint64_t>()});
+    std::vector<Band> bands(packed.value<std::size_t>());
+    for (auto& band : bands) {
+      band.floor = packed.value<ScoreKey>();
+      std::ranges::copy(packed.array<KeyedPair>(), std::back_inserter(band.pairs));
+    }
+    if (!bands.empty()) tally.kept[cohort]->merge(bands);
+  }
+  std::vector<Search> searches;
+  while (!packed.done()) {
+    searches.push_back({packed.value<ScoreKey>(), packed.value<ScoreKey>(), packed.array<std::uint32_t>(),
+                        packed.value<bool>()});
+  }
+  if (tally.searches) tally.searches->merge(searches);
+}
+
+}  // namespace
+
+Shards::Shards(const std::string& cache, const std::string& experiment)
+    : cache_(cache), experiment_(hash_bytes(experiment)) {}
+
+bool Shards::attempted() const { return cache_.has("shards/attempted", experiment_); }
+
+std::optional<std::uint32_t> Shards::count() const {
+  if (shelf_.empty()) return std::nullopt;
+  std::map<std::uint64_t, double> progress;
+  for (const Hash mark : cache_.keys(shelf_ + "/done"))
+    progress[mark.high] += 1 / static_cast<double>(mark.high);
+  if (progress.empty()) return std::nullopt;
+  return static_cast<std::uint32_t>(
+      std::ranges::max_element(progress, {}, [](const auto& entry) { return entry.second; })->first);
+}
+
+void Shards::mark_done(Shard shard) const {
+  cache_.put("shards/attempted", experiment_, "");
+  cache_.put(shelf_ + "/done", {shard.index, shard.count}, "");
+}
+
+void Shards::store(const Counting& counting, std::span<Counted* const> systems, Shard shard) const {
+  std::vector<Tally> tallies;
+  std::vector<Hash> keys;
+  for (const Counted* counted : systems) {
+    if (cache_.get(shelf_ + "/tallies", tally_key(counting, *counted, shard))) continue;
+    keys.push_back(tally_key(counting, *counted, shard));
+    tallies.push_back(counting.start(*counted));
+  }
+  counting.sweep_shard(tallies, shard);
+  for (std::size_t i = 0; i < tallies.size(); ++i)
+    cache_.put(shelf_ + "/tallies", keys[i], packed(tallies[i]));
+}
+
+void Shards::merge(const Counting& counting, std::span<Counted* const> systems, std::uint32_t count) const {
+  for (Counted* counted : systems) {
+    Tally tally = counting.start(*counted);
+    for (Shard shard{0, count}; shard.index < count; ++shard.index) {
+      if (const auto bytes = cache_.get(shelf_ + "/tallies", tally_key(counting, *counted, shard))) {
+        add_packed(*bytes, tally);
+        continue;
+      }
+      log(LogLevel::warning, fmt::format("shard {}/{} of `{}` is missing, so it is counted here", shard.index,
+                                         count, counted->system->name));
+      counting.sweep_shard({&tally, 1}, shard);
+    }
+    counting.finish(*counted, tally);
+  }
+}
+
+}  // namespace matchbench

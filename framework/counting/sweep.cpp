@@ -1,0 +1,91 @@
+#include "counting/sweep.hpp"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_group.h>
+
+#include <map>
+#include <mutex>
+
+#include "counting/tile_counter.hpp"
+
+namespace matchbench {
+namespace {
+
+/// Reads each source once a tile, however many fusions it feeds.
+class TileReader {
+ public:
+  explicit TileReader(std::span<Tally> tallies) {
+    for (const Tally& tally : tallies) note_inputs(*tally.system->source);
+  }
+
+  bool feeds_a_fusion(const ScoreSource& source) const { return shared_.contains(&source); }
+
+  /// Valid until the next call.
+  Block read(const ScoreSource& source, const Tile& tile, std::uint64_t index) {
+    const auto found = shared_.find(&source);
+    Held& held = found != shared_.end() ? found->second : passing_;
+    if (&held != &passing_ && held.index == index) return held.block;
+    std::vector<Block> blocks;
+    for (const ScoreSource* input : source.inputs()) blocks.push_back(read(*input, tile, index));
+    held.block = source.combine(tile, blocks, held.scratch);
+    held.index = index;
+    return held.block;
+  }
+
+ private:
+  struct Held {
+    Scratch scratch;
+    Block block;
+    std::uint64_t index = ~std::uint64_t{0};
+  };
+
+  void note_inputs(const ScoreSource& source) {
+    for (const ScoreSource* input : source.inputs()) {
+      if (shared_.try_emplace(input).second) note_inputs(*input);
+    }
+  }
+
+  std::map<const ScoreSource*, Held> shared_;
+  Held passing_;
+};
+
+void count_tile(const ScoreSource& source, const Tile& tile, std::uint64_t index, TileReader& reader,
+                TileCounter& counter) {
+  if (counter.screens() && !reader.feeds_a_fusion(source)) {
+    counter.screen(tile);
+  } else {
+    counter.count(tile, reader.read(source, tile, index));
+  }
+}
+
+}  // namespace
+
+void sweep(const Cohorts& cohorts, const Tiling& tiling, std::span<Tally> tallies, unsigned threads,
+           const std::function<bool(std::uint64_t)>& chosen) {
+  if (tallies.empty()) return;
+
+  // Neighbouring tiles share pages and templates, so a thread takes several at a time.
+  const std::uint64_t handful =
+      std::clamp<std::uint64_t>(tiling.size() / (std::uint64_t{threads} * 128), 1, 64);
+  std::atomic<std::uint64_t> next = 0;
+  std::mutex finishing;
+  tbb::parallel_for(0U, threads, [&](unsigned /*thread*/) {
+    CountingScratch scratch;
+    TileReader reader(tallies);
+    std::vector<TileCounter> counters;
+    for (Tally& tally : tallies) counters.emplace_back(cohorts, tally, scratch);
+    for (std::uint64_t first = 0; (first = next.fetch_add(handful)) < tiling.size();) {
+      if (tbb::is_current_task_group_canceling()) return;
+      for (auto index = first; index < std::min(first + handful, tiling.size()); ++index) {
+        const auto tile = tiling[index];
+        if (!tile || !chosen(index)) continue;
+        for (std::size_t i = 0; i < tallies.size(); ++i)
+          count_tile(*tallies[i].system->source, *tile, index, reader, counters[i]);
+      }
+    }
+    const std::scoped_lock lock(finishing);
+    for (auto& counter : counters) counter.finish();
+  });
+}
+
+}  // namespace matchbench

@@ -1,0 +1,129 @@
+#include "estimation/figures.hpp"
+
+#include <algorithm>
+
+#include "estimation/gap_bounds.hpp"
+
+namespace matchbench {
+namespace {
+
+void record_series(void* context, const char* name, const double* x, const double* y, std::size_t count) {
+  static_cast<std::vector<Dataset>*>(context)->push_back(
+      {"series", {{"name", name}}, {{"x", {x, x + count}}, {"y", {y, y + count}}}});
+}
+
+}  // namespace
+
+Figures::Figures(const Cohorts& cohorts, Counted& counted) : cohorts_(&cohorts), counted_(&counted) {
+  const auto& metrics = counted.needs.metrics;
+  const auto count = static_cast<std::uint32_t>(cohorts.cohorts().size());
+  const auto pose = [&](const Metric* metric, std::uint32_t cohort, const Division* across) {
+    measurements_.push_back({metric, cohort, threshold_cohort(*metric, cohorts, cohort), across,
+                             std::vector<Figure>(metric->outputs().size())});
+  };
+  for (std::uint32_t cohort = 0; cohort < count; ++cohort) {
+    for (const Metric* metric : metrics) {
+      if (concerns(*metric, cohort)) pose(metric, cohort, nullptr);
+    }
+  }
+  for (const auto& division : cohorts.divisions()) {
+    if (division.crossed || division.grouping.attributes().empty()) continue;
+    for (const Metric* metric : metrics) {
+      if (metric->wants(MB_NEEDS_SIBLINGS)) pose(metric, Cohorts::all, &division);
+    }
+  }
+
+  const bool excerpts =
+      std::ranges::any_of(metrics, [](const Metric* metric) { return metric->wants(MB_NEEDS_EXCERPT); });
+  if (!excerpts && !counted.needs.searches) return;
+  const auto probes = probes_by_cohort(cohorts);
+  for (std::uint32_t cohort = 0; counted.needs.searches && cohort < count; ++cohort) {
+    searches_.emplace_back(cohorts.roster(), counted.searches, probes[cohort]);
+  }
+  excerpts_.resize(count);
+  for (const auto& measurement : measurements_) {
+    auto& excerpt = excerpts_[measurement.cohort];
+    if (measurement.metric->wants(MB_NEEDS_EXCERPT) && !excerpt) {
+      excerpt.emplace(cohorts, measurement.cohort, probes[measurement.cohort], *counted.system);
+    }
+  }
+}
+
+bool Figures::concerns(const Metric& metric, std::uint32_t cohort) const {
+  const Division& division = cohorts_->divisions()[cohorts_->cohorts()[cohort].division];
+  if (division.crossed) return metric.fills_fmr_matrix();
+  const bool has_probes = division.role == evaluated && !division.grouping.looks_at_reference_alone();
+  return !metric.wants(MB_NEEDS_SIBLINGS) &&
+         (has_probes || !metric.wants(MB_NEEDS_SEARCHES | MB_NEEDS_EXCERPT));
+}
+
+std::string Figures::cohort_name(const Measurement& measurement) const {
+  return measurement.across != nullptr ? measurement.across->grouping.name()
+                                       : cohorts_->cohorts()[measurement.cohort].name;
+}
+
+std::span<const mb_figure> Figures::measure(const Measurement& measurement, std::span<const mb_roc> rocs,
+                                            const SubjectWeights& weights, EvidenceScratch& scratch,
+                                            std::vector<Dataset>* series) const {
+  const Metric& metric = *measurement.metric;
+  mb_evidence evidence{.size = sizeof(mb_evidence),
+                       .roc = &rocs[measurement.cohort],
+                       .threshold_source = &rocs[measurement.source],
+                       .sign = counted_->system->sign,
+                       .decision_threshold = counted_->system->decision_threshold,
+                       .series = series != nullptr ? record_series : nullptr,
+                       .series_context = series};
+  if (measurement.across != nullptr) {
+    scratch.siblings.clear();
+    for (const auto& roc : rocs.subspan(measurement.across->first, measurement.across->count))
+      scratch.siblings.push_back(&roc);
+    evidence.siblings = scratch.siblings.data();
+    evidence.sibling_count = scratch.siblings.size();
+  }
+  if (metric.wants(MB_NEEDS_SEARCHES)) {
+    scratch.searches.resize(rocs.size());
+    evidence.searches = searches_[measurement.cohort].evidence(weights, scratch.searches[measurement.cohort]);
+    evidence.threshold_searches =
+        searches_[measurement.source].evidence(weights, scratch.searches[measurement.source]);
+  }
+  mb_excerpt excerpt{};
+  if (metric.wants(MB_NEEDS_EXCERPT)) {
+    if (const auto& held = excerpts_[measurement.cohort])
+      excerpt = held->evidence(weights, scratch.probe_weights);
+    evidence.excerpt = &excerpt;
+  }
+  scratch.figures.resize(measurement.figures.size());
+  metric.evaluate(evidence, scratch.figures);
+  return scratch.figures;
+}
+
+void Figures::evaluate() {
+  std::vector<mb_roc> rocs;
+  for (auto& roc : counted_->rocs) rocs.push_back(roc_view(roc));
+  EvidenceScratch scratch;
+  series_.clear();
+  for (auto& measurement : measurements_) {
+    const std::size_t earlier = series_.size();
+    const auto answers = measure(measurement, rocs, {}, scratch, &series_);
+    for (std::size_t output = 0; output < answers.size(); ++output) {
+      const mb_figure answer = answers[output];
+      const char* reason = std::isnan(answer.value) ? "the metric gave no value" : "";
+      measurement.figures[output] = {
+          {.value = answer.value, .note = answer.note != nullptr ? answer.note : reason}};
+    }
+    if (measurement.metric->fmrs().size() == 1 && measurement.metric->gives_fmr()) {
+      const mb_roc& source = rocs[measurement.source];
+      measurement.threshold = source.threshold_for(source.context, measurement.metric->fmrs()[0]);
+      measurement.deployed_fmr = {{measurement.fmr_at_threshold(rocs)}};
+    }
+    measurement.rates.clear();
+    for (const double rate : sibling_rates(measurement, rocs)) measurement.rates.push_back({{rate}});
+    for (auto& series : std::span(series_).subspan(earlier)) {
+      series.keys.insert({{"system", counted_->system->name},
+                          {"cohort", cohort_name(measurement)},
+                          {"metric", measurement.metric->spec().name}});
+    }
+  }
+}
+
+}  // namespace matchbench

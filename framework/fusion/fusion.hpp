@@ -1,0 +1,17 @@
+// Making a system out of others.
+#pragma once
+
+#include <span>
+
+#include "experiment/experiment.hpp"
+#include "model/machine.hpp"
+#include "model/study.hpp"
+
+namespace matchbench {
+
+/// The fusion `spec` of `inputs`, on every pair that any of them holds. It is fitted, or its model is
+/// loaded, if the inputs have scores; the model is attached to `results`.
+System fuse(const SystemSpec& spec, std::span<const System> inputs, const Experiment& experiment,
+            const Machine& machine, Results& results);
+
+}  // namespace matchbench

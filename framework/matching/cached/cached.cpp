@@ -1,0 +1,164 @@
+// A matcher whose templates and scores go through the cache: the order of its stages.
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "matching/cached/identity.hpp"
+#include "matching/cached/tiles.hpp"
+
+namespace matchbench::matching {
+namespace {
+
+Crew crew_for(const Setup& setup, std::uint32_t flags) {
+  const MatcherLimits limits = limits_of(setup.spec);
+  const bool alone = !setup.spec.isolated && (flags & MB_MATCHER_THREAD_SAFE) == 0;
+  const auto hire = [setup, limits, shared = std::weak_ptr<const Instance>()]() mutable {
+    if (setup.spec.isolated) {
+      return std::make_unique<Caller>(worker_runner(setup.spec.use, setup.seed, limits),
+                                      limits.compare_seconds);
+    }
+    auto instance = shared.lock();
+    if (!instance) shared = instance = std::make_shared<const Instance>(setup.spec.use, setup.seed);
+    return std::make_unique<Caller>(local_runner(instance), limits.compare_seconds);
+  };
+  return {alone ? 1 : setup.machine.threads, hire};
+}
+
+class CachedMatching : public Matching {
+ public:
+  explicit CachedMatching(const Setup& setup)
+      : setup_(setup),
+        identity_(setup, Cache(setup.machine.cache)),
+        work_{setup.system,
+              shelves_for(setup, identity_),
+              TemplateTable(setup.samples, identity_.facts.flags),
+              crew_for(setup, identity_.facts.flags),
+              FaultBudget(setup.spec.failure_budget.value_or(0.1)),
+              setup.machine.memory} {
+    setup.check_samples(identity_.facts.flags, identity_.facts.sample_count);
+  }
+
+  CachedMatching(const CachedMatching&) = delete;
+  CachedMatching& operator=(const CachedMatching&) = delete;
+  ~CachedMatching() override {
+    if (files_changed_) forget_all();
+  }
+
+  std::string failure() const override { return failure_; }
+  std::uint32_t flags() const override { return identity_.facts.flags & ~std::uint32_t{MB_MATCHER_CHEAP}; }
+
+  std::shared_ptr<const ScoreSource> score(std::shared_ptr<const Pairs> pairs) override {
+    std::shared_ptr<const ScoreSource> source;
+    attempt(*pairs, [&] { source = stored_source(*pairs, fill_tiles(*pairs, {})); });
+    return source;
+  }
+
+  void score_shard(const Pairs& pairs, Shard shard) override {
+    attempt(pairs, [&] { fill_tiles(pairs, shard); });
+  }
+
+  void extract_shard(const Pairs& pairs, Shard shard) override {
+    attempt(pairs, [&] { extract_templates(work_, work_.table.lacking(pairs), shard, true); });
+  }
+
+  std::string cached_work(const Pairs& pairs) const override {
+    TemplateTable table(setup_.samples, flags());
+    const auto slots = table.lacking(pairs);
+    if (const std::size_t lacking = load_templates(work_, table, slots); lacking > 0) {
+      check_disk_early(pairs);
+      return fmt::format("{} of {} templates are still to be extracted; {}", with_commas(lacking),
+                         with_commas(slots.size()), disk_needed(tile_bytes(pairs)));
+    }
+    const Vetting vetting = cached_vetting(work_.shelves, table, pairs).value_or(Vetting{});
+    for (const auto& [slot, cause] : vetting.poisonous) table.set_aside(slot, cause);
+    const CachedShare share = cached_share(work_.shelves, table, pairs);
+    work_.require_disk(share.bytes);
+    return fmt::format("all templates and {} of {} comparisons are cached{}", with_commas(share.cached),
+                       with_commas(share.pairs), share.bytes > 0 ? "; " + disk_needed(share.bytes) : "");
+  }
+
+  void record(const std::vector<SampleCohort>& cohorts, Results& results) const override {
+    // It is no error, as some matchers keep a log in their model folder.
+    if (files_changed_) {
+      results.warnings.push_back(
+          fmt::format("a file that the options of `{}` name changed during the run, so its work is not "
+                      "cached; unless the "
+                      "matcher wrote the file itself, these figures may mix two models",
+                      work_.system));
+    }
+    // How far a matcher came before it gave up depends on timing, so none of that is a result.
+    if (failure_.empty())
+      record_matcher(work_.system, work_.table, work_.failed, compare_seconds_, cohorts, results);
+  }
+
+ private:
+  std::string disk_needed(std::uint64_t bytes) const {
+    return fmt::format("its scores need up to {} in the cache, which has {} free", in_mebibytes(bytes),
+                       in_mebibytes(work_.shelves.cache.free_bytes()));
+  }
+
+  /// Once some scores are cached, only the templates can tell how many are not.
+  void check_disk_early(const Pairs& pairs) const {
+    if (work_.shelves.cache.keys(work_.shelves.scores + "/vetted").empty())
+      work_.require_disk(tile_bytes(pairs));
+  }
+
+  template <class Stages>
+  void attempt(const Pairs& pairs, const Stages& stages) {
+    if (!failure_.empty()) return;
+    check_disk_early(pairs);
+    identity_.remember(work_.shelves.cache);
+    if (setup_.machine.retry_faults) work_.shelves.forget_faults();
+    for (const Slot slot : work_.table.lacking(pairs)) rows_.insert(slot.row);
+    work_.budget.set_samples(rows_.size());
+    try {
+      stages();
+    } catch (const MatcherFailure& failure) {
+      failure_ = failure.what();
+      // Their cause may well lie outside the samples, and pass.
+      work_.shelves.forget_faults();
+    }
+    const bool called = work_.crew.dismiss();
+    work_.control.reset();
+    work_.table.release();
+    require_same_libraries();
+    files_changed_ = called && hash_configuration(setup_) != identity_.configuration;
+  }
+
+  void forget_all() const {
+    work_.shelves.cache.erase(work_.shelves.templates);
+    work_.shelves.cache.erase(work_.shelves.scores);
+  }
+
+  /// After a rebuild during the run, later workers would have put another matcher's work under these keys.
+  void require_same_libraries() const {
+    if (!identity_.libraries_changed()) return;
+    forget_all();
+    throw InputError(fmt::format("a library of `{}` changed during the run", work_.system), {},
+                     "run it again");
+  }
+
+  std::vector<StoredTile> fill_tiles(const Pairs& pairs, Shard shard) {
+    extract_templates(work_, work_.table.lacking(pairs), shard, false);
+    Vetting vetting = vet_templates(work_, pairs);
+    for (const auto& [slot, cause] : vetting.poisonous) work_.table.set_aside(slot, cause);
+    work_.control = std::move(vetting.control);
+    compare_seconds_ = std::move(vetting.compare_seconds);
+    return score_tiles(work_, pairs, shard);
+  }
+
+  Setup setup_;
+  Identity identity_;
+  Work work_;
+  std::set<std::uint32_t> rows_;
+  std::vector<double> compare_seconds_;
+  std::string failure_;
+  bool files_changed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Matching> cached_matching(const Setup& setup) {
+  return std::make_unique<CachedMatching>(setup);
+}
+
+}  // namespace matchbench::matching

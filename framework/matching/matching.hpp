@@ -1,0 +1,50 @@
+// A matcher as a system: its templates and its scores.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "experiment/experiment.hpp"
+#include "model/machine.hpp"
+#include "protocol/score_source.hpp"
+
+namespace matchbench {
+
+/// A cohort's samples, as rows of the experiment's sample table.
+struct SampleCohort {
+  std::string name;
+  std::vector<std::uint32_t> rows;
+};
+
+class Matching {
+ public:
+  virtual ~Matching() = default;
+
+  /// Why it could not start or passed its failure budget; empty while all is well.
+  virtual std::string failure() const = 0;
+  /// Its MB_MATCHER_ flags, with MB_MATCHER_CHEAP only if its scores are recomputed and never cached.
+  virtual std::uint32_t flags() const = 0;
+
+  /// Extracts the templates that `pairs` needs and, unless it is cheap, scores all of them into the
+  /// cache. Both sides have `rows`. Null if the matcher could not start or gave up. Only one of this and
+  /// the next two may be called, once.
+  virtual std::shared_ptr<const ScoreSource> score(std::shared_ptr<const Pairs> pairs) = 0;
+  /// Leaves one shard's share of those scores in the cache.
+  virtual void score_shard(const Pairs& pairs, Shard shard) = 0;
+  /// Leaves only one shard's share of the templates there, as a first stage before `score_shard`.
+  virtual void extract_shard(const Pairs& pairs, Shard shard) = 0;
+  /// A line for `plan` on how much of that work is cached.
+  virtual std::string cached_work(const Pairs& pairs) const = 0;
+
+  /// Adds failures to enrol, template sizes, times and the list of failures.
+  virtual void record(const std::vector<SampleCohort>& cohorts, Results& results) const = 0;
+};
+
+/// Starts the matcher far enough to know its traits. A mistake of the user's is thrown as an InputError;
+/// a fault of the vendor's is reported by `failure()`.
+std::unique_ptr<Matching> start_matching(const std::string& system, const MatcherSpec& spec,
+                                         std::shared_ptr<const Samples> samples, std::uint64_t seed,
+                                         const Machine& machine);
+
+}  // namespace matchbench

@@ -1,0 +1,59 @@
+#include "model/metric.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace matchbench {
+
+Metric::Metric(MetricSpec spec, std::uint64_t seed) : spec_(std::move(spec)), instance_(spec_.use, seed) {
+  needs_.size = sizeof needs_;
+  instance_.calls<mb_metric>().needs(instance_.self(), &needs_);
+}
+
+bool Metric::applies_to(const std::string& system) const {
+  return spec_.systems.empty() || std::ranges::find(spec_.systems, system) != spec_.systems.end();
+}
+
+bool Metric::gives_fmr() const {
+  return std::ranges::any_of(outputs(),
+                             [](const mb_output& output) { return output.type == MB_OUTPUT_OF_NON_MATED; });
+}
+
+bool Metric::fills_fmr_matrix() const {
+  return gives_fmr() && !wants(~std::uint32_t{MB_NEEDS_DECISION_THRESHOLD}) &&
+         spec_.threshold_from != ThresholdFrom::cohort;
+}
+
+MetricInfo Metric::info() const {
+  constexpr std::array sources{"all", "cohort", "development"};
+  MetricInfo info{spec_.name, spec_.use.plugin.name, spec_.use.options,
+                  sources.at(static_cast<std::size_t>(spec_.threshold_from))};
+  for (const auto& output : outputs()) info.outputs.push_back({output.name, output.type, output.better});
+  return info;
+}
+
+void Metric::evaluate(const mb_evidence& evidence, std::span<mb_figure> figures) const {
+  std::ranges::fill(figures, mb_figure{undefined, nullptr});
+  mb_message message;
+  message.text[0] = 0;
+  const mb_status status =
+      instance_.calls<mb_metric>().evaluate(instance_.self(), &evidence, figures.data(), &message);
+  if (status != MB_OK) instance_.check(status, message);
+}
+
+std::vector<MetricSpec> default_metrics(Registry& registry, std::uint64_t non_mated, bool per_cohort) {
+  std::vector<MetricSpec> metrics;
+  for (const char* name : {"auc", "eer"})
+    metrics.push_back({name, use_plugin(registry, PluginKind::metric, name, {})});
+  for (int power = 1; (non_mated /= 10) > 0; ++power) {
+    const std::string fmr = fmt::format("1e-{}", power);
+    const PluginUse use = use_plugin(registry, PluginKind::metric, "fnmr_at_fmr", {{"fmr", fmr}});
+    metrics.push_back({"fnmr_at_" + fmr, use});
+    if (per_cohort) metrics.push_back({"fnmr_at_" + fmr + "_per_cohort", use, ThresholdFrom::cohort});
+  }
+  return metrics;
+}
+
+}  // namespace matchbench

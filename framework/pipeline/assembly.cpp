@@ -1,0 +1,112 @@
+#include "pipeline/assembly.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "fusion/fusion.hpp"
+#include "pipeline/provenance.hpp"
+#include "pipeline/recorded.hpp"
+
+namespace matchbench {
+namespace {
+
+SystemInfo describe_system(const SystemSpec& spec) {
+  SystemInfo info{.name = spec.name, .kind = "ratings"};
+  if (const auto* scores = std::get_if<ScoresRequest>(&spec.source);
+      scores != nullptr && scores->scale.empty()) {
+    info.kind = "scores";
+  } else if (const auto* matcher = std::get_if<MatcherSpec>(&spec.source)) {
+    info.kind = "matcher";
+    info.plugin = matcher->use.plugin.name;
+  } else if (const auto* fusion = std::get_if<FusionSpec>(&spec.source)) {
+    info.kind = "fusion";
+    info.plugin = fusion->use.plugin.name;
+    info.inputs = fusion->of;
+  }
+  return info;
+}
+
+}  // namespace
+
+Assembly::Assembly(const Experiment& experiment, const Machine& machine, Results& results)
+    : experiment_(&experiment), machine_(&machine), results_(&results), context_(read_context(experiment)) {
+  const auto recorded = read_recorded_systems(experiment, context_);
+  for (const auto& system : recorded) built_[system.name] = system;
+  results.remarks = std::move(context_.remarks);
+  results.warnings = std::move(context_.warnings);
+  results.simulated = experiment.population.has_value();
+
+  for (const auto& spec : experiment.systems) {
+    results.systems.push_back(describe_system(spec));
+    if (const auto* fusion = std::get_if<FusionSpec>(&spec.source);
+        fusion != nullptr && !fusion->model.empty()) {
+      context_.files.push_back(fusion->model);
+    }
+    const auto* matcher = std::get_if<MatcherSpec>(&spec.source);
+    if (matcher == nullptr) continue;
+    if (!matcher_pairs_) matcher_pairs_ = pairs_to_match(experiment, context_, recorded, spec.where);
+    const auto& matching = matchings_[spec.name] =
+        start_matching(spec.name, *matcher, context_.samples, experiment.seed, machine);
+    if ((matching->flags() & MB_MATCHER_SIMULATED) != 0) results.simulated = true;
+  }
+}
+
+void Assembly::record_files() {
+  for (const auto& path : context_.files) {
+    const auto hashed = context_.hashes.find(path);
+    record_file(path, "input", *results_, hashed == context_.hashes.end() ? nullptr : hashed->second.get());
+  }
+}
+
+SystemInfo& Assembly::info(const std::string& system) {
+  return *std::ranges::find(results_->systems, system, &SystemInfo::name);
+}
+
+Study Assembly::study(bool score) {
+  Study study{.samples = context_.samples};
+  for (const auto& spec : experiment_->systems) {
+    if (auto system = build(spec, score)) study.systems.push_back(std::move(*system));
+  }
+  return study;
+}
+
+std::optional<System> Assembly::build(const SystemSpec& spec, bool score) {
+  if (const auto found = built_.find(spec.name); found != built_.end()) return found->second;
+  std::optional<System> system;
+  if (std::holds_alternative<MatcherSpec>(spec.source)) system = build_matcher(spec, score);
+  if (std::holds_alternative<FusionSpec>(spec.source)) system = build_fusion(spec, score);
+  if (score) built_[spec.name] = system;
+  return system;
+}
+
+std::optional<System> Assembly::build_matcher(const SystemSpec& spec, bool score) {
+  Matching& matching = *matchings_.at(spec.name);
+  const auto stated = std::get<MatcherSpec>(spec.source).distance;
+  const bool declared = (matching.flags() & MB_MATCHER_DISTANCE) != 0;
+  System system{.name = spec.name,
+                .pairs = matcher_pairs_,
+                .sign = stated.value_or(declared) ? -1.0 : 1.0,
+                .direction_stated = stated || declared,
+                .cached = (matching.flags() & MB_MATCHER_CHEAP) == 0};
+  if (score && matching.failure().empty()) system.source = matching.score(matcher_pairs_);
+  info(spec.name).failure = matching.failure();
+  if (score ? !system.source : !matching.failure().empty()) return std::nullopt;
+  return system;
+}
+
+std::optional<System> Assembly::build_fusion(const SystemSpec& spec, bool score) {
+  std::vector<System> inputs;
+  for (const auto& name : std::get<FusionSpec>(spec.source).of) {
+    auto input = build(experiment_->system(name), score);
+    if (!input) {
+      info(spec.name).failure = fmt::format("its input `{}` has no scores", name);
+      return std::nullopt;
+    }
+    if (!score) input->source = nullptr;
+    inputs.push_back(std::move(*input));
+  }
+  return fuse(spec, inputs, *experiment_, *machine_, *results_);
+}
+
+}  // namespace matchbench

@@ -1,0 +1,176 @@
+#include "pipeline/recorded.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "comparisons/comparisons.hpp"
+#include "formats/listing.hpp"
+#include "protocol/grouping.hpp"
+#include "sampling/designs.hpp"
+#include "simulation/population.hpp"
+
+namespace matchbench {
+namespace {
+
+std::map<std::string, Location> used_attributes(const Experiment& experiment) {
+  std::map<std::string, Location> names;
+  const auto use = [&](const AttributeName& attribute) {
+    names.emplace(without_side(attribute.name), attribute.where);
+  };
+  const auto use_all = [&](const auto& groupings) {
+    for (const auto& grouping : groupings) std::ranges::for_each(grouping, use);
+  };
+  use_all(experiment.cohorts);
+  if (const auto& trials = experiment.pairs.trials) {
+    for (const TrialFactor* factor : {&trials->blocks, &trials->balance}) {
+      if (!factor->attribute.name.empty()) use(factor->attribute);
+    }
+  }
+  for (const auto& system : experiment.systems) use_all(compared_groupings(experiment, system.name));
+  for (const auto& system : experiment.systems)
+    std::ranges::for_each(piloted_attributes(experiment, system.name), use);
+  std::ranges::for_each(experiment.pairs.yoke, use);
+  for (const auto& condition : {experiment.pairs.probe, experiment.pairs.reference, experiment.pairs.where,
+                                experiment.development.value_or(DevelopmentSpec()).where}) {
+    for (const auto& test : condition) use(test.attribute);
+  }
+  for (const auto& banding : experiment.bands) {
+    // A band that no pair needs may be meant for a design's frame.
+    if (names.erase(banding.name) > 0 || experiment.designs.empty()) use(banding.of);
+  }
+  return names;
+}
+
+/// The tables were made for this run and nothing else has seen them, so they may still be added to.
+void add_bands(const std::vector<Banding>& bands, const Attributes& attributes) {
+  for (const auto& banding : bands) {
+    const auto found = attributes.find(banding.of.name);
+    if (found != attributes.end())
+      const_cast<Attributes&>(attributes)[banding.name] = banded(banding, found->second);
+  }
+}
+
+void add_bands(const std::vector<Banding>& bands, const Pairs& pairs) {
+  for (const auto* table :
+       {&pairs.probes->attributes, &pairs.references->attributes, &pairs.kinds.attributes}) {
+    add_bands(bands, *table);
+  }
+}
+
+bool has_conditions(const PairsSpec& spec) {
+  return !spec.probe.empty() || !spec.reference.empty() || !spec.where.empty();
+}
+
+Alignment meeting_conditions(const Pairs& pairs, const PairsSpec& spec) {
+  return restricted(pairs, spec.probe, spec.reference, spec.where);
+}
+
+bool has_repeats(const ScoresRequest& request) { return !request.scale.empty() || request.keep_repeats; }
+
+/// How a file's pairs become the evaluated ones; null if they are the same.
+std::shared_ptr<const Alignment> selection(const Experiment& experiment, const InputContext& context,
+                                           const std::shared_ptr<const Pairs>& pairs,
+                                           const ScoresRequest& request) {
+  if (context.list) {
+    if (has_repeats(request)) return std::make_shared<Alignment>(within(pairs, *context.list, request.where));
+    Alignment found = matched(*pairs, context.list, request.where);
+    if (has_truth(*context.list)) return std::make_shared<Alignment>(std::move(found));
+    throw InputError(fmt::format("there is no score for {} of the listed pairs", with_commas(found.absent())),
+                     request.where, "to count them as failures, give the list a `mated` column");
+  }
+  if (!has_conditions(experiment.pairs)) return nullptr;
+  return std::make_shared<Alignment>(meeting_conditions(*pairs, experiment.pairs));
+}
+
+void report_absent(const std::string& system, const Alignment& alignment, const Location& where,
+                   InputContext& context) {
+  if (alignment.mirrored > 0) context.remarks.push_back(mirror_remark(system, alignment, "the list"));
+  const std::uint64_t absent = alignment.absent();
+  if (absent == 0) return;
+  if (absent == alignment.pairs->columns()) {
+    throw InputError(fmt::format("`{}` has a score for none of the listed pairs", system), where,
+                     "the list and the scores must use the same ids");
+  }
+  context.warnings.push_back(
+      fmt::format("`{}` has no score for {} of the listed pairs; they count as failed comparisons.", system,
+                  with_commas(absent)));
+}
+
+}  // namespace
+
+InputContext read_context(const Experiment& experiment) {
+  InputContext context{.request = experiment.samples};
+  for (const auto& [name, where] : used_attributes(experiment)) context.attributes.push_back(name);
+  context.request.subjects_optional = experiment.pairs.list.has_value();
+  if (experiment.population) {
+    context.samples = std::make_shared<Samples>(simulate_population(*experiment.population, experiment.seed));
+  } else if (!experiment.samples.table.empty() || !experiment.samples.pattern.empty()) {
+    context.samples = std::make_shared<Samples>(read_samples(context));
+  }
+  if (context.samples) add_bands(experiment.bands, context.samples->attributes);
+  if (experiment.pairs.list) {
+    context.list = std::make_shared<Pairs>(read_pair_list(*experiment.pairs.list, context));
+    add_bands(experiment.bands, *context.list);
+  }
+  return context;
+}
+
+std::vector<System> read_recorded_systems(const Experiment& experiment, InputContext& context) {
+  std::vector<ScoresRequest> requests;
+  std::vector<System> systems;
+  for (const auto& spec : experiment.systems) {
+    if (const auto* request = std::get_if<ScoresRequest>(&spec.source)) {
+      requests.push_back(*request);
+      systems.push_back({.name = spec.name});
+    }
+  }
+  const auto recorded = read_recorded(requests, context);
+  if (!experiment.population && !experiment.pairs.trials) {
+    for (const auto& [name, where] : used_attributes(experiment))
+      refuse_unknown_attribute(name, where, context);
+  }
+  for (std::size_t i = 0; i < systems.size(); ++i) {
+    add_bands(experiment.bands, *recorded[i].pairs);
+    if (context.list && !has_repeats(requests[i]))
+      context.list = completed(context.list, *recorded[i].pairs, requests[i].where);
+  }
+  // Only now, because ratings may name any pair of the whole list.
+  if (context.list && has_conditions(experiment.pairs))
+    context.list = meeting_conditions(*context.list, experiment.pairs).pairs;
+
+  std::map<const Pairs*, std::shared_ptr<const Alignment>> selections;
+  for (std::size_t i = 0; i < systems.size(); ++i) {
+    const auto [entry, added] = selections.try_emplace(recorded[i].pairs.get());
+    if (added) entry->second = selection(experiment, context, recorded[i].pairs, requests[i]);
+    const auto& alignment = entry->second;
+    System& system = systems[i];
+    if (alignment) report_absent(system.name, *alignment, requests[i].where, context);
+    system.pairs = alignment ? alignment->pairs : recorded[i].pairs;
+    system.source = alignment ? aligned(recorded[i].scores, alignment) : recorded[i].scores;
+    system.sign = recorded[i].distance.value_or(false) ? -1 : 1;
+    system.direction_stated = recorded[i].distance.has_value();
+    system.decision_threshold = recorded[i].decision_threshold.value_or(undefined);
+  }
+  return systems;
+}
+
+std::shared_ptr<const Pairs> pairs_to_match(const Experiment& experiment, const InputContext& context,
+                                            const std::vector<System>& recorded, const Location& where) {
+  if (!context.samples) {
+    throw InputError("a matcher needs samples", where,
+                     "add `samples: FILE`, a table with columns `id` and `subject`");
+  }
+  if (context.list) return checked_for_matching(context.list, where);
+  for (const auto& system : recorded) {
+    const Pairs& pairs = *system.pairs;
+    const bool rated = pairs.raters() != nullptr;
+    if (!rated && !pairs.probes->rows.empty() && !pairs.references->rows.empty()) return system.pairs;
+  }
+  auto all = std::make_shared<Pairs>(
+      Pairs{.probes = context.samples, .references = context.samples, .one_set = true});
+  return has_conditions(experiment.pairs) ? meeting_conditions(*all, experiment.pairs).pairs : all;
+}
+
+}  // namespace matchbench

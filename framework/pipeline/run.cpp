@@ -1,0 +1,243 @@
+#include "pipeline/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "comparisons/comparisons.hpp"
+#include "estimation/batch.hpp"
+#include "pipeline/assembly.hpp"
+#include "pipeline/provenance.hpp"
+#include "pipeline/schedule.hpp"
+#include "sampling/designs.hpp"
+#include "sampling/trials.hpp"
+#include "simulation/raters.hpp"
+
+namespace matchbench {
+namespace {
+
+bool caches_scores(const Matching& matching) { return (matching.flags() & MB_MATCHER_CHEAP) == 0; }
+
+bool any_cached(const Assembly& assembly) {
+  return std::ranges::any_of(assembly.matchings(),
+                             [](const auto& entry) { return caches_scores(*entry.second); });
+}
+
+bool none_failed(const Assembly& assembly) {
+  return std::ranges::all_of(assembly.matchings(),
+                             [](const auto& entry) { return entry.second->failure().empty(); });
+}
+
+/// A mistake, or a budget that cannot be met, must show before a matcher has worked for hours.
+void check_before_scoring(const Experiment& experiment, Registry& registry, const Machine& machine,
+                          Assembly& assembly) {
+  Results scratch;
+  const Study unscored = assembly.study(false);
+  const Schedule schedule = make_schedule(experiment, unscored, registry, machine, scratch);
+  plan_budget(schedule, experiment.intervals, machine);
+  run_designs(experiment, schedule.metrics, nullptr, scratch, assembly.files());
+}
+
+/// Narrows every system to the pairs that `pairs.trials` picks, if given, and adds simulated raters.
+void apply_trials(const Experiment& experiment, Study& study, Results& results) {
+  std::shared_ptr<const Pairs> trials;
+  if (experiment.pairs.trials)
+    trials = narrow_to_trials(*experiment.pairs.trials, experiment, study, results);
+  for (const SystemSpec& system : experiment.systems) {
+    const auto* raters = std::get_if<SimulatedRatersSpec>(&system.source);
+    if (raters == nullptr) continue;
+    if (!trials || !experiment.population || trials->probes->rows.empty() ||
+        trials->references->rows.empty()) {
+      throw InputError("simulated raters need simulated faces, and trials to rate", system.where,
+                       "give `samples: {simulate: ...}` and `pairs: {trials: ...}`");
+    }
+    study.systems.push_back(simulate_raters(system.name, *raters, *trials, *study.samples, experiment.seed));
+    results.simulated = true;
+  }
+}
+
+/// An experiment with its inputs read, its matchers run and its fusions fitted.
+struct Prepared {
+  Prepared(const Experiment& experiment, Registry& registry, const Machine& machine, Assembly& assembly,
+           Results& results) {
+    if (any_cached(assembly)) check_before_scoring(experiment, registry, machine, assembly);
+    study = assembly.study(true);
+    apply_trials(experiment, study, results);
+    schedule = make_schedule(experiment, study, registry, machine, results);
+    budget = plan_budget(schedule, experiment.intervals, machine);
+    record_plugins(experiment, schedule, results);
+    if (schedule.groups.empty() || any_cached(assembly)) return;
+    // A mistake in a design must show before counting, but its files are no part of what shards count.
+    Results scratch;
+    std::vector<std::string> files;
+    run_designs(experiment, schedule.metrics, nullptr, scratch, files);
+  }
+
+  Study study;
+  Schedule schedule;
+  Budget budget;
+};
+
+Hash hash_inputs(Assembly& assembly, Results& results) {
+  assembly.record_files();
+  return plan_hash(results);
+}
+
+Results headed_results(const Experiment& experiment) {
+  return {.title = experiment.title,
+          .seed = experiment.seed,
+          .replicates = experiment.intervals.replicates,
+          .level = experiment.intervals.level,
+          .experiment = experiment.resolved};
+}
+
+void describe_schedule(const Schedule& schedule, Results& results) {
+  for (const auto& metric : schedule.metrics) results.metric_infos.push_back(metric.info());
+  for (const auto& group : schedule.groups) {
+    for (const System* system : group.systems) {
+      std::ranges::find(results.systems, system->name, &SystemInfo::name)->distance = system->sign < 0;
+    }
+    for (const auto& division : group.cohorts->divisions()) {
+      if (division.grouping.attributes().empty()) continue;
+      auto info = std::ranges::find(results.groupings, division.grouping.name(), &GroupingInfo::name);
+      if (info == results.groupings.end())
+        info = results.groupings.insert(info, {division.grouping.name(), {}, division.crossed});
+      const bool fresh = info->cohorts.empty();
+      for (const auto& cohort : group.cohorts->cohorts().subspan(division.first, division.count)) {
+        if (fresh || std::ranges::find(info->cohorts, cohort.name) == info->cohorts.end())
+          info->cohorts.push_back(cohort.name);
+      }
+    }
+  }
+}
+
+/// Mated, then non-mated. A pair counts once, however many people rated it.
+std::array<std::uint64_t, 2> distinct_pairs(const Cohorts& cohorts) {
+  const Cohort& all = cohorts.cohorts()[Cohorts::all];
+  if (cohorts.pairs().raters() == nullptr) return {all.mated, all.non_mated};
+  std::array<std::set<std::uint64_t>, 2> rated;
+  for (std::uint32_t entry = 0; entry < cohorts.pairs().columns(); ++entry) {
+    const auto [role, mated] = cohorts.roster().status(entry);
+    if ((role & evaluated) != 0) rated.at(mated ? 0 : 1).insert(cohorts.roster().pair_identity(entry));
+  }
+  return {rated[0].size(), rated[1].size()};
+}
+
+void warn_of_protocols(const Schedule& schedule, Results& results) {
+  std::vector<std::string> without_subjects;
+  std::vector<std::string> sizes;
+  std::set<std::array<std::uint64_t, 2>> counts;
+  for (const auto& group : schedule.groups) {
+    std::vector<std::string> names;
+    for (const System* system : group.systems) names.push_back("`" + system->name + "`");
+    if (!group.cohorts->pairs().has_subjects()) without_subjects.push_back(join(names, ", "));
+    const auto [mated, non_mated] = *counts.insert(distinct_pairs(*group.cohorts)).first;
+    sizes.push_back(fmt::format("{} on {} mated and {} non-mated", join(names, ", "), with_commas(mated),
+                                with_commas(non_mated)));
+  }
+  if (counts.size() > 1)
+    results.warnings.push_back("The systems are not evaluated on the same pairs: " + join(sizes, "; ") + ".");
+  if (!without_subjects.empty() && results.replicates > 0) {
+    results.warnings.push_back(
+        fmt::format("There are no subject ids for {}, so pairs were resampled: the intervals are "
+                    "optimistic if people appear in more than one pair.",
+                    join(without_subjects, ", ")));
+  }
+}
+
+/// Each cohort's samples, by their own labels.
+std::vector<SampleCohort> sample_cohorts(const Experiment& experiment,
+                                         const std::shared_ptr<const Samples>& samples) {
+  const Pairs selves{.probes = samples, .references = samples};
+  std::vector<std::vector<AttributeName>> groupings{{}};
+  std::ranges::copy_if(experiment.cohorts, std::back_inserter(groupings),
+                       [&](const auto& attributes) { return !Grouping::obstacle(selves, attributes); });
+  std::vector<SampleCohort> cohorts;
+  for (const auto& attributes : groupings) {
+    const Grouping grouping(selves, attributes);
+    std::map<std::uint32_t, std::vector<std::uint32_t>> members;
+    for (std::uint32_t row = 0; row < samples->count; ++row)
+      members[grouping.cohort_of(row, row, 0)].push_back(row);
+    for (auto& [number, rows] : members) cohorts.push_back({grouping.cohort_name(number), std::move(rows)});
+  }
+  return cohorts;
+}
+
+template <class Item>
+void move_to_end(std::vector<Item>& from, std::vector<Item>& to) {
+  std::ranges::move(from, std::back_inserter(to));
+}
+
+}  // namespace
+
+Results run_experiment(const Experiment& experiment, Registry& registry, const Machine& machine) {
+  Results results = headed_results(experiment);
+  Assembly assembly(experiment, machine, results);
+  const Prepared prepared(experiment, registry, machine, assembly, results);
+  // Unless there are shards to look for, inputs are hashed as they are counted.
+  Shards shards(machine.cache, experiment.resolved);
+  if (shards.attempted()) shards.select(hash_inputs(assembly, results));
+  const RunContext context{experiment, machine, prepared.schedule, shards, shards.count()};
+  if (context.shard_count) log(LogLevel::info, fmt::format("merging {} shards", *context.shard_count));
+
+  const auto units = experiment.intervals.replicates > 0
+                         ? std::make_unique<ResamplingUnits>(prepared.schedule.groups)
+                         : nullptr;
+  Evaluation evaluation;
+  std::map<std::string, SystemFindings> findings;
+  for (const auto& batch : prepared.budget.batches)
+    BatchRun(context, batch).evaluate(units.get(), evaluation, findings);
+
+  describe_schedule(prepared.schedule, results);
+  warn_of_protocols(prepared.schedule, results);
+  const auto by_sample = assembly.matchings().empty() ? std::vector<SampleCohort>()
+                                                      : sample_cohorts(experiment, prepared.study.samples);
+  for (const auto& system : experiment.systems) {
+    SystemFindings& found = findings[system.name];
+    move_to_end(found.rows, results.metrics);
+    move_to_end(found.datasets, results.datasets);
+    move_to_end(found.warnings, results.warnings);
+    if (const auto matching = assembly.matchings().find(system.name);
+        matching != assembly.matchings().end()) {
+      matching->second->record(by_sample, results);
+    }
+  }
+  run_comparisons(experiment, evaluation, results);
+  run_designs(experiment, prepared.schedule.metrics, &evaluation, results, assembly.files());
+  assembly.record_files();
+  // Listed files are never overwritten. The experiment that `eval` makes has none.
+  if (std::filesystem::is_regular_file(experiment.file)) record_file(experiment.file, "input", results);
+  return results;
+}
+
+bool run_shard(const Experiment& experiment, Registry& registry, const Machine& machine) {
+  const Shard shard = machine.shard.value_or(Shard());
+  Results results = headed_results(experiment);
+  Assembly assembly(experiment, machine, results);
+  // Scoring dwarfs counting, and counting needs all the mated scores: such shards only score.
+  if (any_cached(assembly) || machine.extract_only) {
+    check_before_scoring(experiment, registry, machine, assembly);
+    for (const auto& [name, matching] : assembly.matchings()) {
+      if (matching->failure().empty() && caches_scores(*matching)) {
+        const auto stage = machine.extract_only ? &Matching::extract_shard : &Matching::score_shard;
+        ((*matching).*stage)(*assembly.matcher_pairs(), shard);
+      }
+      if (!matching->failure().empty())
+        log(LogLevel::warning, fmt::format("`{}`: {}", name, matching->failure()));
+    }
+    return none_failed(assembly);
+  }
+  const Prepared prepared(experiment, registry, machine, assembly, results);
+  Shards shards(machine.cache, experiment.resolved);
+  shards.select(hash_inputs(assembly, results));
+  const RunContext context{experiment, machine, prepared.schedule, shards, shard.count};
+  for (const auto& batch : prepared.budget.batches) BatchRun(context, batch).store_shard(shard);
+  shards.mark_done(shard);
+  return none_failed(assembly);
+}
+
+}  // namespace matchbench

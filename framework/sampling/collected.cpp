@@ -1,0 +1,223 @@
+// Reading a collected sample, with the weights that its design implies.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "matchbench/rate.hpp"
+#include "sampling/inputs.hpp"
+
+namespace matchbench::survey {
+namespace {
+
+/// A draw's file names its own strata and stages, and they hold unless the experiment says how it was drawn.
+CollectedSpec with_drawn_columns(const DesignSpec& spec, const Design& design, const Table& table) {
+  CollectedSpec collected = *spec.collected;
+  if (!collected.stages.empty()) return collected;
+  for (const std::string& name : table.columns()) {
+    if (!name.empty() && table.find(name + "_of"))
+      collected.stages.push_back(
+          {AttributeName{name, collected.where}, AttributeName{name + "_of", collected.where}});
+  }
+  if (collected.stratum.empty() && design.has_flag(MB_DESIGN_STRATIFIED)) {
+    collected.stratum = table.find("stratum") ? std::vector<AttributeName>{{"stratum", collected.where}}
+                                              : strata_attributes(spec);
+  }
+  if (!collected.stages.empty()) return collected;
+  if (design.has_flag(MB_DESIGN_STAGED)) {
+    throw InputError(
+        "the sample does not say in what stages it was drawn", collected.where,
+        "add them, such as `stages: [{unit: site, of: 40}, {unit: subject, of: subjects_at_site}]`");
+  }
+  if (collected.stratum.empty() && !collected.weight && design.has_flag(MB_DESIGN_STRATIFIED)) {
+    throw InputError("the design draws in strata, but the sample names none", collected.where,
+                     "add `stratum: COLUMN`, or name a design without strata");
+  }
+  collected.stages.emplace_back();
+  return collected;
+}
+
+class CollectedReader {
+ public:
+  CollectedReader(const DesignSpec& spec, const Design& design, const std::vector<Banding>& bands,
+                  const Output& output)
+      : bands_(bands),
+        output_(output),
+        table_(spec.collected->file, spec.collected->where, {spec.collected->outcome.name}),
+        spec_(with_drawn_columns(spec, design, table_)) {}
+
+  Collected read(const Population& population) {
+    read_strata_column();
+    Units& units = sample_.units;
+    units.values = read_outcomes(table_, spec_.outcome);
+    sample_.is_rate =
+        std::ranges::all_of(units.values, [](double value) { return value == 0 || value == 1; });
+    units.weights.assign(table_.rows(), 1);
+    for (const StageSpec& stage : spec_.stages) read_stage(stage);
+
+    const auto sized =
+        std::ranges::count_if(spec_.stages, [](const auto& stage) { return stage.of.has_value(); });
+    if (spec_.weight) {
+      units.weights = positive_numbers(*spec_.weight);
+    } else if (sized == 0) {
+      weigh_as(population);
+    } else if (sized < std::ssize(spec_.stages)) {
+      throw InputError("only some stages say how many their units were drawn from", spec_.where,
+                       "give every stage an `of`, or name a `weight` column");
+    }
+    Collected collected{std::move(sample_)};
+    for (const auto& attribute : spec_.by) {
+      const auto labels = read_attribute(table_, attribute, bands_, output_);
+      collected.domains.push_back(crossed_strata({attribute}, {labels}, table_.rows()));
+    }
+    return collected;
+  }
+
+ private:
+  void read_strata_column() {
+    std::vector<Labels> columns;
+    for (const auto& attribute : spec_.stratum)
+      columns.push_back(read_attribute(table_, attribute, bands_, output_));
+    Labels strata = typed_strata(spec_.stratum, columns, table_.rows());
+    for (std::size_t row = 0; strata.names.size() > 1 && row < table_.rows(); ++row) {
+      if (strata[row] == "all")
+        throw InputError("`all` stands for the whole sample", table_.where(row), "rename that stratum");
+      if (strata[row].empty()) throw InputError("this row has no stratum", table_.where(row), "fill it in");
+    }
+    for (const auto& name : strata.names) sample_.strata.push_back({name});
+    sample_.units.strata = std::move(strata.codes);
+  }
+
+  const std::string& stratum_of(std::size_t row) const {
+    return sample_.strata[sample_.units.strata[row]].name;
+  }
+
+  std::vector<double> positive_numbers(const AttributeName& name) const {
+    const std::size_t column = table_.column(name.name, name.where);
+    std::vector<double> numbers(table_.rows());
+    for (std::size_t row = 0; row < numbers.size(); ++row) {
+      numbers[row] = table_.number(row, column);
+      if (numbers[row] > 0 && std::isfinite(numbers[row])) continue;
+      throw InputError(fmt::format("`{}` must be above 0", name.name), table_.where(row, column));
+    }
+    return numbers;
+  }
+
+  /// Without a `unit`, rows are units; but rows of one `subject` were drawn together.
+  std::vector<std::uint32_t> unit_codes(const StageSpec& stage) const {
+    if (stage.unit) return read_names(table_, *stage.unit).codes;
+    if (spec_.stages.size() == 1 && table_.find("subject")) {
+      Labels subjects = read_names(table_, {"subject"});
+      if (subjects.names.size() < table_.rows())
+        output_.remark("rows with the same `subject` are taken as one sampled unit.");
+      return subjects.codes;
+    }
+    std::vector<std::uint32_t> rows(table_.rows());
+    std::iota(rows.begin(), rows.end(), 0U);
+    return rows;
+  }
+
+  void read_stage(const StageSpec& stage) {
+    Units& units = sample_.units;
+    const auto parents = units.clusters.empty() ? units.strata : units.clusters.back();
+    const auto codes = unit_codes(stage);
+    units.clusters.push_back(nested_codes(parents, codes));
+    if (units.clusters.size() == 1 && std::ranges::max(units.clusters[0]) > std::ranges::max(codes)) {
+      output_.warn(
+          "some first-stage units have the same name in several strata. They are taken as distinct; "
+          "if they are the same, name that column under `by`, not `stratum`.");
+    }
+    auto& counts = units.drawn_from.emplace_back(table_.rows(), std::numeric_limits<double>::infinity());
+    if (!stage.of) return;
+    if (const auto number = mb::parse_number<double>(stage.of->name)) {
+      counts.assign(counts.size(), *number);
+    } else {
+      counts = positive_numbers(*stage.of);
+    }
+    const auto drawn = siblings(parents, units.clusters.back());
+    std::vector<std::size_t> first_rows(table_.rows(), SIZE_MAX);
+    for (std::size_t row = 0; row < table_.rows(); ++row) {
+      const std::size_t first = first_rows[parents[row]] = std::min(first_rows[parents[row]], row);
+      if (std::abs(counts[row] - counts[first]) > 0) {
+        throw InputError(
+            fmt::format("in stratum `{}`, `{}` is {} here but {} on line {}", stratum_of(row), stage.of->name,
+                        counts[row], counts[first], table_.where(first).line),
+            table_.where(row),
+            "units that were drawn together share that number; is `stratum` or a stage missing?");
+      }
+    }
+    for (std::size_t row = 0; row < table_.rows(); ++row) {
+      if (!std::isfinite(counts[row]) || counts[row] < drawn[row]) {
+        throw InputError(
+            fmt::format("in stratum `{}`, {} units were drawn from only {}", stratum_of(row), drawn[row],
+                        counts[row]),
+            table_.where(row),
+            fmt::format("`of: {}` must count all the units that could have been drawn", stage.of->name));
+      }
+      units.weights[row] *= counts[row] / drawn[row];
+    }
+  }
+
+  /// Weighs each stratum's units up to its size or share in `population`.
+  void weigh_as(const Population& population) {
+    if (table_.find("weight"))
+      output_.warn("the column `weight` is not used; to use it, add `weight: weight`.");
+    std::vector<Stratum> known = population.strata;
+    if (spec_.stratum.empty()) {
+      if (known.size() > 1)
+        throw InputError("the design has strata, but the sample names none", spec_.where,
+                         "add `stratum: COLUMN`");
+      known[0].name = "all";
+    } else if (known.size() == 1 && known[0].name == "all" && sample_.strata.size() > 1) {
+      throw InputError("a stratified sample needs its strata's sizes to be weighted", spec_.stratum[0].where,
+                       "add `stages: [{of: COLUMN}]`, a `weight` column or a `strata` table");
+    }
+    for (const Stratum& stratum : known)
+      find_stratum(sample_.strata, stratum.name, "the collected sample", spec_.where);
+    for (Stratum& stratum : sample_.strata) {
+      stratum = known[find_stratum(known, stratum.name, "the design", spec_.where)];
+    }
+    Units& units = sample_.units;
+    const auto drawn = siblings(units.strata, units.clusters.back());
+    for (std::size_t row = 0; row < table_.rows(); ++row) {
+      const Stratum& stratum = sample_.strata[units.strata[row]];
+      if (stratum.size < drawn[row]) {
+        throw InputError(fmt::format("stratum `{}` has {} units, but {} were collected", stratum.name,
+                                     stratum.size, drawn[row]),
+                         spec_.where);
+      }
+      units.weights[row] = (std::isfinite(stratum.size) ? stratum.size : stratum.share) / drawn[row];
+      if (spec_.stages.size() == 1) units.drawn_from[0][row] = stratum.size;
+    }
+  }
+
+  const std::vector<Banding>& bands_;
+  const Output& output_;
+  Table table_;
+  CollectedSpec spec_;
+  Population sample_;
+};
+
+}  // namespace
+
+std::vector<double> siblings(std::span<const std::uint32_t> parents,
+                             std::span<const std::uint32_t> clusters) {
+  if (parents.empty()) return {};
+  std::vector<double> children(std::ranges::max(parents) + std::size_t{1});
+  std::vector<bool> seen(std::ranges::max(clusters) + std::size_t{1});
+  for (std::size_t row = 0; row < parents.size(); ++row) {
+    if (!seen[clusters[row]]) ++children[parents[row]];
+    seen[clusters[row]] = true;
+  }
+  std::vector<double> counts(parents.size());
+  for (std::size_t row = 0; row < parents.size(); ++row) counts[row] = children[parents[row]];
+  return counts;
+}
+
+Collected read_collected(const DesignSpec& spec, const Design& design, const Population& population,
+                         const std::vector<Banding>& bands, const Output& output) {
+  return CollectedReader(spec, design, bands, output).read(population);
+}
+
+}  // namespace matchbench::survey

@@ -1,0 +1,171 @@
+#include "sampling/designs.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "matchbench/random.hpp"
+#include "sampling/estimates.hpp"
+#include "sampling/pilot.hpp"
+
+namespace matchbench {
+namespace survey {
+namespace {
+
+/// What a plan rests on.
+void report_assumptions(const Population& population, const Output& output) {
+  const char* name = population.is_rate ? "assumed_rate" : "assumed_mean";
+  double mean = 0;
+  for (const Stratum& stratum : population.strata) {
+    mean += stratum.share * stratum.mean;
+    if (stratum.name == "all") continue;
+    output.row(stratum.name, "share", stratum.share);
+    if (!std::isnan(stratum.mean)) output.row(stratum.name, name, stratum.mean);
+  }
+  if (!std::isnan(mean)) output.row("all", name, mean);
+}
+
+void report_printed(const DesignSpec& spec, const Population& population, const Output& output) {
+  const std::string note =
+      "as printed, not computed" + (spec.printed_note.empty() ? "" : ": " + spec.printed_note);
+  for (const auto& [name, size] : spec.printed) {
+    const bool total = name == "all";
+    output.row(
+        total ? name
+              : population.strata[find_stratum(population.strata, name, "the design", spec.use.where)].name,
+        "printed_size", size, note);
+  }
+}
+
+/// The design's `size` if it is undefined, with the reason in its note.
+const Estimate* missing_plan(const Output& output) {
+  const Estimate* size = output.total("size");
+  return size != nullptr && std::isnan(size->value) ? size : nullptr;
+}
+
+/// One entry, with its inputs read and checked as far as they can be without results.
+class DesignRun {
+ public:
+  DesignRun(const DesignSpec& spec, const Experiment& experiment, const std::deque<Metric>& metrics,
+            Output output)
+      : spec_(spec),
+        experiment_(experiment),
+        output_(std::move(output)),
+        design_(spec.use, experiment.seed),
+        seed_(mb::subseed(experiment.seed, "design " + spec.name)),
+        typed_(read_strata(spec, output_)) {
+    if (spec.collected && !spec.collected->stratum.empty() && !design_.has_flag(MB_DESIGN_STRATIFIED)) {
+      throw InputError(fmt::format("design `{}` does not draw in strata", spec.use.plugin.name),
+                       spec.collected->stratum[0].where,
+                       "name a design that does or, for estimates by group, list the column under `by`");
+    }
+    if (spec.frame && !spec.frame->file.empty()) frame_ = read_frame(*spec.frame, experiment.bands, output_);
+    if (spec.pilot) value_ = pilot_value(*spec.pilot, metrics);
+    if (spec.frame && value_.output.type == MB_OUTPUT_OF_NON_MATED)
+      throw InputError("a plan for an FMR draws no sample", spec.frame->where, "remove `frame`");
+  }
+
+  /// Without `evaluation` it makes no repeated draws, and does nothing that needs a pilot.
+  void run(const Evaluation* evaluation) {
+    if (spec_.pilot && evaluation == nullptr) return;
+    Population population =
+        spec_.pilot ? piloted(read_pilot(*spec_.pilot, value_, *evaluation, output_)) : described(nullptr);
+    report_printed(spec_, population, output_);
+    if (spec_.plans) plan(population, evaluation != nullptr ? spec_.repeats : 0);
+    if (!spec_.collected) return;
+    if (!design_.has_flag(MB_DESIGN_STRATIFIED)) {
+      population.strata = {{.name = "all", .share = 1, .size = total_of(population.strata, &Stratum::size)}};
+    }
+    report_estimates(design_, read_collected(spec_, design_, population, experiment_.bands, output_),
+                     output_);
+  }
+
+ private:
+  Population described(const Population* pilot) const {
+    return describe_population(spec_, typed_, frame_ ? &frame_->population : nullptr, pilot, output_);
+  }
+
+  /// Reports what the pilot shows, and gives the population with its rates.
+  Population piloted(const Pilot& pilot) {
+    const bool other_mix = frame_ || (!spec_.frame && has_mix(typed_));
+    if (spec_.frame && !frame_) frame_ = pilot_frame(pilot);
+    Population population = described(&pilot.population);
+    population.pilot = pilot.population.pilot;
+    if (pilot.spec.by.empty() && population.strata.size() > 1) {
+      output_.warn("the pilot has no `by`, so every stratum is given its overall rate.");
+    } else if (other_mix) {
+      predict_rates(pilot, population.strata, output_);
+    }
+    rank_candidates(pilot, output_);
+    if (pilot.spec.label_errors) simulate_label_errors(pilot, *pilot.spec.label_errors, seed_, output_);
+    return population;
+  }
+
+  void plan(const Population& population, std::uint32_t repeats) {
+    Population drawn = population;
+    if (frame_ && frame_->stages.size() > 1 && design_.has_flag(MB_DESIGN_STAGED))
+      stratify_by_site_size(drawn, frame_->stages[0], output_);
+    if (design_.allocates() || !frame_) {
+      design_.allocate(drawn, output_);
+      report_assumptions(population, output_);
+      if (missing_plan(output_) != nullptr) return;
+    }
+    if (frame_) report_draws(design_, spec_, *frame_, drawn, seed_, repeats, output_);
+  }
+
+  const DesignSpec& spec_;
+  const Experiment& experiment_;
+  Output output_;
+  Design design_;
+  std::uint64_t seed_;
+  Population typed_;
+  std::optional<Frame> frame_;
+  PilotValue value_;
+};
+
+}  // namespace
+}  // namespace survey
+
+std::vector<std::vector<AttributeName>> piloted_groupings(const Experiment& experiment,
+                                                          const std::string& system) {
+  std::vector<std::vector<AttributeName>> groupings;
+  for (const DesignSpec& spec : experiment.designs) {
+    if (spec.pilot && spec.pilot->system == system && !spec.pilot->by.empty())
+      groupings.push_back(spec.pilot->by);
+  }
+  return groupings;
+}
+
+std::vector<AttributeName> piloted_attributes(const Experiment& experiment, const std::string& system) {
+  std::vector<AttributeName> names;
+  for (const DesignSpec& spec : experiment.designs) {
+    if (!spec.pilot || spec.pilot->system != system) continue;
+    const PilotSpec& pilot = *spec.pilot;
+    names.insert(names.end(), pilot.by.begin(), pilot.by.end());
+    for (const auto& candidate : pilot.candidates)
+      names.insert(names.end(), candidate.begin(), candidate.end());
+    if (pilot.site) names.push_back(*pilot.site);
+    if (pilot.label_errors) names.push_back(pilot.label_errors->of);
+  }
+  return names;
+}
+
+void run_designs(const Experiment& experiment, const std::deque<Metric>& metrics,
+                 const Evaluation* evaluation, Results& results, std::vector<std::string>& files) {
+  for (const DesignSpec& spec : experiment.designs) {
+    const survey::Output output{spec.name, results, experiment.intervals.level};
+    try {
+      survey::DesignRun(spec, experiment, metrics, output).run(evaluation);
+    } catch (const survey::UnusablePilot& reason) {
+      output.row("all", "size", undefined, reason.what());
+    }
+    if (const Estimate* size = survey::missing_plan(output))
+      output.warn(fmt::format("there is no plan: {}.", size->note));
+    for (const std::string& file :
+         {spec.strata, spec.frame ? spec.frame->file : "", spec.collected ? spec.collected->file : ""}) {
+      if (!file.empty()) files.push_back(file);
+    }
+  }
+}
+
+}  // namespace matchbench

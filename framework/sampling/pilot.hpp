@@ -1,0 +1,69 @@
+// This run's own results as the pilot of a plan.
+#pragma once
+
+#include <cmath>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "model/evaluation.hpp"
+#include "protocol/grouping.hpp"
+#include "sampling/inputs.hpp"
+#include "sampling/pilot_value.hpp"
+
+namespace matchbench::survey {
+
+/// Counting has shown that no plan can rest on the pilot. The run's other figures stand.
+struct UnusablePilot : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+inline std::size_t events_of(const Figure& figure) {
+  return static_cast<std::size_t>(std::llround(figure.estimate.value * static_cast<double>(figure.trials)));
+}
+
+/// One subject's mated pairs or searches within one stratum.
+struct PilotSubject {
+  std::string name;
+  std::uint32_t stratum = 0;
+  double events = 0, trials = 0;  ///< The pilot's rate is the one over the other.
+  Cell cell{};                    ///< Its first mated pair, which gives it its other attributes.
+};
+
+struct Pilot {
+  const PilotSpec& spec;
+  const Evaluation& evaluation;
+  const SystemOutcome& outcome;
+  PilotValue value;
+  std::vector<PilotSubject> subjects;  ///< By stratum and name; empty for an FMR.
+  Population population;               ///< Its strata in the pilot's own mix, and the subjects as `pilot`.
+
+  /// One of the metric's figures for the system; null if there is none.
+  const Figure* figure(const std::string& cohort, const std::string& name) const;
+  /// Each subject's group by `attributes`, and the name of the grouping.
+  std::pair<Labels, std::string> groups(const std::vector<AttributeName>& attributes) const;
+};
+
+Pilot read_pilot(const PilotSpec& spec, const PilotValue& value, const Evaluation& evaluation,
+                 const Output& output);
+
+/// Splits the variance of an FMR, a U-statistic of the subjects, into that of subjects and of their pairs.
+/// Where the false matches cannot show it, the trials of a pair of subjects count as one.
+Stratum fmr_stratum(const Pairs& pairs, const Figure& figure, std::span<const Cell> false_matches);
+
+/// The variance that the FMR or FPIR of all pairs or searches has while its threshold is held still.
+double fixed_threshold_variance(const SystemOutcome& outcome, const Figure& figure, std::uint32_t type);
+
+/// The pilot's subjects, with their own rates as outcomes.
+Frame pilot_frame(const Pilot& pilot);
+
+/// The metric's rates in a population with the mix of `strata`.
+void predict_rates(const Pilot& pilot, const std::vector<Stratum>& strata, const Output& output);
+
+/// Ranks the candidate attributes by the variance that stratifying on them removes.
+void rank_candidates(const Pilot& pilot, const Output& output);
+
+void simulate_label_errors(const Pilot& pilot, const LabelErrorSpec& spec, std::uint64_t seed,
+                           const Output& output);
+
+}  // namespace matchbench::survey
