@@ -32,7 +32,7 @@ PluginRefusal::PluginRefusal(const PluginUse& use, const std::string& reason)
       reason_(reason) {}
 
 Instance::Instance(const PluginUse& use, std::uint64_t seed, decltype(mb_setup::log) log_to) : use_(use) {
-  const mb_plugin& plugin = load_plugin(use.plugin);
+  const auto [plugin, calls] = load_plugin(use.plugin);
   std::vector<mb_setting> settings;
   for (const auto& [name, value] : use_.options) settings.push_back({name.c_str(), value.c_str()});
   const mb_setup setup{sizeof(mb_setup), settings.data(), settings.size(), seed,
@@ -41,7 +41,7 @@ Instance::Instance(const PluginUse& use, std::uint64_t seed, decltype(mb_setup::
   mb_message message{};
   check(plugin.create(&setup, &self, &message), message);
   self_.reset(self, plugin.destroy);
-  calls_ = plugin.calls;
+  calls_ = calls;
 }
 
 void Instance::check(mb_status status, const mb_message& message) const {

@@ -4,6 +4,7 @@
 
 #include <boost/dll/shared_library.hpp>
 #include <cfenv>
+#include <cstring>
 #include <filesystem>
 #include <mutex>
 #include <span>
@@ -49,28 +50,46 @@ std::span<const mb_plugin* const> plugin_tables(const std::string& path) {
   require_of_library(library->abi_version == MB_ABI_VERSION,
                      fmt::format("it was built for ABI version {}, and this program has version {}",
                                  library->abi_version, MB_ABI_VERSION));
-  require_of_library(library->size >= sizeof(mb_library), "its mb_library has the wrong `size`");
+  require_of_library(MB_HAS(library, plugin_count), "its mb_library has the wrong `size`");
   return {library->plugins, library->plugin_count};
 }
 
-template <class Calls, class... Members>
-bool has_calls(const mb_plugin& plugin, Members... members) {
-  const auto* calls = static_cast<const Calls*>(plugin.calls);
-  return calls->size >= sizeof(Calls) && ((calls->*members != nullptr) && ...);
+/// A sized table as this release declares it: what a plugin's older one lacks is zero.
+template <class Table>
+Table grown(const void* table) {
+  Table whole{};
+  std::memcpy(&whole, table, std::min(sizeof whole, static_cast<const Table*>(table)->size));
+  return whole;
 }
 
-bool is_complete(const mb_plugin& plugin) {
-  if (plugin.create == nullptr || plugin.destroy == nullptr || plugin.calls == nullptr) return false;
+/// Empty if the kind is unknown or a required call is missing.
+std::optional<PluginCalls> calls_of(const mb_plugin& plugin) {
+  if (plugin.create == nullptr || plugin.destroy == nullptr || plugin.calls == nullptr) return std::nullopt;
+  const auto complete = [](const auto& calls, auto... required) {
+    return ((calls.*required != nullptr) && ...) ? std::optional<PluginCalls>(calls) : std::nullopt;
+  };
   switch (plugin.kind) {
     case MB_KIND_MATCHER:
-      return has_calls<mb_matcher>(plugin, &mb_matcher::extract, &mb_matcher::compare);
+      return complete(grown<mb_matcher>(plugin.calls), &mb_matcher::extract, &mb_matcher::compare);
     case MB_KIND_FUSION:
-      return has_calls<mb_fusion>(plugin, &mb_fusion::fit, &mb_fusion::load, &mb_fusion::apply);
+      return complete(grown<mb_fusion>(plugin.calls), &mb_fusion::fit, &mb_fusion::load, &mb_fusion::apply);
     case MB_KIND_METRIC:
-      return has_calls<mb_metric>(plugin, &mb_metric::needs, &mb_metric::evaluate);
+      return complete(grown<mb_metric>(plugin.calls), &mb_metric::needs, &mb_metric::evaluate);
+    case MB_KIND_DESIGN:
+      return grown<mb_design>(plugin.calls);
     default:
-      return plugin.kind == MB_KIND_DESIGN;
+      return std::nullopt;
   }
+}
+
+LoadedPlugin checked(const mb_plugin* given) {
+  require_of_library(given != nullptr && MB_HAS(given, calls) && given->name != nullptr,
+                     "one of its mb_plugin tables is null, has no name or has the wrong `size`");
+  const auto table = grown<mb_plugin>(given);
+  const auto calls = calls_of(table);
+  require_of_library(calls.has_value(),
+                     fmt::format("`{}` has an unknown kind, a wrong `size` or a missing call", table.name));
+  return {table, *calls};
 }
 
 std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
@@ -85,18 +104,15 @@ OptionInfo copy_option(const mb_option& option) {
   return info;
 }
 
-PluginInfo copy_plugin(const mb_plugin* plugin, const std::string& path) {
-  require_of_library(plugin != nullptr && plugin->size >= sizeof(mb_plugin) && plugin->name != nullptr,
-                     "one of its mb_plugin tables is null, has no name or has the wrong `size`");
-  require_of_library(is_complete(*plugin),
-                     fmt::format("`{}` has an unknown kind, a wrong `size` or a missing call", plugin->name));
-  PluginInfo info{static_cast<PluginKind>(plugin->kind), plugin->name, text_or_empty(plugin->version),
-                  text_or_empty(plugin->help)};
+PluginInfo copy_plugin(const LoadedPlugin& loaded, const std::string& path) {
+  const mb_plugin& plugin = loaded.table;
+  PluginInfo info{static_cast<PluginKind>(plugin.kind), plugin.name, text_or_empty(plugin.version),
+                  text_or_empty(plugin.help)};
   info.library = path;
-  for (const auto& option : std::span(plugin->options, plugin->option_count)) {
+  for (const auto& option : std::span(plugin.options, plugin.option_count)) {
     info.options.push_back(copy_option(option));
   }
-  if (info.kind == PluginKind::matcher) info.flags = static_cast<const mb_matcher*>(plugin->calls)->flags;
+  if (const auto* matcher = std::get_if<mb_matcher>(&loaded.calls)) info.flags = matcher->flags;
   return info;
 }
 
@@ -111,17 +127,19 @@ LibraryContents read_library(const std::string& path) {
   const std::scoped_lock lock(loader_mutex());
   try {
     LibraryContents contents;
-    for (const auto* plugin : plugin_tables(path)) contents.plugins.push_back(copy_plugin(plugin, path));
+    for (const auto* plugin : plugin_tables(path))
+      contents.plugins.push_back(copy_plugin(checked(plugin), path));
     return contents;
   } catch (const LibraryFault& fault) {
     return {{}, fault.fault, fault.what()};
   }
 }
 
-const mb_plugin& load_plugin(const PluginInfo& info) {
+LoadedPlugin load_plugin(const PluginInfo& info) {
   const std::scoped_lock lock(loader_mutex());
   for (const auto* plugin : plugin_tables(info.library)) {
-    if (static_cast<PluginKind>(plugin->kind) == info.kind && plugin->name == info.name) return *plugin;
+    if (static_cast<PluginKind>(plugin->kind) == info.kind && plugin->name == info.name)
+      return checked(plugin);
   }
   throw std::runtime_error(fmt::format("`{}` no longer holds `{}`", info.library, info.name));
 }

@@ -20,8 +20,14 @@ struct LibraryContents {
 /// Loads a library for good and checks its tables.
 LibraryContents read_library(const std::string& path);
 
-/// The table of a plugin that `read_library` described.
-const mb_plugin& load_plugin(const PluginInfo& info);
+/// A plugin's tables, grown to this release's size.
+struct LoadedPlugin {
+  mb_plugin table;
+  PluginCalls calls;
+};
+
+/// Of a plugin that `read_library` described.
+LoadedPlugin load_plugin(const PluginInfo& info);
 
 /// The running program's file.
 std::string program_path();

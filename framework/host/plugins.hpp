@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "base/error.hpp"
@@ -72,6 +73,8 @@ class PluginRefusal : public InputError {
   std::runtime_error reason_;  // Unlike a string, it is copied without throwing.
 };
 
+using PluginCalls = std::variant<mb_matcher, mb_fusion, mb_metric, mb_design>;
+
 /// A plugin created in this process.
 class Instance {
  public:
@@ -82,7 +85,7 @@ class Instance {
   /// `Calls` is the table of the plugin's kind.
   template <class Calls>
   const Calls& calls() const {
-    return *static_cast<const Calls*>(calls_);
+    return std::get<Calls>(calls_);
   }
   /// Throws unless `status` is MB_OK: a PluginRefusal at the plugin's use for a refusal.
   void check(mb_status status, const mb_message& message) const;
@@ -90,7 +93,7 @@ class Instance {
  private:
   PluginUse use_;
   std::shared_ptr<void> self_;
-  const void* calls_ = nullptr;
+  PluginCalls calls_;
 };
 
 /// Where the shipped plugins are.

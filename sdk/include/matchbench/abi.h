@@ -4,6 +4,9 @@
  *
  * - A struct whose first member is `size` only ever grows at its end; set `size` to its sizeof.
  *   Every other struct is frozen, because it travels in arrays or by value.
+ * - The host takes a member that a plugin's struct is too small to hold as zero. A plugin asks MB_HAS
+ *   before it touches a member marked "Added" in a struct of the host's. An addition starts with a member
+ *   of 8 bytes, so that it never lies in an older struct's padding.
  * - Arrays and strings are borrowed for the call unless a comment says otherwise. No memory is freed
  *   across the boundary. Strings are UTF-8.
  * - No exception may leave a call. A call that does not return MB_OK explains why in `message`.
@@ -21,6 +24,9 @@ extern "C" {
 
 #define MB_ABI_VERSION 1
 #define MB_EXPORT __attribute__((visibility("default")))
+/* Whether the sized struct that `pointer` points to is recent enough to hold `member`. */
+#define MB_HAS(pointer, member) \
+  ((size_t)((const char*)&(pointer)->member - (const char*)(pointer)) < (pointer)->size)
 
 /* ---- Every kind ---- */
 
