@@ -6,8 +6,8 @@ matchbench_layer(report nlohmann_json::nlohmann_json TBB::tbb ${STB_STATIC_LIBRA
 
 # The page's template, style sheet and script go into the program.
 foreach(part html css js)
-  file(READ page/report.${part} report_${part})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/report.${part})
+  file(READ page/assets/report.${part} report_${part})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/assets/report.${part})
 endforeach()
-configure_file(page/page_files.hpp.in page_files.hpp @ONLY)
+configure_file(page/assets/page_files.hpp.in page_files.hpp @ONLY)
 target_include_directories(matchbench_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

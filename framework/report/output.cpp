@@ -8,10 +8,10 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "report/folder.hpp"
-#include "report/page.hpp"
-#include "report/results_json.hpp"
-#include "report/thumbnails.hpp"
+#include "report/page/page.hpp"
+#include "report/page/thumbnails.hpp"
+#include "report/results/folder.hpp"
+#include "report/results/results_json.hpp"
 #include "store/files.hpp"
 
 namespace matchbench {

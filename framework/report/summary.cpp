@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "report/output.hpp"
-#include "report/view.hpp"
-#include "report/wording.hpp"
+#include "report/results/view.hpp"
+#include "report/wording/wording.hpp"
 
 namespace matchbench {
 namespace {

@@ -9,9 +9,9 @@
 
 #include "base/error.hpp"
 #include "matchbench/abi.h"
-#include "report/folder.hpp"
-#include "report/results_json.hpp"
-#include "report/wording.hpp"
+#include "report/results/folder.hpp"
+#include "report/results/results_json.hpp"
+#include "report/wording/wording.hpp"
 #include "store/files.hpp"
 
 namespace matchbench {

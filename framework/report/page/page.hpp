@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "report/figure_list.hpp"
-#include "report/folder.hpp"
-#include "report/html.hpp"
-#include "report/view.hpp"
+#include "report/page/figure_list.hpp"
+#include "report/page/html.hpp"
+#include "report/results/folder.hpp"
+#include "report/results/view.hpp"
 
 namespace matchbench {
 

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "report/html.hpp"
-#include "report/view.hpp"
+#include "report/page/html.hpp"
+#include "report/results/view.hpp"
 
 namespace matchbench {
 

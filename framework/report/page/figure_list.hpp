@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "report/figure.hpp"
-#include "report/gnuplot.hpp"
-#include "report/html.hpp"
-#include "report/view.hpp"
+#include "report/charts/figure.hpp"
+#include "report/charts/gnuplot.hpp"
+#include "report/page/html.hpp"
+#include "report/results/view.hpp"
 
 namespace matchbench {
 

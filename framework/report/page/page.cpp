@@ -1,4 +1,4 @@
-#include "report/page.hpp"
+#include "report/page/page.hpp"
 
 #include <algorithm>
 #include <future>
@@ -6,8 +6,8 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "page_files.hpp"
-#include "report/findings.hpp"
-#include "report/wording.hpp"
+#include "report/page/findings.hpp"
+#include "report/wording/wording.hpp"
 
 namespace matchbench {
 namespace {

@@ -1,4 +1,4 @@
-#include "report/figure.hpp"
+#include "report/charts/figure.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "report/view.hpp"
+#include "report/results/view.hpp"
 
 namespace matchbench {
 

@@ -1,4 +1,4 @@
-#include "report/thumbnails.hpp"
+#include "report/page/thumbnails.hpp"
 
 #include <fmt/core.h>
 #include <stb/stb_image_resize.h>

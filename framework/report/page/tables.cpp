@@ -4,8 +4,8 @@
 
 #include "base/text.hpp"
 #include "matchbench/abi.h"
-#include "report/page.hpp"
-#include "report/wording.hpp"
+#include "report/page/page.hpp"
+#include "report/wording/wording.hpp"
 
 namespace matchbench {
 namespace {

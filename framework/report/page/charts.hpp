@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "report/figure_list.hpp"
+#include "report/page/figure_list.hpp"
 
 namespace matchbench {
 

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "report/charts.hpp"
-#include "report/page.hpp"
-#include "report/wording.hpp"
+#include "report/page/charts.hpp"
+#include "report/page/page.hpp"
+#include "report/wording/wording.hpp"
 
 namespace matchbench {
 namespace {

@@ -1,10 +1,10 @@
-#include "report/figure_list.hpp"
+#include "report/page/figure_list.hpp"
 
 #include <algorithm>
 #include <cctype>
 #include <cmath>
 
-#include "report/wording.hpp"
+#include "report/wording/wording.hpp"
 
 namespace matchbench {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <utility>
 
-#include "report/charts.hpp"
-#include "report/wording.hpp"
+#include "report/page/charts.hpp"
+#include "report/wording/wording.hpp"
 
 namespace matchbench {
 namespace {

@@ -1,4 +1,4 @@
-#include "report/gnuplot.hpp"
+#include "report/charts/gnuplot.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -12,8 +12,8 @@
 #include <future>
 #include <system_error>
 
-#include "report/folder.hpp"
-#include "report/wording.hpp"
+#include "report/results/folder.hpp"
+#include "report/wording/wording.hpp"
 #include "store/files.hpp"
 
 namespace matchbench {

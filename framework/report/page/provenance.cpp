@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "report/page.hpp"
-#include "report/wording.hpp"
+#include "report/page/page.hpp"
+#include "report/wording/wording.hpp"
 
 namespace matchbench {
 

@@ -1,4 +1,4 @@
-#include "report/results_json.hpp"
+#include "report/results/results_json.hpp"
 
 #include <fmt/compile.h>
 

@@ -1,4 +1,4 @@
-#include "report/wording.hpp"
+#include "report/wording/wording.hpp"
 
 #include <fmt/core.h>
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/charts.hpp"
-#include "report/wording.hpp"
+#include "report/page/charts.hpp"
+#include "report/wording/wording.hpp"
 
 namespace matchbench {
 namespace {

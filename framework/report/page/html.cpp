@@ -1,10 +1,10 @@
-#include "report/html.hpp"
+#include "report/page/html.hpp"
 
 #include <algorithm>
 #include <ranges>
 #include <utility>
 
-#include "report/wording.hpp"
+#include "report/wording/wording.hpp"
 
 namespace matchbench {
 namespace {

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/charts.hpp"
-#include "report/findings.hpp"
-#include "report/page.hpp"
-#include "report/wording.hpp"
+#include "report/page/charts.hpp"
+#include "report/page/findings.hpp"
+#include "report/page/page.hpp"
+#include "report/wording/wording.hpp"
 
 namespace matchbench {
 namespace {

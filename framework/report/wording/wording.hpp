@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report/view.hpp"
+#include "report/results/view.hpp"
 
 namespace matchbench {
 

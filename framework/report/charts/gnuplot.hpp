@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "report/figure.hpp"
+#include "report/charts/figure.hpp"
 
 namespace matchbench {
 

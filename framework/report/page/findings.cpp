@@ -1,10 +1,10 @@
-#include "report/findings.hpp"
+#include "report/page/findings.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "matchbench/rate.hpp"
-#include "report/wording.hpp"
+#include "report/wording/wording.hpp"
 
 namespace matchbench {
 namespace {

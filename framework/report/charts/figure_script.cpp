@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "report/figure_frame.hpp"
-#include "report/wording.hpp"
+#include "report/charts/figure_frame.hpp"
+#include "report/wording/wording.hpp"
 
 namespace matchbench {
 namespace {

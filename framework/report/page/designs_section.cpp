@@ -3,9 +3,9 @@
 #include <cmath>
 #include <utility>
 
-#include "report/findings.hpp"
-#include "report/page.hpp"
-#include "report/wording.hpp"
+#include "report/page/findings.hpp"
+#include "report/page/page.hpp"
+#include "report/wording/wording.hpp"
 
 namespace matchbench {
 namespace {

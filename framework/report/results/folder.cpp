@@ -1,4 +1,4 @@
-#include "report/folder.hpp"
+#include "report/results/folder.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-#include "report/view.hpp"
+#include "report/results/view.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,10 +1,10 @@
-// The threshold slider's markup and its exact points. page/report.js moves it.
+// The threshold slider's markup and its exact points. page/assets/report.js moves it.
 #include <algorithm>
 #include <utility>
 
 #include "base/text.hpp"
-#include "report/page.hpp"
-#include "report/wording.hpp"
+#include "report/page/page.hpp"
+#include "report/wording/wording.hpp"
 
 namespace matchbench {
 namespace {

@@ -1,4 +1,4 @@
-#include "report/figure_frame.hpp"
+#include "report/charts/figure_frame.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "report/wording.hpp"
+#include "report/wording/wording.hpp"
 #include "stats/intervals.hpp"
 
 namespace matchbench {
