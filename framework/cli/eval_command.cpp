@@ -7,7 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/eval_experiment.hpp"
 #include "cli/running.hpp"
-#include "formats/file_bytes.hpp"
+#include "formats/bytes/file_bytes.hpp"
 #include "report/output.hpp"
 #include "store/files.hpp"
 #include "store/hash.hpp"

@@ -8,9 +8,9 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "dataset/words.hpp"
 #include "experiment/yaml.hpp"
-#include "formats/survey.hpp"
-#include "formats/words.hpp"
+#include "formats/detection/survey.hpp"
 #include "matchbench/rate.hpp"
 
 namespace matchbench {

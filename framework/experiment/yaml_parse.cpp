@@ -8,8 +8,8 @@
 #include <sstream>
 #include <utility>
 
+#include "dataset/words.hpp"
 #include "experiment/yaml.hpp"
-#include "formats/words.hpp"
 
 namespace matchbench {
 namespace {

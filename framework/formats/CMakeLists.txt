@@ -1,5 +1,4 @@
 find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
-find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
-matchbench_layer(formats hwy::hwy pugixml::pugixml TBB::tbb ZLIB::ZLIB ${ZSTD_LIBRARY} ${UTF8PROC_LIBRARY})
+matchbench_layer(formats hwy::hwy pugixml::pugixml TBB::tbb ZLIB::ZLIB ${ZSTD_LIBRARY})

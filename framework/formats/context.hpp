@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/file_bytes.hpp"
+#include "dataset/words.hpp"
+#include "formats/bytes/file_bytes.hpp"
 #include "formats/inputs.hpp"
-#include "formats/words.hpp"
 
 namespace matchbench {
 

@@ -6,9 +6,9 @@
 
 #include "base/text.hpp"
 #include "formats/context.hpp"
-#include "formats/lists.hpp"
-#include "formats/matrices.hpp"
-#include "formats/mirrors.hpp"
+#include "formats/readers/lists.hpp"
+#include "formats/readers/matrices.hpp"
+#include "formats/readers/mirrors.hpp"
 
 namespace matchbench {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "base/content_hash.hpp"
 #include "base/error.hpp"
-#include "formats/spellings.hpp"
+#include "dataset/spellings.hpp"
 #include "protocol/pairs.hpp"
 #include "protocol/score_source.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "comparisons/comparisons.hpp"
-#include "formats/listing.hpp"
+#include "dataset/listing.hpp"
 #include "protocol/grouping.hpp"
 #include "sampling/designs.hpp"
 #include "simulation/population.hpp"

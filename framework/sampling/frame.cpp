@@ -8,7 +8,7 @@
 #include <ranges>
 
 #include "base/text.hpp"
-#include "formats/words.hpp"
+#include "dataset/words.hpp"
 #include "sampling/inputs.hpp"
 
 namespace matchbench::survey {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "experiment/experiment.hpp"
-#include "formats/table.hpp"
+#include "formats/text/table.hpp"
 #include "sampling/plugin.hpp"
 
 namespace matchbench::survey {

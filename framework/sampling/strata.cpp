@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
-#include "formats/words.hpp"
+#include "dataset/words.hpp"
 #include "protocol/grouping.hpp"
 #include "sampling/inputs.hpp"
 

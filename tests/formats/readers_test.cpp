@@ -4,10 +4,10 @@
 #include <random>
 #include <set>
 
-#include "formats/dictionary.hpp"
-#include "formats/listing.hpp"
-#include "formats/numbers.hpp"
-#include "formats/row_scanner.hpp"
+#include "dataset/dictionary.hpp"
+#include "dataset/listing.hpp"
+#include "formats/text/numbers.hpp"
+#include "formats/text/row_scanner.hpp"
 
 namespace matchbench {
 namespace {

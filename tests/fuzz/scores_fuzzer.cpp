@@ -4,8 +4,8 @@
 #include <set>
 
 #include "files.hpp"
+#include "formats/detection/survey.hpp"
 #include "formats/inputs.hpp"
-#include "formats/survey.hpp"
 
 namespace {
 

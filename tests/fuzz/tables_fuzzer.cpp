@@ -3,8 +3,8 @@
 
 #include "files.hpp"
 #include "formats/inputs.hpp"
-#include "formats/numbers.hpp"
-#include "formats/table.hpp"
+#include "formats/text/numbers.hpp"
+#include "formats/text/table.hpp"
 #include "matchbench/npy.hpp"
 
 namespace {

@@ -1,0 +1,97 @@
+#include "dataset/dictionary.hpp"
+
+#include "dataset/parallel.hpp"
+
+#include <new>
+
+namespace matchbench {
+
+std::string_view Dictionary::text(std::size_t code, std::size_t field) const {
+  const Block* block = &keys_[starts_[code]];
+  while (true) {
+    const std::string_view found(reinterpret_cast<const char*>(block));
+    if (field-- == 0) return found;
+    block += found.size() / sizeof(Block) + 1;
+  }
+}
+
+Labels Dictionary::labels(std::size_t field) const {
+  // Whole blocks are readable, as a Field promises.
+  return labels_of(size(), [&](std::size_t code) {
+    const std::string_view found = text(code, field);
+    return Field{found.data(), found.size()};
+  });
+}
+
+std::vector<std::uint32_t> Dictionary::encode(std::span<const std::string> texts, bool adding) {
+  std::vector<std::uint32_t> codes(texts.size());
+  encode(
+      texts.size(), [&](std::size_t i, std::size_t /*field*/) { return std::string_view(texts[i]); },
+      codes.data(), adding);
+  return codes;
+}
+
+void Dictionary::resolve(std::size_t count, std::span<std::uint32_t> codes, bool adding) {
+  // A key is fetched this many keys before it is compared; its slot was fetched while it was packed.
+  constexpr std::size_t ahead = 24;
+  while (adding && 2 * (size() + count) > slots_.size()) rehash(slots_.size() * (size() < 65'536 ? 4 : 2));
+  Slot* const slots = slots_.data();
+  const std::size_t mask = slots_.size() - 1;
+  const Block* const packed = packed_.data();
+  const Block* keys = keys_.data();
+  std::array<std::size_t, batch> places;
+  const auto fetch = [&](std::size_t i) {
+    std::size_t place = pending_[i].hash & mask;
+    // Three steps with no branch, which could not be predicted, reach nearly every key.
+    for (int step = 0; step < 3; ++step) {
+      const auto other = static_cast<std::size_t>(slots[place].hash != pending_[i].hash);
+      place = (place + (other & static_cast<std::size_t>(slots[place].code != absent))) & mask;
+    }
+    __builtin_prefetch(keys + slots[place].start);
+    places[i] = place;
+  };
+  for (std::size_t i = 0; i < std::min(ahead, count); ++i) fetch(i);
+  pending_[count].index = static_cast<std::uint32_t>(codes.size());
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i + ahead < count) fetch(i + ahead);
+    const Pending key = pending_[i];
+    std::size_t place = places[i];
+    while (
+        slots[place].code != absent &&
+        (slots[place].hash != key.hash || !same(packed + key.start, keys + slots[place].start, key.blocks))) {
+      place = (place + 1) & mask;
+    }
+    if (slots[place].code == absent && adding) {
+      insert(slots[place], key);
+      keys = keys_.data();
+    }
+    const std::uint32_t code = slots[place].code;
+    for (std::size_t row = key.index, end = pending_[i + 1].index; row < end; ++row) codes[row] = code;
+  }
+}
+
+void Dictionary::insert(Slot& slot, const Pending& key) {
+  if (keys_.size() + key.blocks >= absent) throw std::bad_alloc();
+  slot = {key.hash, static_cast<std::uint32_t>(size()), static_cast<std::uint32_t>(keys_.size())};
+  starts_.push_back(slot.start);
+  keys_.insert(keys_.end(), &packed_[key.start], packed_.data() + key.start + key.blocks);
+}
+
+void Dictionary::rehash(std::size_t slots) {
+  Buffer<Slot> larger(slots, Slot{0, absent, 0});
+  for (const Slot& slot : slots_) {
+    if (slot.code == absent) continue;
+    std::size_t place = slot.hash & (slots - 1);
+    while (larger[place].code != absent) place = (place + 1) & (slots - 1);
+    larger[place] = slot;
+  }
+  slots_ = std::move(larger);
+}
+
+void recode(std::span<std::uint32_t> codes, std::span<const std::uint32_t> new_codes) {
+  for_each_range(codes.size(), [&](std::size_t begin, std::size_t end) {
+    for (auto& code : codes.subspan(begin, end - begin)) code = new_codes[code];
+  });
+}
+
+}  // namespace matchbench

@@ -1,0 +1,177 @@
+// Numbers texts, or tuples of texts, in order of first appearance.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "dataset/field.hpp"
+#include "matchbench/rate.hpp"
+#include "protocol/samples.hpp"
+
+namespace matchbench {
+
+/// Keys come in batches, so that the cache misses of a large dictionary overlap, and a key that repeats
+/// the one before it costs no look-up. Texts hold no zero byte.
+class Dictionary {
+ public:
+  static constexpr std::uint32_t absent = UINT32_MAX;
+
+  explicit Dictionary(std::size_t fields = 1) : fields_(fields), packed_(batch * fields) { rehash(16); }
+  /// Of texts that need not be distinct.
+  explicit Dictionary(std::span<const std::string> texts) : Dictionary() { add(texts); }
+
+  std::size_t size() const { return starts_.size(); }
+  std::string_view text(std::size_t code, std::size_t field = 0) const;
+  /// One field of every key.
+  Labels labels(std::size_t field) const;
+
+  /// Writes the code of each of `count` keys, whose fields `get(key, field)` gives as text or as Field.
+  template <class Get>
+  void add(std::size_t count, const Get& get, std::uint32_t* codes) {
+    encode(count, get, codes, true);
+  }
+  std::vector<std::uint32_t> add(std::span<const std::string> texts) { return encode(texts, true); }
+  /// Likewise, but an unknown text is `absent`.
+  std::vector<std::uint32_t> find(std::span<const std::string> texts) { return encode(texts, false); }
+
+ private:
+  /// A field is padded to whole blocks with at least one zero, so that no key is the start of another.
+  using Block = std::array<std::uint64_t, 2>;
+  struct Slot {
+    std::uint32_t hash, code, start;
+  };
+  struct Pending {
+    std::uint32_t hash, index, start, blocks;
+  };
+  static constexpr std::size_t batch = 256;
+
+  /// The last, partial block of a text.
+  template <class Text>
+  static Block tail(const char* data, std::size_t size) {
+    static constexpr std::array<std::uint64_t, 4> window{UINT64_MAX, UINT64_MAX, 0, 0};
+    Block block{};
+    if constexpr (std::is_same_v<Text, Field>) {
+      Block keep;
+      std::memcpy(block.data(), data, sizeof block);
+      std::memcpy(keep.data(), reinterpret_cast<const char*>(window.data()) + sizeof keep - size,
+                  sizeof keep);
+      return {block[0] & keep[0], block[1] & keep[1]};
+    }
+    std::copy_n(data, size, reinterpret_cast<char*>(block.data()));
+    return block;
+  }
+
+  static std::uint64_t mix(std::uint64_t hash, const Block& block) {
+    const mb::Wide product = mb::Wide{block[0] ^ hash ^ 0xA0761D6478BD642F} * (block[1] ^ 0xE7037ED1A0B428DB);
+    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
+  }
+
+  static bool same(const Block* a, const Block* b, std::size_t blocks) {
+    do {
+      if ((((*a)[0] ^ (*b)[0]) | ((*a)[1] ^ (*b)[1])) != 0) return false;
+    } while (++a, ++b, --blocks != 0);
+    return true;
+  }
+
+  template <class Get>
+  void encode(std::size_t count, const Get& get, std::uint32_t* codes, bool adding) {
+    for (std::size_t first = 0; first < count; first += batch) {
+      const std::size_t keys = std::min(batch, count - first);
+      // One and two fields are so common that they earn unrolled loops.
+      const std::size_t distinct = fields_ == 1   ? pack<1>(first, keys, get)
+                                   : fields_ == 2 ? pack<2>(first, keys, get)
+                                                  : pack<0>(first, keys, get);
+      resolve(distinct, {codes + first, keys}, adding);
+    }
+  }
+  std::vector<std::uint32_t> encode(std::span<const std::string> texts, bool adding);
+
+  /// `out`, in a buffer that has room for `blocks` more, and beyond them for one for each field of a batch.
+  Block* with_room(Block* out, std::size_t blocks) {
+    const std::size_t used = out - packed_.data();
+    const std::size_t needed = used + blocks + batch * fields_;
+    if (needed > packed_.size()) packed_.resize(2 * needed);
+    return packed_.data() + used;
+  }
+
+  /// Lays out the keys that differ from the one before, and gives their number.
+  template <std::size_t known_fields, class Get>
+  [[gnu::noinline]] std::size_t pack(std::size_t first, std::size_t keys, const Get get) {
+    const std::size_t fields = known_fields == 0 ? fields_ : known_fields;
+    const Slot* const slots = slots_.data();
+    const std::size_t mask = slots_.size() - 1;
+    Block* packed = packed_.data();
+    Block* out = packed;
+    Pending* pending = pending_.data();
+    std::uint64_t hash_before = 0;
+    for (std::size_t key = 0; key < keys; ++key) {
+      const std::size_t start = out - packed;
+      std::uint64_t hash = 0;
+#pragma GCC unroll 2
+      for (std::size_t field = 0; field < fields; ++field) {
+        const auto cell = get(first + key, field);
+        std::string_view rest = cell;
+        if (rest.size() >= sizeof(Block)) {
+          out = with_room(out, rest.size() / sizeof(Block));
+          packed = packed_.data();
+          for (; rest.size() >= sizeof(Block); rest.remove_prefix(sizeof(Block))) {
+            std::memcpy(out, rest.data(), sizeof(Block));
+            hash = mix(hash, *out++);
+          }
+        }
+        const Block last = tail<std::decay_t<decltype(cell)>>(rest.data(), rest.size());
+        *out++ = last;
+        hash = mix(hash, last);
+      }
+      const std::size_t blocks = out - packed - start;
+      if (hash == hash_before && key != 0 && same(packed + start, packed + pending[-1].start, blocks)) {
+        out -= blocks;
+        continue;
+      }
+      hash_before = hash;
+      const auto spread = static_cast<std::uint32_t>(hash * 0x9E3779B97F4A7C15 >> 32U);
+      __builtin_prefetch(slots + (spread & mask));
+      __builtin_prefetch(slots + ((spread + 2) & mask));
+      *pending++ = {spread, static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(start),
+                    static_cast<std::uint32_t>(blocks)};
+    }
+    return pending - pending_.data();
+  }
+
+  void resolve(std::size_t count, std::span<std::uint32_t> codes, bool adding);
+  void insert(Slot& slot, const Pending& key);
+  void rehash(std::size_t slots);
+
+  std::size_t fields_;
+  Buffer<Slot> slots_;
+  Buffer<Block> keys_;
+  std::vector<std::uint32_t> starts_;
+  Buffer<Block> packed_;
+  std::array<Pending, batch + 1> pending_{};
+};
+
+/// `count` texts, which `get(row)` gives, as labels in order of first appearance.
+template <class Get>
+Labels labels_of(std::size_t count, const Get& get) {
+  Dictionary dictionary;
+  Labels labels{{}, std::vector<std::uint32_t>(count)};
+  dictionary.add(
+      count, [&](std::size_t row, std::size_t /*field*/) { return get(row); }, labels.codes.data());
+  labels.names.reserve(dictionary.size());
+  for (std::size_t code = 0; code < dictionary.size(); ++code)
+    labels.names.emplace_back(dictionary.text(code));
+  return labels;
+}
+
+/// Replaces each code by its entry in `new_codes`.
+void recode(std::span<std::uint32_t> codes, std::span<const std::uint32_t> new_codes);
+
+}  // namespace matchbench

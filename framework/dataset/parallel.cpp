@@ -1,0 +1,28 @@
+#include "dataset/parallel.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
+namespace matchbench {
+
+std::size_t thread_count() {
+  return std::min<std::size_t>(
+      tbb::this_task_arena::max_concurrency(),
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+}
+
+void for_each_index(std::size_t count, const std::function<void(std::size_t)>& body) {
+  if (count == 1) return body(0);
+  tbb::parallel_for(std::size_t{0}, count, body);
+}
+
+void for_each_range(std::size_t count, const std::function<void(std::size_t, std::size_t)>& body) {
+  constexpr std::size_t run = std::size_t{1} << 17U;
+  for_each_index((count + run - 1) / run,
+                 [&](std::size_t i) { body(i * run, std::min(count, (i + 1) * run)); });
+}
+
+}  // namespace matchbench

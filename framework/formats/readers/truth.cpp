@@ -1,0 +1,222 @@
+// Takes the truth, and whatever else is known of a pair, from another list.
+#include <fmt/core.h>
+
+#include "base/results.hpp"
+#include "base/text.hpp"
+#include "formats/context.hpp"
+#include "formats/readers/lists.hpp"
+
+namespace matchbench {
+namespace {
+
+/// `first`, then `second` in the codes of `first`. An unknown code becomes one past the known.
+Buffer<std::uint32_t> in_common_codes(const Buffer<std::uint32_t>& first, const Samples& first_side,
+                                      const Buffer<std::uint32_t>& second, const Samples& second_side) {
+  auto codes = Dictionary(first_side.ids).find(second_side.ids);
+  std::ranges::replace(codes, Dictionary::absent, first_side.count);
+  Buffer<std::uint32_t> both = first;
+  both.insert(both.end(), second.begin(), second.end());
+  recode(std::span(both).subspan(first.size()), codes);
+  return both;
+}
+
+std::vector<std::uint32_t> entries_by_ids(const Pairs& pairs, const Pairs& donor) {
+  const auto probes = in_common_codes(donor.probe, *donor.probes, pairs.probe, *pairs.probes);
+  const auto references =
+      in_common_codes(donor.reference, *donor.references, pairs.reference, *pairs.references);
+  const std::size_t known = donor.probe.size();
+  std::vector<std::uint32_t> entries(pairs.probe.size(), Dictionary::absent);
+  for (const auto [first, later] :
+       find_repeats(probes, donor.probes->count + 1, references, donor.references->count + 1)) {
+    if (first < known && later >= known) entries[later - known] = first;
+  }
+  return entries;
+}
+
+/// The distinct combinations of an entry's own code and its donor's. `codes` becomes the combination's.
+struct Crossing {
+  std::vector<std::uint32_t> ours, theirs;
+
+  Crossing(Buffer<std::uint32_t>& codes, std::size_t count, const Buffer<std::uint32_t>& donor_codes,
+           std::size_t donor_count, std::span<const std::uint32_t> entries) {
+    codes.resize(entries.size(), 0);
+    Buffer<std::uint32_t> donated(entries.size());
+    std::ranges::transform(entries, donated.begin(),
+                           [&](auto entry) { return donor_codes.empty() ? 0 : donor_codes[entry]; });
+    std::vector<std::uint32_t> earlier(entries.size(), Dictionary::absent);
+    for (const auto [first, later] : find_repeats(codes, count, donated, donor_count)) earlier[later] = first;
+    for (std::size_t i = 0; i < codes.size(); ++i) {
+      if (earlier[i] == Dictionary::absent) {
+        ours.push_back(codes[i]);
+        theirs.push_back(donated[i]);
+      }
+      codes[i] =
+          earlier[i] == Dictionary::absent ? static_cast<std::uint32_t>(ours.size() - 1) : codes[earlier[i]];
+    }
+  }
+};
+
+template <class Column>
+void fill_if_lacking(Column& ours, Column& theirs) {
+  if (ours.empty()) ours = std::move(theirs);
+}
+
+/// Adds the trials that have no score, as failures.
+void add_unscored(Listing& listing, const Listing& truth, std::vector<std::uint32_t>& entries,
+                  InputContext& context) {
+  std::vector<bool> scored(truth.size());
+  for (const auto entry : entries) scored[entry] = true;
+  const std::size_t before = listing.size();
+  for (std::uint32_t entry = 0; entry < truth.size(); ++entry) {
+    if (!scored[entry]) entries.push_back(entry);
+  }
+  if (entries.size() == before) return;
+  add_once(
+      context.warnings,
+      fmt::format("{} of the trials in {} have no score in {}, such as {}; they count as failed comparisons.",
+                  with_commas(entries.size() - before), shown_file(truth.file), shown_file(listing.file),
+                  pair_name(truth.pairs, entries[before])));
+  // The trials' own sides take over, since the scores' lack some samples.
+  listing.pairs = {.listed = true};
+  for (const std::size_t side : {0, 1})
+    side_of(listing.pairs, side) = std::make_shared<const Samples>(Samples{1});
+  for (auto& column : listing.scores) column.resize(entries.size(), undefined);
+  listing.where = [own = std::move(listing.where), trials = truth.where, entries, before](std::size_t i) {
+    return i < before ? own(i) : trials(entries[i]);
+  };
+}
+
+void mark_true_pairs(Listing& listing, const Listing& truth, std::span<const std::uint32_t> entries) {
+  Pairs stated{std::make_shared<const Samples>(Samples{1}), std::make_shared<const Samples>(Samples{1}),
+               true};
+  stated.kinds = {2, {0, 1}};
+  stated.kind = {0, 1};
+  std::vector<std::uint32_t> classes;
+  for (const auto entry : entries) classes.push_back(entry == Dictionary::absent ? 0 : 1);
+  if (std::ranges::count(classes, 1) == 0) {
+    throw InputError(fmt::format("none of these pairs is in {}", shown_file(listing.file)), truth.where(0),
+                     "each line needs a query, then its true template");
+  }
+  adopt(listing, stated, classes);
+  if (!listing.pairs.has_subjects()) infer_subjects(listing.pairs);
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> entries_in(const Listing& listing, const Pairs& donor) {
+  const Pairs& pairs = listing.pairs;
+  if (pairs.has_sample_ids() && donor.has_sample_ids()) return entries_by_ids(pairs, donor);
+  if (pairs.pair_ids.empty() || donor.pair_ids.empty()) return {};
+  const Labels names = Labels::of(donor.pair_ids);
+  const DistinctRows distinct({&names}, names.codes.size());
+  auto entries = Dictionary(names.names).find(pairs.pair_ids);
+  std::vector<bool> ambiguous(names.names.size());
+  for (std::uint32_t entry = 0; entry < names.codes.size(); ++entry) {
+    const auto first = distinct.firsts[names.codes[entry]];
+    if (donor.probe[first] != donor.probe[entry] || donor.reference[first] != donor.reference[entry] ||
+        (has_truth(donor) && is_mated(donor, first) != is_mated(donor, entry))) {
+      ambiguous[names.codes[entry]] = true;
+    }
+  }
+  for (std::uint32_t i = 0; i < entries.size(); ++i) {
+    if (entries[i] == Dictionary::absent) continue;
+    if (ambiguous[entries[i]]) {
+      throw InputError(
+          fmt::format("{} names more than one pair in the other table", shown(pairs.pair_ids[i])),
+          listing.where(i), "give each pair an id of its own");
+    }
+    entries[i] = distinct.firsts[entries[i]];
+  }
+  return entries;
+}
+
+void adopt(Listing& listing, const Pairs& donor, std::span<const std::uint32_t> entries) {
+  Pairs& pairs = listing.pairs;
+  for (std::uint32_t i = 0; has_truth(pairs) && has_truth(donor) && i < entries.size(); ++i) {
+    if (is_mated(pairs, i) == is_mated(donor, entries[i])) continue;
+    throw InputError(fmt::format("pair {} is {}mated here, but not in the table that it is joined to",
+                                 pair_name(pairs, i), is_mated(pairs, i) ? "" : "non-"),
+                     listing.where(i));
+  }
+  for (const std::size_t side : {0, 1}) {
+    const Samples& given = side == 0 ? *donor.probes : *donor.references;
+    const Crossing crossing(codes_of(pairs, side), side_of(pairs, side)->count,
+                            side == 0 ? donor.probe : donor.reference, given.count, entries);
+    Samples ours = side_of(pairs, side)->subset(crossing.ours);
+    Samples theirs = given.subset(crossing.theirs);
+    fill_if_lacking(ours.ids, theirs.ids);
+    fill_if_lacking(ours.subjects, theirs.subjects);
+    fill_if_lacking(ours.paths, theirs.paths);
+    fill_if_lacking(ours.contents, theirs.contents);
+    fill_if_lacking(ours.rows, theirs.rows);
+    ours.attributes.merge(theirs.attributes);
+    ours.ids =
+        distinct_ids(Labels::of(ours.ids), [&](std::size_t row) { return listing.locate_sample(side, row); });
+    side_of(pairs, side) = std::make_shared<const Samples>(std::move(ours));
+  }
+  const Crossing crossing(pairs.kind, pairs.kinds.count, donor.kind, donor.kinds.count, entries);
+  pairs.kinds = subset_of(pairs.kinds, crossing.ours);
+  PairKinds theirs = subset_of(donor.kinds, crossing.theirs);
+  fill_if_lacking(pairs.kinds.mated, theirs.mated);
+  pairs.kinds.attributes.merge(theirs.attributes);
+  if (!pairs.pair_ids.empty() || donor.pair_ids.empty()) return;
+  for (const auto entry : entries) pairs.pair_ids.push_back(donor.pair_ids[entry]);
+}
+
+void leave_out_unlisted(Listing& listing, std::vector<std::uint32_t>& entries, std::string_view list,
+                        InputContext& context) {
+  std::vector<bool> unlisted(entries.size());
+  for (std::size_t i = 0; i < entries.size(); ++i) unlisted[i] = entries[i] == Dictionary::absent;
+  const std::size_t count = std::erase(entries, Dictionary::absent);
+  if (count == 0) return;
+  if (entries.empty()) {
+    throw InputError(
+        fmt::format("none of these pairs, such as {}, is in {}", pair_name(listing.pairs, 0), list),
+        listing.where(0), "the two files must spell the ids alike and put them in the same order");
+  }
+  listing.drop(unlisted);
+  add_once(context.remarks, fmt::format("{} scores in {} are left out, as their pairs are not in {}.",
+                                        with_commas(count), shown_file(listing.file), list));
+}
+
+void join_truth(Listing& listing, const Listing& truth, InputContext& context) {
+  auto entries = entries_in(listing, truth.pairs);
+  if (entries.empty()) {
+    throw InputError(fmt::format("the scores cannot be joined to {}", shown_file(truth.file)),
+                     listing.where(0), "both need two sample ids, or both a `pair_id`");
+  }
+  if (!has_truth(truth.pairs)) return mark_true_pairs(listing, truth, entries);
+  leave_out_unlisted(listing, entries, shown_file(truth.file), context);
+  add_unscored(listing, truth, entries, context);
+  adopt(listing, truth.pairs, entries);
+}
+
+void infer_subjects(Pairs& pairs) {
+  if (!pairs.has_sample_ids()) return;
+  // A subject is named after a reference, or after a probe that has no mate.
+  std::vector<std::string> probes = pairs.probes->ids;
+  std::vector<std::string> references = pairs.references->ids;
+  std::vector<bool> placed(probes.size());
+  for (auto& name : probes) name += " (no mate)";
+  for (std::uint32_t i = 0; i < pairs.probe.size(); ++i) {
+    if (!is_mated(pairs, i)) continue;
+    if (placed[pairs.probe[i]]) references[pairs.reference[i]] = probes[pairs.probe[i]];
+    probes[pairs.probe[i]] = references[pairs.reference[i]];
+    placed[pairs.probe[i]] = true;
+  }
+  for (std::uint32_t i = 0; i < pairs.probe.size(); ++i) {
+    if (is_mated(pairs, i) != (probes[pairs.probe[i]] == references[pairs.reference[i]])) return;
+  }
+  // A sample on both sides could be given two subjects.
+  const auto twins = Dictionary(pairs.probes->ids).find(pairs.references->ids);
+  for (std::size_t row = 0; row < twins.size(); ++row) {
+    if (twins[row] != Dictionary::absent && probes[twins[row]] != references[row]) return;
+  }
+  for (const std::size_t side : {0, 1}) {
+    Samples samples = *side_of(pairs, side);
+    samples.subjects = Labels::of(side == 0 ? probes : references);
+    side_of(pairs, side) = std::make_shared<const Samples>(std::move(samples));
+  }
+}
+
+}  // namespace matchbench

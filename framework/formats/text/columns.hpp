@@ -1,0 +1,51 @@
+// Reads chosen columns of a table of any size, in parallel.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "formats/text/sheet.hpp"
+#include "protocol/samples.hpp"
+
+namespace matchbench {
+
+/// What a system writes in place of a score when a comparison fails.
+struct FailureMarkers {
+  explicit FailureMarkers(const std::vector<std::string>& typed = {});
+
+  std::vector<double> numbers;
+  std::vector<std::string> words;  ///< Folded.
+};
+
+struct ColumnPlan {
+  /// Adjacent columns of scores, which are stored row by row.
+  struct Numbers {
+    std::size_t first, count;
+    FailureMarkers failure;
+  };
+  /// Columns of text that vary together, such as a sample's id, subject and attributes.
+  std::vector<std::vector<std::size_t>> groups;
+  std::vector<Numbers> numbers;
+};
+
+/// The distinct tuples of a group of columns, in order of first appearance.
+struct ColumnGroup {
+  std::size_t count = 1;
+  std::vector<Labels> columns;  ///< Each with a row for each tuple.
+  Buffer<std::uint32_t> codes;  ///< The tuple in each of the table's rows. Empty if there are no columns.
+
+  std::size_t first_row(std::size_t tuple) const;
+};
+
+struct Columns {
+  std::size_t rows = 0;
+  std::vector<ColumnGroup> groups;
+  std::vector<Buffer<double>> numbers;  ///< NaN for a failure.
+};
+
+/// The result, and the fault that is thrown if there are several, do not depend on the number of threads.
+Columns read_columns(const Sheet& sheet, const ColumnPlan& plan);
+
+}  // namespace matchbench
