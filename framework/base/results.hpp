@@ -63,12 +63,36 @@ struct GroupingInfo {
   std::string name;  ///< `race=*` or `race=*&sex=*`: the cohort under which gaps across it stand.
   std::vector<std::string> cohorts;
   bool crossed = false;  ///< The cells of an FMR matrix: probe cohort by reference cohort.
+  /// For each cohort, how many subjects or raters it is about, at most.
+  std::vector<double> people;
 };
+
+/// In the order of the MB_OUTPUT_ROLE_ constants.
+enum class OutputRole : std::uint8_t { other, error_rate, success_rate, threshold };
 
 struct OutputInfo {
   std::string name;
   std::uint32_t type = 0;  ///< An MB_OUTPUT_ constant.
   int better = 0;          ///< 1 if higher is better, -1 if lower, 0 if neither.
+  /// The rest is as mb_output_description has it. `label` is never empty.
+  std::string label, long_label, meaning;
+  OutputRole role = OutputRole::other;
+  bool percent = false;
+  bool by_rank = false;
+  std::string events, trials;
+};
+
+struct AxisInfo {
+  std::string label;
+  std::uint32_t scale = 0;  ///< An MB_SCALE_ constant.
+  bool percent = false;
+};
+
+/// As mb_series_description.
+struct SeriesInfo {
+  std::string name, title, heading, explanation;
+  AxisInfo x, y;
+  std::uint32_t mark = 0;  ///< An MB_MARK_ constant.
 };
 
 struct MetricInfo {
@@ -77,6 +101,17 @@ struct MetricInfo {
   Properties options;
   std::string threshold_from;  ///< `all`, `cohort` or `development`.
   std::vector<OutputInfo> outputs;
+  std::vector<SeriesInfo> series;
+  std::string title;             ///< Of a table of its outputs.
+  std::string condition;         ///< Such as `at FPIR 1%`, for what the next two do not say.
+  double fmr = undefined;        ///< The target that sets its threshold, if it reads exactly one.
+  double threshold = undefined;  ///< Its fixed threshold, likewise.
+};
+
+/// The user's words for an entry of the experiment.
+struct Caption {
+  std::string section;  ///< `systems`, `comparisons` or `designs`.
+  std::string name, title, description;
 };
 
 struct InputFile {
@@ -107,6 +142,10 @@ struct Results {
   std::string experiment;  ///< Resolved, as YAML.
   std::vector<InputFile> files;
   Properties versions;
+  std::string date;  ///< The day of the run in UTC, as `2011-02-28`.
+
+  std::vector<Caption> captions;
+  bool identities = false;  ///< Whether the page may name people and show cohorts of very few.
 };
 
 }  // namespace matchbench

@@ -95,6 +95,8 @@ struct Experiment {
   std::vector<ComparisonSpec> comparisons;
   std::vector<DesignSpec> designs;
   bool thumbnails = false;  ///< `report: {thumbnails: true}`.
+  bool identities = false;  ///< `report: {identities: true}`, which thumbnails imply.
+  std::vector<Caption> captions;
 
   /// `name` must be one of `systems`.
   const SystemSpec& system(const std::string& name) const {
