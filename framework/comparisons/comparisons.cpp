@@ -167,8 +167,8 @@ std::vector<std::vector<AttributeName>> compared_groupings(const Experiment& exp
     if (std::ranges::count(spec.systems, system) == 0) continue;
     for (const ComparedCohort& cohort : spec.cohorts) {
       std::vector<AttributeName> grouping;
-      const CohortParts parts(cohort.name);
-      for (const std::string& attribute : parts.attributes) grouping.push_back({attribute, cohort.where});
+      for (const std::string& attribute : CohortKey::parse(cohort.name).attributes())
+        grouping.push_back({attribute, cohort.where});
       add(grouping);
     }
     if (spec.cohorts.empty()) add(rater_grouping(spec, experiment, system));

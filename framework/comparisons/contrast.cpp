@@ -92,8 +92,8 @@ std::vector<LabelledFigure> FigureFinder::across(const std::string& system,
   for (const auto& [key, figure] : evaluation_.figures) {
     const auto& [own_system, cohort, metric, output] = key;
     if (own_system != system || metric != value.metric || output != value.output) continue;
-    CohortParts parts(cohort);
-    if (parts.attributes == attributes) found.push_back({std::move(parts.labels), &figure});
+    const CohortKey parts = CohortKey::parse(cohort);
+    if (parts.attributes() == attributes) found.push_back({parts.labels(), &figure});
   }
   return found;
 }

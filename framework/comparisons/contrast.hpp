@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/cohort_key.hpp"
 #include "experiment/experiment.hpp"
 #include "model/evaluation.hpp"
 
@@ -27,7 +28,7 @@ struct Contrast {
 /// same sum in each replicate.
 Contrast contrast_of(std::span<const ContrastTerm> terms, double level);
 
-/// A cohort of a grouping, with its labels still percent-encoded.
+/// A cohort of a grouping, by its labels.
 struct LabelledFigure {
   std::vector<std::string> labels;
   const Figure* figure;

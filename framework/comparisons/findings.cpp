@@ -82,12 +82,11 @@ bool is_tested_for_gaps(const MetricInfo& metric, const OutputInfo& output) {
 std::vector<const GroupingInfo*> searched_groupings(const Experiment& experiment, const Results& results) {
   std::vector<const GroupingInfo*> groupings;
   for (const GroupingInfo& grouping : results.groupings) {
-    const CohortParts parts(grouping.name);
+    const CohortKey key = CohortKey::parse(grouping.name);
     const bool listed = std::ranges::any_of(experiment.cohorts, [&](const auto& names) {
-      return std::ranges::equal(names, parts.attributes, {}, &AttributeName::name);
+      return std::ranges::equal(names, key.attributes(), {}, &AttributeName::name);
     });
-    if (listed && !grouping.crossed && std::ranges::count(parts.attributes, "rater") == 0)
-      groupings.push_back(&grouping);
+    if (listed && !grouping.crossed && !key.has("rater")) groupings.push_back(&grouping);
   }
   return groupings;
 }

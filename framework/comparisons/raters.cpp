@@ -72,7 +72,7 @@ RaterTable rater_table(const ComparisonWriter& out) {
       left_out.push_back('`' + name + '`');
       continue;
     }
-    auto& row = groups[spec.between.name + '=' + rater.group].emplace_back();
+    auto& row = groups[cohort_name(spec.between.name, rater.group)].emplace_back();
     for (const auto& [level, value] : rater.values) row.push_back(value);
   }
   if (!left_out.empty()) {
@@ -86,7 +86,7 @@ RaterTable rater_table(const ComparisonWriter& out) {
         spec.name, count, join(left_out, ", "), spec.between.name, spec.value.text(), spec.within.name));
   }
   RaterTable table;
-  for (const std::string& level : levels) table.levels.push_back(spec.within.name + '=' + level);
+  for (const std::string& level : levels) table.levels.push_back(cohort_name(spec.within.name, level));
   for (auto& [name, group] : groups) {
     if (group.size() == 1) {
       out.results.warnings.push_back(fmt::format(
@@ -223,9 +223,10 @@ void compare_stability(const ComparisonWriter& out) {
     std::map<std::string, std::vector<ContrastTerm>> cohorts_by_who;
     for (const auto& [labels, figure] :
          figures_of_grouping(out, system, human ? spec.rater_value : spec.value)) {
-      const std::string who =
-          labels.size() == 1 ? system : fmt::format("{} ({}={})", system, spec.between.name, labels[0]);
-      const std::string cohort = spec.within.name + '=' + labels.back();
+      const std::string who = labels.size() == 1
+                                  ? system
+                                  : fmt::format("{} ({})", system, cohort_name(spec.between.name, labels[0]));
+      const std::string cohort = cohort_name(spec.within.name, labels.back());
       cohorts_by_who[who].push_back({figure, 1, '`' + cohort + '`'});
       add_plotted_estimate(plot, figure->estimate,
                            {{"who", who}, {"kind", human ? "human" : "algorithm"}, {"cohort", cohort}});

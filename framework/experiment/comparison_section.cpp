@@ -3,13 +3,11 @@
 
 #include <algorithm>
 
+#include "base/cohort_key.hpp"
 #include "experiment/sections.hpp"
 
 namespace matchbench {
 namespace {
-
-/// The keys that name the kinds, in the order of ComparisonKind.
-constexpr std::array comparison_keys{"difference", "interaction", "permutation", "anova", "stability"};
 
 void require_compared_output(const ComparedValue& value, const MetricSpec& metric, std::uint64_t seed) {
   const Instance instance(metric.use, seed);
@@ -47,7 +45,7 @@ ComparedValue read_compared_value(const Node& node, const Experiment& experiment
 std::vector<ComparedCohort> read_compared_cohorts(const Node& node) {
   std::vector<ComparedCohort> cohorts;
   for (const auto& [name, where] : read_attributes(node)) {
-    if (name != "all" && name.find('=') == std::string::npos) {
+    if (name != "all" && CohortKey::parse(name).terms.empty()) {
       throw InputError(fmt::format("`{}` is not the name of a cohort", name), where,
                        "write `all`, `race=asian` or `race=asian&sex=f`");
     }
@@ -60,6 +58,7 @@ void read_origins(const Node& node, const Experiment& experiment, ComparisonSpec
   if (node.items.size() != 2) throw InputError("`origins` must hold two lists of systems", node.key_where());
   spec.systems = read_system_names(node.items[0], experiment);
   spec.first_group = spec.systems.size();
+  spec.origins = {node.items[0].key, node.items[1].key};
   read_system_names(node.items[1], experiment);
   for (const Node& system : node.items[1].list()) {
     if (std::ranges::count(spec.systems, system.text) != 0) {
@@ -89,9 +88,9 @@ void require_measured_systems(const ComparisonSpec& spec, const Experiment& expe
 }
 
 ComparisonSpec read_comparison(const Node& node, const Experiment& experiment) {
-  const auto* key =
-      std::ranges::find_if(comparison_keys, [&](const char* name) { return static_cast<bool>(node[name]); });
-  ComparisonSpec spec{node.key, static_cast<ComparisonKind>(key - comparison_keys.begin()),
+  const auto* key = std::ranges::find_if(comparison_kind_names,
+                                         [&](const char* name) { return static_cast<bool>(node[name]); });
+  ComparisonSpec spec{node.key, static_cast<ComparisonKind>(key - comparison_kind_names.begin()),
                       read_compared_value(node[*key], experiment)};
   spec.rater_value = node["for_raters"] ? read_compared_value(node["for_raters"], experiment) : spec.value;
   spec.systems = read_system_names(node[node["system"] ? "system" : "systems"], experiment);
@@ -117,15 +116,6 @@ ComparisonSpec read_comparison(const Node& node, const Experiment& experiment) {
 }
 
 }  // namespace
-
-CohortParts::CohortParts(std::string_view cohort) {
-  for (std::size_t equals = cohort.find('='); equals != std::string_view::npos; equals = cohort.find('=')) {
-    const std::size_t end = std::min(cohort.find('&', equals), cohort.size());
-    attributes.emplace_back(cohort.substr(0, equals));
-    labels.emplace_back(cohort.substr(equals + 1, end - equals - 1));
-    cohort.remove_prefix(std::min(end + 1, cohort.size()));
-  }
-}
 
 Shape comparisons_shape() {
   using namespace shape;

@@ -1,10 +1,11 @@
 // The entries of `comparisons`. Systems and metrics are known to exist; cohorts wait for the data.
 #pragma once
 
+#include <array>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "base/comparison_kind.hpp"
 #include "base/error.hpp"
 #include "protocol/condition.hpp"
 
@@ -23,8 +24,6 @@ struct ComparedCohort {
   Location where;
 };
 
-enum class ComparisonKind { difference, interaction, permutation, anova, stability };
-
 struct ComparisonSpec {
   std::string name;
   ComparisonKind kind{};
@@ -32,16 +31,10 @@ struct ComparisonSpec {
   std::vector<std::string> systems;
   std::vector<ComparedCohort> cohorts;
   std::size_t first_group = 0;  ///< Of a permutation test: how many of `systems` are of the first origin.
-  AttributeName between;        ///< Splits raters into groups; may be empty for `stability`.
-  AttributeName within;         ///< For `stability` it is typed as `across`.
-  ComparedValue rater_value;    ///< What `stability` reads for ratings.
-};
-
-/// The attributes and the labels, still percent-encoded, in a name such as `race=a&sex=f`. None for `all`.
-struct CohortParts {
-  explicit CohortParts(std::string_view cohort);
-
-  std::vector<std::string> attributes, labels;
+  std::array<std::string, 2> origins;  ///< Their names.
+  AttributeName between;               ///< Splits raters into groups; may be empty for `stability`.
+  AttributeName within;                ///< For `stability` it is typed as `across`.
+  ComparedValue rater_value;           ///< What `stability` reads for ratings.
 };
 
 }  // namespace matchbench

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "base/cohort_key.hpp"
 #include "base/text.hpp"
 
 namespace matchbench {
@@ -167,18 +168,16 @@ std::string Grouping::cohort_name(std::uint32_t cohort) const {
     next.at(scope) = labels[cohort % labels.size()].data();
     cohort /= static_cast<std::uint32_t>(labels.size());
   }
-  std::vector<std::string> terms;
-  for (std::size_t i = 0; i < attributes_.size(); ++i) {
-    terms.push_back(encode_label(attributes_[i].name) + "=" +
-                    encode_label(*next.at(static_cast<std::size_t>(scopes_[i]))++));
-  }
-  return terms.empty() ? "all" : join(terms, "&");
+  CohortKey key;
+  for (std::size_t i = 0; i < attributes_.size(); ++i)
+    key.terms.push_back({attributes_[i].name, *next.at(static_cast<std::size_t>(scopes_[i]))++});
+  return key.name();
 }
 
 std::string Grouping::name() const {
-  std::vector<std::string> terms;
-  for (const auto& attribute : attributes_) terms.push_back(encode_label(attribute.name) + "=*");
-  return terms.empty() ? "all" : join(terms, "&");
+  CohortKey key;
+  for (const auto& attribute : attributes_) key.terms.push_back({attribute.name});
+  return key.grouping().name();
 }
 
 std::vector<AttributeName> Grouping::crossed() const {
