@@ -2,22 +2,14 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "base/estimate.hpp"
+#include "base/findings.hpp"
+
 namespace matchbench {
-
-inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
-
-/// A number with its interval. An undefined value has its reason in `note`.
-struct Estimate {
-  double value = undefined;
-  double low = undefined;
-  double high = undefined;
-  std::string note;
-};
 
 struct MetricRow {
   std::string system, cohort, metric, output;
@@ -138,6 +130,10 @@ struct Results {
   std::vector<DesignRow> designs;
   std::vector<Dataset> datasets;
   std::vector<Attachment> attachments;
+
+  std::string operating_point;    ///< The metric that the findings keep to; empty if there is none.
+  std::vector<Finding> findings;  ///< In the order in which they are shown.
+  std::vector<RequirementRow> requirements;
 
   std::string experiment;  ///< Resolved, as YAML.
   std::vector<InputFile> files;

@@ -22,7 +22,7 @@ std::string long_table(std::string_view header, const std::vector<Row>& rows, Ke
   auto text = fmt::format("{},output,value,low,high,note\n", header);
   for (const auto& row : rows) {
     (text.append(csv_text(row.*keys)).append(","), ...);
-    const auto& [value, low, high, note] = row.estimate;
+    const auto& [value, low, high, note, sided] = row.estimate;
     text += fmt::format("{},{},{},{},{}\n", csv_text(row.output), csv_number(value), csv_number(low),
                         csv_number(high), csv_text(note));
   }

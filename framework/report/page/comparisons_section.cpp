@@ -172,7 +172,7 @@ Chart interaction_figure(const ComparisonView& one, const Dataset& plot, FigureL
                                .pen = raters ? nth_pen(systems.size() - 1) : figures.system_pen(system)});
     }
     figure.x.label = capitalised(grouping_label(cohort));
-    const auto [value, low, high, note] = estimate_at(plot, "value", row);
+    const auto [value, low, high, note, sided] = estimate_at(plot, "value", row);
     figure.traces[add_distinct(systems, system)].points.push_back(
         {static_cast<double>(add_distinct(figure.x.categories, cohort_label(cohort))), value, low, high});
   }
@@ -190,7 +190,7 @@ Chart humans_figure(const ComparisonView& one, const Dataset& plot, FigureList& 
       figure.traces.push_back(
           {.name = cohort_label(cohort), .mark = Mark::dots, .pen = figures.cohort_pen(cohort)});
     }
-    const auto [value, low, high, note] = estimate_at(plot, "value", row);
+    const auto [value, low, high, note, sided] = estimate_at(plot, "value", row);
     const auto place = add_distinct(figure.y.categories, term_label(text_at(plot, "who", row)));
     figure.traces[add_distinct(cohorts, cohort)].points.push_back(
         {value, static_cast<double>(place), low, high});
