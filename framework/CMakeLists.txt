@@ -14,6 +14,7 @@ function(matchbench_layer name)
   target_include_directories(matchbench_${name} PUBLIC ${PROJECT_SOURCE_DIR}/framework)
   target_link_libraries(matchbench_${name} PUBLIC ${below} matchbench::sdk fmt::fmt PRIVATE ${ARGN})
   set_property(GLOBAL PROPERTY matchbench_top_layer matchbench_${name})
+  set_property(GLOBAL APPEND PROPERTY matchbench_objects $<TARGET_OBJECTS:matchbench_${name}>)
   # Highway compiles a *_kernels.cpp once for each instruction set by including it again.
   list(FILTER sources INCLUDE REGEX "_kernels\\.cpp$")
   set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3

@@ -1,5 +1,7 @@
 # What is installed beside the plugins and the SDK, and the Debian package of it all.
 install(TARGETS matchbench DESTINATION bin)
+install(TARGETS matchbench_library EXPORT sdk DESTINATION lib)
+install(DIRECTORY framework/ DESTINATION include/matchbench/engine FILES_MATCHING PATTERN *.hpp PATTERN cli EXCLUDE)
 install(DIRECTORY configs examples DESTINATION share/matchbench)
 install(DIRECTORY docs DESTINATION share/doc/matchbench)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/matchbench OPTIONAL)

@@ -57,7 +57,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 InputError::InputError(std::string_view cause, const Location& where, std::string_view help)
-    : std::runtime_error(render(cause, where, help)) {}
+    : std::runtime_error(render(cause, where, help)),
+      parts_(std::make_shared<Parts>(Parts{std::string(cause), where, std::string(help)})) {}
 
 std::string suggestion(std::string_view typed, std::span<const std::string> known) {
   constexpr std::size_t longest_compared = 100;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -22,6 +23,16 @@ struct Location {
 class InputError : public std::runtime_error {
  public:
   explicit InputError(std::string_view cause, const Location& where = {}, std::string_view help = {});
+
+  struct Parts {
+    std::string cause;
+    Location where;
+    std::string help;
+  };
+  const Parts& parts() const { return *parts_; }
+
+ private:
+  std::shared_ptr<const Parts> parts_;  // Unlike strings, it is copied without throwing.
 };
 
 /// "did you mean `x`?" if one of `known` is close to `typed`; otherwise a short list of them.

@@ -3,32 +3,21 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
-#include <array>
 #include <memory>
 
+#include "base/context.hpp"
+
 namespace matchbench {
-namespace {
 
-spdlog::logger& logger() {
-  static spdlog::logger instance = [] {
-    spdlog::logger made("matchbench", std::make_shared<spdlog::sinks::stderr_sink_mt>());
-    made.set_pattern("%l: %v");
-    return made;
-  }();
-  return instance;
+void log(LogLevel level, std::string_view text) {
+  if (const auto& sink = current_context().log) sink(level, text);
 }
 
-spdlog::level::level_enum spdlog_level(LogLevel level) {
-  constexpr std::array levels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn};
-  return levels.at(static_cast<std::size_t>(level));
+void log_to_standard_error(LogLevel level, std::string_view text) {
+  if (level == LogLevel::debug) return;
+  spdlog::logger logger("matchbench", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+  logger.set_pattern("%l: %v");
+  logger.log(level == LogLevel::info ? spdlog::level::info : spdlog::level::warn, text);
 }
-
-}  // namespace
-
-void log(LogLevel level, std::string_view text) { logger().log(spdlog_level(level), text); }
-
-bool is_logged(LogLevel level) { return logger().should_log(spdlog_level(level)); }
-
-void set_log_level(LogLevel level) { logger().set_level(spdlog_level(level)); }
 
 }  // namespace matchbench

@@ -1,4 +1,4 @@
-// Progress and warnings, on standard error.
+// What an evaluation says while it runs.
 #pragma once
 
 #include <string_view>
@@ -7,9 +7,10 @@ namespace matchbench {
 
 enum class LogLevel { debug, info, warning };
 
+/// To the current context's log.
 void log(LogLevel level, std::string_view text);
-/// Messages below `level` are dropped. It starts at `info`.
-void set_log_level(LogLevel level);
-bool is_logged(LogLevel level);
+
+/// As `level: text`, leaving out what is only for debugging.
+void log_to_standard_error(LogLevel level, std::string_view text);
 
 }  // namespace matchbench

@@ -5,11 +5,22 @@
 #include <cstdint>
 #include <mutex>
 #include <string>
+#include <string_view>
 
 namespace matchbench {
 
-/// Shows a bar with the rate and the time left on a terminal, and a plain line every few seconds elsewhere.
-/// A short stage shows nothing. Many threads may advance it.
+struct ProgressReport {
+  std::string_view label;
+  std::uint64_t done = 0, total = 0;  ///< A stage's last report has them equal, even if it failed.
+  double seconds = 0;
+
+  double share() const { return static_cast<double>(done) / static_cast<double>(total); }
+  /// Such as "42%, 310/s, 0:01:05 left".
+  std::string pace() const;
+};
+
+/// Reports to the current context five times a second; a shorter stage reports nothing. Many threads may
+/// advance it.
 class Progress {
  public:
   Progress(std::string label, std::uint64_t total);
@@ -17,6 +28,7 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
+  /// Throws Cancelled if the evaluation is.
   void advance(std::uint64_t count = 1);
   /// Takes work that was already done out of the total, so that it does not flatter the rate.
   void skip(std::uint64_t count);
@@ -25,8 +37,7 @@ class Progress {
   std::string label_;
   std::uint64_t total_, done_ = 0;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  bool terminal_, drawn_ = false;
-  double due_;
+  double reported_at_ = 0;
   std::mutex mutex_;
 };
 

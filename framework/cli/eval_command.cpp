@@ -77,7 +77,7 @@ int evaluate_files(const Arguments& typed) {
   Experiment experiment =
       parse_experiment(text, "the experiment that eval wrote", arguments.all("--set"), registry);
   if (!arguments.has("--set")) experiment.resolved = text;
-  const int status = run_and_write(experiment, registry, arguments);
+  const int status = run_and_write(experiment, arguments);
   piped.keep();
   return status;
 }

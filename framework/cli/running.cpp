@@ -1,8 +1,6 @@
 #include "cli/running.hpp"
 
 #include <fmt/core.h>
-#include <tbb/global_control.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,9 +8,11 @@
 #include <filesystem>
 
 #include "base/log.hpp"
+#include "cli/progress_display.hpp"
 #include "cli/resources.hpp"
+#include "engine/engine.hpp"
 #include "experiment/values.hpp"
-#include "pipeline/run.hpp"
+#include "matchbench/rate.hpp"
 #include "report/output.hpp"
 
 namespace matchbench {
@@ -43,6 +43,18 @@ std::string folder_argument(const Arguments& arguments, const std::string& flag,
   return folder;
 }
 
+Shard parse_shard(std::string_view text) {
+  const auto slash = text.find('/');
+  const auto index = mb::parse_number<std::uint32_t>(text.substr(0, slash));
+  const auto count = mb::parse_number<std::uint32_t>(text.substr(slash + 1));
+  if (!index || !count || *index >= *count || *count > most_shards) {
+    throw InputError(
+        fmt::format("`{}` is not a shard", text), {},
+        fmt::format("write I/N with I from 0 to N-1, such as 0/4, and N at most {}", most_shards));
+  }
+  return {*index, *count};
+}
+
 std::string default_cache() {
   const auto folder_in = [](const char* name) {
     const char* value = std::getenv(name);
@@ -55,13 +67,19 @@ std::string default_cache() {
 }  // namespace
 
 int execute(const Command& command, const Arguments& arguments) {
-  if (arguments.has("--quiet")) set_log_level(LogLevel::warning);
   if (std::ranges::count(command.parameters, "--threads", &Parameter::name) == 0)
     return command.run(arguments);
-  const unsigned threads = thread_count(arguments);
-  const tbb::global_control control(tbb::global_control::max_allowed_parallelism, threads);
-  // The default arena would have one slot a processor, whatever was asked for.
-  return tbb::task_arena(static_cast<int>(threads)).execute([&] { return command.run(arguments); });
+  Context context{.machine = machine_from(arguments), .plugin_folders = arguments.all("--plugin-dir")};
+  if (arguments.has("--quiet")) {
+    context.log = [](LogLevel level, std::string_view text) {
+      if (level == LogLevel::warning) log_to_standard_error(level, text);
+    };
+  } else {
+    context.progress = progress_display();
+  }
+  int status = exit_fault;
+  run_within(context, [&] { status = command.run(arguments); });
+  return status;
 }
 
 Parameter experiment_parameter() { return {"EXPERIMENT", "", "The experiment's YAML file", Parameter::once}; }
@@ -98,6 +116,10 @@ Machine machine_from(const Arguments& arguments) {
   machine.report = !arguments.has("--no-report");
   machine.retry_faults = arguments.has("--retry-faults");
   machine.tile = arguments.whole("--tile", 1, 16384).value_or(0);
+  if (arguments.has("--shard")) machine.shard = parse_shard(arguments.text("--shard"));
+  machine.extract_only = arguments.has("--extract-only");
+  if (machine.extract_only && !machine.shard) throw InputError("`--extract-only` goes with `--shard I/N`");
+  if (machine.retry_faults && machine.shard) throw InputError("`--retry-faults` does not go with `--shard`");
   return machine;
 }
 
@@ -105,13 +127,11 @@ Experiment experiment_from(const Arguments& arguments, Registry& registry) {
   return load_experiment(arguments.text("EXPERIMENT"), arguments.all("--set"), registry);
 }
 
-int run_and_write(const Experiment& experiment, Registry& registry, const Arguments& arguments) {
-  const Machine machine = machine_from(arguments);
+int run_and_write(const Experiment& experiment, const Arguments& arguments) {
+  const Machine& machine = current_context().machine;
   const std::string folder = output_folder(arguments);
   check_output_folder(folder, machine.report);
-  const Results results = run_experiment(experiment, registry, machine);
-  for (const auto& remark : results.remarks) log(LogLevel::info, remark);
-  for (const auto& warning : results.warnings) log(LogLevel::warning, warning);
+  const Results results = evaluate(experiment, current_context());
   write_results(results, folder, machine.report);
   print(summary_table(results));
   log(LogLevel::info, "results are in " + folder);

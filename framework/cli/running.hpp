@@ -4,15 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "base/machine.hpp"
 #include "cli/command.hpp"
 #include "experiment/experiment.hpp"
-#include "model/machine.hpp"
 
 namespace matchbench {
 
 inline constexpr std::uint32_t most_shards = 100000;
 
-/// Runs a command with `--quiet` and `--threads` in force.
+/// Runs a command within the context that its flags describe.
 int execute(const Command& command, const Arguments& arguments);
 
 Parameter experiment_parameter();  ///< `EXPERIMENT`.
@@ -28,6 +28,6 @@ Machine machine_from(const Arguments& arguments);
 Experiment experiment_from(const Arguments& arguments, Registry& registry);
 
 /// Runs it, writes the output folder, prints the summary and returns the exit status.
-int run_and_write(const Experiment& experiment, Registry& registry, const Arguments& arguments);
+int run_and_write(const Experiment& experiment, const Arguments& arguments);
 
 }  // namespace matchbench

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "model/machine.hpp"
+#include "base/machine.hpp"
 #include "model/metric.hpp"
 #include "model/study.hpp"
 #include "protocol/cohorts.hpp"

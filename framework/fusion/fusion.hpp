@@ -3,8 +3,8 @@
 
 #include <span>
 
+#include "base/machine.hpp"
 #include "experiment/experiment.hpp"
-#include "model/machine.hpp"
 #include "model/study.hpp"
 
 namespace matchbench {

@@ -15,6 +15,23 @@ void log_for_plugin(std::uint32_t level, const char* text) {
   if (text != nullptr) log(static_cast<LogLevel>(std::min<std::uint32_t>(level, MB_LOG_WARNING)), text);
 }
 
+/// Carries the host's exception past the plugin's `create`.
+struct VectorRequests {
+  const OpenVectors& open;
+  std::vector<std::shared_ptr<const mb_vectors>>& opened;
+  std::exception_ptr fault;
+
+  static const mb_vectors* serve(void* host, const char* const* paths, std::size_t count) {
+    auto& self = *static_cast<VectorRequests*>(host);
+    try {
+      return self.opened.emplace_back(self.open({paths, paths + count})).get();
+    } catch (...) {
+      self.fault = std::current_exception();
+      return nullptr;
+    }
+  }
+};
+
 }  // namespace
 
 std::string_view kind_name(PluginKind kind) {
@@ -31,15 +48,25 @@ PluginRefusal::PluginRefusal(const PluginUse& use, const std::string& reason)
     : InputError(fmt::format("{} `{}`: {}", kind_name(use.plugin.kind), use.plugin.name, reason), use.where),
       reason_(reason) {}
 
-Instance::Instance(const PluginUse& use, std::uint64_t seed, decltype(mb_setup::log) log_to) : use_(use) {
+Instance::Instance(const PluginUse& use, std::uint64_t seed, decltype(mb_setup::log) log_to,
+                   const OpenVectors& open_vectors)
+    : use_(use) {
   const auto [plugin, calls] = load_plugin(use.plugin);
   std::vector<mb_setting> settings;
   for (const auto& [name, value] : use_.options) settings.push_back({name.c_str(), value.c_str()});
-  const mb_setup setup{sizeof(mb_setup), settings.data(), settings.size(), seed,
-                       log_to != nullptr ? log_to : log_for_plugin};
+  VectorRequests requests{open_vectors, vectors_};
+  const mb_setup setup{sizeof(mb_setup),
+                       settings.data(),
+                       settings.size(),
+                       seed,
+                       log_to != nullptr ? log_to : log_for_plugin,
+                       open_vectors ? VectorRequests::serve : nullptr,
+                       &requests};
   void* self = nullptr;
   mb_message message{};
-  check(plugin.create(&setup, &self, &message), message);
+  const mb_status status = plugin.create(&setup, &self, &message);
+  if (status != MB_OK && requests.fault) std::rethrow_exception(requests.fault);
+  check(status, message);
   self_.reset(self, plugin.destroy);
   calls_ = calls;
 }

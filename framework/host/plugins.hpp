@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -39,11 +40,11 @@ struct PluginInfo {
   std::string failure;
 };
 
-/// The plugins in the given folders, in MATCHBENCH_PLUGIN_PATH and in the program's own folder.
+/// The plugins in the given folders, in MATCHBENCH_PLUGIN_PATH and in the product's own folder. Copies
+/// share what they have read.
 class Registry {
  public:
   explicit Registry(const std::vector<std::string>& folders);
-  ~Registry();
 
   /// Throws an InputError at `where` that suggests a name and lists the places searched.
   const PluginInfo& find(PluginKind kind, std::string_view name, const Location& where = {});
@@ -52,7 +53,7 @@ class Registry {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 /// A plugin with checked options, defaults included.
@@ -75,11 +76,15 @@ class PluginRefusal : public InputError {
 
 using PluginCalls = std::variant<mb_matcher, mb_fusion, mb_metric, mb_design>;
 
+/// What stands behind `mb_setup::open_vectors`. What it throws leaves the instance's constructor.
+using OpenVectors = std::function<std::shared_ptr<const mb_vectors>(const std::vector<std::string>& paths)>;
+
 /// A plugin created in this process.
 class Instance {
  public:
   /// What it logs goes to `log_to`, or to the host's log.
-  Instance(const PluginUse& use, std::uint64_t seed, decltype(mb_setup::log) log_to = nullptr);
+  Instance(const PluginUse& use, std::uint64_t seed, decltype(mb_setup::log) log_to = nullptr,
+           const OpenVectors& open_vectors = {});
 
   void* self() const { return self_.get(); }
   /// `Calls` is the table of the plugin's kind.
@@ -92,6 +97,7 @@ class Instance {
 
  private:
   PluginUse use_;
+  std::vector<std::shared_ptr<const mb_vectors>> vectors_;
   std::shared_ptr<void> self_;
   PluginCalls calls_;
 };

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/dll/runtime_symbol_info.hpp>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -141,15 +142,16 @@ struct Registry::State {
 };
 
 std::string own_plugin_folder() {
-  return std::filesystem::path(program_path()).parent_path().parent_path() / "lib" / "matchbench";
+  // The file that holds this code lies in PREFIX/lib, wherever the program that loaded it is.
+  static const std::string folder =
+      canonical(boost::dll::this_line_location()).parent_path().parent_path() / "lib" / "matchbench";
+  return folder;
 }
 
-Registry::Registry(const std::vector<std::string>& folders) : state_(std::make_unique<State>()) {
+Registry::Registry(const std::vector<std::string>& folders) : state_(std::make_shared<State>()) {
   state_->places = plugin_places(folders);
   state_->files = library_files(state_->places);
 }
-
-Registry::~Registry() = default;
 
 const PluginInfo& Registry::find(PluginKind kind, std::string_view name, const Location& where) {
   const std::scoped_lock lock(state_->mutex);

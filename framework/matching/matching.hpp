@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/machine.hpp"
 #include "experiment/experiment.hpp"
-#include "model/machine.hpp"
 #include "protocol/score_source.hpp"
 
 namespace matchbench {

@@ -3,9 +3,9 @@
 
 #include <string>
 
+#include "base/machine.hpp"
 #include "base/results.hpp"
 #include "experiment/experiment.hpp"
-#include "model/machine.hpp"
 
 namespace matchbench {
 

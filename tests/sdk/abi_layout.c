@@ -37,6 +37,15 @@ MEMBER(mb_setup, settings, 8, 8);
 MEMBER(mb_setup, setting_count, 16, 8);
 MEMBER(mb_setup, seed, 24, 8);
 MEMBER(mb_setup, log, 32, 8);
+MEMBER(mb_setup, open_vectors, 40, 8);
+MEMBER(mb_setup, host, 48, 8);
+
+MEMBER(mb_vectors, size, 0, 8);
+MEMBER(mb_vectors, count, 8, 8);
+MEMBER(mb_vectors, dimensions, 16, 8);
+MEMBER(mb_vectors, wide, 24, 8);
+MEMBER(mb_vectors, context, 32, 8);
+MEMBER(mb_vectors, read, 40, 8);
 
 MEMBER(mb_plugin, size, 0, 8);
 MEMBER(mb_plugin, kind, 8, 4);

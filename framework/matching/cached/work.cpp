@@ -10,6 +10,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/context.hpp"
 #include "base/text.hpp"
 
 namespace matchbench::matching {
@@ -40,7 +41,12 @@ void Crew::for_each(std::size_t count, const std::function<void(Caller&, std::si
     if (!caller) caller = hire_();
   }
   std::vector<std::jthread> threads;
-  for (std::size_t seat = 1; seat < seats; ++seat) threads.emplace_back(serve, seat);
+  for (std::size_t seat = 1; seat < seats; ++seat) {
+    threads.emplace_back([&, seat, &context = current_context()] {
+      const ContextScope scope(context);
+      serve(seat);
+    });
+  }
   serve(0);
   threads.clear();
   if (fault) std::rethrow_exception(fault);

@@ -80,12 +80,27 @@ typedef struct mb_setting {
 
 enum { MB_LOG_DEBUG = 0, MB_LOG_INFO = 1, MB_LOG_WARNING = 2 };
 
+/* A vector of numbers for each row of the sample table, such as its embedding. */
+typedef struct mb_vectors {
+  size_t size;
+  size_t count, dimensions;
+  uint64_t wide; /* Nonzero if they are stored with more precision than a float has. */
+  void* context;
+  /* Fills `dimensions` values. From many threads at once. */
+  void (*read)(void* context, size_t index, double* values);
+} mb_vectors;
+
 typedef struct mb_setup {
   size_t size;
   const mb_setting* settings;
   size_t setting_count;
   uint64_t seed;                                 /* The experiment's; 0 for a matcher that is cached. */
   void (*log)(uint32_t level, const char* text); /* Callable at any time, from any thread. */
+  /* Added. Opens the files that path options name, in any format that the host reads, and lays their rows
+   * out by sample. The result lives as long as the instance. If it is NULL, return from `create` with any
+   * failure: the host tells the user why. The call itself is NULL in a worker process. */
+  const mb_vectors* (*open_vectors)(void* host, const char* const* paths, size_t path_count);
+  void* host;
 } mb_setup;
 
 enum { MB_KIND_MATCHER = 0, MB_KIND_FUSION = 1, MB_KIND_METRIC = 2, MB_KIND_DESIGN = 3 };

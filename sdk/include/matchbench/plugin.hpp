@@ -99,6 +99,14 @@ class Settings {
   std::uint64_t seed() const { return setup_.seed; }
   /// The host's log function, which may be kept.
   auto log() const { return setup_.log; }
+  /// Each sample's vector from these files, or null where the host opens none. It may be kept.
+  const mb_vectors* vectors(std::span<const std::string> paths) const {
+    if (!MB_HAS(&setup_, host) || setup_.open_vectors == nullptr) return nullptr;
+    std::vector<const char*> names;
+    for (const auto& path : paths) names.push_back(path.c_str());
+    if (const auto* opened = setup_.open_vectors(setup_.host, names.data(), names.size())) return opened;
+    throw Refusal("the host could not open the vectors");
+  }
 
  private:
   const char* find(std::string_view name) const {
@@ -108,7 +116,7 @@ class Settings {
     return nullptr;
   }
 
-  mb_setup setup_;
+  const mb_setup& setup_;
 };
 
 namespace detail {
