@@ -22,10 +22,33 @@ std::vector<std::vector<AttributeName>> read_groupings(const Node& node) {
   return groupings;
 }
 
+/// Lets every entry of a section have a title and a description, whichever sort of record it is.
+Shape with_captions(Shape section) {
+  for (Shape& part : section.parts) part = with_captions(std::move(part));
+  if (section.type == Shape::Type::record) {
+    section.keys.push_back({"title", shape::text(), "What the report calls it"});
+    section.keys.push_back({"description", shape::text(), "A sentence or two about it, for the report"});
+  }
+  return section;
+}
+
+std::vector<Caption> read_captions(const Node& root) {
+  std::vector<Caption> captions;
+  for (const char* section : {"systems", "comparisons", "designs"}) {
+    for (const Node& entry : root[section].items) {
+      if (entry["title"] || entry["description"])
+        captions.push_back({section, entry.key, entry["title"].text, entry["description"].text});
+    }
+  }
+  return captions;
+}
+
 void read_sections(const Node& root, Experiment& experiment, Registry& registry) {
   experiment.title = root["title"].text;
   experiment.seed = root["seed"].integer().value_or(0);
   experiment.thumbnails = root["report"]["thumbnails"].flag().value_or(false);
+  experiment.identities = experiment.thumbnails || root["report"]["identities"].flag().value_or(false);
+  experiment.captions = read_captions(root);
   experiment.intervals = read_intervals(root["intervals"]);
   read_samples_section(root, experiment);
   if (root["development"]) experiment.development = read_development(root["development"]);
@@ -50,13 +73,16 @@ Shape experiment_shape() {
       {"pairs", pairs_shape(), "The pairs to evaluate; by default those that the scores hold, or all"},
       {"development", development_shape(),
        "Pairs kept out of the evaluation, to set thresholds and fit fusions on"},
-      {"systems", systems_shape(), "Recorded scores, matchers, fusions and raters, by name"},
+      {"systems", with_captions(systems_shape()), "Recorded scores, matchers, fusions and raters, by name"},
       {"cohorts", list(list(text(), 1, 8), 0, 64), "Groupings: each an attribute or a list of them"},
       {"metrics", metrics_shape(), "By name; by default AUC, EER and FNMR at each resolvable power of ten"},
       {"intervals", intervals_shape(), "The bootstrap of subjects, or `none`"},
-      {"comparisons", comparisons_shape(), "Tests of differences, by name"},
-      {"designs", designs_shape(), "Sampling plans and estimates from collected samples, by name"},
-      {"report", record({{"thumbnails", flag(), "Show the faces of the worst errors"}}),
+      {"comparisons", with_captions(comparisons_shape()), "Tests of differences, by name"},
+      {"designs", with_captions(designs_shape()),
+       "Sampling plans and estimates from collected samples, by name"},
+      {"report",
+       record({{"identities", flag(), "Name people, and show cohorts of fewer than five"},
+               {"thumbnails", flag(), "Show the faces of the worst errors; implies `identities`"}}),
        "What the report shows"},
   });
 }

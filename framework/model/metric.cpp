@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "model/description.hpp"
+
 namespace matchbench {
 
 Metric::Metric(MetricSpec spec, std::uint64_t seed) : spec_(std::move(spec)), instance_(spec_.use, seed) {
@@ -31,6 +33,10 @@ MetricInfo Metric::info() const {
   MetricInfo info{spec_.name, spec_.use.plugin.name, spec_.use.options,
                   sources.at(static_cast<std::size_t>(spec_.threshold_from))};
   for (const auto& output : outputs()) info.outputs.push_back({output.name, output.type, output.better});
+  if (needs_.fmr_count == 1) info.fmr = mb::to_double(*needs_.fmrs);
+  if (needs_.threshold_count == 1) info.threshold = *needs_.thresholds;
+  read_descriptions(instance_.calls<mb_metric>(), instance_.self(), info);
+  complete_descriptions(info);
   return info;
 }
 

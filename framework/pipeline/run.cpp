@@ -1,8 +1,10 @@
 #include "pipeline/run.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ctime>
 #include <filesystem>
 #include <set>
 
@@ -10,7 +12,9 @@
 #include "base/text.hpp"
 #include "comparisons/comparisons.hpp"
 #include "estimation/batch.hpp"
+#include "model/description.hpp"
 #include "pipeline/assembly.hpp"
+#include "pipeline/headcount.hpp"
 #include "pipeline/provenance.hpp"
 #include "pipeline/schedule.hpp"
 #include "sampling/designs.hpp"
@@ -92,11 +96,15 @@ Results headed_results(const Experiment& experiment) {
           .seed = experiment.seed,
           .replicates = experiment.intervals.replicates,
           .level = experiment.intervals.level,
-          .experiment = experiment.resolved};
+          .experiment = experiment.resolved,
+          .date = fmt::format("{:%F}", fmt::gmtime(std::time(nullptr))),
+          .captions = experiment.captions,
+          .identities = experiment.identities};
 }
 
 void describe_schedule(const Schedule& schedule, Results& results) {
   for (const auto& metric : schedule.metrics) results.metric_infos.push_back(metric.info());
+  tell_apart(results.metric_infos);
   for (const auto& group : schedule.groups) {
     for (const System* system : group.systems) {
       std::ranges::find(results.systems, system->name, &SystemInfo::name)->distance = system->sign < 0;
@@ -106,11 +114,7 @@ void describe_schedule(const Schedule& schedule, Results& results) {
       auto info = std::ranges::find(results.groupings, division.grouping.name(), &GroupingInfo::name);
       if (info == results.groupings.end())
         info = results.groupings.insert(info, {division.grouping.name(), {}, division.crossed});
-      const bool fresh = info->cohorts.empty();
-      for (const auto& cohort : group.cohorts->cohorts().subspan(division.first, division.count)) {
-        if (fresh || std::ranges::find(info->cohorts, cohort.name) == info->cohorts.end())
-          info->cohorts.push_back(cohort.name);
-      }
+      add_cohorts(*group.cohorts, division, *info);
     }
   }
 }

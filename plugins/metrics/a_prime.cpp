@@ -12,6 +12,16 @@ class APrime : public mb::DecisionMetric {
 
   using DecisionMetric::DecisionMetric;
 
+  static void describe(const mb::Describer& about) {
+    about.heading("A′");
+    about.output({.name = "a_prime",
+                  .label = "A′",
+                  .long_label = "accuracy of yes-or-no decisions",
+                  .meaning = "the area under the ROC curve as one decision implies it, where 0.5 is chance "
+                             "and 1 is perfect"});
+    describe_rates(about);
+  }
+
   std::array<mb::Figure, 3> evaluate(const mb::Evidence& seen) const {
     const mb::OperatingPoint point = decisions(seen);
     const char* reason = point.incomplete();

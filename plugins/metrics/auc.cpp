@@ -11,6 +11,15 @@ class Auc {
 
   static mb::Needs needs() { return {.flags = MB_NEEDS_STEPS}; }
 
+  static void describe(const mb::Describer& about) {
+    about.heading("AUC");
+    about.output({.name = "auc",
+                  .label = "AUC",
+                  .long_label = "area under the ROC curve",
+                  .meaning = "the chance that a same-person pair outscores a different-person pair, where "
+                             "0.5 is chance and 1 is perfect"});
+  }
+
   static mb::Figure evaluate(const mb::Evidence& seen) {
     const mb::Roc& roc = seen.roc;
     if (const char* reason = roc.missing_class()) return mb::undefined(reason);

@@ -32,6 +32,19 @@ class Cmc {
     return {.flags = MB_NEEDS_SEARCHES, .max_rank = ranks_.back(), .outputs = outputs_};
   }
 
+  void describe(const mb::Describer& about) const {
+    about.heading("identification at each rank");
+    for (std::size_t i = 0; i < ranks_.size(); ++i)
+      describe_rank(about, {.name = names_[i].c_str()}, ranks_[i]);
+    about.series({.name = "cmc",
+                  .title = "CMC",
+                  .heading = "Cumulative match characteristic (CMC)",
+                  .explanation = "The share of searches in which the right person is at this rank or better. "
+                                 "A tie counts against them.",
+                  .x = {"Rank", mb::Scale::log},
+                  .y = {.label = "Identification rate", .unit = mb::Unit::percent}});
+  }
+
   void evaluate(const mb::Evidence& seen, std::span<mb::Figure> figures) const {
     const auto mated = Searches(seen.searches).mated;
     const auto total = count(mated);

@@ -15,6 +15,16 @@ class DPrime : public mb::DecisionMetric {
 
   using DecisionMetric::DecisionMetric;
 
+  static void describe(const mb::Describer& about) {
+    about.heading("d′");
+    about.output({.name = "d_prime",
+                  .label = "d′",
+                  .long_label = "sensitivity index",
+                  .meaning = "how many standard deviations lie between same-person and different-person "
+                             "pairs, where 0 is chance"});
+    describe_rates(about);
+  }
+
   std::array<mb::Figure, 3> evaluate(const mb::Evidence& seen) const {
     const mb::OperatingPoint point = decisions(seen);
     const char* reason = point.incomplete();

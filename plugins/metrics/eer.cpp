@@ -11,6 +11,17 @@ class Eer {
 
   static mb::Needs needs() { return {.flags = MB_NEEDS_STEPS}; }
 
+  static void describe(const mb::Describer& about) {
+    about.heading("EER");
+    about.output(
+        {.name = "eer",
+         .label = "EER",
+         .long_label = "equal error rate",
+         .meaning =
+             "the error rate at the threshold where false matches and false non-matches are equally likely",
+         .unit = mb::Unit::percent});
+  }
+
   static mb::Figure evaluate(const mb::Evidence& seen) {
     const mb::Roc& roc = seen.roc;
     if (const char* reason = roc.missing_class()) return mb::undefined(reason);

@@ -69,6 +69,26 @@ class Fairness {
     return {.flags = MB_NEEDS_SIBLINGS, .thresholds = {&threshold_, 1}};
   }
 
+  static void describe(const mb::Describer& about) {
+    about.heading("fairness");
+    about.output({.name = "fdr",
+                  .label = "FDR",
+                  .long_label = "fairness discrepancy rate",
+                  .meaning = "one less the weighted gaps in FMR and FNMR, where 1 means equal cohorts"});
+    about.output(
+        {.name = "inequity_rate",
+         .meaning =
+             "the weighted ratios of the highest to the lowest FMR and FNMR, where 1 means equal cohorts"});
+    about.output({.name = "garbe",
+                  .label = "GARBE",
+                  .long_label = "Gini aggregation rate for biometric equitability",
+                  .meaning = "how unevenly FMR and FNMR are spread, where 0 means equal cohorts"});
+    about.output({.name = "fmr_gap", .label = "FMR gap", .unit = mb::Unit::percent});
+    about.output({.name = "fnmr_gap", .label = "FNMR gap", .unit = mb::Unit::percent});
+    about.output({.name = "worst_fmr_ratio", .label = "worst FMR ratio"});
+    about.output({.name = "worst_fnmr_ratio", .label = "worst FNMR ratio"});
+  }
+
   std::array<mb::Figure, outputs.size()> evaluate(const mb::Evidence& seen) const {
     thread_local std::vector<double> fmrs;
     thread_local std::vector<double> fnmrs;

@@ -16,6 +16,16 @@ class FoldAccuracy {
 
   static mb::Needs needs() { return {.flags = MB_NEEDS_STEPS | MB_NEEDS_SIBLINGS}; }
 
+  static void describe(const mb::Describer& about) {
+    about.heading("accuracy over folds");
+    about.output(
+        {.name = "accuracy",
+         .label = "fold accuracy",
+         .meaning = "the share of right decisions in each fold, at the best threshold of the other folds",
+         .unit = mb::Unit::percent});
+    about.output({.name = "standard_error", .unit = mb::Unit::percent});
+  }
+
   static std::array<mb::Figure, 2> evaluate(const mb::Evidence& seen) {
     std::uint64_t pairs = 0;
     double folds = 0;

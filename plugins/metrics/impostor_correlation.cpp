@@ -175,6 +175,38 @@ class ImpostorCorrelation {
 
   static mb::Needs needs() { return {.flags = MB_NEEDS_EXCERPT}; }
 
+  static void describe(const mb::Describer& about) {
+    about.heading("impostor correlation");
+    about.output({.name = "raw",
+                  .label = "raw impostor correlation",
+                  .meaning = "how alike two people's scores against the same strangers are"});
+    about.output({.name = "centred",
+                  .label = "centred impostor correlation",
+                  .meaning = "the same, with each cohort's mean score taken out"});
+    mb::SeriesDescription density{
+        .name = "correlation_raw",
+        .title = "Raw correlation",
+        .heading = "Impostor-score correlation",
+        .explanation =
+            "How strongly two subjects' non-mated scores are correlated, over many pairs of subjects. Near "
+            "zero is best. Mixing cohorts makes a correlation by itself, so the centred form takes each "
+            "reference cohort's mean out.",
+        .x = {"Correlation (r)"},
+        .y = {"Density"}};
+    about.series(density);
+    density.name = "correlation_centred";
+    density.title = "Centred correlation";
+    about.series(density);
+    about.series({.name = "impostor_scatter",
+                  .title = "Two impostors",
+                  .heading = "Impostor scores of two subjects",
+                  .explanation = "Each point is one reference, scored against two other people. A slanting "
+                                 "cloud means that the system confuses both with the same references.",
+                  .x = {"Score against subject 1"},
+                  .y = {"Score against subject 2"},
+                  .mark = mb::Mark::scatter});
+  }
+
   static std::array<mb::Figure, 4> evaluate(const mb::Evidence& seen) {
     const mb_excerpt& excerpt = *seen.excerpt;
     if (seen.takes_series()) {

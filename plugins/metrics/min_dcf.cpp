@@ -21,6 +21,15 @@ class MinDcf {
 
   static mb::Needs needs() { return {.flags = MB_NEEDS_STEPS}; }
 
+  static void describe(const mb::Describer& about) {
+    about.heading("minDCF");
+    about.output({.name = "min_dcf",
+                  .label = "minDCF",
+                  .long_label = "minimum detection cost",
+                  .meaning = "the cost of errors at the best threshold, where 0 is perfect and 1 is no "
+                             "better than ignoring the scores"});
+  }
+
   mb::Figure evaluate(const mb::Evidence& seen) const {
     if (const char* reason = seen.roc.missing_class()) return mb::undefined(reason);
     const double per_miss = fnmr_cost_ / static_cast<double>(seen.roc.mated());

@@ -1,3 +1,4 @@
+#include <cstdio>
 #include <optional>
 
 #include "searches.hpp"
@@ -36,7 +37,34 @@ class OpenSet {
     }
   }
 
-  mb::Needs needs() const { return {.flags = MB_NEEDS_SEARCHES, .max_rank = rank_}; }
+  mb::Needs needs() const {
+    return {.flags = MB_NEEDS_SEARCHES, .max_rank = rank_, .thresholds = {&threshold_, target_ ? 0U : 1U}};
+  }
+
+  void describe(const mb::Describer& about) const {
+    std::array<char, 64> condition{};
+    if (target_)
+      std::snprintf(condition.data(), condition.size(), "at FPIR %g%%", 100 * mb::to_double(*target_));
+    about.heading("open-set identification", condition.data());
+    const std::string label = rank_ == 1 ? "FNIR" : "rank-" + std::to_string(rank_) + " FNIR";
+    about.output({.name = "fnir",
+                  .label = label.c_str(),
+                  .long_label = "false negative identification rate",
+                  .meaning = "how often a search misses a person who is enrolled",
+                  .role = mb::Role::error_rate,
+                  .events = "misses",
+                  .trials = "searches",
+                  .by_rank = true});
+    about.output({.name = "fnir_any_rank", .label = "FNIR at any rank", .role = mb::Role::error_rate});
+    about.output({.name = "fpir",
+                  .label = "FPIR",
+                  .long_label = "false positive identification rate",
+                  .meaning = "how often a search finds someone for a person who is not enrolled",
+                  .role = mb::Role::error_rate,
+                  .events = "false_positives",
+                  .trials = "searches_without_mate"});
+    about.output({.name = "threshold", .role = mb::Role::threshold});
+  }
 
   std::array<mb::Figure, outputs.size()> evaluate(const mb::Evidence& seen) const {
     std::array<mb::Figure, outputs.size()> figures;

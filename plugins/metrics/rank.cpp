@@ -18,6 +18,11 @@ class Rank {
 
   mb::Needs needs() const { return {.flags = MB_NEEDS_SEARCHES, .max_rank = rank_}; }
 
+  void describe(const mb::Describer& about) const {
+    about.heading("identification");
+    describe_rank(about, {.name = "rate", .events = "hits", .trials = "searches"}, rank_);
+  }
+
   std::array<mb::Figure, 4> evaluate(const mb::Evidence& seen) const {
     const Searches searches(seen.searches);
     const auto hits = count(searches.mated, [&](const mb_search& search) { return search.rank <= rank_; });

@@ -1,6 +1,8 @@
 // What the identification metrics share.
 #pragma once
 
+#include <string>
+
 #include "matchbench/metric.hpp"
 
 namespace identification {
@@ -29,6 +31,19 @@ std::uint64_t count(std::span<const mb_search> searches, const Test& test) {
 
 inline std::uint64_t count(std::span<const mb_search> searches) {
   return count(searches, [](const mb_search& /*search*/) { return true; });
+}
+
+/// Completes the description of the share of searches whose mate is among the first `rank`.
+inline void describe_rank(const mb::Describer& about, mb::OutputDescription rate, std::uint32_t rank) {
+  const std::string label = "rank-" + std::to_string(rank) + " rate";
+  const std::string meaning =
+      rank == 1 ? "how often a search puts the right person first"
+                : "how often a search puts the right person among the first " + std::to_string(rank);
+  rate.label = label.c_str();
+  rate.meaning = meaning.c_str();
+  rate.role = mb::Role::success_rate;
+  rate.by_rank = true;
+  about.output(rate);
 }
 
 }  // namespace identification

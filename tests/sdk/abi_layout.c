@@ -173,9 +173,41 @@ FROZEN(mb_figure, 16);
 MEMBER(mb_figure, value, 0, 8);
 MEMBER(mb_figure, note, 8, 8);
 
+MEMBER(mb_output_description, size, 0, 8);
+MEMBER(mb_output_description, name, 8, 8);
+MEMBER(mb_output_description, label, 16, 8);
+MEMBER(mb_output_description, long_label, 24, 8);
+MEMBER(mb_output_description, meaning, 32, 8);
+MEMBER(mb_output_description, events, 40, 8);
+MEMBER(mb_output_description, trials, 48, 8);
+MEMBER(mb_output_description, role, 56, 4);
+MEMBER(mb_output_description, unit, 60, 4);
+MEMBER(mb_output_description, flags, 64, 4);
+
+FROZEN(mb_axis, 16);
+MEMBER(mb_axis, label, 0, 8);
+MEMBER(mb_axis, scale, 8, 4);
+MEMBER(mb_axis, unit, 12, 4);
+
+MEMBER(mb_series_description, size, 0, 8);
+MEMBER(mb_series_description, name, 8, 8);
+MEMBER(mb_series_description, title, 16, 8);
+MEMBER(mb_series_description, heading, 24, 8);
+MEMBER(mb_series_description, explanation, 32, 8);
+MEMBER(mb_series_description, x, 40, 16);
+MEMBER(mb_series_description, y, 56, 16);
+MEMBER(mb_series_description, mark, 72, 4);
+
+MEMBER(mb_describer, size, 0, 8);
+MEMBER(mb_describer, context, 8, 8);
+MEMBER(mb_describer, heading, 16, 8);
+MEMBER(mb_describer, output, 24, 8);
+MEMBER(mb_describer, series, 32, 8);
+
 MEMBER(mb_metric, size, 0, 8);
 MEMBER(mb_metric, needs, 8, 8);
 MEMBER(mb_metric, evaluate, 16, 8);
+MEMBER(mb_metric, describe, 24, 8);
 
 FROZEN(mb_stratum, 64);
 MEMBER(mb_stratum, name, 0, 8);
@@ -261,6 +293,18 @@ VALUE(MB_OUTPUT_OF_NON_MATED, 4);
 VALUE(MB_OUTPUT_OF_CURVE, 5);
 VALUE(MB_OUTPUT_OF_MATED_SEARCHES, 6);
 VALUE(MB_OUTPUT_OF_NON_MATED_SEARCHES, 7);
+VALUE(MB_OUTPUT_ROLE_OTHER, 0);
+VALUE(MB_OUTPUT_ROLE_ERROR_RATE, 1);
+VALUE(MB_OUTPUT_ROLE_SUCCESS_RATE, 2);
+VALUE(MB_OUTPUT_ROLE_THRESHOLD, 3);
+VALUE(MB_UNIT_BY_TYPE, 0);
+VALUE(MB_UNIT_PLAIN, 1);
+VALUE(MB_UNIT_PERCENT, 2);
+VALUE(MB_OUTPUT_BY_RANK, 1);
+VALUE(MB_SCALE_LINEAR, 0);
+VALUE(MB_SCALE_LOG, 1);
+VALUE(MB_MARK_LINE, 0);
+VALUE(MB_MARK_SCATTER, 1);
 VALUE(MB_NEEDS_STEPS, 1);
 VALUE(MB_NEEDS_SIBLINGS, 2);
 VALUE(MB_NEEDS_SEARCHES, 4);

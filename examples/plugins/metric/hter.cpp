@@ -14,6 +14,14 @@ class Hter {
 
   mb::Needs needs() const { return {.thresholds = {&threshold_, 1}}; }
 
+  static void describe(const mb::Describer& about) {
+    about.output({.name = "hter",
+                  .label = "HTER",
+                  .long_label = "half total error rate",
+                  .meaning = "the mean of FMR and FNMR",
+                  .unit = mb::Unit::percent});
+  }
+
   mb::Figure evaluate(const mb::Evidence& seen) const {
     const mb::OperatingPoint point = seen.roc.at(threshold_);
     if (const char* reason = point.incomplete()) return mb::undefined(reason);

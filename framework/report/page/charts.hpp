@@ -22,6 +22,11 @@ struct LineSet {
   bool roc_only = false;
 };
 
+/// Null if the line has no such dataset.
+const Dataset* line_dataset(const ResultsView& view, const std::string& kind, const Line& line,
+                            Properties keys = {});
+Trace line_trace(const Line& line, const Dataset& dataset, const std::vector<std::string>& columns);
+
 /// Each gives a heading, an explanation and the figures for all of `sets`.
 Html trade_off_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets);
 Html score_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets);

@@ -9,17 +9,6 @@
 namespace matchbench {
 namespace {
 
-const Dataset* line_dataset(const ResultsView& view, const std::string& kind, const Line& line,
-                            Properties keys = {}) {
-  keys.insert({{"system", line.system}, {"cohort", line.cohort}});
-  const auto found = view.datasets(kind, keys);
-  return found.empty() ? nullptr : found[0];
-}
-
-Trace line_trace(const Line& line, const Dataset& dataset, const std::vector<std::string>& columns) {
-  return {.name = line.label, .pen = line.pen, .points = dataset_points(dataset, columns)};
-}
-
 /// FNMR against FMR, on an FMR axis that starts just short of what the largest cohort resolves.
 Chart det_figure(const ResultsView& view, const LineSet& set) {
   Chart figure{.name = "det-" + set.name,
@@ -157,76 +146,18 @@ Chart threshold_figure(const ResultsView& view, const LineSet& set) {
   return figure;
 }
 
-struct SeriesStyle {
-  std::string name, title, heading, explanation;
-  Axis x, y;
-};
-
-SeriesStyle series_style(const std::string& name) {
-  const std::vector<SeriesStyle> known{
-      {"cmc",
-       "CMC",
-       "Cumulative match characteristic (CMC)",
-       "The share of searches in which the right person is at this rank or better. A tie counts against "
-       "them.",
-       {"Rank", Scale::log},
-       {"Identification rate", Scale::linear, true}},
-      {"impostor_scatter",
-       "Two impostors",
-       "Impostor scores of two subjects",
-       "Each point is one reference, scored against two other people. A slanting cloud means that the system "
-       "confuses both with the same references.",
-       {"Score against subject 1"},
-       {"Score against subject 2"}},
-      {"correlation_raw",
-       "Raw correlation",
-       "Impostor-score correlation",
-       "How strongly two subjects' non-mated scores are correlated, over many pairs of subjects. Near zero "
-       "is best. Mixing cohorts makes a correlation by itself, so the centred form takes each reference "
-       "cohort's mean out.",
-       {"Correlation (r)"},
-       {"Density"}},
-      {"correlation_centred",
-       "Centred correlation",
-       "Impostor-score correlation",
-       "",
-       {"Correlation (r)"},
-       {"Density"}}};
-  const auto found = std::ranges::find(known, name, &SeriesStyle::name);
-  return found != known.end() ? *found
-                              : SeriesStyle{name, name, name, "A series from a metric.", {"x"}, {"y"}};
-}
-
-std::vector<Chart> series_figures(const ResultsView& view, const LineSet& set, const SeriesStyle& style,
-                                  const std::string& metric) {
-  const Chart frame{.name = style.name + '-' + set.name,
-                    .title = style.title + ": " + set.title,
-                    .x = style.x,
-                    .y = style.y};
-  auto figure = frame;
-  std::vector<Chart> scatters;
-  std::vector<double> ranks{1, 2};
-  for (const auto& line : set.lines) {
-    const auto* series = line_dataset(view, "series", line, {{"name", style.name}, {"metric", metric}});
-    if (series == nullptr) continue;
-    auto trace = line_trace(line, *series, {"x", "y"});
-    for (const auto& point : trace.points) ranks.push_back(point.x);
-    if (style.name != "impostor_scatter") {
-      figure.traces.push_back(std::move(trace));
-    } else if (scatters.size() < distinct_pens) {
-      trace.mark = Mark::scatter;
-      trace.in_key = false;
-      auto& scatter = scatters.emplace_back(frame);
-      scatter.name += '-' + line.label;
-      scatter.title = fmt::format("{}: {} on {}", style.title, line.system, cohort_label(line.cohort));
-      scatter.traces.push_back(std::move(trace));
-    }
-  }
-  if (figure.x.scale == Scale::log) figure.x.low = 1, figure.x.high = std::ranges::max(ranks);
-  return scatters.empty() ? in_panels(figure) : scatters;
-}
-
 }  // namespace
+
+const Dataset* line_dataset(const ResultsView& view, const std::string& kind, const Line& line,
+                            Properties keys) {
+  keys.insert({{"system", line.system}, {"cohort", line.cohort}});
+  const auto found = view.datasets(kind, keys);
+  return found.empty() ? nullptr : found[0];
+}
+
+Trace line_trace(const Line& line, const Dataset& dataset, const std::vector<std::string>& columns) {
+  return {.name = line.label, .pen = line.pen, .points = dataset_points(dataset, columns)};
+}
 
 Html trade_off_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets) {
   std::vector<Chart> list;
@@ -271,31 +202,6 @@ Html score_charts(const ResultsView& view, FigureList& figures, const std::vecto
       "Errors come from where mated and non-mated scores overlap. A stricter threshold lowers FMR and "
       "raises FNMR. A log axis cannot show a rate of zero.",
       std::move(list));
-}
-
-Html series_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets) {
-  std::vector<std::pair<std::string, std::string>> kinds;
-  for (const auto* series : view.datasets("series")) {
-    const std::pair kind{property(series->keys, "name"), property(series->keys, "metric")};
-    if (std::ranges::count(kinds, kind) == 0) kinds.push_back(kind);
-  }
-  Html charts;
-  std::vector<Chart> list;
-  std::string explanation;
-  for (auto kind = kinds.begin(); kind != kinds.end(); ++kind) {
-    const auto& [name, metric] = *kind;
-    const auto style = series_style(name);
-    if (!style.explanation.empty()) explanation = style.explanation;
-    for (const auto& set : sets) {
-      // A scatter plot is of one system on one cohort, so it is not repeated where systems are compared.
-      if (name == "impostor_scatter" && set.lines.front().system != set.lines.back().system) continue;
-      append_figures(list, series_figures(view, set, style, metric));
-    }
-    if (kind + 1 == kinds.end() || series_style(kind[1].first).heading != style.heading) {
-      charts += figures.add(style.heading, explanation, std::exchange(list, {}));
-    }
-  }
-  return charts;
 }
 
 }  // namespace matchbench

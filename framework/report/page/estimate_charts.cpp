@@ -64,12 +64,12 @@ Chart dot_figure(const ResultsView& view, const LineSet& set, std::span<const Li
 /// A threshold set on all pairs meets its FMR by construction, and there a cohort's own is the shared one.
 bool says_nothing_on_all_pairs(const ResultsView& view, Measure measure) {
   const auto& metric = *measure.metric;
-  if (!metric.options.contains("fmr") || metric.threshold_from == "development") return false;
+  if (std::isnan(metric.fmr) || metric.threshold_from == "development") return false;
   const auto reach = [&](Measure one) {
     const auto has_row = [&](const auto& system) { return view.find(system, "all", one) != nullptr; };
     return std::pair(std::ranges::count_if(view.systems(), has_row), one.metric->threshold_from == "all");
   };
-  return measure.output->name == "fmr" || std::ranges::any_of(view.featured(), [&](Measure other) {
+  return is_fmr(measure) || std::ranges::any_of(view.featured(), [&](Measure other) {
            return other.metric->options == metric.options && other.metric->threshold_from != "development" &&
                   other.output->name == measure.output->name && reach(other) > reach(measure);
          });
@@ -143,7 +143,7 @@ Html fmr_matrix_charts(const ResultsView& view, FigureList& figures, const std::
   for (const auto& grouping : view.results().groupings) {
     if (!grouping.crossed || grouping.cohorts.size() > most_heat_cells) continue;
     for (const auto measure : view.featured()) {
-      if (measure.output->name != "fmr") continue;
+      if (!is_fmr(measure)) continue;
       if (!list.emplace_back(fmr_matrix(view, system, grouping, measure)).traces[0].points.empty()) break;
     }
   }

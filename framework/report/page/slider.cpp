@@ -20,7 +20,7 @@ Html slider_stops(const ResultsView& view, const std::string& system, std::span<
   const auto featured = view.featured();
   Html buttons;
   for (const auto& metric : view.results().metric_infos) {
-    const auto found = std::ranges::find(thresholds, view.value(system, "all", metric.name, "threshold"));
+    const auto found = std::ranges::find(thresholds, view.value(system, "all", threshold_output(metric)));
     if (found == thresholds.end() || metric.threshold_from == "cohort") continue;
     const auto label = threshold_label(metric);
     buttons += html("<button type=button value={} data-metric=\"{}\"{}>{}</button>",

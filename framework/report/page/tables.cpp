@@ -21,13 +21,13 @@ Html cut_short_note(std::size_t rows) {
 Html metric_cell(const ResultsView& view, const TableEntry& entry, Measure measure, HtmlTable& table) {
   const auto* estimate = view.find(entry.system, entry.cohort, measure);
   if (estimate == nullptr) return {};
-  if (measure.output->name == "threshold") {
+  if (measure.output->role == OutputRole::threshold) {
     // In full, as a rounded threshold would not reproduce the counts.
     return html("<span class=exact>{}</span>{}",
                 std::isnan(estimate->value) ? "–" : csv_number(estimate->value),
                 table.footnote(estimate->note));
   }
-  if (measure.output->type == MB_OUTPUT_COUNT) return number_text(estimate->value);
+  if (measure.output->type == MB_OUTPUT_COUNT) return value_text(estimate->value, measure);
   return estimate_cell(*estimate, table, measure, counts_text(view, entry.system, entry.cohort, measure));
 }
 
@@ -44,7 +44,7 @@ Html measures_table(const ResultsView& view, const std::vector<TableEntry>& entr
     if (std::ranges::none_of(columns, has_row) && !columns.empty()) continue;
     table.add_row(entry.label);
     for (const auto measure : columns) {
-      const auto title = one_metric ? output_label(measure.output->name) : measure_label(measure);
+      const auto title = one_metric ? measure.output->label : measure_label(measure);
       table.set(capitalised(title), metric_cell(view, entry, measure, table));
     }
     for (const auto& output : counts) {
@@ -87,12 +87,10 @@ Html metric_tables(const ResultsView& view, const std::vector<TableEntry>& entri
     }
     std::vector<Measure> columns;
     for (const auto& output : metric.outputs) {
-      if (!stands_under_a_rate(view, {&metric, &output})) columns.push_back({&metric, &output});
+      if (!stands_under_a_rate({&metric, &output})) columns.push_back({&metric, &output});
     }
     const auto threshold = threshold_label(metric);
-    const auto kind =
-        view.measure(metric.name, "fnmr").metric != nullptr ? "errors" : output_label(metric.plugin);
-    const auto title = html("{} {} <code>{}</code>", capitalised(kind), threshold, metric.name);
+    const auto title = html("{} {} <code>{}</code>", capitalised(metric.title), threshold, metric.name);
     const bool first = !featured.empty() && featured[0].metric == &metric;
     (first ? lead : others) +=
         folded(title, measures_table(view, entries, columns, true, {"subjects"}), first);
@@ -115,7 +113,7 @@ Html metric_tables(const ResultsView& view, const std::vector<TableEntry>& entri
 
 Html fmr_table(const ResultsView& view, const std::vector<TableEntry>& entries) {
   auto columns = view.featured();
-  std::erase_if(columns, [](Measure measure) { return measure.output->name != "fmr"; });
+  std::erase_if(columns, [](Measure measure) { return !is_fmr(measure); });
   return columns.empty() ? Html() : measures_table(view, entries, columns, false, {});
 }
 

@@ -5,16 +5,28 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <type_traits>
 #include <unordered_set>
 
 #include "base/error.hpp"
+#include "matchbench/abi.h"
+#include "report/results/migration.hpp"
 
 namespace matchbench {
 namespace {
 
 /// Raised only when an older release would misread a newer file. Every earlier version must still open.
 constexpr int results_format = 1;
+
+/// An enumeration is written as the name of its value.
+constexpr auto enum_names(OutputRole /*role*/) {
+  return std::array{"other", "error_rate", "success_rate", "threshold"};
+}
+constexpr auto enum_names(Sided /*sided*/) { return std::array{"both", "at_least", "at_most"}; }
+constexpr auto enum_names(FindingKind /*kind*/) { return finding_kind_names; }
+constexpr auto enum_names(Verdict /*verdict*/) { return verdict_names; }
+constexpr auto enum_names(ComparisonKind /*kind*/) { return comparison_kind_names; }
 
 /// Calls `field(key, member)` for each member of a record: the one statement of the format.
 template <class Record, class Field>
@@ -31,6 +43,27 @@ void each_json_field(Record& item, const Field& field) {
     each_json_field(item.estimate, field);
   } else if constexpr (std::is_same_v<Type, Estimate>) {
     field("value", item.value), field("low", item.low), field("high", item.high), field("note", item.note);
+    // Rows are most of the file, and few are one-sided.
+    if (!std::is_const_v<Record> || item.sided != Sided::both) field("sided", item.sided);
+  } else if constexpr (std::is_same_v<Type, Finding>) {
+    field("kind", item.kind), field("verdict", item.verdict), field("system", item.system);
+    field("grouping", item.grouping), field("metric", item.metric), field("output", item.output);
+    field("first", item.first), field("second", item.second), field("p_adjusted", item.p_adjusted);
+    field("effect", item.effect), field("ratio", item.ratio), field("first_errors", item.first_errors);
+    field("second_errors", item.second_errors), field("allowed_false_matches", item.allowed_false_matches);
+    field("reversed_at", item.reversed_at), field("reversed_by", item.reversed_by);
+    field("unranked", item.unranked), field("name", item.name),
+        field("comparison_kind", item.comparison_kind);
+    field("term", item.term), field("cohort", item.cohort), field("other_cohort", item.other_cohort);
+    field("crossover", item.crossover);
+  } else if constexpr (std::is_same_v<Type, RequirementRow>) {
+    field("requirement", item.requirement), field("system", item.system), field("cohort", item.cohort);
+    field("metric", item.metric), field("output", item.output), field("comparison", item.comparison);
+    field("value", item.value), field("bound", item.bound), field("opposite_bound", item.opposite_bound);
+    field("limit", item.limit), field("at_least", item.at_least), field("confidence", item.confidence);
+    field("verdict", item.verdict), field("note", item.note), field("exact", item.exact);
+    field("errors", item.errors), field("trials", item.trials), field("subjects", item.subjects);
+    field("more_subjects", item.more_subjects);
   } else if constexpr (std::is_same_v<Type, Dataset>) {
     field("kind", item.kind), field("keys", item.keys), field("numbers", item.numbers);
     field("texts", item.texts);
@@ -41,11 +74,25 @@ void each_json_field(Record& item, const Field& field) {
     field("distance", item.distance), field("inputs", item.inputs), field("failure", item.failure);
   } else if constexpr (std::is_same_v<Type, GroupingInfo>) {
     field("name", item.name), field("cohorts", item.cohorts), field("crossed", item.crossed);
+    field("people", item.people);
   } else if constexpr (std::is_same_v<Type, OutputInfo>) {
     field("name", item.name), field("type", item.type), field("better", item.better);
+    field("label", item.label), field("long_label", item.long_label), field("meaning", item.meaning);
+    field("role", item.role), field("percent", item.percent), field("by_rank", item.by_rank);
+    field("events", item.events), field("trials", item.trials);
+  } else if constexpr (std::is_same_v<Type, AxisInfo>) {
+    field("label", item.label), field("scale", item.scale), field("percent", item.percent);
+  } else if constexpr (std::is_same_v<Type, SeriesInfo>) {
+    field("name", item.name), field("title", item.title), field("heading", item.heading);
+    field("explanation", item.explanation), field("x", item.x), field("y", item.y), field("mark", item.mark);
+  } else if constexpr (std::is_same_v<Type, Caption>) {
+    field("section", item.section), field("name", item.name), field("title", item.title);
+    field("description", item.description);
   } else if constexpr (std::is_same_v<Type, MetricInfo>) {
     field("name", item.name), field("plugin", item.plugin), field("options", item.options);
     field("threshold_from", item.threshold_from), field("outputs", item.outputs);
+    field("series", item.series), field("title", item.title), field("condition", item.condition);
+    field("fmr", item.fmr), field("threshold", item.threshold);
   } else if constexpr (std::is_same_v<Type, InputFile>) {
     field("role", item.role), field("path", item.path), field("hash", item.hash);
   } else {
@@ -57,6 +104,9 @@ void each_json_field(Record& item, const Field& field) {
     field("comparisons", item.comparisons), field("designs", item.designs);
     field("datasets", item.datasets), field("attachments", item.attachments);
     field("experiment", item.experiment), field("files", item.files), field("versions", item.versions);
+    field("date", item.date), field("captions", item.captions), field("identities", item.identities);
+    field("operating_point", item.operating_point), field("findings", item.findings);
+    field("requirements", item.requirements);
   }
 }
 
@@ -67,14 +117,19 @@ std::vector<MetricRow> telling_rows(const Results& results) {
   for (const auto& grouping : results.groupings) {
     if (grouping.crossed) cells.insert(grouping.cohorts.begin(), grouping.cohorts.end());
   }
-  constexpr std::array<std::string_view, 5> idle{"failed_mated", "fnmr", "tmr", "false_non_matches",
-                                                 "threshold"};
+  std::set<std::pair<std::string_view, std::string_view>> idle{{"counts", "failed_mated"}};
+  for (const auto& metric : results.metric_infos) {
+    for (const auto& output : metric.outputs) {
+      if (output.type != MB_OUTPUT_OF_MATED && output.role != OutputRole::threshold) continue;
+      idle.insert({{metric.name, output.name}, {metric.name, output.events}});
+    }
+  }
   std::vector<MetricRow> rows;
   bool unmated_cell = false;
   for (const auto& row : results.metrics) {
     // A cohort's rows start with this one.
     if (row.metric == "counts" && row.output == "mated") unmated_cell = row.estimate.value == 0;
-    if (!unmated_cell || std::ranges::count(idle, row.output) == 0 || !cells.contains(row.cohort))
+    if (!unmated_cell || !idle.contains({row.metric, row.output}) || !cells.contains(row.cohort))
       rows.push_back(row);
   }
   return rows;
@@ -95,6 +150,8 @@ void append_json(std::string& out, const Value& value) {
     } else {
       out += std::isnan(value) ? "null" : json_string(value > 0 ? "inf" : "-inf");
     }
+  } else if constexpr (std::is_enum_v<Value>) {
+    out += json_string(enum_names(value).at(static_cast<std::size_t>(value)));
   } else if constexpr (std::is_arithmetic_v<Value>) {
     out += fmt::to_string(value);
   } else if constexpr (std::is_same_v<Value, std::string>) {
@@ -126,6 +183,10 @@ void assign_json(const nlohmann::json& json, Value& value) {
     } else {
       value = json.is_null() ? undefined : json.get<double>();
     }
+  } else if constexpr (std::is_enum_v<Value>) {
+    const auto names = enum_names(value);
+    const auto found = std::ranges::find(names, json.get<std::string>());
+    if (found != names.end()) value = static_cast<Value>(found - names.begin());
   } else if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>) {
     json.get_to(value);
   } else if constexpr (requires { typename Value::mapped_type; }) {
@@ -174,6 +235,7 @@ Results results_from_json(std::string_view text, const std::string& file) {
     }
     Results results;
     assign_json(json, results);
+    migrate(results);
     return results;
   } catch (const nlohmann::json::exception& error) {
     throw InputError(fmt::format("this is not a whole results file of matchbench: {}", error.what()),

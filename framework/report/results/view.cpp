@@ -4,9 +4,29 @@
 #include <cmath>
 #include <set>
 
-#include "matchbench/rate.hpp"
+#include "matchbench/abi.h"
 
 namespace matchbench {
+
+Measure error_rate(const MetricInfo& metric, std::uint32_t type) {
+  for (const auto& output : metric.outputs) {
+    if (output.type == type && output.role == OutputRole::error_rate) return {&metric, &output};
+  }
+  return {};
+}
+
+Measure threshold_output(const MetricInfo& metric) {
+  const auto found = std::ranges::find(metric.outputs, OutputRole::threshold, &OutputInfo::role);
+  return found == metric.outputs.end() ? Measure{} : Measure{&metric, &*found};
+}
+
+bool is_fmr(Measure measure) {
+  return measure.metric != nullptr && measure == error_rate(*measure.metric, MB_OUTPUT_OF_NON_MATED);
+}
+
+bool is_fnmr(Measure measure) {
+  return measure.metric != nullptr && measure == error_rate(*measure.metric, MB_OUTPUT_OF_MATED);
+}
 
 std::size_t ResultsView::RowHash::operator()(const RowKey& key) const {
   std::size_t hash = 0;
@@ -34,8 +54,8 @@ ResultsView::ResultsView(const Results& results) : results_(results), cohorts_{"
     if (lead == metric.outputs.end()) lead = metric.outputs.begin();
     if (lead == metric.outputs.end() || metric.name == "counts") continue;
     measures_.push_back({&metric, &*lead});
-    const auto fmr = measure(metric.name, "fmr");
-    if (fmr.metric != nullptr && fmr.output != &*lead && metric.threshold_from != "cohort") {
+    const auto fmr = error_rate(metric, MB_OUTPUT_OF_NON_MATED);
+    if (fmr.metric != nullptr && is_fnmr(measures_.back()) && metric.threshold_from != "cohort") {
       measures_.push_back(fmr);
     }
   }
@@ -44,20 +64,20 @@ ResultsView::ResultsView(const Results& results) : results_(results), cohorts_{"
 std::vector<Measure> ResultsView::featured() const {
   // FMR 0.1% is the field's usual point, so long as it rests on enough false matches.
   const auto unfitness = [&](const MetricInfo* metric) {
-    const double target = mb::parse_number<double>(property(metric->options, "fmr")).value_or(0);
+    const double target = metric->fmr;
     const bool few = !systems_.empty() && target * value(systems_[0], "all", "counts", "non_mated") < 30;
     return few ? 100 - target : std::abs(std::log10(target) + 3.01);
   };
   std::vector<Measure> chosen;
   std::ranges::copy_if(measures_, std::back_inserter(chosen), [&](Measure measure) {
-    return !measure.metric->options.contains("fmr") || std::ranges::none_of(measures_, [&](Measure other) {
-      return other.metric->plugin == measure.metric->plugin &&
-             other.metric->threshold_from == measure.metric->threshold_from &&
-             unfitness(other.metric) < unfitness(measure.metric);
-    });
+    return std::isnan(measure.metric->fmr) || std::ranges::none_of(measures_, [&](Measure other) {
+             return other.metric->plugin == measure.metric->plugin &&
+                    other.metric->threshold_from == measure.metric->threshold_from &&
+                    unfitness(other.metric) < unfitness(measure.metric);
+           });
   });
   std::ranges::stable_sort(chosen, {}, [&](Measure one) {
-    if (measure(one.metric->name, "fnmr").metric == nullptr) return 2;
+    if (error_rate(*one.metric, MB_OUTPUT_OF_MATED).metric == nullptr) return 2;
     return one.metric->threshold_from == "cohort" ? 1 : 0;
   });
   return chosen;
@@ -70,7 +90,13 @@ const Estimate* ResultsView::find(std::string_view system, std::string_view coho
 }
 
 const Estimate* ResultsView::find(std::string_view system, std::string_view cohort, Measure measure) const {
-  return find(system, cohort, measure.metric->name, measure.output->name);
+  return measure.metric == nullptr ? nullptr
+                                   : find(system, cohort, measure.metric->name, measure.output->name);
+}
+
+double ResultsView::value(std::string_view system, std::string_view cohort, Measure measure) const {
+  const auto* estimate = find(system, cohort, measure);
+  return estimate == nullptr ? undefined : estimate->value;
 }
 
 double ResultsView::value(std::string_view system, std::string_view cohort, std::string_view metric,

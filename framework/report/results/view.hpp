@@ -20,6 +20,13 @@ struct Measure {
   bool operator==(const Measure&) const = default;
 };
 
+/// A metric's first rate of errors among trials of `type`, such as its FMR; its `metric` is null if none.
+Measure error_rate(const MetricInfo& metric, std::uint32_t type);
+/// The output that holds a metric's threshold, likewise.
+Measure threshold_output(const MetricInfo& metric);
+bool is_fmr(Measure measure);
+bool is_fnmr(Measure measure);
+
 class ResultsView {
  public:
   explicit ResultsView(const Results& results);
@@ -42,6 +49,7 @@ class ResultsView {
   /// NaN if there is no such row.
   [[nodiscard]] double value(std::string_view system, std::string_view cohort, std::string_view metric,
                              std::string_view output) const;
+  [[nodiscard]] double value(std::string_view system, std::string_view cohort, Measure measure) const;
   /// Its `metric` is null if there is none.
   [[nodiscard]] Measure measure(std::string_view metric, std::string_view output) const;
 

@@ -9,7 +9,6 @@
 
 #include "base/text.hpp"
 #include "matchbench/abi.h"
-#include "matchbench/rate.hpp"
 
 namespace matchbench {
 namespace {
@@ -31,16 +30,6 @@ std::string proportion_text(double value, double whole, int digits) {
   return fmt::format("{:.{}f}", value,
                      std::max(decimal_places(size, digits), decimal_places(whole - size, 2)));
 }
-
-/// The counts that stand under a rate: its errors are an output of its metric, and so may its trials be.
-struct RateCounts {
-  std::string_view rate, errors, trials;
-};
-constexpr std::array<RateCounts, 5> rate_counts{{{"fnmr", "false_non_matches", "mated"},
-                                                 {"fmr", "false_matches", "non_mated"},
-                                                 {"rate", "hits", "searches"},
-                                                 {"fnir", "misses", "searches"},
-                                                 {"fpir", "false_positives", "searches_without_mate"}}};
 
 /// The attributes and the decoded labels of a cohort's name.
 std::array<std::vector<std::string>, 2> cohort_parts(std::string_view cohort) {
@@ -87,10 +76,7 @@ std::string holm_text(double p_holm) {
                      p_value_text(p_holm));
 }
 
-bool is_rate(Measure measure) {
-  if (measure.output == nullptr || measure.output->type < MB_OUTPUT_OF_MATED) return false;
-  return measure.output->type != MB_OUTPUT_OF_CURVE || measure.output->name == "eer";
-}
+bool is_rate(Measure measure) { return measure.output != nullptr && measure.output->percent; }
 
 std::string value_text(double value, Measure measure) {
   if (is_rate(measure)) return percent_text(value);
@@ -109,19 +95,19 @@ std::string interval_text(const Estimate& estimate, Measure measure) {
 
 std::string counts_text(const ResultsView& view, const std::string& system, const std::string& cohort,
                         Measure measure) {
-  const auto* counts = std::ranges::find(rate_counts, measure.output->name, &RateCounts::rate);
-  if (counts == rate_counts.end()) return "";
-  const double errors = view.value(system, cohort, measure.metric->name, counts->errors);
-  double trials = view.value(system, cohort, measure.metric->name, counts->trials);
-  if (std::isnan(trials)) trials = view.value(system, cohort, "counts", counts->trials);
+  const auto& [metric, output] = measure;
+  const double errors = view.value(system, cohort, metric->name, output->events);
+  const char* pairs = output->type == MB_OUTPUT_OF_MATED       ? "mated"
+                      : output->type == MB_OUTPUT_OF_NON_MATED ? "non_mated"
+                                                               : "";
+  const double trials = output->trials.empty() ? view.value(system, cohort, "counts", pairs)
+                                               : view.value(system, cohort, metric->name, output->trials);
   return std::isnan(errors + trials) ? "" : number_text(errors) + " of " + number_text(trials);
 }
 
-bool stands_under_a_rate(const ResultsView& view, Measure measure) {
-  const auto& name = measure.output->name;
-  return std::ranges::any_of(rate_counts, [&](const RateCounts& counts) {
-    return view.measure(measure.metric->name, counts.rate).metric != nullptr &&
-           (name == counts.errors || name == counts.trials || (name == "tmr" && counts.rate == "fnmr"));
+bool stands_under_a_rate(Measure measure) {
+  return std::ranges::any_of(measure.metric->outputs, [&](const OutputInfo& rate) {
+    return rate.events == measure.output->name || rate.trials == measure.output->name;
   });
 }
 
@@ -149,20 +135,15 @@ std::string term_label(std::string_view term) {
 }
 
 std::string output_label(std::string_view output) {
-  static const Properties special{{"a_prime", "A′"},
-                                  {"d_prime", "d′"},
-                                  {"min_dcf", "minDCF"},
-                                  {"p_holm", "p (Holm)"},
+  static const Properties special{{"p_holm", "p (Holm)"},
                                   {"non_mated", "non-mated"},
                                   {"f", "F"},
                                   {"welch_f", "Welch F"},
                                   {"partial_eta_squared", "partial η²"},
-                                  {"failed_non_mated", "failed non-mated"},
-                                  {"false_non_matches", "false non-matches"}};
+                                  {"failed_non_mated", "failed non-mated"}};
   if (const auto found = special.find(std::string(output)); found != special.end()) return found->second;
   auto words = ' ' + replaced(output, "_", " ") + ' ';
-  for (std::string word :
-       {" fmr ", " fnmr ", " tmr ", " auc ", " eer ", " fdr ", " garbe ", " fnir ", " fpir "}) {
+  for (std::string word : {" fmr ", " fnmr ", " tmr ", " fnir ", " fpir "}) {
     auto capitals = word;
     std::ranges::transform(word, capitals.begin(), [](char letter) { return std::toupper(letter); });
     words = replaced(words, word, capitals);
@@ -171,27 +152,22 @@ std::string output_label(std::string_view output) {
 }
 
 std::string threshold_label(const MetricInfo& metric) {
-  if (const auto target = mb::parse_number<double>(property(metric.options, "fmr"))) {
-    return "at FMR " + short_percent(*target) +
-           (metric.threshold_from == "cohort"        ? " (per-cohort thresholds)"
-            : metric.threshold_from == "development" ? " (set on the development split)"
-                                                     : "");
-  }
-  const auto threshold = property(metric.options, "threshold");
-  return threshold.empty() ? "" : "at threshold " + threshold;
+  std::vector<std::string> parts;
+  if (!std::isnan(metric.fmr)) parts.push_back("at FMR " + short_percent(metric.fmr));
+  if (!std::isnan(metric.threshold)) parts.push_back("at threshold " + csv_number(metric.threshold));
+  if (!metric.condition.empty()) parts.push_back(metric.condition);
+  if (parts.empty() || !std::isnan(metric.threshold)) return join(parts, " ");
+  if (metric.threshold_from == "cohort") parts.emplace_back("(per-cohort thresholds)");
+  if (metric.threshold_from == "development") parts.emplace_back("(set on the development split)");
+  return join(parts, " ");
 }
 
 std::string measure_label(Measure measure) {
   const auto& [metric, output] = measure;
-  auto label = output_label(output->name);
-  if (const auto threshold = threshold_label(*metric); !threshold.empty()) {
-    return label + ' ' +
-           (output->name == "fmr" ? replaced(threshold, "at FMR", "at the threshold for") : threshold);
-  }
-  if (metric->plugin == "impostor_correlation") return label + " impostor correlation";
-  if (metric->plugin == "rank") return fmt::format("rank-{} {}", property(metric->options, "rank"), label);
-  if (metric->name == output->name || metric->name == "counts") return label;
-  return fmt::format("{} ({})", label, metric->name);
+  const auto threshold = threshold_label(*metric);
+  if (threshold.empty()) return output->label;
+  return output->label + ' ' +
+         (is_fmr(measure) ? replaced(threshold, "at FMR", "at the threshold for") : threshold);
 }
 
 std::string without_folders(std::string text) {
@@ -223,9 +199,12 @@ std::string replaced(std::string_view text, std::string_view part, std::string_v
 }
 
 std::string capitalised(std::string text) {
-  if (!text.empty() && !text.starts_with("d′")) {
+  // Symbols such as mAP and d′ keep their case.
+  const auto word = std::string_view(text).substr(0, text.find_first_of(" -"));
+  const bool symbol = word.ends_with("′") ||
+                      std::ranges::any_of(word, [](char letter) { return letter >= 'A' && letter <= 'Z'; });
+  if (!text.empty() && !symbol)
     text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
-  }
   return text;
 }
 

@@ -27,8 +27,8 @@ std::string interval_text(const Estimate& estimate, Measure measure = {});
 /// The counts behind a rate, as in `157 of 2,730`, or nothing.
 std::string counts_text(const ResultsView& view, const std::string& system, const std::string& cohort,
                         Measure measure);
-/// Whether an output only repeats a rate of its metric, or is one of the counts behind it.
-bool stands_under_a_rate(const ResultsView& view, Measure measure);
+/// Whether an output is one of the counts behind a rate of its metric.
+bool stands_under_a_rate(Measure measure);
 
 /// `race=asian&sex=f` as `asian, f`, and `race=*&sex=*` as `race and sex`.
 std::string cohort_label(std::string_view cohort);
@@ -38,7 +38,7 @@ std::string side_label(std::string_view side);
 
 /// A comparison's term or a design's stratum: a cohort, a grouping, or raters as in `humans (race=a)`.
 std::string term_label(std::string_view term);
-/// `worst_fmr_ratio` as `worst FMR ratio`.
+/// For what no metric describes: `standard_error` as `standard error`.
 std::string output_label(std::string_view output);
 /// Where a metric's threshold is, as in `at FMR 0.1%`; empty if it has none.
 std::string threshold_label(const MetricInfo& metric);

@@ -325,6 +325,64 @@ typedef struct mb_figure {
   const char* note; /* NULL, or text that lives as long as the instance. Required for NaN. */
 } mb_figure;
 
+enum {
+  MB_OUTPUT_ROLE_OTHER = 0,
+  MB_OUTPUT_ROLE_ERROR_RATE = 1,   /* The share of the trials that its type names which went wrong. */
+  MB_OUTPUT_ROLE_SUCCESS_RATE = 2, /* The share that went right. */
+  MB_OUTPUT_ROLE_THRESHOLD = 3     /* Where the metric's rates were read, in the system's own units. */
+};
+
+/* By its type, a proportion of pairs or of searches is shown in per cent, and anything else is plain. */
+enum { MB_UNIT_BY_TYPE = 0, MB_UNIT_PLAIN = 1, MB_UNIT_PERCENT = 2 };
+
+enum { MB_OUTPUT_BY_RANK = 1 /* A search can go wrong by its mate's rank alone. */ };
+
+/* Any text but `name` may be NULL. Labels are written as they would stand inside a sentence. */
+typedef struct mb_output_description {
+  size_t size;
+  const char* name;
+  const char* label;      /* "FNMR" */
+  const char* long_label; /* "false non-match rate" */
+  const char* meaning;    /* "how often two samples of the same person are rejected" */
+  const char* events;     /* The output that counts what a rate is the share of. */
+  const char* trials;     /* The output that counts its trials, unless those are the cohort's pairs. */
+  uint32_t role, unit, flags;
+} mb_output_description;
+
+enum { MB_SCALE_LINEAR = 0, MB_SCALE_LOG = 1 };
+
+typedef struct mb_axis {
+  const char* label;
+  uint32_t scale, unit;
+} mb_axis;
+
+enum {
+  MB_MARK_LINE = 0,   /* Cohorts or systems share a chart, with a line each. */
+  MB_MARK_SCATTER = 1 /* Each has a chart of its own. */
+};
+
+/* Any text but `name` may be NULL. */
+typedef struct mb_series_description {
+  size_t size;
+  const char* name;
+  const char* title;       /* Of a chart. */
+  const char* heading;     /* Over the charts; series with the same one stand together. */
+  const char* explanation; /* A few sentences on how to read them. */
+  mb_axis x, y;
+  uint32_t mark;
+} mb_series_description;
+
+/* Takes a metric's words, which the host copies. */
+typedef struct mb_describer {
+  size_t size;
+  void* context;
+  /* `title` heads a table of its outputs. `condition`, such as "at FPIR 1%", may be NULL; the host itself
+   * words the one FMR or threshold that a metric needs. */
+  void (*heading)(void* context, const char* title, const char* condition);
+  void (*output)(void* context, const mb_output_description* description);
+  void (*series)(void* context, const mb_series_description* description);
+} mb_describer;
+
 typedef struct mb_metric {
   size_t size;
   void (*needs)(const void* self, mb_needs* needs);
@@ -332,6 +390,8 @@ typedef struct mb_metric {
    * evidence, so it keeps no state. */
   mb_status (*evaluate)(const void* self, const mb_evidence* evidence, mb_figure* figures,
                         mb_message* message);
+  /* Added. Optional. What it leaves out is called by its name. */
+  void (*describe)(const void* self, const mb_describer* describer);
 } mb_metric;
 
 /* ---- Sampling designs ---- */

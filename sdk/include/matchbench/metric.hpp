@@ -5,6 +5,7 @@
 //   - an `mb::Figure` or a `std::array` of them, one for each of the class's static `outputs`.
 // Where the options decide the outputs, list them in `needs()` and fill them in
 // `void evaluate(const mb::Evidence&, std::span<mb::Figure>) const`.
+// An optional `describe(const mb::Describer&) const` gives the report its words and axes.
 //
 // `evaluate` runs once for each bootstrap replicate, from many threads: keep no state and allocate nothing.
 #pragma once
@@ -14,6 +15,7 @@
 #include <cstdint>
 #include <span>
 
+#include "matchbench/description.hpp"
 #include "matchbench/plugin.hpp"
 
 namespace mb {
@@ -57,6 +59,32 @@ struct OperatingPoint {
                                       mb_output{"threshold", MB_OUTPUT_COUNT, 0, -infinity, infinity},
                                       count_output("false_non_matches"),
                                       count_output("false_matches")};
+
+  static void describe(const Describer& about) {
+    about.heading("errors");
+    describe_outputs(about);
+  }
+  static void describe_outputs(const Describer& about) {
+    about.output({.name = "fnmr",
+                  .label = "FNMR",
+                  .long_label = "false non-match rate",
+                  .meaning = "how often two samples of the same person are rejected",
+                  .role = Role::error_rate,
+                  .events = "false_non_matches"});
+    about.output({.name = "tmr",
+                  .label = "TAR",
+                  .long_label = "true accept rate",
+                  .meaning = "how often two samples of the same person are accepted, which is 1 − FNMR",
+                  .role = Role::success_rate});
+    about.output({.name = "fmr",
+                  .label = "FMR",
+                  .long_label = "false match rate",
+                  .meaning = "how often samples of two different people are accepted",
+                  .role = Role::error_rate,
+                  .events = "false_matches"});
+    about.output({.name = "threshold", .role = Role::threshold});
+    about.output({.name = "false_non_matches", .label = "false non-matches"});
+  }
 
   double threshold = nan;
   std::uint64_t false_matches = 0, false_non_matches = 0;
@@ -175,6 +203,16 @@ class DecisionMetric {
   static constexpr mb_output hit_rate = proportion_output("hit_rate", MB_OUTPUT_OF_MATED);
   static constexpr mb_output false_alarm_rate = proportion_output("false_alarm_rate", MB_OUTPUT_OF_NON_MATED);
 
+  static void describe_rates(const Describer& about) {
+    about.output({.name = hit_rate.name,
+                  .meaning = "how often the same person is called the same",
+                  .role = Role::success_rate});
+    about.output({.name = false_alarm_rate.name,
+                  .label = "false-alarm rate",
+                  .meaning = "how often different people are called the same",
+                  .role = Role::error_rate});
+  }
+
   explicit DecisionMetric(const Settings& settings)
       : threshold_(settings.has("threshold") ? settings.number("threshold") : nan) {}
 
@@ -231,6 +269,20 @@ struct Binding<Metric> {
     out->threshold_count = all.thresholds.size();
   }
 
+  /// A metric that says nothing itself is described by the type that it returns.
+  static void describe(const void* self, const mb_describer* out) {
+    const auto& metric = *static_cast<const Metric*>(self);
+    const Describer about(*out);
+    mb_message ignored;
+    guarded(&ignored, [&] {
+      if constexpr (requires { metric.describe(about); }) {
+        metric.describe(about);
+      } else if constexpr (requires(const Evidence& seen) { metric.evaluate(seen).describe(about); }) {
+        decltype(metric.evaluate(std::declval<const Evidence&>()))::describe(about);
+      }
+    });
+  }
+
   template <class Result>
   static void store(const Result& result, mb_figure* figures) {
     if constexpr (std::is_convertible_v<Result, Figure>) {
@@ -260,7 +312,7 @@ struct Binding<Metric> {
   }
 
   static constexpr std::uint32_t kind = MB_KIND_METRIC;
-  static constexpr mb_metric calls{sizeof(mb_metric), needs, evaluate};
+  static constexpr mb_metric calls{sizeof(mb_metric), needs, evaluate, describe};
 };
 
 }  // namespace detail
