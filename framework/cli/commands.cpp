@@ -14,7 +14,6 @@ std::vector<Command> commands() {
       new_plugin_command(),    //
       check_plugin_command(),  //
       schema_command(),        //
-      worker_command(),        //
   };
 }
 

@@ -12,7 +12,6 @@ Command plugins_command();
 Command new_plugin_command();
 Command check_plugin_command();
 Command schema_command();
-Command worker_command();
 Command submit_command();
 
 }  // namespace matchbench

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
-#include "host/library.hpp"
+#include "host/plugins.hpp"
 #include "store/files.hpp"
 
 namespace matchbench {
@@ -57,7 +57,7 @@ int write_new_plugin(const Arguments& arguments) {
   if (exists(folder) && !(is_directory(folder) && fs::is_empty(folder))) {
     throw InputError(fmt::format("`{}` already exists", folder.string()), {}, "choose another name");
   }
-  const fs::path prefix = fs::path(program_path()).parent_path().parent_path();
+  const fs::path prefix = fs::path(own_plugin_folder()).parent_path().parent_path();
   for (const std::string& part : {std::string("common"), kind}) {
     const fs::path source = prefix / "share" / "matchbench" / "templates" / part;
     for (const auto& entry : fs::recursive_directory_iterator(source)) {

@@ -1,11 +1,12 @@
 #include "cli/slurm.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <system_error>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
+#include "matchbench/process.hpp"
 
 namespace matchbench {
 namespace {
@@ -20,11 +21,14 @@ std::string shell_word(const std::string& word) {
 
 /// A command's standard output, if it succeeds. Its own messages reach the user directly.
 std::optional<std::string> output_of(const std::vector<std::string>& command) {
-  std::FILE* pipe = popen(shell_words(command).c_str(), "r");
-  if (pipe == nullptr) throw std::system_error(errno, std::generic_category(), "cannot run " + command[0]);
-  std::string output;
-  for (int byte = std::fgetc(pipe); byte != EOF; byte = std::fgetc(pipe)) output += static_cast<char>(byte);
-  return pclose(pipe) == 0 ? std::optional(output) : std::nullopt;
+  try {
+    const mb::Finished finished =
+        mb::run_program({.words = command, .descriptors = {{STDERR_FILENO, STDERR_FILENO}}});
+    return finished.ending.succeeded() ? std::optional(finished.output) : std::nullopt;
+  } catch (const std::system_error& error) {
+    log(LogLevel::warning, error.what());
+    return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -35,7 +39,7 @@ std::string shell_words(const std::vector<std::string>& words) {
   return join(quoted, " ");
 }
 
-bool slurm_is_installed() { return output_of({"command", "-v", "sbatch"}).has_value(); }
+bool slurm_is_installed() { return !mb::find_program("sbatch").empty(); }
 
 std::string submit_job(const std::vector<std::string>& command) {
   const std::string output = output_of(command).value_or("");

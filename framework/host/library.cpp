@@ -144,6 +144,4 @@ LoadedPlugin load_plugin(const PluginInfo& info) {
   throw std::runtime_error(fmt::format("`{}` no longer holds `{}`", info.library, info.name));
 }
 
-std::string program_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
-
 }  // namespace matchbench

@@ -29,7 +29,4 @@ struct LoadedPlugin {
 /// Of a plugin that `read_library` described.
 LoadedPlugin load_plugin(const PluginInfo& info);
 
-/// The running program's file.
-std::string program_path();
-
 }  // namespace matchbench

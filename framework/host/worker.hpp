@@ -12,10 +12,6 @@
 
 namespace matchbench {
 
-/// The program's first argument when it is started as a worker, which then runs `serve_as_worker`.
-inline constexpr auto worker_argument = "__worker";
-int serve_as_worker();
-
 /// As `read_library`, in a child process.
 LibraryContents read_library_apart(const std::string& path);
 

@@ -4,18 +4,18 @@
 #include <sys/types.h>
 
 #include <cstdint>
-#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "host/worker_protocol.hpp"
-#include "store/files.hpp"
+#include "matchbench/process.hpp"
 
 namespace matchbench {
 
-/// This program, spawned anew as a keeper and its worker. They end, with every process that the worker
+/// The worker program, which forks into a keeper and its worker. They end, with every process that the worker
 /// started, when this object or the host does.
 class WorkerProcess {
  public:
@@ -27,6 +27,8 @@ class WorkerProcess {
 
   /// If the worker dies or passes a limit, the reply is a fault. It is of no use after any fault.
   Reply call(Frame frame, std::string_view request, double seconds);
+  /// Gives an idle matcher a moment to let go of what it holds, such as a licence.
+  void stop();
 
  private:
   void allow(double seconds);
@@ -40,11 +42,13 @@ class WorkerProcess {
   void check_deadline(double seconds, double slack) const;
 
   pid_t keeper_ = 0, worker_ = 0;  ///< The worker's is 0 until it has said hello.
-  std::unique_ptr<Descriptor> socket_, output_;
+  std::vector<pid_t> family_;      ///< The worker and the processes below it, as last seen.
+  mb::Descriptor socket_, output_;
+  std::optional<Frame> pending_;  ///< The request that has no reply yet.
   std::uint64_t memory_;
   double allowed_ = 0, waited_ = 0, queued_before_ = 0;
   Stopwatch tick_;
-  std::string last_output_;
+  std::string last_output_, backtrace_;
 };
 
 }  // namespace matchbench

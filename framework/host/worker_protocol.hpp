@@ -12,7 +12,7 @@ namespace matchbench {
 inline constexpr int worker_socket = 3;
 
 /// The worker first says hello, with its process id. Then the host asks; the worker may send any number of
-/// logs, and then one reply.
+/// logs, and then one reply, or a backtrace as it dies.
 enum class Frame : std::uint64_t {
   describe = 0x6D62776F726B0000,  // An unlikely value, so that stray writes to the socket are noticed.
   start,
@@ -21,6 +21,7 @@ enum class Frame : std::uint64_t {
   stop,
   hello,
   log,
+  backtrace,
   reply
 };
 

@@ -16,9 +16,8 @@ class WorkerRunner : public MatcherRunner {
       : use_(std::move(use)), seed_(seed), limits_(limits) {}
   WorkerRunner(const WorkerRunner&) = delete;
   WorkerRunner& operator=(const WorkerRunner&) = delete;
-  /// Gives the matcher a moment to let go of what it holds, such as a licence.
   ~WorkerRunner() override {
-    if (process_) process_->call(Frame::stop, {}, 2);
+    if (process_) process_->stop();
   }
 
   Reply start() {
@@ -82,7 +81,8 @@ std::vector<std::string> named_library_folders(const PluginUse& use) {
   for (const auto& option : use.plugin.options) {
     if (option.type != MB_OPTION_PATH || !use.options.contains(option.name)) continue;
     const std::filesystem::path path = use.options.at(option.name);
-    if (path.extension() == ".so") folders.push_back(path.parent_path());
+    if ((path.filename().string() + '.').find(".so.") != std::string::npos)
+      folders.push_back(path.parent_path());
   }
   return folders;
 }

@@ -66,6 +66,8 @@ class WantedTemplates {
   void fill(Hash key, Outcome outcome, std::string_view content, double seconds) {
     if (outcome == Outcome::done) check_memory(content.size());
     table_.store(slot(key), outcome, content, seconds);
+    // Scores may vary although templates do not, as in NIST's null implementation, so samples share none.
+    if (Template& kept = table_.at(slot(key)); kept.made()) kept.hash = Key().add(kept.hash).add(key).hash();
     for (const Slot twin : std::span(slots(key)).subspan(1)) table_.at(twin) = table_.at(slot(key));
   }
 

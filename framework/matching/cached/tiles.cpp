@@ -174,8 +174,17 @@ class TileScorer {
       entry.value(place).value(reply.outcome).text(reply.content);
       faulty |= reply.outcome == Outcome::fault;
     }
-    work_.shelves.put(tile_shelf(work_.shelves, key), key, entry.bytes(), faulty);
-    return entry.take();
+    return keep_first(key, entry.take(), faulty);
+  }
+
+  /// Another thread or run may have scored the same tile meanwhile, to other scores, and be reading it.
+  std::string keep_first(Hash key, std::string entry, bool faulty) const {
+    const Shelves& shelves = work_.shelves;
+    const std::string shelf = tile_shelf(shelves, key);
+    const auto claim = shelves.cache.claim(shelves.scores + "/claims", hash_bytes(shelf), true);
+    if (auto first = shelves.cache.get(shelf, key)) return std::move(*first);
+    shelves.put(shelf, key, entry, faulty);
+    return entry;
   }
 
   Hash note_failures(const std::string& entry, const TilePairs& tile,

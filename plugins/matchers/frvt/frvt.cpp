@@ -26,9 +26,10 @@ class Library {
     const std::string found = "API " + version(frvt::api_major_symbol, frvt::api_minor_symbol) +
                               " with structs " +
                               version(frvt::structs_major_symbol, frvt::structs_minor_symbol);
-    const std::string known = "API 6.0 with structs 3.1";
-    if (found != known)
-      throw mb::Refusal("`" + path_ + "` has FRVT " + found + "; only " + known + " is supported");
+    if (found != "API 6.0 with structs 3.0" && found != "API 6.0 with structs 3.1") {
+      throw mb::Refusal("`" + path_ + "` has FRVT " + found +
+                        "; only API 6.0 with structs 3.0 or 3.1 is supported");
+    }
     return reinterpret_cast<frvt::Factory*>(symbol(frvt::factory_symbol))();
   }
 

@@ -1,5 +1,5 @@
-// The binary layout of NIST's FRVT 1:1 interface, API 6.0 with structs 3.1. The names are ours; the order
-// of the members and of the virtual functions is NIST's and must not change.
+// The binary layout of NIST's FRVT 1:1 interface, API 6.0 with structs 3.0 or 3.1. The names are ours; the
+// order of the members and of the virtual functions is NIST's and must not change.
 #pragma once
 
 #include <cstdint>

@@ -1,58 +1,30 @@
-// The program as a worker: one matcher instance and one calling thread.
+// The worker program: one matcher instance and one calling thread. Its only argument, if any, is the C++
+// runtime to load before any plugin.
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <mutex>
+#include <memory>
 #include <set>
+#include <string>
+#include <vector>
 
-#include "base/log.hpp"
 #include "host/aligned_store.hpp"
-#include "host/worker.hpp"
-#include "host/worker_keeper.hpp"
 #include "host/worker_protocol.hpp"
+#include "worker/backtrace.hpp"
+#include "worker/channel.hpp"
+#include "worker/keeper.hpp"
 
 namespace matchbench {
 namespace {
-
-/// False in a child that the matcher forked, which must stay off the socket. The worker asks first.
-bool is_the_worker() {
-  static const pid_t worker = ::getpid();
-  return ::getpid() == worker;
-}
-
-void receive_from_host(void* room, std::size_t size) {
-  for (std::size_t filled = 0; filled < size;) {
-    const ssize_t got = ::recv(worker_socket, static_cast<char*>(room) + filled, size - filled, 0);
-    if (got == 0 || (got < 0 && errno != EINTR)) ::_exit(1);
-    if (got > 0) filled += got;
-  }
-}
-
-void send_to_host(Frame frame, std::string_view body) {
-  static std::mutex mutex;
-  if (!is_the_worker()) return;
-  const std::string message = Packer().value(frame).text(body).take();
-  const std::scoped_lock lock(mutex);
-  for (std::string_view rest = message; !rest.empty();) {
-    const ssize_t sent = ::send(worker_socket, rest.data(), rest.size(), MSG_NOSIGNAL);
-    if (sent < 0 && errno != EINTR) ::_exit(1);
-    if (sent > 0) rest.remove_prefix(sent);
-  }
-}
-
-void log_to_host(std::uint32_t level, const char* text) {
-  const auto known = static_cast<LogLevel>(std::min<std::uint32_t>(level, MB_LOG_WARNING));
-  if (text != nullptr) send_to_host(Frame::log, Packer().value(known).text(text).bytes());
-}
 
 std::set<std::string> loaded_libraries() {
   std::set<std::string> paths;
@@ -78,6 +50,7 @@ void prepare_worker() {
   for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"})
     ::setenv(name, "1", 0);
   send_to_host(Frame::hello, Packer().value(::getpid()).bytes());
+  send_backtraces();
 }
 
 class WorkerService {
@@ -103,7 +76,7 @@ class WorkerService {
   Reply start(Unpacker& in) {
     const auto seed = in.value<std::uint64_t>();
     const auto before = loaded_libraries();
-    const auto instance = std::make_shared<Instance>(unpack_use(in), seed, log_to_host);
+    const auto instance = std::make_shared<Instance>(unpack_use(in), seed);
     runner_ = local_runner(instance);
     std::vector<std::string> libraries;
     for (const auto& path : loaded_libraries()) {
@@ -148,14 +121,7 @@ Reply answer_or_explain(WorkerService& service, Frame frame, std::string_view re
   }
 }
 
-}  // namespace
-
-int serve_as_worker() {
-  struct stat status {};
-  if (::fstat(worker_socket, &status) != 0 || !S_ISSOCK(status.st_mode) || ::getpid() != ::getpgrp()) {
-    throw InputError("only matchbench itself starts a worker");
-  }
-  prepare_worker();
+[[noreturn]] void serve_host() {
   WorkerService service;
   std::string request;
   while (true) {
@@ -169,4 +135,19 @@ int serve_as_worker() {
   }
 }
 
+}  // namespace
 }  // namespace matchbench
+
+int main(int count, char** words) try {
+  struct stat status {};
+  if (::fstat(matchbench::worker_socket, &status) != 0 || !S_ISSOCK(status.st_mode) ||
+      ::getpid() != ::getpgrp()) {
+    throw std::runtime_error("only matchbench itself starts a worker");
+  }
+  matchbench::prepare_worker();
+  if (count > 1) ::dlopen(words[1], RTLD_NOW);
+  matchbench::serve_host();
+} catch (const std::exception& error) {
+  static_cast<void>(std::fprintf(stderr, "error: %s\n", error.what()));
+  return 2;
+}

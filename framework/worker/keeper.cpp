@@ -1,4 +1,4 @@
-#include "host/worker_keeper.hpp"
+#include "worker/keeper.hpp"
 
 #include <poll.h>
 #include <sys/prctl.h>
@@ -8,7 +8,9 @@
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
+#include <string>
 #include <system_error>
 
 #include "host/worker_protocol.hpp"
@@ -46,6 +48,15 @@ bool kill_own_children() {
   return any;
 }
 
+/// Empty if there is no room for one, which most matchers do not mind.
+std::string make_temporary_folder() {
+  std::error_code error;
+  std::string path = absolute(std::filesystem::temp_directory_path(error) / "matchbench-XXXXXX");
+  if (error || ::mkdtemp(path.data()) == nullptr) return {};
+  ::setenv("MATCHBENCH_TMPDIR", path.c_str(), 1);
+  return path;
+}
+
 [[noreturn]] void end_with_status(int status) {
   if (WIFSIGNALED(status)) {
     sigset_t none;
@@ -67,6 +78,7 @@ void fork_kept_worker() {
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   ::prctl(PR_SET_NAME, "mb-keeper");
+  const std::string temporary = make_temporary_folder();
   const pid_t worker = ::fork();
   if (worker < 0) throw std::system_error(errno, std::generic_category(), "cannot start a worker process");
   if (worker == 0) {
@@ -81,6 +93,8 @@ void fork_kept_worker() {
   int status = 0;
   ::waitpid(worker, &status, 0);
   while (::waitpid(-1, nullptr, WNOHANG) >= 0 && kill_own_children()) continue;
+  std::error_code ignored;
+  std::filesystem::remove_all(temporary, ignored);
   end_with_status(status);
 }
 
