@@ -6,7 +6,7 @@ find_package(TBB REQUIRED)
 # matchbench_layer(NAME [LIBRARY...]) builds the calling folder on top of the layer before it.
 function(matchbench_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/modules/")
   add_library(matchbench_${name} STATIC ${sources})
   set_target_properties(matchbench_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
   target_compile_options(matchbench_${name} PRIVATE -fno-semantic-interposition)

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <map>
 
+#include "base/input_path.hpp"
 #include "base/text.hpp"
 #include "matchbench/rate.hpp"
 
@@ -82,12 +83,13 @@ std::string nearby_file_hint(const std::filesystem::path& missing) {
 }
 
 void resolve_path(Node& node, bool must_exist, const std::filesystem::path& folder) {
+  if (input_in_memory(node.text) != nullptr) return;
   // A link keeps its own name, which may name a system or say what the file is.
   std::filesystem::path path = folder / expand_variables(node);
   std::error_code error;
   const auto parent = std::filesystem::weakly_canonical(path.parent_path(), error);
   if (!error) path = parent / path.filename();
-  if (must_exist && !std::filesystem::exists(path, error)) {
+  if (must_exist && !std::filesystem::exists(InputPath(path).file, error)) {
     throw InputError(fmt::format("cannot find `{}`{}", path.string(), error ? ": " + error.message() : ""),
                      node.where(), nearby_file_hint(path));
   }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/input_path.hpp"
 #include "store/files.hpp"
 
 namespace matchbench {
@@ -44,10 +45,12 @@ Hash hash_folder(const std::filesystem::path& folder) {
 }  // namespace
 
 Hash hash_path(const std::string& path) {
+  if (const Arrays* lent = input_in_memory(path)) return hash_arrays(*lent);
+  const std::string file = InputPath(path).file;
   try {
-    const auto status = std::filesystem::status(path);
+    const auto status = std::filesystem::status(file);
     if (is_other(status)) return {};
-    return is_directory(status) ? hash_folder(path) : hash_file(path);
+    return is_directory(status) ? hash_folder(file) : hash_file(file);
   } catch (const std::system_error& error) {
     throw InputError(error.what(), {path});
   }

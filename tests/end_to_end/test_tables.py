@@ -180,10 +180,10 @@ def test_what_could_be_misread_is_refused(bench, content, cause):
     assert cause in evaluate(bench, content, *flags, status=2).stderr
 
 
-def test_a_workbook_says_how_to_convert_it(bench):
+def test_a_damaged_workbook_is_named(bench):
     with zipfile.ZipFile(bench.folder / "scores.xlsx", "w") as book:
         book.writestr("xl/workbook.xml", "")
-    assert "save the sheet as CSV" in bench.eval("scores.xlsx", status=2).stderr
+    assert "the zip archive cannot be read" in bench.eval("scores.xlsx", status=2).stderr
 
 
 @pytest.mark.parametrize("note", ["plain", "two\nlines, and more" * 20])

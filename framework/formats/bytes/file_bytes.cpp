@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <cstdio>
 #include <new>
@@ -16,36 +15,13 @@
 #include "dataset/parallel.hpp"
 #include "dataset/words.hpp"
 #include "formats/bytes/unpack.hpp"
+#include "formats/containers/array_text.hpp"
+#include "formats/containers/containers.hpp"
 #include "formats/limits.hpp"
 #include "matchbench/npy.hpp"
 
 namespace matchbench {
 namespace {
-
-struct ForeignFormat {
-  std::string_view magic, what, remedy;
-};
-
-constexpr std::string_view save_as_csv = "open it in a spreadsheet program and save the sheet as CSV UTF-8";
-constexpr std::string_view unpickle =
-    "load it in Python, then write it with `DataFrame.to_csv` or `numpy.save`; pickles can run code, so they "
-    "are never opened";
-constexpr std::string_view repack = "unpack it, or compress it with gzip or zstd";
-constexpr std::array<ForeignFormat, 11> foreign_formats{{
-    {"PK\x03\x04", "a workbook or another zip archive (.xlsx, .ods, .npz)",
-     "save the sheet as CSV UTF-8 from a spreadsheet program, or unzip the archive and name one of its "
-     "files"},
-    {"\xD0\xCF\x11\xE0", "an Excel workbook", save_as_csv},
-    {"\x80\x02", "a Python pickle", unpickle},
-    {"\x80\x03", "a Python pickle", unpickle},
-    {"\x80\x04", "a Python pickle", unpickle},
-    {"\x80\x05", "a Python pickle", unpickle},
-    {"\x89HDF", "an HDF5 file", "load it with h5py, then write it with `numpy.save`"},
-    {"MATLAB 5.0 MAT", "a MATLAB file", "write it as CSV with `writematrix` or `writetable`"},
-    {"PAR1\x15", "a Parquet file", "convert it with `pandas.read_parquet(...).to_csv(...)`"},
-    {"BZh91AY", "compressed with bzip2", repack},
-    {"\3757zXZ", "compressed with xz", repack},
-}};
 
 [[noreturn]] void fail_to_read(const std::string& path, const Location& named_at, int code) {
   throw InputError(fmt::format("cannot read `{}`: {}", path, std::generic_category().message(code)),
@@ -85,8 +61,7 @@ Mapping decoded(std::string_view bytes, const std::string& path) {
   const auto text = from_utf16(bytes);
   if (!text) throw InputError("the file starts as UTF-16 text but is not", {path}, "save it as CSV UTF-8");
   Mapping content;
-  std::ranges::copy(*text, content.reserve(text->size()));
-  content.extend(text->size());
+  content.append(*text);
   return content;
 }
 
@@ -135,6 +110,11 @@ char* Mapping::reserve(std::size_t count) {
   return data_ + size_;
 }
 
+void Mapping::append(std::string_view bytes) {
+  std::ranges::copy(bytes, reserve(bytes.size()));
+  extend(bytes.size());
+}
+
 Mapping read_raw(const std::string& path, const Location& named_at) {
   if (path == "-") return read_stream(STDIN_FILENO, path, named_at);
   const auto close = [](std::FILE* open) { static_cast<void>(std::fclose(open)); };
@@ -147,30 +127,56 @@ Mapping read_raw(const std::string& path, const Location& named_at) {
 }
 
 FileBytes::FileBytes(std::string path, const Location& named_at, bool start_only) : path_(std::move(path)) {
-  try {
-    mapping_ = read_raw(path_, named_at);
-    hash_ = std::make_shared<FileHash>(start_only ? "" : mapping_.bytes());
-    if (is_packed(mapping_.bytes())) {
-      hash_->finish();
-      mapping_ = unpack(mapping_.bytes(), path_, [&](std::string_view plain) {
-        return (start_only && plain.size() > 2 * longest_line) || ends_in_endless_line(plain);
-      });
-    }
-  } catch (const std::bad_alloc&) {
-    throw InputError("the file's content does not fit in memory", {path_}, "name a plain file on disk");
+  if (const Arrays* lent = input_in_memory(path_)) {
+    arrays_ = arrays_in_part(*lent, InputPath(path_));
+  } else {
+    read_file(InputPath(path_), named_at, start_only);
   }
-  if (mapping_.bytes().starts_with("\xFF\xFE") || mapping_.bytes().starts_with("\xFE\xFF")) {
-    hash_->finish();
-    mapping_ = decoded(mapping_.bytes(), path_);
+  if (!arrays_.empty()) {
+    if (!is_array()) table_ = table_text(arrays_);
+    bytes_ = is_array() ? "\x93NUMPY" : table_.bytes();
+    if (!hash_)
+      hash_ = std::make_shared<FileHash>(start_only ? "" : is_array() ? bytes_of(arrays_[0].values) : bytes_);
+    return;
   }
   bytes_ = mapping_.bytes();
   while (bytes_.starts_with(byte_order_mark)) bytes_.remove_prefix(byte_order_mark.size());
   if (bytes_.empty()) throw InputError("the file is empty", {path_});
-  for (const auto& format : foreign_formats) {
-    if (bytes_.starts_with(format.magic)) {
-      throw InputError(fmt::format("the file is {}", format.what), {path_}, format.remedy);
-    }
+  refuse_foreign_format(bytes_, path_);
+}
+
+FileBytes::FileBytes(std::string path, Mapping text)
+    : path_(std::move(path)),
+      table_(std::move(text)),
+      bytes_(table_.bytes()),
+      hash_(std::make_shared<FileHash>("")) {}
+
+bool FileBytes::is_array() const {
+  return arrays_.size() == 1 && arrays_[0].name.empty() && is_numeric(arrays_[0]);
+}
+
+void FileBytes::read_file(const InputPath& path, const Location& named_at, bool start_only) try {
+  mapping_ = read_raw(path.file, named_at);
+  hash_ = std::make_shared<FileHash>(start_only ? "" : mapping_.bytes());
+  const auto replace = [&](Mapping content) {
+    hash_->finish();
+    mapping_ = std::move(content);
+  };
+  if (is_packed(mapping_.bytes())) {
+    replace(unpack(mapping_.bytes(), path_, [&](std::string_view plain) {
+      return (start_only && !mb::is_npy(plain) && plain.size() > 2 * longest_line) ||
+             ends_in_endless_line(plain);
+    }));
   }
+  if (auto contents = open_container(path, mapping_.bytes())) {
+    arrays_ = std::move(contents->arrays);
+    replace(std::move(contents->bytes));
+  }
+  if (mb::is_npy(mapping_.bytes())) arrays_ = {{.values = npy_array(mapping_.bytes(), path_)}};
+  if (mapping_.bytes().starts_with("\xFF\xFE") || mapping_.bytes().starts_with("\xFE\xFF"))
+    replace(decoded(mapping_.bytes(), path_));
+} catch (const std::bad_alloc&) {
+  throw InputError("the file's content does not fit in memory", {path_}, "name a plain file on disk");
 }
 
 FileBytes::~FileBytes() {

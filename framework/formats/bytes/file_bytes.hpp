@@ -8,6 +8,7 @@
 
 #include "base/content_hash.hpp"
 #include "base/error.hpp"
+#include "base/input_path.hpp"
 
 namespace matchbench {
 
@@ -28,6 +29,7 @@ class Mapping {
   /// Room for `count` more bytes, of which `extend` then keeps some.
   char* reserve(std::size_t count);
   void extend(std::size_t count) { size_ += count; }
+  void append(std::string_view bytes);
 
  private:
   char* data_ = nullptr;
@@ -36,22 +38,33 @@ class Mapping {
 
 class FileBytes {
  public:
-  /// Unpacks gzip and zstd, and turns text with a byte-order mark into plain UTF-8. Refuses an empty file,
-  /// and names the remedy for a workbook, a pickle or the like. With `start_only`, may stop unpacking early.
+  /// Unpacks gzip and zstd, opens containers, and turns text with a byte-order mark into plain UTF-8. Refuses
+  /// an empty file, and names the remedy for a pickle or the like. `path` is as in base/input_path.hpp. With
+  /// `start_only`, may stop unpacking text early.
   explicit FileBytes(std::string path, const Location& named_at = {}, bool start_only = false);
+  /// Text that stands for a part of the file at `path`.
+  FileBytes(std::string path, Mapping text);
 
   FileBytes(const FileBytes&) = delete;
   FileBytes& operator=(const FileBytes&) = delete;
   ~FileBytes();
 
   const std::string& path() const { return path_; }
+  /// Of several arrays, the vectors among them as CSV; empty if they make no table.
   std::string_view bytes() const { return bytes_; }
+  const Arrays& arrays() const { return arrays_; }
+  /// Whether it is one nameless array of numbers, as a .npy file is. Its `bytes` are only that
+  /// format's mark.
+  bool is_array() const;
   /// Of the file as it is stored. It may outlive this. A reader that is about to read much should touch it.
   const std::shared_ptr<FileHash>& hash() const { return hash_; }
 
  private:
+  void read_file(const InputPath& path, const Location& named_at, bool start_only);
+
   std::string path_;
-  Mapping mapping_;
+  Mapping mapping_, table_;
+  Arrays arrays_;
   std::string_view bytes_;
   std::shared_ptr<FileHash> hash_;
 };

@@ -99,13 +99,10 @@ void MatrixScores::read_row(std::size_t row, std::size_t column, std::span<doubl
 }
 
 mb::Matrix npy_in(const FileBytes& file) {
-  try {
-    const mb::Matrix matrix = mb::parse_npy(file.bytes());
-    check_size(matrix, file);
-    return matrix;
-  } catch (const mb::Refusal& refusal) {
-    throw InputError(refusal.what(), {file.path()});
-  }
+  if (!file.is_array())
+    throw InputError("this is not one array of numbers, such as a .npy file holds", {file.path()});
+  check_size(file.arrays()[0].values, file);
+  return file.arrays()[0].values;
 }
 
 OpenBrMatrix openbr_in(const FileBytes& file) {

@@ -88,16 +88,20 @@ inline std::string_view npy_entry(std::string_view header, const std::string& ke
   return header.substr(value);
 }
 
-inline void npy_type(std::string_view entry, Matrix& matrix) {
+inline void npy_type(std::string_view entry, bool text, Matrix& matrix) {
   if (entry.starts_with('[')) throw Refusal("the elements are records, not plain numbers");
   const auto type = entry.substr(1, entry.find(entry[0], 1) - 1);
   const char kind = type.size() < 2 ? '?' : type[1];
-  if (kind == 'O') throw Refusal("the elements are pickled objects; save `array.astype(float)` instead");
-  if (kind == 'U' || kind == 'S') throw Refusal("the element type is text, not numbers");
+  if (kind == 'O')
+    throw Refusal(
+        "the elements are pickled objects; save `array.astype(float)`, or `array.astype(str)` for labels");
+  const bool is_text = kind == 'U' || kind == 'S';
+  if (is_text && !text) throw Refusal("the element type is text, not numbers");
   matrix.kind = kind == 'b' ? 'u' : kind;
   matrix.width = kind == '?' ? 0 : parse_number<std::size_t>(type.substr(2)).value_or(0);
+  if (kind == 'U') matrix.width *= 4;
   const bool known = matrix.kind == 'f' ? matrix.width > 1 : matrix.kind == 'i' || matrix.kind == 'u';
-  if (!known || matrix.width > 8 || !std::has_single_bit(matrix.width)) {
+  if (is_text ? matrix.width == 0 : !known || matrix.width > 8 || !std::has_single_bit(matrix.width)) {
     throw Refusal("the element type is not an integer or a float of 16, 32 or 64 bits");
   }
   matrix.swapped = type[0] == (std::endian::native == std::endian::little ? '>' : '<');
@@ -114,7 +118,10 @@ inline void npy_shape(std::string_view entry, Matrix& matrix) {
     sizes.push_back(*size);
     at = stop;
   }
-  if (sizes.empty() || sizes.size() > 2) {
+  // Results that were stacked one at a time have a shape such as (n, 1, 512).
+  if (sizes.size() == 3 && sizes[1] == 1) sizes.erase(sizes.begin() + 1);
+  if (sizes.empty()) sizes = {1};
+  if (sizes.size() > 2) {
     throw Refusal("shape " + std::string(entry.substr(0, end + 1)) + " is not a matrix");
   }
   matrix.flat = sizes.size() == 1;
@@ -140,7 +147,8 @@ inline void attach(Matrix& matrix, std::string_view bytes) {
 }
 
 /// The array of one or two dimensions, possibly empty, that is all of `file`. Throws Refusal with the cause.
-inline Matrix parse_npy(std::string_view file) {
+/// With `text`, its `kind` may also be NumPy's `S` or `U`, which `read` does not convert.
+inline Matrix parse_npy(std::string_view file, bool text = false) {
   if (!is_npy(file) || file.size() < 12) throw Refusal("this is not a .npy file");
   if (file[6] < 1 || file[6] > 3) throw Refusal("only versions 1 to 3 of the .npy format are known");
   const std::size_t start = file[6] == 1 ? 10 : 12;
@@ -149,7 +157,7 @@ inline Matrix parse_npy(std::string_view file) {
   if (length > file.size() - start) throw Refusal("the file is cut short inside its header");
   const auto header = file.substr(start, length);
   Matrix matrix;
-  detail::npy_type(detail::npy_entry(header, "descr"), matrix);
+  detail::npy_type(detail::npy_entry(header, "descr"), text, matrix);
   detail::npy_shape(detail::npy_entry(header, "shape"), matrix);
   const auto order = detail::npy_entry(header, "fortran_order");
   matrix.column_major = order.starts_with("True");
