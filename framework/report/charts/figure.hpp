@@ -57,6 +57,9 @@ struct Trace {
 struct Chart {
   std::string name;  ///< Of its files, before the extension.
   std::string title;
+  /// What a caller picks it by: `det`, `roc`, `density`, a series' name and so on; and the one system and
+  /// the grouping that it shows, where it has those.
+  std::string kind, system, grouping;
   Axis x, y, z;
   std::vector<Trace> traces;
   double unresolved_below = 0;  ///< The x below which nothing can be measured.
