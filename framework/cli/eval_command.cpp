@@ -5,8 +5,8 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "cli/eval_experiment.hpp"
 #include "cli/running.hpp"
+#include "engine/eval.hpp"
 #include "formats/bytes/file_bytes.hpp"
 #include "report/output.hpp"
 #include "store/files.hpp"
@@ -54,6 +54,31 @@ class PipedInputs {
   std::vector<std::filesystem::path> made_;
 };
 
+EvalRequest request_from(const Arguments& typed, PipedInputs& piped) {
+  const auto file = [&](const char* flag) { return typed.has(flag) ? piped.lasting(typed.text(flag)) : ""; };
+  EvalRequest request{.columns = typed.all("--column"),
+                      .samples = file("--samples"),
+                      .by = typed.all("--by"),
+                      .fmrs = typed.all("--fmr")};
+  for (const auto& path : typed.all("FILE"))
+    request.files.push_back({piped.lasting(path), path == "-" ? "stdin" : stem_of(path)});
+  ScoresRequest& system = request.system;
+  system.mated = file("--mated");
+  system.non_mated = file("--non-mated");
+  system.truth = file("--truth");
+  system.probes = file("--probes");
+  system.references = file("--references");
+  system.templates = file("--templates");
+  system.format = typed.text("--format");
+  system.labels = typed.text("--labels");
+  system.subject_from = typed.text("--subject-from");
+  system.failure = typed.all("--failure");
+  system.keep_repeats = typed.has("--repeats");
+  if (typed.text("--repeats", "keep") != "keep") throw InputError("`--repeats` takes only `keep`");
+  if (typed.has("--distance")) system.distance = true;
+  return request;
+}
+
 int evaluate_files(const Arguments& typed) {
   if (typed.has("--mated") != typed.has("--non-mated"))
     throw InputError("`--mated` and `--non-mated` go together");
@@ -63,21 +88,9 @@ int evaluate_files(const Arguments& typed) {
   const std::string folder = output_folder(typed);
   check_output_folder(folder, !typed.has("--no-report"));
   PipedInputs piped(folder);
-  Arguments arguments = typed;
-  for (const char* flag :
-       {"--samples", "--truth", "--mated", "--non-mated", "--probes", "--references", "--templates"}) {
-    if (typed.has(flag)) arguments.set(flag, {piped.lasting(typed.text(flag))});
-  }
-  std::vector<EvalFile> files;
-  for (const auto& path : typed.all("FILE"))
-    files.push_back({piped.lasting(path), path == "-" ? "stdin" : stem_of(path)});
-
-  const std::string text = eval_experiment(files, arguments);
-  Registry registry(arguments.all("--plugin-dir"));
-  Experiment experiment =
-      parse_experiment(text, "the experiment that eval wrote", arguments.all("--set"), registry);
-  if (!arguments.has("--set")) experiment.resolved = text;
-  const int status = run_and_write(experiment, arguments);
+  const Experiment experiment =
+      eval_experiment(request_from(typed, piped), current_context(), typed.all("--set"));
+  const int status = run_and_write(experiment, typed);
   piped.keep();
   return status;
 }
@@ -85,34 +98,36 @@ int evaluate_files(const Arguments& typed) {
 }  // namespace
 
 Command eval_command() {
-  return {"eval",
-          "Evaluate files of scores, with no experiment to write",
-          with_run_flags({
-              {"FILE", "", "Scores in any known format; `-` is standard input", Parameter::any_number},
-              {"--by", "COLUMN", "Report each cohort of this attribute; `race,sex` crosses two",
-               Parameter::any_number},
-              {"--fmr", "F", "Report FNMR at this FMR (default: each power of ten that is resolved)",
-               Parameter::any_number},
-              {"--distance", "", "Lower scores mean more alike"},
-              {"--samples", "FILE", "A table of samples or of subjects, with their attributes"},
-              {"--column", "NAME", "A column of scores (default: all that look like scores)",
-               Parameter::any_number},
-              {"--failure", "VALUE", "A score that marks a failed comparison", Parameter::any_number},
-              {"--truth", "FILE", "The trials, mask or true pairs that go with the scores"},
-              {"--mated", "FILE", "A plain list of mated scores"},
-              {"--non-mated", "FILE", "A plain list of non-mated scores"},
-              {"--probes", "FILE", "The samples of a matrix's rows"},
-              {"--references", "FILE", "The samples of a matrix's columns"},
-              {"--templates", "FILE", "IJB's list of each embedding's template and medium"},
-              {"--labels", "WHAT", "What ids and labels name: `samples` or `subjects`"},
-              {"--repeats", "keep", "Count each row of a repeated pair as an attempt"},
-              {"--format", "NAME", "One of " + join(score_formats(), ", ") + " (default: by content)"},
-          }),
-          {"matchbench eval scores.csv --by race --by sex",
-           "matchbench eval a.csv b.csv.gz --samples samples.csv --fmr 1e-4",
-           "matchbench eval scores.txt --truth trials.txt",
-           "matchbench eval --mated genuine.txt --non-mated impostor.txt"},
-          evaluate_files};
+  return {
+      "eval",
+      "Evaluate files of scores, with no experiment to write",
+      with_run_flags({
+          {"FILE", "", "Scores in any known format; `-` is standard input", Parameter::any_number},
+          {"--by", "COLUMN", "Report each cohort of this attribute; `race,sex` crosses two",
+           Parameter::any_number},
+          {"--fmr", "F", "Report FNMR at this FMR (default: each power of ten that is resolved)",
+           Parameter::any_number},
+          {"--distance", "", "Lower scores mean more alike"},
+          {"--samples", "FILE", "A table of samples or of subjects, with their attributes"},
+          {"--column", "NAME", "A column of scores (default: all that look like scores)",
+           Parameter::any_number},
+          {"--failure", "VALUE", "A score that marks a failed comparison", Parameter::any_number},
+          {"--truth", "FILE", "The trials, mask or true pairs that go with the scores"},
+          {"--mated", "FILE", "A plain list of mated scores"},
+          {"--non-mated", "FILE", "A plain list of non-mated scores"},
+          {"--probes", "FILE", "The samples of a matrix's rows"},
+          {"--references", "FILE", "The samples of a matrix's columns"},
+          {"--templates", "FILE", "IJB's list of each embedding's template and medium"},
+          {"--labels", "WHAT", "What ids and labels name: `samples` or `subjects`"},
+          {"--subject-from", "PATTERN", "Where the subject is in each sample's id, such as '{subject}/*'"},
+          {"--repeats", "keep", "Count each row of a repeated pair as an attempt"},
+          {"--format", "NAME", "One of " + join(score_formats(), ", ") + " (default: by content)"},
+      }),
+      {"matchbench eval scores.csv --by race --by sex",
+       "matchbench eval a.csv b.csv.gz --samples samples.csv --fmr 1e-4",
+       "matchbench eval scores.txt --truth trials.txt",
+       "matchbench eval --mated genuine.txt --non-mated impostor.txt"},
+      evaluate_files};
 }
 
 }  // namespace matchbench

@@ -113,8 +113,7 @@ void Listing::drop(const std::vector<bool>& marked) {
                      "each row is a sample against itself, or is not among the listed pairs");
   for (const std::size_t side : {0, 1}) {
     auto& samples = side_of(pairs, side);
-    samples =
-        std::make_shared<const Samples>(samples->subset(renumber(codes_of(pairs, side), samples->count)));
+    samples = std::make_shared<Samples>(samples->subset(renumber(codes_of(pairs, side), samples->count)));
   }
   if (!pairs.kind.empty()) pairs.kinds = subset_of(pairs.kinds, renumber(pairs.kind, pairs.kinds.count));
   where = [before = std::move(where), marked](std::size_t entry) {
@@ -127,6 +126,12 @@ void Listing::drop(const std::vector<bool>& marked) {
 Location Listing::locate_sample(std::size_t side, std::size_t row) const {
   const auto& codes = side == 0 ? pairs.probe : pairs.reference;
   return where(std::ranges::find(codes, row) - codes.begin());
+}
+
+Samples& own_side(Pairs& pairs, std::size_t side) {
+  auto& samples = side_of(pairs, side);
+  if (samples.use_count() > 1) samples = std::make_shared<Samples>(*samples);
+  return const_cast<Samples&>(*samples);
 }
 
 bool is_mated(const Pairs& pairs, std::uint32_t entry) { return pairs.is_mated({0, entry}); }

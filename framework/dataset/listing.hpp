@@ -28,6 +28,11 @@ struct Listing {
 inline std::shared_ptr<const Samples>& side_of(Pairs& pairs, std::size_t side) {
   return side == 0 ? pairs.probes : pairs.references;
 }
+inline const Samples& samples_of(const Pairs& pairs, std::size_t side) {
+  return side == 0 ? *pairs.probes : *pairs.references;
+}
+/// A side to change, which is copied first if anything else holds it.
+Samples& own_side(Pairs& pairs, std::size_t side);
 inline Buffer<std::uint32_t>& codes_of(Pairs& pairs, std::size_t side) {
   return side == 0 ? pairs.probe : pairs.reference;
 }

@@ -7,6 +7,7 @@
 
 #include "experiment/overrides.hpp"
 #include "experiment/sections.hpp"
+#include "experiment/tree.hpp"
 #include "experiment/yaml.hpp"
 
 namespace matchbench {
@@ -87,14 +88,8 @@ Shape experiment_shape() {
   });
 }
 
-Experiment parse_experiment(std::string_view text, const std::string& file,
-                            const std::vector<std::string>& overrides, Registry& registry) {
-  Node root = parse_yaml(text, file);
-  if (!root.is_map()) {
-    throw InputError(
-        "this is not an experiment", {file},
-        "an experiment is YAML with keys such as `systems:`; for a file of scores, use `matchbench eval`");
-  }
+Experiment read_experiment(Node root, const std::string& file, const std::vector<std::string>& overrides,
+                           Registry& registry) {
   for (const auto& setting : overrides) apply_override(root, setting);
   check_shape(root, experiment_shape(), std::filesystem::absolute(file).parent_path(), registry);
   Experiment experiment{.file = file, .resolved = emit_yaml(root)};
@@ -103,6 +98,17 @@ Experiment parse_experiment(std::string_view text, const std::string& file,
     throw InputError("the experiment has nothing to evaluate", {file}, "add `systems` or `designs`");
   }
   return experiment;
+}
+
+Experiment parse_experiment(std::string_view text, const std::string& file,
+                            const std::vector<std::string>& overrides, Registry& registry) {
+  Node root = parse_yaml(text, file);
+  if (!root.is_map()) {
+    throw InputError(
+        "this is not an experiment", {file},
+        "an experiment is YAML with keys such as `systems:`; for a file of scores, use `matchbench eval`");
+  }
+  return read_experiment(std::move(root), file, overrides, registry);
 }
 
 Experiment load_experiment(const std::string& file, const std::vector<std::string>& overrides,

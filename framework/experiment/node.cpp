@@ -1,10 +1,21 @@
 #include "experiment/node.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "matchbench/rate.hpp"
 
 namespace matchbench {
+namespace {
+
+bool needs_quotes(std::string_view text) {
+  return text.empty() || !std::ranges::all_of(text, [](unsigned char letter) {
+           return std::isalnum(letter) != 0 || letter == '_' || letter == '.' || letter == '/' ||
+                  letter == '-';
+         });
+}
+
+}  // namespace
 
 Location YamlPlace::location(std::size_t width) const {
   constexpr std::size_t longest_quoted = 2000;  // Each location holds a copy.
@@ -14,6 +25,37 @@ Location YamlPlace::location(std::size_t width) const {
     where.text = source->lines[line];
   }
   return where;
+}
+
+Node Node::of(std::string text) {
+  const bool quoted = needs_quotes(text);
+  return {.kind = Kind::scalar, .text = std::move(text), .quoted = quoted};
+}
+
+Node Node::of(const std::vector<std::string>& texts) {
+  Node list{.kind = Kind::list};
+  for (const auto& text : texts) list.items.push_back(of(text));
+  return list;
+}
+
+Node Node::of(const std::map<std::string, std::string>& texts_by_key) {
+  Node node = map();
+  for (const auto& [name, text] : texts_by_key) node.set(name, of(text));
+  return node;
+}
+
+Node Node::path(std::string text) {
+  for (auto at = text.find("${"); at != std::string::npos; at = text.find("${", at + 3))
+    text.insert(at, 1, '$');
+  return of(std::move(text));
+}
+
+Node& Node::set(std::string name, Node item) {
+  item.key_quoted = needs_quotes(name);
+  item.key = std::move(name);
+  const auto found = std::ranges::find(items, item.key, &Node::key);
+  (found == items.end() ? items.emplace_back() : *found) = std::move(item);
+  return *this;
 }
 
 const Node& Node::operator[](std::string_view name) const {

@@ -41,6 +41,17 @@ struct Node {
   bool is_path = false;
   YamlPlace place, key_place;
 
+  std::string comment;  ///< Of a document: whole lines, each with its `#`, to write above it.
+
+  /// For building a tree that no file holds.
+  static Node of(std::string text);
+  static Node of(const std::vector<std::string>& texts);
+  static Node of(const std::map<std::string, std::string>& texts_by_key);
+  static Node path(std::string text);  ///< Escaped, so that `${` in it starts no variable.
+  static Node map() { return {.kind = Kind::map}; }
+  /// Adds an item to a map, or replaces the one with this key.
+  Node& set(std::string name, Node item);
+
   explicit operator bool() const { return kind != Kind::absent; }
   bool is_scalar() const { return kind == Kind::scalar; }
   bool is_map() const { return kind == Kind::map; }

@@ -1,4 +1,5 @@
 // `samples`, `subjects` and `bands`.
+#include "experiment/scores_section.hpp"
 #include "experiment/sections.hpp"
 
 namespace matchbench {
@@ -22,6 +23,7 @@ Shape samples_shape() {
       path(),
       record(
           {{"table", path(), "A table with `id`, `subject`, an optional `path` and any attributes", required},
+           subject_from_key(),
            names}),
       record(
           {{"files", pattern(), "Files whose names give the columns: 'faces/{subject}/{shot}.jpg'", required},
@@ -43,6 +45,7 @@ void read_samples_section(const Node& root, Experiment& experiment) {
   experiment.samples.table = samples.is_scalar() ? samples.text : samples["table"].text;
   experiment.samples.pattern = samples["files"].text;
   experiment.samples.subjects = root["subjects"].text;
+  experiment.samples.subject_from = samples["subject_from"].text;
   experiment.samples.names = samples["names"].texts_by_key();
   experiment.samples.where = (samples ? samples : root["subjects"]).key_where();
   if (samples["simulate"]) experiment.population = read_population(samples["simulate"]);

@@ -1,4 +1,6 @@
 // Systems whose scores or ratings are in files, and `pairs.list`.
+#include "experiment/scores_section.hpp"
+
 #include "experiment/sections.hpp"
 
 namespace matchbench {
@@ -27,6 +29,7 @@ Shape recorded_shape(std::vector<shape::Key> keys) {
   keys.insert(keys.end(), {{"column", text(), "The column to read, where there are several"},
                            {"distance", flag(), "Whether lower scores mean more alike"},
                            {"failure", list(text()), "Values that mark a failed comparison"},
+                           subject_from_key(),
                            repeats_key(),
                            format_key(),
                            column_names_key()});
@@ -39,12 +42,17 @@ ScoresRequest read_file_keys(const Node& node, const Node& file) {
   request.file = file.text;
   request.format = node["format"].text;
   request.names = node["names"].texts_by_key();
+  request.subject_from = node["subject_from"].text;
   request.keep_repeats = static_cast<bool>(node["repeats"]);
   request.where = node.key_where();
   return request;
 }
 
 }  // namespace
+
+shape::Key subject_from_key() {
+  return {"subject_from", shape::text(), "Where the subject is in each sample's id: '{subject}/*'"};
+}
 
 std::vector<Shape> recorded_system_shapes() {
   using namespace shape;
@@ -82,9 +90,38 @@ ScoresRequest read_recorded_system(const Node& system) {
   return request;
 }
 
+Node recorded_system_node(const ScoresRequest& request) {
+  Node node = Node::map();
+  const auto path = [&](const char* key, const std::string& file) {
+    if (!file.empty()) node.set(key, Node::path(file));
+  };
+  const auto given = [&](const char* key, const auto& value) {
+    if (!value.empty()) node.set(key, Node::of(value));
+  };
+  path(request.scale.empty() ? "scores" : "ratings", request.file);
+  path("mated", request.mated);
+  path("non_mated", request.non_mated);
+  path("truth", request.truth);
+  path("probes", request.probes);
+  path("references", request.references);
+  path("templates", request.templates);
+  given("format", request.format);
+  given("names", request.names);
+  given("column", request.column);
+  given("labels", request.labels);
+  given("subject_from", request.subject_from);
+  given("failure", request.failure);
+  given("scale", request.scale);
+  given("same", request.same);
+  if (request.distance) node.set("distance", Node::of(*request.distance ? "true" : "false"));
+  if (request.keep_repeats) node.set("repeats", Node::of("keep"));
+  return node;
+}
+
 Shape pair_list_shape() {
   using namespace shape;
   return one_of({path(), record({{"file", path(), "A list of pairs", required},
+                                 subject_from_key(),
                                  repeats_key(),
                                  format_key(),
                                  column_names_key()})});

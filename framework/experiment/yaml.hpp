@@ -17,10 +17,4 @@ Node parse_yaml(std::string_view text, const std::string& name);
 
 std::string emit_yaml(const Node& root);
 
-/// `text` as a scalar that reads back as that text, wherever it is put.
-std::string yaml_text(const std::string& text);
-
-/// The same for a path, in which `${` would otherwise start a variable.
-std::string yaml_path(const std::string& path);
-
 }  // namespace matchbench

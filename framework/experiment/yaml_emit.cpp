@@ -7,12 +7,6 @@
 namespace matchbench {
 namespace {
 
-std::string without_variables(std::string path) {
-  for (auto at = path.find("${"); at != std::string::npos; at = path.find("${", at + 3))
-    path.insert(at, 1, '$');
-  return path;
-}
-
 void emit_text(YAML::Emitter& out, const std::string& text, bool quoted) {
   if (quoted) out << YAML::DoubleQuoted;
   out << text;
@@ -20,7 +14,7 @@ void emit_text(YAML::Emitter& out, const std::string& text, bool quoted) {
 
 void emit_node(YAML::Emitter& out, const Node& node, int depth) {
   if (node.is_scalar()) {
-    emit_text(out, node.is_path ? without_variables(node.text) : node.text, node.quoted);
+    emit_text(out, node.is_path ? Node::path(node.text).text : node.text, node.quoted);
     return;
   }
   const bool flat =
@@ -39,15 +33,7 @@ void emit_node(YAML::Emitter& out, const Node& node, int depth) {
 std::string emit_yaml(const Node& root) {
   YAML::Emitter out;
   emit_node(out, root, 0);
-  return std::string(out.c_str()) + '\n';
+  return root.comment + out.c_str() + '\n';
 }
-
-std::string yaml_text(const std::string& text) {
-  YAML::Emitter out;
-  emit_text(out, text, true);
-  return out.c_str();
-}
-
-std::string yaml_path(const std::string& path) { return yaml_text(without_variables(path)); }
 
 }  // namespace matchbench

@@ -12,19 +12,12 @@
 
 namespace matchbench {
 
-inline void add_once(std::vector<std::string>& texts, std::string text) {
-  if (std::ranges::count(texts, text) == 0) texts.push_back(std::move(text));
-}
-
 inline SharedFile open_input(const std::string& path, const Location& named_at, InputContext& context) {
   auto file = std::make_shared<const FileBytes>(path, named_at);
   add_once(context.files, path);
   context.hashes.try_emplace(path, file->hash());
   return file;
 }
-
-/// A file's name without its folders, in backquotes, for remarks.
-inline std::string shown_file(std::string_view path) { return shown(path.substr(path.rfind('/') + 1)); }
 
 /// The experiment's spellings of an attribute that a file offers: none if it is not used.
 inline std::vector<std::string> wanted_as(std::string_view attribute, InputContext& context) {

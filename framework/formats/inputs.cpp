@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "dataset/subjects.hpp"
 #include "formats/context.hpp"
 #include "formats/readers/lists.hpp"
 #include "formats/readers/matrices.hpp"
@@ -30,7 +31,7 @@ struct Reading {
 bool read_alike(const ScoresRequest& a, const ScoresRequest& b) {
   const auto way = [](const ScoresRequest& of) {
     return std::tie(of.file, of.format, of.names, of.probes, of.references, of.truth, of.labels,
-                    of.keep_repeats, of.scale);
+                    of.subject_from, of.keep_repeats, of.scale);
   };
   return (!a.column.empty() && !b.column.empty()) && way(a) == way(b);
 }
@@ -46,6 +47,7 @@ class ListReader {
         recognise(open_input(request.file, request.where, context_), request, Content::pairs, context_);
     Listing listing = file.shape == Recognised::lfw ? read_lfw(file.sheet)
                                                     : read_rows(file, {}, keeps_pair_ids(file), context_);
+    take_subjects(listing.pairs, request.subject_from, request.file, context_);
     if (!may_be_true_pairs || has_truth(listing.pairs)) complete_sides(listing, file.loose_ids);
     return listing;
   }
@@ -68,6 +70,13 @@ class ListReader {
     }
   }
 
+  /// For pairs that got their subjects after their sides were completed.
+  void join_subject_table(Pairs& pairs, const std::string& file) {
+    if (context_.request.subjects.empty()) return;
+    for (const std::size_t side : {0, 1})
+      joiner_.add_subject_attributes(own_side(pairs, side), [&](std::size_t) { return Location{file}; });
+  }
+
  private:
   static bool is_list(const FileBytes& file, const ScoresRequest& request) {
     const mb::Matrix matrix = npy_in(file);
@@ -86,7 +95,7 @@ class ListReader {
     for (const std::size_t side : {0, 1}) {
       Samples samples = *side_of(listing.pairs, side);
       joiner_.complete(samples, ids, [&](std::size_t row) { return listing.locate_sample(side, row); });
-      side_of(listing.pairs, side) = std::make_shared<const Samples>(std::move(samples));
+      side_of(listing.pairs, side) = std::make_shared<Samples>(std::move(samples));
     }
   }
 
@@ -103,6 +112,7 @@ class ListReader {
       apply_pair_rules(truth, truth_request(request), context_);
       join_truth(listing, truth, context_);
     }
+    take_subjects(listing.pairs, request.subject_from, request.file, context_);
     complete_sides(listing, file.loose_ids);
     return listing;
   }
@@ -120,6 +130,10 @@ class ListReader {
                                     {},
                                     [path = request.file](std::size_t) { return Location{path}; }}
                           : read_pairs(truth_request(request));
+    if (!request.subject_from.empty()) {
+      take_subjects(listing.pairs, request.subject_from, listing.file, context_);
+      join_subject_table(listing.pairs, listing.file);
+    }
     listing.scores.push_back(request.templates.empty()
                                  ? read_values(file, FailureMarkers(request.failure))
                                  : score_ijb_templates(file, request, listing, context_));
@@ -145,7 +159,6 @@ class ListReader {
     }
     Listing& listing =
         reading.listing.emplace(listing_of(grid, open_input(request.truth, request.where, context_).get()));
-    if (!listing.pairs.has_subjects()) infer_subjects(listing.pairs);
     add_once(context_.remarks,
              fmt::format("{} is read as an OpenBR matrix, of which the mask keeps {} pairs.",
                          shown_file(request.file), with_commas(listing.size())));
@@ -185,6 +198,37 @@ void borrow_truth(Reading& reading, const std::vector<Reading>& all, InputContex
   throw InputError("nothing says which pairs are mated", listing.where(0),
                    "add columns `probe_subject` and `reference_subject`, or `mated`; or give a sample table, "
                    "or the trials as `truth`; or state `labels: subjects` if the ids name people");
+}
+
+/// Finds subjects for the lists that have none, `pairs.list` among them.
+void add_subjects(std::vector<Reading>& readings, ListReader& reader, InputContext& context) {
+  std::vector<Pairs*> lacking;
+  std::vector<const Samples*> known;
+  std::string source;
+  bool known_by_pair_id = false;
+  const auto note_if_known = [&](const Pairs& pairs) {
+    known_by_pair_id =
+        known_by_pair_id || (pairs.has_subjects() && !pairs.has_sample_ids() && !pairs.pair_ids.empty());
+    if (pairs.has_sample_ids() && pairs.has_subjects())
+      known.insert(known.end(), {pairs.probes.get(), pairs.references.get()});
+  };
+  for (auto& reading : readings) {
+    note_if_known(reading.grid ? *reading.grid->pairs : reading.listing->pairs);
+    if (reading.grid || !lacks_only_subjects(reading.listing->pairs)) continue;
+    lacking.push_back(&reading.listing->pairs);
+    if (source.empty()) source = reading.listing->file;
+  }
+  if (context.list) note_if_known(*context.list);
+  if (context.list && lacks_only_subjects(*context.list)) {
+    const auto list = std::make_shared<Pairs>(*context.list);
+    context.list = list;
+    lacking.push_back(list.get());
+    source = context.list_file;
+  }
+  // Those get the real subjects when they are joined.
+  if (known_by_pair_id) std::erase_if(lacking, [](const Pairs* pairs) { return !pairs->pair_ids.empty(); });
+  if (lacking.empty() || find_subjects(lacking, known, source, context) != FoundSubjects::named) return;
+  for (Pairs* pairs : lacking) reader.join_subject_table(*pairs, source);
 }
 
 void fold_mirrors(std::vector<Reading>& readings, InputContext& context) {
@@ -247,6 +291,7 @@ Pairs read_pair_list(const ScoresRequest& request, InputContext& context) {
                      "give it columns `probe_id` and `reference_id`, or `pair_id`");
   }
   apply_pair_rules(listing, request, context);
+  context.list_file = request.file;
   return std::move(listing.pairs);
 }
 
@@ -265,6 +310,7 @@ std::vector<Recorded> read_recorded(std::span<const ScoresRequest> requests, Inp
   for (auto& reading : readings) {
     if (reading.listing) reading.twins = apply_pair_rules(*reading.listing, reading.request(), context);
   }
+  add_subjects(readings, reader, context);
   fold_mirrors(readings, context);
 
   std::vector<Recorded> results(requests.size());
@@ -285,6 +331,13 @@ std::vector<Recorded> read_recorded(std::span<const ScoresRequest> requests, Inp
 void refuse_unknown_attribute(const std::string& name, const Location& where, const InputContext& context) {
   if (context.found.contains(name) || name == "id" || name == "subject" || name == "rater" || name == "fold")
     return;
+  if (const std::string& table = context.request.subjects;
+      !table.empty() && std::ranges::count(context.files, table) == 0) {
+    throw InputError(fmt::format("{} cannot be taken from {}, since the scores name no subjects", shown(name),
+                                 shown_file(table)),
+                     where,
+                     "say where they are in the ids, as with " + setting("subject_from", "{subject}/*"));
+  }
   const std::vector<std::string> known(context.offered.begin(), context.offered.end());
   throw InputError(fmt::format("{} is not an attribute of these pairs", shown(name)), where,
                    suggestion(name, known));

@@ -11,6 +11,7 @@
 
 #include "base/content_hash.hpp"
 #include "base/error.hpp"
+#include "dataset/notes.hpp"
 #include "dataset/spellings.hpp"
 #include "protocol/pairs.hpp"
 #include "protocol/score_source.hpp"
@@ -25,6 +26,7 @@ struct SamplesRequest {
   std::map<std::string, std::string> names;  ///< Our column name to the file's, in either table.
   Location where;
   bool subjects_optional = false;  ///< A list of pairs may state the truth instead.
+  std::string subject_from;        ///< A pattern for the ids, such as `{subject}/*`.
 };
 
 /// A system whose scores or ratings are in files, or the `pairs.list` key.
@@ -38,6 +40,7 @@ struct ScoresRequest {
   std::string truth;                 ///< A file that goes with the scores: trials, mask or true pairs.
   std::string templates;             ///< IJB's list of each embedding's template and medium.
   std::string labels;                ///< Of a matrix: `samples`, `subjects` or empty to decide.
+  std::string subject_from;          ///< A pattern for the ids, such as `{subject}/*`.
   std::vector<std::string> failure;  ///< Markers of a failed comparison, as typed.
   std::optional<bool> distance;
   bool keep_repeats = false;       ///< `repeats: keep`: one pair may hold several attempts.
@@ -47,15 +50,14 @@ struct ScoresRequest {
 };
 
 /// What the readers share and report.
-struct InputContext {
+struct InputContext : Notes {
   SamplesRequest request;                  ///< Its `subjects` table is joined to every side that is read.
   std::shared_ptr<const Samples> samples;  ///< The experiment's sample table, or null.
   std::shared_ptr<const Pairs> list;       ///< `pairs.list`, or null.
+  std::string list_file;
   /// The attributes that the experiment uses, without `probe.` or `reference.`. Others may be dropped.
   std::vector<std::string> attributes;
 
-  std::vector<std::string> remarks;  ///< What was understood, and what was left out with its count.
-  std::vector<std::string> warnings;
   std::vector<std::string> files;                           ///< Every file that was read.
   std::map<std::string, std::shared_ptr<FileHash>> hashes;  ///< Of those that were hashed while being read.
   std::set<std::string> found;                              ///< Those of `attributes` that the files hold.

@@ -103,7 +103,11 @@ void report_absent(const std::string& system, const Alignment& alignment, const 
 InputContext read_context(const Experiment& experiment) {
   InputContext context{.request = experiment.samples};
   for (const auto& [name, where] : used_attributes(experiment)) context.attributes.push_back(name);
-  context.request.subjects_optional = experiment.pairs.list.has_value();
+  context.request.subjects_optional =
+      experiment.pairs.list ||
+      (!experiment.systems.empty() && std::ranges::all_of(experiment.systems, [](const SystemSpec& system) {
+        return !std::holds_alternative<MatcherSpec>(system.source);
+      }));
   if (experiment.population) {
     context.samples = std::make_shared<Samples>(simulate_population(*experiment.population, experiment.seed));
   } else if (!experiment.samples.table.empty() || !experiment.samples.pattern.empty()) {

@@ -8,7 +8,6 @@
 #include "base/text.hpp"
 #include "formats/context.hpp"
 #include "formats/limits.hpp"
-#include "matchbench/npy.hpp"
 
 namespace matchbench {
 namespace {
@@ -251,7 +250,7 @@ bool is_openbr(std::string_view bytes) {
 
 Recognised recognise(const SharedFile& file, const ScoresRequest& request, Content content,
                      InputContext& context) {
-  const bool npy = mb::is_npy(file->bytes());
+  const bool npy = file->is_array();
   if (!npy && !is_openbr(file->bytes())) {
     Recognised text = recognise_text(file, request, content, context);
     for (auto& side : text.roles.sides) {

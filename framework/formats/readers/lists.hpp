@@ -55,8 +55,6 @@ void leave_out_unlisted(Listing& listing, std::vector<std::uint32_t>& entries, s
                         InputContext& context);
 /// Joins scores to the trials that go with them, or to PyEER's list of the mated pairs alone.
 void join_truth(Listing& listing, const Listing& truth, InputContext& context);
-/// Makes up subjects for a list of searches with stated truth, if that truth can be put so.
-void infer_subjects(Pairs& pairs);
 
 /// Applies the rules on truth, self-comparisons and repeats. Returns `twins_of` its sides.
 std::vector<std::uint32_t> apply_pair_rules(Listing& listing, const ScoresRequest& request,

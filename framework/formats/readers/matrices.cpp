@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/text.hpp"
+#include "dataset/subjects.hpp"
 #include "formats/context.hpp"
 #include "formats/limits.hpp"
 #include "formats/readers/lists.hpp"
@@ -20,7 +21,7 @@ constexpr unsigned char mask_non_mated = 0x7F;
 std::shared_ptr<const Samples> numbered_samples(std::string_view word, std::size_t count) {
   Samples samples{count};
   for (std::size_t row = 1; row <= count; ++row) samples.ids.push_back(fmt::format("{} {}", word, row));
-  return std::make_shared<const Samples>(std::move(samples));
+  return std::make_shared<Samples>(std::move(samples));
 }
 
 /// A signature set that a matrix's header names, if it is there.
@@ -114,8 +115,9 @@ GridReader::Side GridReader::table(const std::string& path, const ScoresRequest&
   const auto [entry, added] = tables_.try_emplace({path, request.names});
   if (!added) return entry->second;
   SampleFile read = read_sample_file(path, request.where, request.names, context_);
+  take_subjects(read.samples, request.subject_from, path, context_);
   joiner_.complete(read.samples, Joiner::Ids::optional, read.where);
-  return entry->second = {std::make_shared<const Samples>(std::move(read.samples)), std::move(read.where)};
+  return entry->second = {std::make_shared<Samples>(std::move(read.samples)), std::move(read.where)};
 }
 
 GridReader::Side GridReader::labelled(const Labels& labels, bool are_samples, const std::string& path,
@@ -128,14 +130,15 @@ GridReader::Side GridReader::labelled(const Labels& labels, bool are_samples, co
     side.ids = distinct_ids(labels, where);
   else
     side.subjects = labels;
+  take_subjects(side, request.subject_from, request.file, context_);
   if (path.empty()) {
     joiner_.complete(side, Joiner::Ids::exact, where);
   } else {
-    InputContext own{{.table = path}, table(path, request).samples};
+    InputContext own{.request = {.table = path}, .samples = table(path, request).samples};
     Joiner(own).complete(side, Joiner::Ids::exact, where);
     for (auto& warning : own.warnings) add_once(context_.warnings, std::move(warning));
   }
-  return {std::make_shared<const Samples>(std::move(side)), where};
+  return {std::make_shared<Samples>(std::move(side)), where};
 }
 
 Grid GridReader::read_text(Sheet sheet, const ScoresRequest& request) {
@@ -169,7 +172,9 @@ Grid GridReader::read_text(Sheet sheet, const ScoresRequest& request) {
   all.insert(all.end(), tops.begin(), tops.end());
   InputContext own{.samples =
                        request.probes.empty() ? context_.samples : table(request.probes, request).samples};
-  const bool samples = request.labels.empty() ? Joiner(own).are_sample_ids(all) : request.labels == "samples";
+  const bool samples = request.labels.empty()
+                           ? !request.subject_from.empty() || Joiner(own).are_sample_ids(all)
+                           : request.labels == "samples";
   if (!samples) {
     refuse_stray_column(tops, rows, sheet);
     spell_as_rows(tops, rows, sheet, context_);
@@ -226,7 +231,12 @@ Grid GridReader::in_table_order(const std::string& file, std::shared_ptr<MatrixS
                      "name the sample tables of its rows and columns as `probes` and `references`, or one "
                      "for both as `samples`; an OpenBR matrix may take its mask as `truth`");
   }
-  const Side all{context_.samples, [path = context_.request.table](std::size_t) { return Location{path}; }};
+  Side all{context_.samples, [path = context_.request.table](std::size_t) { return Location{path}; }};
+  if (request.probes.empty() && !request.subject_from.empty()) {
+    Samples samples = *all.samples;
+    take_subjects(samples, request.subject_from, context_.request.table, context_);
+    all.samples = std::make_shared<Samples>(std::move(samples));
+  }
   const Side probes = request.probes.empty() ? all : table(request.probes, request);
   const Side references = request.probes.empty() ? all : table(request.references, request);
   const mb::Matrix& matrix = scores->matrix();
@@ -247,8 +257,10 @@ Grid GridReader::assemble(const std::string& file, std::shared_ptr<MatrixScores>
                           const Side& references) {
   const Pairs pairs{probes.samples, references.samples};
   if (!pairs.has_subjects())
-    throw InputError("the matrix's samples have no subjects", {file},
-                     "give a sample table with columns `id` and `subject`");
+    throw InputError(
+        "the matrix's samples have no subjects", {file},
+        "give a sample table with columns `id` and `subject`, or take them from the ids, as with " +
+            setting("subject_from", "{subject}/*"));
   const auto known =
       std::ranges::find_if(assembled_, [&](const Grid& grid) { return same_pairs(*grid.pairs, pairs); });
   if (known != assembled_.end()) return {file, known->pairs, known->twins, std::move(scores)};

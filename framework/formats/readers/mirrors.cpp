@@ -166,7 +166,7 @@ void fold(Listing& listing, const Mirrors& mirrors) {
   const auto rows =
       rows_in_union(Dictionary(pairs.probes->ids).find(pairs.references->ids), pairs.probes->count);
   pairs.probes = pairs.references =
-      std::make_shared<const Samples>(union_of(*pairs.probes, *pairs.references, rows));
+      std::make_shared<Samples>(union_of(*pairs.probes, *pairs.references, rows));
   recode(pairs.reference, rows);
   pairs.one_set = true;
 }
@@ -176,7 +176,7 @@ void fold(Grid& grid) {
   const auto samples =
       pairs.probes == pairs.references
           ? pairs.probes
-          : std::make_shared<const Samples>(union_of(*pairs.probes, *pairs.references, grid.twins));
+          : std::make_shared<Samples>(union_of(*pairs.probes, *pairs.references, grid.twins));
   if (!std::ranges::is_sorted(grid.twins)) {
     std::vector<std::uint32_t> columns;
     for (const Cell cell : diagonal_of(grid.twins)) columns.push_back(cell.column);

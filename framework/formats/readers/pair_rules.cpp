@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "dataset/side_subjects.hpp"
 #include "formats/context.hpp"
 #include "formats/readers/lists.hpp"
 
@@ -17,14 +18,12 @@ void settle_truth(Listing& listing) {
   if (!pairs.has_subjects() || pairs.kinds.mated.empty()) return;
   const Labels& probes = pairs.probes->subjects;
   const Labels& references = pairs.references->subjects;
-  const auto as_probe = Dictionary(probes.names).find(references.names);
-  for (std::uint32_t i = 0; i < listing.size(); ++i) {
-    const bool stated = is_mated(pairs, i);
-    if (stated == (probes.codes[pairs.probe[i]] == as_probe[references.codes[pairs.reference[i]]])) continue;
-    throw InputError(
-        fmt::format("the pair is marked {}mated, but its subjects are {} and {}", stated ? "" : "non-",
-                    shown(probes[pairs.probe[i]]), shown(references[pairs.reference[i]])),
-        listing.where(i), "correct the truth or the subjects");
+  if (const auto i = static_cast<std::uint32_t>(first_disagreement(pairs, {probes, references}));
+      i < listing.size()) {
+    throw InputError(fmt::format("the pair is marked {}mated, but its subjects are {} and {}",
+                                 is_mated(pairs, i) ? "" : "non-", shown(probes[pairs.probe[i]]),
+                                 shown(references[pairs.reference[i]])),
+                     listing.where(i), "correct the truth or the subjects");
   }
   pairs.kinds.mated.clear();
 }

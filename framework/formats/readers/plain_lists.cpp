@@ -87,7 +87,7 @@ struct LfwRows {
 }  // namespace
 
 Buffer<double> read_values(const SharedFile& file, const FailureMarkers& failure) {
-  if (!mb::is_npy(file->bytes())) {
+  if (!file->is_array()) {
     const Sheet sheet = sheet_of_values(file);
     return std::move(read_columns(sheet, {{}, {{sheet.names.size() - 1, 1, failure}}}).numbers[0]);
   }
@@ -118,7 +118,7 @@ Listing read_two_lists(const ScoresRequest& request, InputContext& context) {
   scores.insert(scores.end(), others.begin(), others.end());
   pairs.kind.resize(scores.size(), 1);
   for (const std::size_t side : {0, 1}) {
-    side_of(pairs, side) = std::make_shared<const Samples>(Samples{1});
+    side_of(pairs, side) = std::make_shared<Samples>(Samples{1});
     codes_of(pairs, side).resize(scores.size(), 0);
   }
   listing.scores.push_back(std::move(scores));
@@ -155,8 +155,8 @@ Listing read_lfw(const Sheet& sheet) {
     const DistinctRows distinct({&images}, count);
     codes_of(listing.pairs, side).assign(images.codes.begin(), images.codes.end());
     side_of(listing.pairs, side) =
-        std::make_shared<const Samples>(Samples{distinct.firsts.size(), std::move(images.names),
-                                                Labels::of(read.subjects.at(side)).subset(distinct.firsts)});
+        std::make_shared<Samples>(Samples{distinct.firsts.size(), std::move(images.names),
+                                          Labels::of(read.subjects.at(side)).subset(distinct.firsts)});
   }
   const Labels folds = Labels::of(read.folds);
   listing.pairs.kinds = {read.fold, {}, {{"fold", Labels::of(folds.names)}}};

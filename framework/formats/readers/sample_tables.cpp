@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "dataset/listing.hpp"
+#include "dataset/subjects.hpp"
 #include "formats/context.hpp"
 #include "formats/detection/roles.hpp"
 #include "formats/detection/survey.hpp"
@@ -167,6 +168,7 @@ Samples read_samples(InputContext& context) {
   SampleFile read = request.pattern.empty()
                         ? read_sample_file(request.table, request.where, request.names, context)
                         : read_sample_pattern(context);
+  take_subjects(read.samples, request.subject_from, request.table + request.pattern, context);
   if (read.samples.subjects.empty() && !request.subjects_optional) {
     throw InputError("the samples have no `subject`",
                      request.pattern.empty() ? Location{request.table} : request.where,

@@ -103,7 +103,7 @@ std::shared_ptr<const Samples> side_from(ColumnGroup& group, const SideRoles& ro
     ids.names = distinct_ids(Labels::of(qualified_ids(ids, side)), where);
   }
   side.ids = std::move(ids.names);
-  return std::make_shared<const Samples>(std::move(side));
+  return std::make_shared<Samples>(std::move(side));
 }
 
 PairKinds kinds_from(ColumnGroup& group, const Roles& roles, const Sheet& sheet, InputContext& context) {

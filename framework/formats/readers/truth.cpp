@@ -78,8 +78,7 @@ void add_unscored(Listing& listing, const Listing& truth, std::vector<std::uint3
                   pair_name(truth.pairs, entries[before])));
   // The trials' own sides take over, since the scores' lack some samples.
   listing.pairs = {.listed = true};
-  for (const std::size_t side : {0, 1})
-    side_of(listing.pairs, side) = std::make_shared<const Samples>(Samples{1});
+  for (const std::size_t side : {0, 1}) side_of(listing.pairs, side) = std::make_shared<Samples>(Samples{1});
   for (auto& column : listing.scores) column.resize(entries.size(), undefined);
   listing.where = [own = std::move(listing.where), trials = truth.where, entries, before](std::size_t i) {
     return i < before ? own(i) : trials(entries[i]);
@@ -87,8 +86,7 @@ void add_unscored(Listing& listing, const Listing& truth, std::vector<std::uint3
 }
 
 void mark_true_pairs(Listing& listing, const Listing& truth, std::span<const std::uint32_t> entries) {
-  Pairs stated{std::make_shared<const Samples>(Samples{1}), std::make_shared<const Samples>(Samples{1}),
-               true};
+  Pairs stated{std::make_shared<Samples>(Samples{1}), std::make_shared<const Samples>(Samples{1}), true};
   stated.kinds = {2, {0, 1}};
   stated.kind = {0, 1};
   std::vector<std::uint32_t> classes;
@@ -98,7 +96,6 @@ void mark_true_pairs(Listing& listing, const Listing& truth, std::span<const std
                      "each line needs a query, then its true template");
   }
   adopt(listing, stated, classes);
-  if (!listing.pairs.has_subjects()) infer_subjects(listing.pairs);
 }
 
 }  // namespace
@@ -152,7 +149,7 @@ void adopt(Listing& listing, const Pairs& donor, std::span<const std::uint32_t> 
     ours.attributes.merge(theirs.attributes);
     ours.ids =
         distinct_ids(Labels::of(ours.ids), [&](std::size_t row) { return listing.locate_sample(side, row); });
-    side_of(pairs, side) = std::make_shared<const Samples>(std::move(ours));
+    side_of(pairs, side) = std::make_shared<Samples>(std::move(ours));
   }
   const Crossing crossing(pairs.kind, pairs.kinds.count, donor.kind, donor.kinds.count, entries);
   pairs.kinds = subset_of(pairs.kinds, crossing.ours);
@@ -189,34 +186,6 @@ void join_truth(Listing& listing, const Listing& truth, InputContext& context) {
   leave_out_unlisted(listing, entries, shown_file(truth.file), context);
   add_unscored(listing, truth, entries, context);
   adopt(listing, truth.pairs, entries);
-}
-
-void infer_subjects(Pairs& pairs) {
-  if (!pairs.has_sample_ids()) return;
-  // A subject is named after a reference, or after a probe that has no mate.
-  std::vector<std::string> probes = pairs.probes->ids;
-  std::vector<std::string> references = pairs.references->ids;
-  std::vector<bool> placed(probes.size());
-  for (auto& name : probes) name += " (no mate)";
-  for (std::uint32_t i = 0; i < pairs.probe.size(); ++i) {
-    if (!is_mated(pairs, i)) continue;
-    if (placed[pairs.probe[i]]) references[pairs.reference[i]] = probes[pairs.probe[i]];
-    probes[pairs.probe[i]] = references[pairs.reference[i]];
-    placed[pairs.probe[i]] = true;
-  }
-  for (std::uint32_t i = 0; i < pairs.probe.size(); ++i) {
-    if (is_mated(pairs, i) != (probes[pairs.probe[i]] == references[pairs.reference[i]])) return;
-  }
-  // A sample on both sides could be given two subjects.
-  const auto twins = Dictionary(pairs.probes->ids).find(pairs.references->ids);
-  for (std::size_t row = 0; row < twins.size(); ++row) {
-    if (twins[row] != Dictionary::absent && probes[twins[row]] != references[row]) return;
-  }
-  for (const std::size_t side : {0, 1}) {
-    Samples samples = *side_of(pairs, side);
-    samples.subjects = Labels::of(side == 0 ? probes : references);
-    side_of(pairs, side) = std::make_shared<const Samples>(std::move(samples));
-  }
 }
 
 }  // namespace matchbench

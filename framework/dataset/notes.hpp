@@ -1,0 +1,32 @@
+// What reading the inputs has to tell the user.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dataset/words.hpp"
+
+namespace matchbench {
+
+struct Notes {
+  std::vector<std::string> remarks;  ///< What was understood, and what was left out with its count.
+  std::vector<std::string> warnings;
+};
+
+inline void add_once(std::vector<std::string>& texts, std::string text) {
+  if (std::ranges::count(texts, text) == 0) texts.push_back(std::move(text));
+}
+
+/// A file's name without its folders, in backquotes, for remarks.
+inline std::string shown_file(std::string_view path) { return shown(path.substr(path.rfind('/') + 1)); }
+
+/// Advice as an experiment's key and as eval's flag: "`labels: subjects` (`--labels subjects`)".
+std::string setting(std::string_view key, std::string_view value);
+/// Likewise for an entry of a map: "`omit: {label: -1}` (`--omit label=-1`)".
+std::string setting(std::string_view key, std::string_view name, std::string_view value);
+/// Likewise for a list: "`header: [mated, score]` (`--header mated,score`)".
+std::string list_setting(std::string_view key, std::span<const std::string> values);
+
+}  // namespace matchbench

@@ -1,0 +1,97 @@
+#include "engine/eval.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "dataset/words.hpp"
+#include "engine/eval_systems.hpp"
+#include "experiment/tree.hpp"
+#include "formats/detection/survey.hpp"
+#include "matchbench/rate.hpp"
+#include "protocol/grouping.hpp"
+
+namespace matchbench {
+namespace {
+
+constexpr std::string_view opening_comment =
+    "# Written by `matchbench eval`. `matchbench run` on this file gives the same figures. Keys to add:\n"
+    "#   cohorts: [race, [race, sex]]\n"
+    "#   metrics: {fnmr_at_1e-3: {metric: fnmr_at_fmr, options: {fmr: 1e-3}}}\n";
+
+/// Each grouping as the attributes that it crosses.
+std::vector<std::vector<std::string>> groupings_by(const EvalRequest& request) {
+  std::vector<std::vector<std::string>> groupings;
+  for (const auto& typed : request.by) {
+    std::vector<std::string> grouping;
+    for (std::size_t start = 0; start <= typed.size();) {
+      const std::size_t end = std::min(typed.find(',', start), typed.size());
+      grouping.emplace_back(trimmed(std::string_view(typed).substr(start, end - start)));
+      start = end + 1;
+    }
+    if (std::ranges::count(groupings, grouping) == 0) groupings.push_back(std::move(grouping));
+  }
+  return groupings;
+}
+
+/// One spelling for each rate: `1e-3`, `2.5e-1`, `0`.
+std::string rate_name(const std::string& typed) {
+  const auto rate = mb::parse_rate(typed);
+  if (!rate)
+    throw InputError(fmt::format("`--fmr` takes a rate from 0 to 1, not {}", shown(typed)), {},
+                     "write it like 0.001 or 1e-3");
+  std::string digits = std::to_string(rate->numerator);
+  const std::size_t power = std::to_string(rate->denominator).size() - digits.size();
+  if (power == 0) return digits;
+  if (digits.size() > 1) digits.insert(1, ".");
+  return fmt::format("{}e-{}", digits, power);
+}
+
+Node metrics_at(const std::vector<std::string>& fmrs, bool cohorts) {
+  const auto metric = [](const char* plugin) { return Node::map().set("metric", Node::of(plugin)); };
+  Node metrics = Node::map().set("auc", metric("auc")).set("eer", metric("eer"));
+  for (const auto& typed : fmrs) {
+    const std::string rate = rate_name(typed);
+    Node fnmr = metric("fnmr_at_fmr").set("options", Node::map().set("fmr", Node::of(rate)));
+    metrics.set("fnmr_at_" + rate, fnmr);
+    if (cohorts)
+      metrics.set("fnmr_at_" + rate + "_per_cohort", fnmr.set("threshold_from", Node::of("cohort")));
+  }
+  return metrics;
+}
+
+Node eval_tree(const EvalRequest& request) {
+  Node root = Node::map();
+  root.comment = opening_comment;
+  if (!request.samples.empty())
+    root.set(names_samples(request.samples) ? "samples" : "subjects", Node::path(request.samples));
+  Node cohorts{.kind = Node::Kind::list};
+  std::vector<std::string> attributes;
+  for (const auto& grouping : groupings_by(request)) {
+    cohorts.items.push_back(grouping.size() == 1 ? Node::of(grouping[0]) : Node::of(grouping));
+    for (const auto& name : grouping) attributes.emplace_back(without_side(name));
+  }
+  root.set("systems", eval_systems(request, attributes));
+  if (!request.by.empty()) root.set("cohorts", cohorts);
+  if (!request.fmrs.empty()) root.set("metrics", metrics_at(request.fmrs, !request.by.empty()));
+  for (const Node& item : request.keys.items) root.set(item.key, item);
+  return root;
+}
+
+}  // namespace
+
+std::string stem_of(const std::string& path) {
+  std::filesystem::path name = path;
+  if (name.extension() == ".gz" || name.extension() == ".zst") name = name.stem();
+  return name.stem().string();
+}
+
+Experiment eval_experiment(const EvalRequest& request, const Context& context,
+                           const std::vector<std::string>& overrides) {
+  const ContextScope scope(context);
+  Registry registry(context.plugin_folders);
+  return read_experiment(eval_tree(request), "the experiment that eval wrote", overrides, registry);
+}
+
+}  // namespace matchbench

@@ -1,0 +1,150 @@
+#include "engine/eval_systems.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/input_path.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "dataset/words.hpp"
+#include "experiment/scores_section.hpp"
+#include "formats/detection/survey.hpp"
+
+namespace matchbench {
+namespace {
+
+struct EvalSystem {
+  std::vector<std::string> names;  ///< The shortest first, for when two systems would share one.
+  Node keys;
+};
+
+/// Whether a file's name says that its scores are mated, as `genuine.txt` and `exp1_false.txt` do.
+std::optional<bool> class_in_name(const std::string& name) {
+  std::optional<bool> mated;
+  const std::string words = snake_case(name) + '_';
+  for (std::size_t start = 0, end = 0; (end = words.find('_', start)) != std::string::npos; start = end + 1) {
+    std::string word = words.substr(start, end - start);
+    if (word.ends_with('s')) word.pop_back();
+    const auto said = word == "non" || word == "not" ? false
+                      : word.size() > 2              ? parse_truth(word)
+                                                     : std::nullopt;
+    if (said) mated = *said && mated.value_or(true);
+  }
+  return mated;
+}
+
+bool is_called_distance(const std::string& column) {
+  const std::string words = '_' + snake_case(column) + '_';
+  return words.find("_distance") != std::string::npos || words.find("_dist_") != std::string::npos;
+}
+
+class SystemFinder {
+ public:
+  SystemFinder(const EvalRequest& request, const std::vector<std::string>& attributes)
+      : request_(request), attributes_(attributes), shared_(request.system) {
+    shared_.mated = shared_.non_mated = "";
+  }
+
+  std::vector<EvalSystem> find() {
+    std::vector<EvalFile> files = request_.files;
+    std::vector<Survey> surveys;
+    for (const auto& file : files)
+      surveys.push_back(look_at(file, files.size() > 1 && shared_.truth.empty()));
+    if (std::ranges::count(surveys, Survey::truth, &Survey::holds) > 1) {
+      std::ranges::transform(files, surveys.begin(), [&](const auto& file) { return look_at(file, false); });
+    }
+    if (const auto found = std::ranges::find(surveys, Survey::truth, &Survey::holds);
+        found != surveys.end()) {
+      const auto file = files.begin() + (found - surveys.begin());
+      shared_.truth = file->path;
+      files.erase(file);
+      surveys.erase(found);
+    }
+    if (shared_.truth.empty() && files.size() == 2 &&
+        std::ranges::count(surveys, Survey::values, &Survey::holds) == 2) {
+      add_by_their_names(files);
+    } else {
+      for (std::size_t i = 0; i < files.size(); ++i) add(files[i], surveys[i]);
+    }
+    if (const std::string& mated = request_.system.mated; !mated.empty())
+      add_two_lists({mated, stem_of(mated)}, request_.system.non_mated);
+    return std::move(systems_);
+  }
+
+ private:
+  Survey look_at(const EvalFile& file, bool company) const {
+    ScoresRequest request = shared_;
+    request.file = file.path;
+    if (!request_.columns.empty()) request.column = request_.columns[0];
+    return survey(request, attributes_, company);
+  }
+
+  void add_two_lists(const EvalFile& mated, const std::string& non_mated) {
+    const ScoresRequest lists{.mated = mated.path,
+                              .non_mated = non_mated,
+                              .failure = shared_.failure,
+                              .distance = shared_.distance};
+    systems_.push_back({{mated.name}, recorded_system_node(lists)});
+  }
+
+  void add_by_their_names(const std::vector<EvalFile>& files) {
+    const auto first = class_in_name(files[0].name);
+    const auto second = class_in_name(files[1].name);
+    if (!first || !second || first == second) {
+      throw InputError("these are two lists of scores, but their names do not say which is mated", {},
+                       "name them with `--mated FILE --non-mated FILE`");
+    }
+    add_two_lists(files[*first ? 0 : 1], files[*first ? 1 : 0].path);
+  }
+
+  void add(const EvalFile& file, const Survey& found) {
+    const std::string folder =
+        std::filesystem::path(absolute_input(file.path)).lexically_normal().parent_path().filename().string();
+    const std::string whole = std::filesystem::path(file.path).filename().string();
+    const std::vector<std::string> names{file.name, folder + '/' + file.name, whole, file.path};
+    ScoresRequest system = shared_;
+    system.file = file.path;
+    const auto& columns = request_.columns.empty() ? found.columns : request_.columns;
+    if (!found.passed_over.empty() && request_.columns.empty()) {
+      log(LogLevel::info, fmt::format("not taken as scores in `{}`: {} (`--column` chooses)", whole,
+                                      join(found.passed_over, ", ")));
+    }
+    if (columns.empty()) systems_.push_back({names, recorded_system_node(system)});
+    const bool some_are_distances = std::ranges::any_of(columns, is_called_distance);
+    for (const auto& column : columns) {
+      system.column = column;
+      system.distance = some_are_distances && !is_called_distance(column) ? std::nullopt : shared_.distance;
+      EvalSystem& each = systems_.emplace_back(EvalSystem{names, recorded_system_node(system)});
+      if (columns.size() == 1) continue;
+      for (auto& name : each.names) name += '/' + column;
+      each.names.insert(each.names.begin(), column);
+    }
+  }
+
+  const EvalRequest& request_;
+  const std::vector<std::string>& attributes_;
+  ScoresRequest shared_;
+  std::vector<EvalSystem> systems_;
+};
+
+/// The shortest of a system's names that no other system may have.
+const std::string& own_name(const EvalSystem& system, const std::vector<EvalSystem>& all) {
+  for (const auto& name : system.names) {
+    const auto shares = [&](const EvalSystem& other) { return std::ranges::count(other.names, name) != 0; };
+    if (std::ranges::count_if(all, shares) == 1) return name;
+  }
+  throw InputError(fmt::format("{} is given twice", shown(system.names.back())));
+}
+
+}  // namespace
+
+Node eval_systems(const EvalRequest& request, const std::vector<std::string>& attributes) {
+  const auto systems = SystemFinder(request, attributes).find();
+  Node node = Node::map();
+  for (const auto& system : systems) node.set(own_name(system, systems), system.keys);
+  return node;
+}
+
+}  // namespace matchbench
