@@ -100,6 +100,30 @@ struct MetricInfo {
   double threshold = undefined;  ///< Its fixed threshold, likewise.
 };
 
+enum class DesignUnit : std::uint8_t { plain, count, percent, points };
+
+struct DesignOutputInfo {
+  std::string name, label;
+  DesignUnit unit = DesignUnit::plain;
+  bool headline = false;  ///< It belongs in a summary of the design.
+};
+
+/// As mb_design_chart. `table` is the kind of a dataset whose key `design` names the design.
+struct DesignChartInfo {
+  std::string name, title, table, x_column;
+  std::vector<std::string> columns, labels;  ///< One of each for a line.
+  AxisInfo x, y;
+};
+
+struct DesignInfo {
+  std::string name, plugin;
+  std::string outcome;  ///< The label of its pilot's figure, or the name of its column of outcomes, if any.
+  bool is_rate = false;
+  std::string aim;                        ///< What the plan is for, to follow the word "To"; may be empty.
+  std::vector<DesignOutputInfo> outputs;  ///< Of all its rows, in their order.
+  std::vector<DesignChartInfo> charts;
+};
+
 /// The user's words for an entry of the experiment.
 struct Caption {
   std::string section;  ///< `systems`, `comparisons` or `designs`.
@@ -140,6 +164,7 @@ struct Results {
   Properties versions;
   std::string date;  ///< The day of the run in UTC, as `2011-02-28`.
 
+  std::vector<DesignInfo> design_infos;
   std::vector<Caption> captions;
   bool identities = false;  ///< Whether the page may name people and show cohorts of very few.
 };

@@ -44,7 +44,8 @@ Shape collected_shape() {
        {"stratum", list(text(), 1, 8), "The columns whose crossing gives the strata that it was drawn in"},
        {"stages", list(stage, 1, 8), "How it was drawn, outermost stage first"},
        {"weight", text(), "A column of weights, in place of those that the stages imply"},
-       {"by", list(text(), 0, 64), "Columns for whose groups it is also estimated"}});
+       {"by", list(text(), 0, 64), "Columns for whose groups it is also estimated"},
+       {"leave_out", list(text(), 0, 1000), "Strata that the estimate is not to cover, by name"}});
 }
 
 std::optional<AttributeName> optional_column(const Node& node) {
@@ -111,6 +112,7 @@ CollectedSpec read_collected_spec(const Node& node) {
     collected.stages.push_back({optional_column(stage["unit"]), optional_column(stage["of"])});
   }
   collected.by = read_attributes(node["by"]);
+  collected.leave_out = read_attributes(node["leave_out"]);
   return collected;
 }
 

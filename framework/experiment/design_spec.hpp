@@ -50,6 +50,7 @@ struct CollectedSpec {
   std::optional<AttributeName> weight;
   std::vector<StageSpec> stages;
   std::vector<AttributeName> by;
+  std::vector<AttributeName> leave_out;  ///< Names of strata, or of groups of them.
 };
 
 struct DesignSpec {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -28,10 +29,12 @@ struct PairsSpec {
 };
 
 /// Pairs that are kept out of the evaluation, to set thresholds and fit fusions on: those that meet
-/// `where` on both sides, or those of a seeded `share` of the subjects.
+/// `where` on both sides, or those of a seeded `share` of the subjects. With `folds`, each fold of the
+/// subjects is evaluated with fusions that were fitted on the others.
 struct DevelopmentSpec {
   Condition where;
   double share = 0;
+  std::uint32_t folds = 0;
 };
 
 struct MatcherSpec {
@@ -49,6 +52,7 @@ struct FusionSpec {
   std::optional<std::uint64_t> fit_pairs;  ///< `fit: {pairs: N}`.
   bool fit_all = false;                    ///< `fit: all`.
   std::string model;                       ///< `fit: {model: FILE}`: written by an earlier run.
+  Condition background;                    ///< The samples that the rule compares every other with.
 };
 
 struct SystemSpec {
@@ -80,7 +84,8 @@ struct IntervalSpec {
 
 struct Experiment {
   std::string file;
-  std::string resolved;  ///< As YAML that runs from any folder, with `--set` applied.
+  std::string resolved;         ///< As YAML that runs from any folder, with `--set` applied.
+  std::set<std::string> paths;  ///< Every path that it names.
   std::string title;
   std::uint64_t seed = 0;
   SamplesRequest samples;

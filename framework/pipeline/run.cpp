@@ -18,8 +18,8 @@
 #include "pipeline/provenance.hpp"
 #include "pipeline/schedule.hpp"
 #include "sampling/designs.hpp"
-#include "sampling/trials.hpp"
 #include "simulation/raters.hpp"
+#include "trials/trials.hpp"
 
 namespace matchbench {
 namespace {

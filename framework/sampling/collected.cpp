@@ -1,14 +1,19 @@
-// Reading a collected sample, with the weights that its design implies.
+#include "sampling/collected.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "base/text.hpp"
 #include "matchbench/rate.hpp"
-#include "sampling/inputs.hpp"
+#include "sampling/draw_file.hpp"
+#include "sampling/left_out.hpp"
+#include "sampling/strata.hpp"
+#include "sampling/stratum_names.hpp"
 
-namespace matchbench::survey {
+namespace matchbench::sampling {
 namespace {
 
 /// A draw's file names its own strata and stages, and they hold unless the experiment says how it was drawn.
@@ -41,20 +46,25 @@ CollectedSpec with_drawn_columns(const DesignSpec& spec, const Design& design, c
 class CollectedReader {
  public:
   CollectedReader(const DesignSpec& spec, const Design& design, const std::vector<Banding>& bands,
-                  const Output& output)
+                  Output& output)
       : bands_(bands),
         output_(output),
         table_(spec.collected->file, spec.collected->where, {spec.collected->outcome.name}),
-        spec_(with_drawn_columns(spec, design, table_)) {}
+        spec_(with_drawn_columns(spec, design, table_)),
+        stratified_(design.has_flag(MB_DESIGN_STRATIFIED)),
+        stages_stated_(!spec.collected->stages.empty()),
+        record_(read_draw_record(table_)) {}
 
   Collected read(const Population& population) {
     read_strata_column();
+    const std::vector<bool> skipped = leave_out_strata(population);
     Units& units = sample_.units;
-    units.values = read_outcomes(table_, spec_.outcome);
+    units.values = read_outcomes(table_, spec_.outcome, skipped);
     sample_.is_rate =
         std::ranges::all_of(units.values, [](double value) { return value == 0 || value == 1; });
     units.weights.assign(table_.rows(), 1);
     for (const StageSpec& stage : spec_.stages) read_stage(stage);
+    if (!stages_stated_ && spec_.stages[0].of) widen_frame_to(population);
 
     const auto sized =
         std::ranges::count_if(spec_.stages, [](const auto& stage) { return stage.of.has_value(); });
@@ -66,15 +76,80 @@ class CollectedReader {
       throw InputError("only some stages say how many their units were drawn from", spec_.where,
                        "give every stage an `of`, or name a `weight` column");
     }
-    Collected collected{std::move(sample_)};
+    std::vector<std::uint32_t> kept;
+    for (std::uint32_t row = 0; row < table_.rows(); ++row) {
+      if (!skipped[row]) kept.push_back(row);
+    }
+    units = units.subset(kept);
+    Collected collected{.sample = std::move(sample_), .covers = covers_};
     for (const auto& attribute : spec_.by) {
       const auto labels = read_attribute(table_, attribute, bands_, output_);
-      collected.domains.push_back(crossed_strata({attribute}, {labels}, table_.rows()));
+      collected.domains.push_back(crossed_strata({attribute}, {labels}, table_.rows()).subset(kept));
     }
     return collected;
   }
 
  private:
+  /// Checks that every stratum of the draw, or else of the design, has rows or is left out. Gives whether
+  /// each row is left out.
+  std::vector<bool> leave_out_strata(const Population& population) {
+    Labels strata{.codes = sample_.units.strata};
+    for (const Stratum& stratum : sample_.strata) strata.names.push_back(stratum.name);
+    std::vector<Stratum> planned = record_.strata;
+    if (!planned.empty()) {
+      strata = table_.ids(table_.column("stratum"));
+      if (stratified_ && total_of(planned, &Stratum::size) < record_.frame_size) {
+        throw InputError(
+            "so many of the strata that were drawn have no row that the file cannot name them all",
+            spec_.where, "keep their rows, without outcomes, and list them under `leave_out`");
+      }
+    } else if (!spec_.stratum.empty() && population.strata[0].name != "all") {
+      planned = population.strata;
+    } else {
+      planned = sample_.strata;
+      if (!stages_stated_ && spec_.stages[0].of && strata.names[0] != "all")
+        output_.warn(
+            "the file has no column `drawn_strata`, so a stratum that has lost all its rows goes unnoticed.");
+    }
+    const auto left_out = left_out_strata(spec_, planned, strata.names);
+    std::vector<bool> skipped(table_.rows());
+    if (left_out.empty()) return skipped;
+
+    std::vector<std::string> names;
+    for (const Stratum& stratum : left_out) names.push_back('`' + stratum.name + '`');
+    covers_ = "covers everyone but " + join(names, ", ");
+    if (const double share = 1 - total_of(left_out, &Stratum::share); !std::isnan(share)) {
+      output_.row("all", "share_covered", share);
+      covers_ +=
+          fmt::format(": {:.3g}% of the {}", 100 * share, record_.strata.empty() ? "population" : "frame");
+    }
+    std::vector<bool> by_stratum;
+    for (const auto& name : strata.names) by_stratum.push_back(is_left_out(spec_, name));
+    for (std::size_t row = 0; row < skipped.size(); ++row) skipped[row] = by_stratum[strata.codes[row]];
+    return skipped;
+  }
+
+  /// A draw's columns count its frame, which gives the weights. But the frame is only part of the population:
+  /// of the one that the design states, or else of an endless one.
+  void widen_frame_to(const Population& population) {
+    Units& units = sample_.units;
+    const double size = population.is_listed ? undefined : total_of(population.strata, &Stratum::size);
+    if (!std::isfinite(size)) {
+      output_.remark(
+          "the intervals are for people like those of the frame. If the frame is the whole population, "
+          "state its size as `population` for narrower ones.");
+      for (auto& counts : units.drawn_from)
+        std::ranges::fill(counts, std::numeric_limits<double>::infinity());
+      return;
+    }
+    const double frame = record_.strata.empty()
+                             ? std::round(std::reduce(units.weights.begin(), units.weights.end()))
+                             : record_.frame_size;
+    const double ratio = std::max(1.0, size / frame);
+    for (double& count : units.drawn_from[0]) count *= ratio;
+    for (double& weight : units.weights) weight *= ratio;
+  }
+
   void read_strata_column() {
     std::vector<Labels> columns;
     for (const auto& attribute : spec_.stratum)
@@ -120,7 +195,7 @@ class CollectedReader {
 
   void read_stage(const StageSpec& stage) {
     Units& units = sample_.units;
-    const auto parents = units.clusters.empty() ? units.strata : units.clusters.back();
+    const auto parents = units.parents(units.clusters.size());
     const auto codes = unit_codes(stage);
     units.clusters.push_back(nested_codes(parents, codes));
     if (units.clusters.size() == 1 && std::ranges::max(units.clusters[0]) > std::ranges::max(codes)) {
@@ -135,7 +210,7 @@ class CollectedReader {
     } else {
       counts = positive_numbers(*stage.of);
     }
-    const auto drawn = siblings(parents, units.clusters.back());
+    const auto drawn = units.siblings(units.clusters.size() - 1);
     std::vector<std::size_t> first_rows(table_.rows(), SIZE_MAX);
     for (std::size_t row = 0; row < table_.rows(); ++row) {
       const std::size_t first = first_rows[parents[row]] = std::min(first_rows[parents[row]], row);
@@ -165,21 +240,19 @@ class CollectedReader {
       output_.warn("the column `weight` is not used; to use it, add `weight: weight`.");
     std::vector<Stratum> known = population.strata;
     if (spec_.stratum.empty()) {
-      if (known.size() > 1)
+      if (known.size() > 1 && stratified_)
         throw InputError("the design has strata, but the sample names none", spec_.where,
                          "add `stratum: COLUMN`");
-      known[0].name = "all";
-    } else if (known.size() == 1 && known[0].name == "all" && sample_.strata.size() > 1) {
+      known = {{.name = "all", .share = 1, .size = total_of(known, &Stratum::size)}};
+    } else if ((known[0].name == "all" && sample_.strata.size() > 1) || !has_mix(population)) {
       throw InputError("a stratified sample needs its strata's sizes to be weighted", spec_.stratum[0].where,
                        "add `stages: [{of: COLUMN}]`, a `weight` column or a `strata` table");
     }
-    for (const Stratum& stratum : known)
-      find_stratum(sample_.strata, stratum.name, "the collected sample", spec_.where);
     for (Stratum& stratum : sample_.strata) {
       stratum = known[find_stratum(known, stratum.name, "the design", spec_.where)];
     }
     Units& units = sample_.units;
-    const auto drawn = siblings(units.strata, units.clusters.back());
+    const auto drawn = Units{.strata = units.strata, .clusters = {units.clusters.back()}}.siblings(0);
     for (std::size_t row = 0; row < table_.rows(); ++row) {
       const Stratum& stratum = sample_.strata[units.strata[row]];
       if (stratum.size < drawn[row]) {
@@ -188,36 +261,25 @@ class CollectedReader {
                          spec_.where);
       }
       units.weights[row] = (std::isfinite(stratum.size) ? stratum.size : stratum.share) / drawn[row];
-      if (spec_.stages.size() == 1) units.drawn_from[0][row] = stratum.size;
+      if (spec_.stages.size() == 1 && !population.is_listed) units.drawn_from[0][row] = stratum.size;
     }
   }
 
   const std::vector<Banding>& bands_;
-  const Output& output_;
+  Output& output_;
   Table table_;
   CollectedSpec spec_;
+  bool stratified_, stages_stated_;
+  DrawRecord record_;
   Population sample_;
+  std::string covers_;
 };
 
 }  // namespace
 
-std::vector<double> siblings(std::span<const std::uint32_t> parents,
-                             std::span<const std::uint32_t> clusters) {
-  if (parents.empty()) return {};
-  std::vector<double> children(std::ranges::max(parents) + std::size_t{1});
-  std::vector<bool> seen(std::ranges::max(clusters) + std::size_t{1});
-  for (std::size_t row = 0; row < parents.size(); ++row) {
-    if (!seen[clusters[row]]) ++children[parents[row]];
-    seen[clusters[row]] = true;
-  }
-  std::vector<double> counts(parents.size());
-  for (std::size_t row = 0; row < parents.size(); ++row) counts[row] = children[parents[row]];
-  return counts;
-}
-
 Collected read_collected(const DesignSpec& spec, const Design& design, const Population& population,
-                         const std::vector<Banding>& bands, const Output& output) {
+                         const std::vector<Banding>& bands, Output& output) {
   return CollectedReader(spec, design, bands, output).read(population);
 }
 
-}  // namespace matchbench::survey
+}  // namespace matchbench::sampling

@@ -6,26 +6,28 @@
 
 #include "matchbench/random.hpp"
 #include "sampling/estimates.hpp"
-#include "sampling/pilot.hpp"
+#include "sampling/pilot/pilot.hpp"
+#include "sampling/strata.hpp"
+#include "sampling/stratum_names.hpp"
 
 namespace matchbench {
-namespace survey {
+namespace sampling {
 namespace {
 
 /// What a plan rests on.
-void report_assumptions(const Population& population, const Output& output) {
+void report_assumptions(const Population& population, Output& output) {
   const char* name = population.is_rate ? "assumed_rate" : "assumed_mean";
   double mean = 0;
   for (const Stratum& stratum : population.strata) {
     mean += stratum.share * stratum.mean;
     if (stratum.name == "all") continue;
-    output.row(stratum.name, "share", stratum.share);
+    if (has_mix(population)) output.row(stratum.name, "share", stratum.share);
     if (!std::isnan(stratum.mean)) output.row(stratum.name, name, stratum.mean);
   }
   if (!std::isnan(mean)) output.row("all", name, mean);
 }
 
-void report_printed(const DesignSpec& spec, const Population& population, const Output& output) {
+void report_printed(const DesignSpec& spec, const Population& population, Output& output) {
   const std::string note =
       "as printed, not computed" + (spec.printed_note.empty() ? "" : ": " + spec.printed_note);
   for (const auto& [name, size] : spec.printed) {
@@ -38,7 +40,7 @@ void report_printed(const DesignSpec& spec, const Population& population, const 
 }
 
 /// The design's `size` if it is undefined, with the reason in its note.
-const Estimate* missing_plan(const Output& output) {
+const Estimate* missing_plan(Output& output) {
   const Estimate* size = output.total("size");
   return size != nullptr && std::isnan(size->value) ? size : nullptr;
 }
@@ -47,13 +49,14 @@ const Estimate* missing_plan(const Output& output) {
 class DesignRun {
  public:
   DesignRun(const DesignSpec& spec, const Experiment& experiment, const std::deque<Metric>& metrics,
-            Output output)
+            Output& output)
       : spec_(spec),
         experiment_(experiment),
-        output_(std::move(output)),
+        output_(output),
         design_(spec.use, experiment.seed),
         seed_(mb::subseed(experiment.seed, "design " + spec.name)),
-        typed_(read_strata(spec, output_)) {
+        typed_(read_strata(spec, !design_.has_flag(MB_DESIGN_PER_STRATUM), output_)) {
+    design_.describe(output_);
     if (spec.collected && !spec.collected->stratum.empty() && !design_.has_flag(MB_DESIGN_STRATIFIED)) {
       throw InputError(fmt::format("design `{}` does not draw in strata", spec.use.plugin.name),
                        spec.collected->stratum[0].where,
@@ -61,8 +64,12 @@ class DesignRun {
     }
     if (spec.frame && !spec.frame->file.empty()) frame_ = read_frame(*spec.frame, experiment.bands, output_);
     if (spec.pilot) value_ = pilot_value(*spec.pilot, metrics);
-    if (spec.frame && value_.output.type == MB_OUTPUT_OF_NON_MATED)
-      throw InputError("a plan for an FMR draws no sample", spec.frame->where, "remove `frame`");
+    if (spec.frame && !frame_ && value_.output.type == MB_OUTPUT_OF_NON_MATED) {
+      throw InputError("the subjects of a pilot have no FMR of their own to be drawn with", spec.frame->where,
+                       "remove `frame`, or give it a `file`");
+    }
+    output_.info.outcome =
+        spec.frame && spec.frame->outcome ? spec.frame->outcome->name : value_.output.label;
   }
 
   /// Without `evaluation` it makes no repeated draws, and does nothing that needs a pilot.
@@ -70,19 +77,29 @@ class DesignRun {
     if (spec_.pilot && evaluation == nullptr) return;
     Population population =
         spec_.pilot ? piloted(read_pilot(*spec_.pilot, value_, *evaluation, output_)) : described(nullptr);
+    output_.info.is_rate = population.is_rate;
     report_printed(spec_, population, output_);
     if (spec_.plans) plan(population, evaluation != nullptr ? spec_.repeats : 0);
     if (!spec_.collected) return;
-    if (!design_.has_flag(MB_DESIGN_STRATIFIED)) {
-      population.strata = {{.name = "all", .share = 1, .size = total_of(population.strata, &Stratum::size)}};
-    }
-    report_estimates(design_, read_collected(spec_, design_, population, experiment_.bands, output_),
-                     output_);
+    const Collected collected = read_collected(spec_, design_, population, experiment_.bands, output_);
+    output_.info.outcome = spec_.collected->outcome.name;
+    output_.info.is_rate = collected.sample.is_rate || (spec_.plans && population.is_rate);
+    report_estimates(design_, collected, output_);
   }
 
  private:
+  bool draws_in_stages() const {
+    return frame_ && frame_->stages.size() > 1 && design_.has_flag(MB_DESIGN_STAGED);
+  }
+
+  /// A frame is only a list of people at hand, unless the experiment states its size as the population's,
+  /// its stages, or the outcomes whose mean is to be found.
   Population described(const Population* pilot) const {
-    return describe_population(spec_, typed_, frame_ ? &frame_->population : nullptr, pilot, output_);
+    Population population =
+        describe_population(spec_, typed_, frame_ ? &frame_->population : nullptr, pilot, output_);
+    population.is_listed =
+        frame_ && !spec_.population && !draws_in_stages() && population.units.values.empty();
+    return population;
   }
 
   /// Reports what the pilot shows, and gives the population with its rates.
@@ -103,8 +120,7 @@ class DesignRun {
 
   void plan(const Population& population, std::uint32_t repeats) {
     Population drawn = population;
-    if (frame_ && frame_->stages.size() > 1 && design_.has_flag(MB_DESIGN_STAGED))
-      stratify_by_site_size(drawn, frame_->stages[0], output_);
+    if (draws_in_stages()) stratify_by_site_size(drawn, frame_->stages[0], output_);
     if (design_.allocates() || !frame_) {
       design_.allocate(drawn, output_);
       report_assumptions(population, output_);
@@ -115,7 +131,7 @@ class DesignRun {
 
   const DesignSpec& spec_;
   const Experiment& experiment_;
-  Output output_;
+  Output& output_;
   Design design_;
   std::uint64_t seed_;
   Population typed_;
@@ -124,7 +140,7 @@ class DesignRun {
 };
 
 }  // namespace
-}  // namespace survey
+}  // namespace sampling
 
 std::vector<std::vector<AttributeName>> piloted_groupings(const Experiment& experiment,
                                                           const std::string& system) {
@@ -153,14 +169,15 @@ std::vector<AttributeName> piloted_attributes(const Experiment& experiment, cons
 void run_designs(const Experiment& experiment, const std::deque<Metric>& metrics,
                  const Evaluation* evaluation, Results& results, std::vector<std::string>& files) {
   for (const DesignSpec& spec : experiment.designs) {
-    const survey::Output output{spec.name, results, experiment.intervals.level};
+    sampling::Output output(spec.name, spec.use.plugin.name, results, experiment.intervals.level);
     try {
-      survey::DesignRun(spec, experiment, metrics, output).run(evaluation);
-    } catch (const survey::UnusablePilot& reason) {
+      sampling::DesignRun(spec, experiment, metrics, output).run(evaluation);
+    } catch (const sampling::UnusablePilot& reason) {
       output.row("all", "size", undefined, reason.what());
     }
-    if (const Estimate* size = survey::missing_plan(output))
+    if (const Estimate* size = sampling::missing_plan(output))
       output.warn(fmt::format("there is no plan: {}.", size->note));
+    output.finish();
     for (const std::string& file :
          {spec.strata, spec.frame ? spec.frame->file : "", spec.collected ? spec.collected->file : ""}) {
       if (!file.empty()) files.push_back(file);

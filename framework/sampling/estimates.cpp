@@ -6,69 +6,17 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <unordered_map>
 
 #include "base/text.hpp"
 #include "matchbench/random.hpp"
+#include "sampling/draw_file.hpp"
 #include "stats/intervals.hpp"
 
-namespace matchbench::survey {
+namespace matchbench::sampling {
 namespace {
 
-/// For each unit, how many clusters stand beside its own at `stage`, its own included.
-std::vector<double> stage_counts(const Units& units, std::size_t stage) {
-  return siblings(stage == 0 ? units.strata : units.clusters[stage - 1], units.clusters[stage]);
-}
-
-/// Kish's effective number of first-stage clusters in the domain.
-double effective_clusters(const Units& units) {
-  std::unordered_map<std::uint32_t, std::size_t> places;
-  std::vector<double> weights;
-  for (std::size_t unit = 0; unit < units.size(); ++unit) {
-    if (!units.domain.empty() && units.domain[unit] == 0) continue;
-    const auto [place, fresh] = places.try_emplace(units.clusters[0][unit], weights.size());
-    if (fresh) weights.push_back(0);
-    weights[place->second] += units.weights[unit];
-  }
-  return std::pow(std::accumulate(weights.begin(), weights.end(), 0.0), 2) /
-         std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
-}
-
-bool is_census(const Units& units) {
-  for (std::size_t stage = 0; stage < units.clusters.size(); ++stage) {
-    if (units.drawn_from[stage] != stage_counts(units, stage)) return false;
-  }
-  return true;
-}
-
-/// Student's interval for a mean, and Korn and Graubard's for an outcome of 0 or 1, both as in R's survey.
-/// Where a rate's sample shows no variance, its interval rests on the number of clusters.
-Estimate with_survey_interval(const mb_estimate& found, const Population& sample, double level) {
-  const auto [value, error, freedom] = found;
-  const Units& units = sample.units;
-  if (!std::isfinite(value) || !std::isfinite(error))
-    return {.value = value, .note = "the design gave no finite estimate"};
-  if (error == 0 && is_census(units)) return {.value = value, .note = "exact: every unit was observed"};
-  if (freedom < 1) return {.value = value, .note = "too few clusters for an interval"};
-  const double t = student_quantile(level, freedom);
-  const bool varies = error > 1e-12 * std::abs(value);
-  if (!std::ranges::all_of(units.values, [](double outcome) { return outcome == 0 || outcome == 1; })) {
-    if (!varies) return {.value = value, .note = "the sample does not vary, so it gives no interval"};
-    return {value, value - t * error, value + t * error};
-  }
-  const auto rows = static_cast<double>(units.domain.empty() ? std::ssize(units.values)
-                                                             : std::ranges::count(units.domain, 1));
-  const double count = varies ? value * (1 - value) / (error * error) : effective_clusters(units);
-  const auto [low, high] =
-      beta_interval(value, count * std::pow(student_quantile(level, rows - 1) / t, 2), level);
-  return {value, low, high};
-}
-
-void report_estimate(const Design& design, const Population& sample, const std::string& group,
-                     const Output& output) {
-  const mb_estimate found = design.estimate(sample, group == "all" ? &output : nullptr);
-  output.row(group, "estimate", with_survey_interval(found, sample, output.level));
-  output.row(group, "standard_error", found.standard_error);
+SurveyEstimate estimate_of(const Design& design, const Population& sample, Output* output = nullptr) {
+  return {design.estimate(sample, output), sample.units};
 }
 
 /// The whole frame as if it had been collected in the way that `design` draws.
@@ -82,7 +30,7 @@ Population as_collected(const Design& design, const Population& frame) {
   if (!design.has_flag(MB_DESIGN_STAGED))
     units.clusters.erase(units.clusters.begin(), units.clusters.end() - 1);
   for (std::size_t stage = 0; stage < units.clusters.size(); ++stage) {
-    units.drawn_from.push_back(stage_counts(units, stage));
+    units.drawn_from.push_back(units.siblings(stage));
   }
   return all;
 }
@@ -95,25 +43,8 @@ Population drawn_sample(const Population& all, std::span<const mb_pick> picks) {
   return sample;
 }
 
-/// With a column of outcomes added, this is a table for `collected`.
-std::string draw_csv(const Frame& frame, const Population& population, const Units& all,
-                     std::span<const mb_pick> picks) {
-  std::string text = "stratum";
-  for (const auto& stage : frame.stages) text += ',' + csv_text(stage);
-  for (const auto& stage : std::span(frame.stages).last(all.drawn_from.size()))
-    text += ',' + csv_text(stage + "_of");
-  text += ",weight\n";
-  for (const mb_pick& pick : picks) {
-    text += csv_text(population.strata[population.units.strata[pick.unit]].name);
-    for (const Labels& ids : frame.ids) text += ',' + csv_text(ids[pick.unit]);
-    for (const auto& counts : all.drawn_from) text += ',' + csv_number(counts[pick.unit]);
-    text += ',' + csv_number(pick.weight) + '\n';
-  }
-  return text;
-}
-
 /// Samples are often numbered afresh for each subject, but sites and subjects seldom are.
-void warn_of_shared_names(const Frame& frame, const Output& output) {
+void warn_of_shared_names(const Frame& frame, Output& output) {
   for (std::size_t stage = 0; stage < std::min<std::size_t>(frame.stages.size(), 2); ++stage) {
     if (std::ranges::max(frame.population.units.clusters[stage]) < frame.ids[stage].names.size()) continue;
     output.warn(
@@ -123,7 +54,7 @@ void warn_of_shared_names(const Frame& frame, const Output& output) {
 }
 
 /// Reports how often estimates lie within the planned bound of `truth`, and their intervals cover it.
-void report_repeats(std::span<const Estimate> estimates, double truth, const Output& output) {
+void report_repeats(std::span<const Estimate> estimates, double truth, Output& output) {
   const auto count = static_cast<double>(estimates.size());
   const double slack = 1e-12 * std::abs(truth);
   const auto share = [&](const auto& test) {
@@ -151,38 +82,49 @@ void report_repeats(std::span<const Estimate> estimates, double truth, const Out
 
 }  // namespace
 
-void report_estimates(const Design& design, const Collected& collected, const Output& output) {
+GroupEstimates report_estimates(const Design& design, const Collected& collected, Output& output) {
   const Population& sample = collected.sample;
-  report_estimate(design, sample, "all", output);
+  GroupEstimates estimates;
+  const auto report = [&](const std::string& group, const Population& part, const std::string& covers) {
+    const SurveyEstimate found = estimate_of(design, part, group == "all" ? &output : nullptr);
+    Estimate estimate = found.at_level(output.level);
+    estimate.note += (estimate.note.empty() || covers.empty() ? "" : "; ") + covers;
+    output.row(group, "estimate", estimate);
+    output.row(group, "standard_error", found.standard_error());
+    output.row(group, "units", found.rows());
+    estimates.emplace_back(group, found);
+  };
+  report("all", sample, collected.covers);
   std::vector<std::vector<std::uint32_t>> members(sample.strata.size());
   for (std::uint32_t unit = 0; unit < sample.units.size(); ++unit)
     members[sample.units.strata[unit]].push_back(unit);
-  std::vector<std::string> reported;
   for (std::size_t k = 0; members.size() > 1 && k < members.size(); ++k) {
+    if (members[k].empty()) continue;
     Population part{sample.is_rate, {sample.strata[k]}, sample.units.subset(members[k])};
     std::ranges::fill(part.units.strata, 0);
-    report_estimate(design, part, reported.emplace_back(sample.strata[k].name), output);
+    report(sample.strata[k].name, part, "");
   }
   for (const Labels& groups : collected.domains) {
     Population part = sample;
     part.units.domain.resize(groups.codes.size());
     for (std::uint32_t group = 0; group < groups.names.size(); ++group) {
-      if (std::ranges::count(reported, groups.names[group]) > 0) continue;
+      if (std::ranges::count(estimates, groups.names[group], &GroupEstimates::value_type::first) > 0)
+        continue;
       std::ranges::transform(groups.codes, part.units.domain.begin(),
                              [&](auto code) { return code == group; });
-      report_estimate(design, part, groups.names[group], output);
+      if (std::ranges::count(part.units.domain, 1) > 0) report(groups.names[group], part, collected.covers);
     }
   }
+  return estimates;
 }
 
 void report_draws(const Design& design, const DesignSpec& spec, const Frame& frame,
-                  const Population& population, std::uint64_t seed, std::uint32_t repeats,
-                  const Output& output) {
+                  const Population& population, std::uint64_t seed, std::uint32_t repeats, Output& output) {
   warn_of_shared_names(frame, output);
   const Population all = as_collected(design, population);
   const auto picks = design.select(population, mb::subseed(seed, std::uint64_t{0}));
   output.results.attachments.push_back(
-      {"draws/" + file_name(spec.name) + ".csv", draw_csv(frame, population, all.units, picks)});
+      {"draws/" + file_name(spec.name) + ".csv", draw_csv(frame, population, all.units.drawn_from, picks)});
   std::vector<double> drawn(population.strata.size());
   for (const mb_pick& pick : picks) ++drawn[population.units.strata[pick.unit]];
   output.row("all", "drawn", static_cast<double>(picks.size()));
@@ -200,9 +142,9 @@ void report_draws(const Design& design, const DesignSpec& spec, const Frame& fra
   tbb::parallel_for(std::size_t{0}, estimates.size(), [&](std::size_t draw) {
     const Population sample =
         drawn_sample(all, design.select(population, mb::subseed(seed, std::uint64_t{draw})));
-    estimates[draw] = with_survey_interval(design.estimate(sample, nullptr), sample, output.level);
+    estimates[draw] = estimate_of(design, sample).at_level(output.level);
   });
   report_repeats(estimates, truth, output);
 }
 
-}  // namespace matchbench::survey
+}  // namespace matchbench::sampling

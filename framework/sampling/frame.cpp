@@ -1,4 +1,5 @@
-// Sampling frames.
+#include "sampling/frame.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,11 +8,12 @@
 #include <numeric>
 #include <ranges>
 
+#include "base/cohort_key.hpp"
 #include "base/text.hpp"
 #include "dataset/words.hpp"
-#include "sampling/inputs.hpp"
+#include "sampling/stratum_names.hpp"
 
-namespace matchbench::survey {
+namespace matchbench::sampling {
 namespace {
 
 /// A spreadsheet's last row of sums would count as one more unit.
@@ -58,7 +60,7 @@ std::vector<SizeClass> size_classes(std::vector<double> sizes) {
 
 }  // namespace
 
-void stratify_by_site_size(Population& population, const std::string& site, const Output& output) {
+void stratify_by_site_size(Population& population, const std::string& site, Output& output) {
   Units& units = population.units;
   std::vector<std::map<std::uint32_t, double>> sites(population.strata.size());
   for (std::size_t unit = 0; unit < units.size(); ++unit)
@@ -71,8 +73,8 @@ void stratify_by_site_size(Population& population, const std::string& site, cons
     for (const auto& [least, most] : classes) {
       Stratum part = population.strata[k];
       if (classes.size() > 1) {
-        part.name = fmt::format("{}{}_size={}-{}", part.name == "all" ? "" : part.name + '&',
-                                encode_label(site), least, most);
+        const CohortKey size_class{{{site + "_size", fmt::format("{}-{}", least, most)}}};
+        part.name = CohortKey::parse(part.name).joined(size_class).name();
       }
       part.size = 0;
       for (const auto& [code, size] : sites[k]) {
@@ -93,18 +95,20 @@ void stratify_by_site_size(Population& population, const std::string& site, cons
 }
 
 Labels read_attribute(const Table& table, const AttributeName& attribute, const std::vector<Banding>& bands,
-                      const Output& output) {
+                      Output& output) {
   const auto band = std::ranges::find(bands, attribute.name, &Banding::name);
   if (band == bands.end() || !table.find(band->of.name))
     return table.labels(table.column(attribute.name, attribute.where), output.results.warnings);
   return banded(*band, table.ids(table.column(band->of.name, band->of.where)));
 }
 
-std::vector<double> read_outcomes(const Table& table, const AttributeName& column) {
+std::vector<double> read_outcomes(const Table& table, const AttributeName& column,
+                                  const std::vector<bool>& skipped) {
   refuse_row_of_sums(table);
   const std::size_t place = table.column(column.name, column.where);
   std::vector<double> values(table.rows());
   for (std::size_t row = 0; row < values.size(); ++row) {
+    if (!skipped.empty() && skipped[row]) continue;
     const std::string_view text = table.text(row, place);
     const bool word = !text.empty() && std::isalpha(static_cast<unsigned char>(text.front())) != 0;
     const auto flag = word ? table.flag(row, place) : std::nullopt;
@@ -145,7 +149,7 @@ Frame make_frame(const Labels& strata, std::vector<std::string> stages, std::vec
   return frame;
 }
 
-Frame read_frame(const FrameSpec& spec, const std::vector<Banding>& bands, const Output& output) {
+Frame read_frame(const FrameSpec& spec, const std::vector<Banding>& bands, Output& output) {
   std::vector<std::string> stages;
   for (const auto& stage : spec.stages) stages.push_back(stage.name);
   const Table table(spec.file, spec.where, stages);
@@ -181,4 +185,4 @@ Frame read_frame(const FrameSpec& spec, const std::vector<Banding>& bands, const
   return make_frame(strata.subset(first_rows), std::move(stages), std::move(ids), std::move(values));
 }
 
-}  // namespace matchbench::survey
+}  // namespace matchbench::sampling

@@ -4,17 +4,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <ranges>
+#include <span>
 
-namespace matchbench::survey {
+namespace matchbench::sampling {
 namespace {
-
-template <class Item>
-std::vector<Item> picked_items(const std::vector<Item>& items, std::span<const std::uint32_t> rows) {
-  std::vector<Item> chosen(items.empty() ? 0 : rows.size());
-  for (std::size_t i = 0; i < chosen.size(); ++i) chosen[i] = items[rows[i]];
-  return chosen;
-}
 
 template <class Item>
 const Item* data_or_null(const std::vector<Item>& items) {
@@ -51,7 +44,9 @@ class PopulationView {
       strata_.push_back(
           {s.name.c_str(), s.share, s.size, s.mean, s.variance, s.pair_variance, s.cost, s.clusters});
     }
-    const std::uint32_t flags = population.is_rate ? MB_POPULATION_RATE : 0;
+    const std::uint32_t flags = (population.is_rate ? MB_POPULATION_RATE : 0) |
+                                (population.is_listed ? MB_POPULATION_LISTED : 0) |
+                                (population.holds_trials ? MB_POPULATION_TRIALS : 0);
     raw_ = {sizeof raw_, flags, strata_.data(), strata_.size(), units_.get(), pilot_.get()};
   }
   const mb_population* get() const { return &raw_; }
@@ -65,11 +60,16 @@ class PopulationView {
 /// Passes a plugin's findings on to an Output, or drops them if there is none.
 class FindingsSink {
  public:
-  FindingsSink(const Population& population, const Output* output)
-      : population_(population), output_(output) {}
+  FindingsSink(const Population& population, Output* output) : population_(population), output_(output) {}
   const mb_findings* get() const { return &raw_; }
 
  private:
+  static Output* output_of(void* context) { return static_cast<const FindingsSink*>(context)->output_; }
+  static std::string text(const char* given) { return given != nullptr ? given : ""; }
+  static AxisInfo axis(const mb_axis& given) {
+    return {text(given.label), given.scale, given.unit == MB_UNIT_PERCENT};
+  }
+
   static void figure(void* context, std::uint32_t stratum, const char* output, double value,
                      const char* note) {
     const auto& self = *static_cast<const FindingsSink*>(context);
@@ -77,49 +77,59 @@ class FindingsSink {
     // A population without strata has one named `all`, whose rows would repeat the totals.
     const bool own = stratum < strata.size() && strata[stratum].name != "all";
     if (self.output_ == nullptr || (!own && stratum != MB_STRATUM_ALL)) return;
-    self.output_->row(own ? strata[stratum].name : "all", output, value, note != nullptr ? note : "");
+    self.output_->row(own ? strata[stratum].name : "all", output, value, text(note));
   }
 
   static void column(void* context, const char* table, const char* name, const double* values,
                      std::size_t count) {
-    const Output* output = static_cast<const FindingsSink*>(context)->output_;
+    Output* output = output_of(context);
     if (output == nullptr) return;
     auto& datasets = output->results.datasets;
-    const Properties keys{{"design", output->design}};
+    const Properties keys{{"design", output->info.name}};
     auto found = std::ranges::find_if(
         datasets, [&](const Dataset& set) { return set.kind == table && set.keys == keys; });
     if (found == datasets.end()) found = datasets.insert(found, {table, keys});
     found->numbers[name].assign(values, values + count);
   }
 
+  static void chart(void* context, const mb_design_chart* given) {
+    if (output_of(context) == nullptr) return;
+    auto& chart = output_of(context)->info.charts.emplace_back(DesignChartInfo{text(given->name),
+                                                                               text(given->title),
+                                                                               text(given->table),
+                                                                               text(given->x_column),
+                                                                               {},
+                                                                               {},
+                                                                               axis(given->x),
+                                                                               axis(given->y)});
+    for (const auto& line : std::span(given->lines, given->line_count)) {
+      chart.columns.push_back(text(line.column));
+      chart.labels.push_back(text(line.label));
+    }
+  }
+  static void aim(void* context, const char* phrase) {
+    if (Output* output = output_of(context)) output->info.aim = text(phrase);
+  }
+  static void warn(void* context, const char* sentence) {
+    if (Output* output = output_of(context)) output->warn(text(sentence));
+  }
+
   const Population& population_;
-  const Output* output_;
-  mb_findings raw_{sizeof(mb_findings), this, figure, column};
+  Output* output_;
+  mb_findings raw_{sizeof(mb_findings), this, figure, column, chart, aim, warn};
 };
 
 }  // namespace
 
-Units Units::subset(std::span<const std::uint32_t> rows) const {
-  Units chosen{.strata = picked_items(strata, rows),
-               .values = picked_items(values, rows),
-               .weights = picked_items(weights, rows)};
-  for (const auto& stage : clusters) chosen.clusters.push_back(picked_items(stage, rows));
-  for (const auto& stage : drawn_from) chosen.drawn_from.push_back(picked_items(stage, rows));
-  return chosen;
-}
-
-const Estimate* Output::total(const std::string& output) const {
-  for (const DesignRow& row : results.designs | std::views::reverse) {
-    if (row.design == design && row.stratum == "all" && row.output == output) return &row.estimate;
-  }
-  return nullptr;
+void Design::describe(Output& output) const {
+  for (const auto& own : std::span(calls().outputs, calls().output_count)) output.describe(own);
 }
 
 void Design::require(bool present, const char* job) const {
   if (!present) throw InputError(fmt::format("design `{}` does not {}", use_.plugin.name, job), use_.where);
 }
 
-void Design::allocate(const Population& population, const Output& output) {
+void Design::allocate(const Population& population, Output& output) {
   require(allocates(), "plan a sample");
   mb_message message{};
   instance_.check(calls().allocate(instance_.self(), PopulationView(population).get(),
@@ -143,7 +153,7 @@ std::vector<mb_pick> Design::select(const Population& population, std::uint64_t 
   return picks;
 }
 
-mb_estimate Design::estimate(const Population& collected, const Output* output) const {
+mb_estimate Design::estimate(const Population& collected, Output* output) const {
   require(estimates(), "estimate from a sample");
   mb_estimate estimate{undefined, undefined, undefined};
   mb_message message{};
@@ -153,4 +163,4 @@ mb_estimate Design::estimate(const Population& collected, const Output* output) 
   return estimate;
 }
 
-}  // namespace matchbench::survey
+}  // namespace matchbench::sampling

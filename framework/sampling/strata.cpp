@@ -1,17 +1,17 @@
-// Strata: the typed table, and its joining with a frame and a pilot.
+#include "sampling/strata.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
-#include <unordered_map>
 
-#include "base/text.hpp"
 #include "dataset/words.hpp"
-#include "protocol/grouping.hpp"
-#include "sampling/inputs.hpp"
+#include "sampling/frame.hpp"
+#include "sampling/stratum_names.hpp"
 
-namespace matchbench::survey {
+namespace matchbench::sampling {
 namespace {
 
 constexpr double endless = std::numeric_limits<double>::infinity();
@@ -108,6 +108,10 @@ void settle_sizes(const DesignSpec& spec, std::vector<Stratum>& strata) {
     throw InputError(fmt::format("the {} holds {} units", spec.frame ? "frame" : "`strata` table", total),
                      spec.population_where, "remove `population`");
   }
+  if (spec.population && std::isnan(strata[0].share)) {
+    throw InputError("the strata have no `share` to divide the population by", spec.population_where,
+                     "give the `strata` table a column `size` in place of `population`");
+  }
   double share = 0;
   double placed = 0;
   for (Stratum& stratum : strata) {
@@ -121,38 +125,9 @@ void settle_sizes(const DesignSpec& spec, std::vector<Stratum>& strata) {
   }
 }
 
-/// `Sex=F&race=a` as `race=a&sex=f`.
-std::string stratum_key(const std::string& name) {
-  std::vector<std::string> terms{""};
-  for (const char letter : folded(name)) {
-    if (letter == '&') {
-      terms.emplace_back();
-    } else {
-      terms.back() += letter;
-    }
-  }
-  std::ranges::sort(terms);
-  return join(terms, "&");
-}
-
-std::optional<std::size_t> place_of_stratum(const std::vector<Stratum>& strata, const std::string& name) {
-  const auto shortens = [](const std::string& full, const std::string& label) {
-    const auto sign = full.find('=');
-    return sign != std::string::npos && folded(full.substr(sign + 1)) == folded(encode_label(label));
-  };
-  auto found = std::ranges::find(strata, name, &Stratum::name);
-  if (found == strata.end()) {
-    found = std::ranges::find_if(strata, [&, key = stratum_key(name)](const Stratum& stratum) {
-      return stratum_key(stratum.name) == key || shortens(stratum.name, name) || shortens(name, stratum.name);
-    });
-  }
-  if (found == strata.end()) return std::nullopt;
-  return found - strata.begin();
-}
-
 /// A pilot may well have missed a small group. It then gets the rate of no trials, 0.5, which is safe. But
 /// where each side has a stratum that the other lacks, one is likelier misspelt, and `adopt` says so.
-Population with_unseen_strata(Population pilot, const std::vector<Stratum>& strata, const Output& output) {
+Population with_unseen_strata(Population pilot, const std::vector<Stratum>& strata, Output& output) {
   const auto wanted = [&](const Stratum& seen) { return place_of_stratum(strata, seen.name).has_value(); };
   if (!std::ranges::all_of(pilot.strata, wanted)) return pilot;
   for (const Stratum& stratum : strata) {
@@ -185,33 +160,8 @@ void adopt(Population& population, const Population& source, const std::string& 
 
 }  // namespace
 
-double total_of(const std::vector<Stratum>& strata, double Stratum::*member) {
-  double total = 0;
-  for (const Stratum& stratum : strata) total += stratum.*member;
-  return total;
-}
-
-Labels crossed_strata(const std::vector<AttributeName>& by, const std::vector<Labels>& columns,
-                      std::size_t rows) {
-  if (by.empty()) return {{"all"}, std::vector<std::uint32_t>(rows)};
-  Tuples tuples = tuples_of(std::array{TupleTable{rows, columns}});
-  if (tuples.labels.size() > most_strata) {
-    throw InputError(fmt::format("this makes more than {} groups", most_strata), by.back().where,
-                     "group by attributes that many subjects share, or cut a numeric one with `bands`");
-  }
-  Labels strata{.codes = std::move(tuples.codes.front())};
-  for (const auto& labels : tuples.labels) {
-    std::vector<std::string> terms;
-    for (std::size_t i = 0; i < by.size(); ++i)
-      terms.push_back(encode_label(by[i].name) + '=' + encode_label(labels[i]));
-    strata.names.push_back(join(terms, "&"));
-  }
-  return strata;
-}
-
-Labels typed_strata(const std::vector<AttributeName>& by, const std::vector<Labels>& columns,
-                    std::size_t rows) {
-  return by.size() == 1 ? columns.front() : crossed_strata(by, columns, rows);
+bool has_mix(const Population& population) {
+  return !population.strata.empty() && !std::isnan(population.strata[0].share);
 }
 
 std::vector<AttributeName> strata_attributes(const DesignSpec& spec) {
@@ -219,25 +169,7 @@ std::vector<AttributeName> strata_attributes(const DesignSpec& spec) {
   return spec.pilot ? spec.pilot->by : std::vector<AttributeName>{};
 }
 
-std::vector<std::uint32_t> nested_codes(std::span<const std::uint32_t> outer,
-                                        std::span<const std::uint32_t> inner) {
-  std::unordered_map<std::uint64_t, std::uint32_t> seen;
-  std::vector<std::uint32_t> codes(outer.size());
-  for (std::size_t row = 0; row < codes.size(); ++row) {
-    codes[row] = seen.try_emplace(std::uint64_t{outer[row]} << 32U | inner[row], seen.size()).first->second;
-  }
-  return codes;
-}
-
-std::size_t find_stratum(const std::vector<Stratum>& strata, const std::string& name,
-                         const std::string& holder, const Location& where) {
-  if (const auto place = place_of_stratum(strata, name)) return *place;
-  std::vector<std::string> known(strata.size());
-  std::ranges::transform(strata, known.begin(), &Stratum::name);
-  throw InputError(fmt::format("{} has no stratum `{}`", holder, name), where, suggestion(name, known));
-}
-
-Population read_strata(const DesignSpec& spec, const Output& output) {
+Population read_strata(const DesignSpec& spec, bool needs_mix, Output& output) {
   if (spec.strata.empty()) return {};
   std::vector<std::string> expected{"stratum"};
   for (const auto& column : strata_columns) expected.emplace_back(column.name);
@@ -263,17 +195,17 @@ Population read_strata(const DesignSpec& spec, const Output& output) {
   const auto given = [&](const StrataColumn& column) { return table.find(column.name).has_value(); };
   if (table.find("share") || table.find("size")) {
     settle_shares(table, typed.strata);
-  } else if ((!spec.frame && !spec.pilot) || !std::ranges::any_of(strata_columns, given)) {
+  } else if ((needs_mix && !spec.frame && !spec.pilot) || !std::ranges::any_of(strata_columns, given)) {
     throw InputError("the strata have no `share` or `size` column", table.header(),
                      "give a column that name");
-  } else if (!spec.frame) {
+  } else if (needs_mix && !spec.frame) {
     output.warn("the `strata` table has no `share` or `size` column, so the pilot's own mix is assumed.");
   }
   return typed;
 }
 
 Population describe_population(const DesignSpec& spec, const Population& typed, const Population* frame,
-                               const Population* pilot, const Output& output) {
+                               const Population* pilot, Output& output) {
   Population population{.strata = {{.name = "all", .share = 1}}};
   if (frame != nullptr) {
     population = *frame;
@@ -288,6 +220,8 @@ Population describe_population(const DesignSpec& spec, const Population& typed, 
     std::erase_if(population.strata, [](const Stratum& stratum) { return stratum.share == 0; });
   } else if (pilot != nullptr) {
     population.strata = pilot->strata;
+  } else if (!typed.strata.empty()) {
+    population = typed;
   }
   settle_sizes(spec, population.strata);
 
@@ -306,4 +240,4 @@ Population describe_population(const DesignSpec& spec, const Population& typed, 
   return population;
 }
 
-}  // namespace matchbench::survey
+}  // namespace matchbench::sampling

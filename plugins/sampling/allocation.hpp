@@ -22,6 +22,7 @@ struct Part {
 
   double least() const { return std::min(2.0, units); }
   double most() const { return std::min(units, most_units); }
+  double spread() const { return between + within; }
   double variance(double n) const { return between * (1 / n - 1 / units) + within / n; }
   double gain(double n) const { return priority / (n * (n + 1)); }
 };
@@ -74,7 +75,7 @@ inline Crossing crossing(std::span<const Part> parts, const std::function<bool(c
   for (Allocation before = allocation_at(parts, high);;) {
     const auto claim = [&](std::size_t k) {
       const double size = before.sizes[k];
-      return std::pair{size < parts[k].most() ? parts[k].gain(size) : -1, known_or(parts[k].between, 0)};
+      return std::pair{size < parts[k].most() ? parts[k].gain(size) : -1, known_or(parts[k].spread(), 0)};
     };
     std::size_t next = 0;
     for (std::size_t k = 1; k < parts.size(); ++k) next = claim(k) > claim(next) ? k : next;
@@ -112,8 +113,7 @@ inline double least_loss(std::span<const Part> parts, const Goal& goal) {
   double correction = 0;
   double least_cost = 0;
   for (const Part& part : parts) {
-    roots +=
-        std::sqrt((part.between + part.within) * (goal.kind == Goal::Kind::size ? part.counted : part.cost));
+    roots += std::sqrt(part.spread() * (goal.kind == Goal::Kind::size ? part.counted : part.cost));
     correction += part.between / part.units;
     least_cost += part.least() * part.cost;
   }

@@ -52,8 +52,8 @@ class CheapestSearch {
     const Part& part = parts_.back();
     const double room = goal_.allowed_variance() - variance + part.between / part.units;
     if (bounded() && room <= 0) return;
-    const double wanted = bounded() ? round_up((part.between + part.within) / room)
-                                    : std::floor((goal_.amount - cost) / part.cost + 1e-9);
+    const double wanted =
+        bounded() ? round_up(part.spread() / room) : std::floor((goal_.amount - cost) / part.cost + 1e-9);
     const double size = std::clamp(wanted, part.least(), part.most());
     if (bounded() ? cost + part.cost * size >= best_.cost : variance + part.variance(size) >= best_.variance)
       return;

@@ -27,7 +27,7 @@ class Estimator {
     const double mean = total / weight;
     const double variance = variance_about(mean) / square(weight);
     const std::string note =
-        cautious_ ? "some clusters have one sampled unit, so the standard error errs high" : "";
+        cautious_ ? "some strata or clusters have one sampled unit, so the standard error errs high" : "";
     findings.of_all("degrees_of_freedom", degrees_of_freedom(), note);
 
     bool finite = true;
@@ -98,7 +98,12 @@ class Estimator {
   double variance_about(double centre) {
     double total = 0;
     for (const Rows stratum : split(order_, 0)) {
-      const double variance = variance_within(stratum, 0, centre);
+      double variance = variance_within(stratum, 0, centre);
+      if (std::isnan(variance) && std::isinf(units_.drawn_from(0)[stratum.front()])) {
+        // A list may hold only one of a kind. It is measured from the overall mean, as R's `adjust` does.
+        variance = square(sum([&](double value) { return value - centre; }, stratum));
+        cautious_ = true;
+      }
       if (std::isnan(variance)) {
         throw mb::Refusal(named(collected_.strata[key(0, stratum.front())]) +
                           " has one sampled cluster, so its variance is unknown; sample a second, or merge "
@@ -136,6 +141,12 @@ class Estimator {
   std::vector<std::uint32_t> order_;
   bool cautious_ = false;
 };
+
+inline constexpr std::array<mb::DesignOutput, 4> estimate_outputs{
+    {{"degrees_of_freedom", "degrees of freedom", MB_DESIGN_UNIT_COUNT},
+     {"design_effect", "design effect", MB_DESIGN_UNIT_PLAIN},
+     {"total", "total in the population", MB_DESIGN_UNIT_PLAIN},
+     {"total_standard_error", "standard error of the total", MB_DESIGN_UNIT_PLAIN}}};
 
 /// Gives a design its `estimate`.
 struct Estimating {

@@ -1,15 +1,16 @@
-// What a plan aims at, and the simple random sample that every design is measured against.
+// What a plan aims at, and what it needs to know of the population.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdio>
+#include <numbers>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "matchbench/design.hpp"
+#include "words.hpp"
 
 namespace sampling {
 
@@ -29,16 +30,11 @@ constexpr auto goal_options(Own... own) {
       own...};
 }
 
-inline std::string shown(double value) {
-  std::array<char, 32> text{};
-  const int digits = value == std::floor(value) ? 15 : 4;
-  static_cast<void>(std::snprintf(text.data(), text.size(), "%.*g", digits, value));
-  return text.data();
-}
-
-inline std::string named(const mb::Stratum& stratum) { return "stratum `" + std::string(stratum.name) + "`"; }
 inline double square(double value) { return value * value; }
 inline double known_or(double value, double otherwise) { return std::isnan(value) ? otherwise : value; }
+inline double optional_number(const mb::Settings& settings, const char* option) {
+  return settings.has(option) ? settings.number(option) : mb::nan;
+}
 
 /// Rounds up, except where only rounding error lifts a value past a whole number.
 inline double round_up(double value) { return std::ceil(value * (1 - 1e-14)); }
@@ -64,6 +60,7 @@ struct Goal {
     return other;
   }
   double allowed_variance() const { return square(amount / z); }
+  double level() const { return std::erf(z / std::numbers::sqrt2); }
 
   Kind kind = Kind::none;
   double amount = 0;
@@ -112,70 +109,8 @@ inline void check_goal(const Goal& goal, const mb::Population& population) {
     throw mb::Refusal(named(population.strata.front()) +
                       (population.strata.size() > 1 ? ", like the rest," : "") +
                       " has no variance, so any sample would seem enough; if x of n trials were errors, "
-                      "use the rate (x + 0.5) / (n + 1)");
+                      "use the rate (x + 2) / (n + 4)");
   }
-}
-
-/// Of the mean of `size` units drawn at random without replacement.
-inline double simple_variance(const mb::Stratum& all, double size) {
-  return size >= all.size ? 0 : all.variance / size * (1 - (size - 1) / (all.size - 1));
-}
-
-/// n = z^2 N v / ((N-1) B^2 + z^2 v), in a form that holds for infinite N, and at least two.
-inline double simple_size(const mb::Stratum& all, const Goal& goal) {
-  const double unlimited = all.variance / goal.allowed_variance();
-  if (std::isnan(unlimited)) return mb::nan;
-  return std::min(all.size, std::max(2.0, round_up(unlimited / (1 + (unlimited - 1) / all.size))));
-}
-
-/// Reports the bound that a plan reaches, and the sizes for bounds around it. `size_for` takes a goal
-/// and gives NaN if it is out of reach.
-template <class SizeFor>
-void report_bound(const Goal& goal, const mb::Population& population, double variance,
-                  const SizeFor& size_for, const mb::Findings& findings) {
-  const double reached = goal.z * std::sqrt(variance);
-  const mb::Stratum all = pooled(population);
-  const double errors = square(std::min(all.mean, 1 - all.mean)) / variance;
-  const char* rough =
-      population.is_rate && errors < 30 ? "rough: the sample is worth fewer than 30 errors" : "";
-  findings.of_all("bound", reached, std::isnan(reached) ? "no rate or variance was given" : rough);
-  const double centre = goal.kind == Goal::Kind::bound ? goal.amount : reached;
-  if (std::isnan(centre) || centre == 0) return;
-  std::vector<double> bounds;
-  std::vector<double> sizes;
-  std::vector<double> simple_sizes;
-  std::vector<double> savings;
-  for (int step = -8; step <= 8; ++step) {
-    const Goal other = goal.with_bound(centre * std::exp2(step / 4.0));
-    const double size = size_for(other);
-    if (std::isnan(size)) continue;
-    bounds.push_back(other.amount);
-    sizes.push_back(size);
-    simple_sizes.push_back(simple_size(all, other));
-    savings.push_back(1 - size / simple_sizes.back());
-  }
-  findings.column("size_by_bound", "bound", bounds);
-  findings.column("size_by_bound", "size", sizes);
-  findings.column("size_by_bound", "simple_size", simple_sizes);
-  findings.column("size_by_bound", "saving", savings);
-}
-
-/// Compares a plan with a simple random sample of the same population for the same bound.
-inline void report_saving(const Goal& goal, const mb::Stratum& all, double size, double variance,
-                          const mb::Findings& findings) {
-  const Goal same = goal.kind == Goal::Kind::bound ? goal : goal.with_bound(goal.z * std::sqrt(variance));
-  const double simple = variance == 0 && size == all.size ? size : simple_size(all, same);
-  const std::string note = std::isnan(simple) ? "needs each stratum's rate, or its mean and variance" : "";
-  findings.of_all("simple_size", simple, note);
-  findings.of_all("saving", 1 - size / simple, note);
-}
-
-/// Moves a simple random sample of `count` items to the front and drops the rest.
-template <class Item>
-void keep_random(std::vector<Item>& items, double count, mb::Random& random) {
-  const std::size_t kept = std::min(items.size(), static_cast<std::size_t>(count));
-  for (std::size_t i = 0; i < kept; ++i) std::swap(items[i], items[i + random.below(items.size() - i)]);
-  items.resize(kept);
 }
 
 }  // namespace sampling

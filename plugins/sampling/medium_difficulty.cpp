@@ -5,18 +5,18 @@
 
 namespace {
 
-using Units = std::vector<std::uint32_t>;
+using Indices = std::vector<std::uint32_t>;
 
 /// Williams's Latin square: each block stands in each place, and after each other block, equally often.
-std::vector<Units> block_orders(std::uint32_t blocks) {
-  std::vector<Units> orders(blocks);
+std::vector<Indices> block_orders(std::uint32_t blocks) {
+  std::vector<Indices> orders(blocks);
   for (std::uint32_t first = 0; first < blocks; ++first) {
     for (std::uint32_t place = 0; place < blocks; ++place) {
       orders[first].push_back((first + (place % 2 == 1 ? (place + 1) / 2 : blocks - place / 2)) % blocks);
     }
   }
   for (std::uint32_t i = 0; i < blocks && blocks > 1 && blocks % 2 == 1; ++i) {
-    Units reversed(orders[i].rbegin(), orders[i].rend());
+    Indices reversed(orders[i].rbegin(), orders[i].rend());
     orders.push_back(std::move(reversed));
   }
   return orders;
@@ -41,12 +41,12 @@ class MediumDifficulty {
 
   std::vector<mb::Pick> select(const mb::Population& population, mb::Random& random) const {
     const mb::Units& units = population.units;
-    if (units.stage_count() != 3) throw mb::Refusal("this design picks pairs: use it under `pairs.trials`");
-    std::map<std::uint32_t, Units> blocks;
+    if (!population.holds_trials) throw mb::Refusal("this design picks pairs: use it under `pairs.trials`");
+    std::map<std::uint32_t, Indices> blocks;
     std::map<std::uint32_t, std::uint32_t> appearances;
     const auto members = population.members();
     for (std::size_t stratum = 0; stratum < members.size(); ++stratum) {
-      Units eligible = shuffled_eligible(members[stratum], units, random);
+      Indices eligible = shuffled_eligible(members[stratum], units, random);
       for (std::size_t left = quota(population.strata[stratum], eligible.size()); left > 0; --left) {
         const std::uint32_t unit = take_least_seen(eligible, units, appearances);
         blocks[units.clusters(2)[unit]].push_back(unit);
@@ -81,20 +81,20 @@ class MediumDifficulty {
   }
 
   /// In the order of a weighted draw without replacement (Efraimidis and Spirakis, 2006).
-  Units shuffled_eligible(const Units& members, const mb::Units& units, mb::Random& random) const {
+  Indices shuffled_eligible(const Indices& members, const mb::Units& units, mb::Random& random) const {
     std::multimap<double, std::uint32_t> ordered;
     for (const std::uint32_t unit : members) {
       if (std::abs(units.values()[unit] - right_) > tolerance_ + 1e-9) continue;
       ordered.emplace(-std::log(random.uniform()) / (units.weights().empty() ? 1 : units.weights()[unit]),
                       unit);
     }
-    Units eligible;
+    Indices eligible;
     for (const auto& [key, unit] : ordered) eligible.push_back(unit);
     return eligible;
   }
 
   /// Raters learn faces that come back, so a person is shown again only when no one else is left.
-  static std::uint32_t take_least_seen(Units& eligible, const mb::Units& units,
+  static std::uint32_t take_least_seen(Indices& eligible, const mb::Units& units,
                                        std::map<std::uint32_t, std::uint32_t>& appearances) {
     const auto best = std::ranges::min_element(eligible, {}, [&](std::uint32_t unit) {
       return std::max(appearances[units.clusters(0)[unit]], appearances[units.clusters(1)[unit]]);

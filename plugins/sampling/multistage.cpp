@@ -1,7 +1,9 @@
 #include <map>
 
 #include "allocation.hpp"
+#include "draw.hpp"
 #include "estimator.hpp"
+#include "plan_report.hpp"
 #include "sites.hpp"
 
 namespace sampling {
@@ -21,12 +23,22 @@ class Multistage : public Estimating {
       mb::number_option("site_cost", "of opening a site", "0", 0),
       mb::number_option("subject_cost", "of a subject, unless its stratum has a cost", "1", 1e-9),
       mb::number_option("sample_cost", "of a sample", "0", 0));
+  static constexpr auto outputs =
+      joined(plan_outputs, estimate_outputs,
+             std::array<mb::DesignOutput, 6>{
+                 {{"site_icc", "correlation within a site", MB_DESIGN_UNIT_PLAIN},
+                  {"sites", "sites", MB_DESIGN_UNIT_COUNT, mb::headline},
+                  {"subjects_per_site", "subjects per site", MB_DESIGN_UNIT_COUNT, mb::headline},
+                  {"samples_per_subject", "samples per subject", MB_DESIGN_UNIT_COUNT, mb::headline},
+                  {"samples", "samples", MB_DESIGN_UNIT_COUNT},
+                  {"planned_design_effect", "planned design effect", MB_DESIGN_UNIT_PLAIN}}});
 
   explicit Multistage(const mb::Settings& settings)
       : goal_(settings),
-        site_icc_(optional(settings, "site_icc")),
-        subject_icc_(optional(settings, "subject_icc")),
-        stated_{optional(settings, "subjects_per_site"), optional(settings, "samples_per_subject")},
+        site_icc_(optional_number(settings, "site_icc")),
+        subject_icc_(optional_number(settings, "subject_icc")),
+        stated_{optional_number(settings, "subjects_per_site"),
+                optional_number(settings, "samples_per_subject")},
         site_cost_(settings.number("site_cost")),
         subject_cost_(settings.number("subject_cost")),
         sample_cost_(settings.number("sample_cost")) {}
@@ -82,10 +94,6 @@ class Multistage : public Estimating {
   struct Take {
     double subjects, samples;
   };
-
-  static double optional(const mb::Settings& settings, const char* option) {
-    return settings.has(option) ? settings.number(option) : mb::nan;
-  }
 
   /// None if the frame's own outcomes are to be used.
   std::optional<Components> components(const mb::Population& population) const {
@@ -144,7 +152,7 @@ class Multistage : public Estimating {
                 .cost = site_cost_ + subjects * known_or(stratum.cost, subject_cost_) +
                         samples_at_site(k, take) * sample_cost_,
                 .counted = subjects};
-      part.priority = std::max(part.between + part.within, 1e-100) / part.cost;
+      part.priority = std::max(part.spread(), 1e-100) / part.cost;
       parts.push_back(part);
     }
     return parts;
@@ -174,6 +182,14 @@ class Multistage : public Estimating {
       if (std::round(plan.sizes[k] * parts[k].counted) > population.strata[k].size) return k;
     }
     return std::nullopt;
+  }
+
+  /// The sample counts as the independent trials that would give its variance.
+  double bound_of(const mb::Population& population, const Allocation& plan) const {
+    mb::Stratum all = pooled(population);
+    all.size = mb::infinity;
+    return bound_reached(goal_, population, plan.variance, {&all, 1},
+                         std::array{all.variance / plan.variance});
   }
 
   Allocation best_plan(const mb::Population& population) {
@@ -207,7 +223,12 @@ class Multistage : public Estimating {
       take_ = take;
     }
     const bool bounded = goal_.kind == Goal::Kind::bound;
-    if (best) return *best;
+    if (best) {
+      const std::vector<Part> parts = parts_of(population, take_);
+      const auto plan_for = [&](const Goal& goal) { return allocate_for(parts, goal).first; };
+      const auto reached = [&](const Allocation& plan) { return bound_of(population, plan); };
+      return plan_that_holds(goal_, plan_for, reached).value_or(*best);
+    }
     const Take nearest = bounded ? Take{subject_choices.back(), sample_choices.back()}
                                  : Take{subject_choices.front(), sample_choices.front()};
     refuse_goal(parts_of(population, nearest), goal_, population);
@@ -219,21 +240,19 @@ class Multistage : public Estimating {
       throw mb::Refusal(named(population.strata[*k]) + " has only " + shown(population.strata[*k].size) +
                         " subjects, too few for this plan; state its number of `sites`, or relax the goal");
     }
-    double subjects = 0;
+    std::vector<double> sizes;
     double samples = 0;
     const std::string caution =
         std::accumulate(sites_.begin(), sites_.end(), 0.0) < static_cast<double>(parts.size()) + 12
             ? "so few that the sample's own interval will be wider than the bound"
             : "";
     for (std::size_t k = 0; k < parts.size(); ++k) {
-      const double size = std::round(sites_[k] * parts[k].counted);
-      findings.of_stratum(k, "size", size);
+      findings.of_stratum(k, "size", sizes.emplace_back(std::round(sites_[k] * parts[k].counted)));
       findings.of_stratum(k, "sites", sites_[k], sites_[k] == parts[k].units ? "every site" : "");
-      subjects += size;
       samples += std::round(sites_[k] * samples_at_site(k, take_));
     }
     const std::string note = frame_.empty() ? "" : "on average: a smaller site or subject gives all it has";
-    findings.of_all("size", subjects, note);
+    findings.of_all("size", std::accumulate(sizes.begin(), sizes.end(), 0.0), note);
     findings.of_all("sites", std::accumulate(sites_.begin(), sites_.end(), 0.0), caution);
     findings.of_all(
         "subjects_per_site", take_.subjects,
@@ -246,11 +265,13 @@ class Multistage : public Estimating {
     if (frame_.empty() && !std::isnan(subject_icc_)) all.size = mb::infinity;
     const double simple = simple_variance(all, samples);
     if (simple > 0) findings.of_all("planned_design_effect", plan.variance / simple);
-    const auto size_for = [&](const Goal& other) {
+    const double bound = bound_of(population, plan);
+    report_bound(goal_, population, plan.variance, bound, findings);
+    report_size_curve(goal_, population, bound, findings, [&](const Goal& other) {
       const auto found = allocate_for(parts, other).first;
       return found && found->size <= all.size ? std::round(found->size) : mb::nan;
-    };
-    report_bound(goal_, population, plan.variance, size_for, findings);
+    });
+    report_what_strata_show(population, sizes, findings);
   }
 
   Goal goal_;

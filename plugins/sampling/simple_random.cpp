@@ -1,3 +1,4 @@
+#include "draw.hpp"
 #include "estimator.hpp"
 #include "simple_plan.hpp"
 
@@ -9,6 +10,7 @@ class SimpleRandom : public Estimating {
   static constexpr auto name = "simple_random";
   static constexpr auto help = "A simple random sample, without replacement";
   static constexpr auto options = goal_options();
+  static constexpr auto outputs = joined(plan_outputs, estimate_outputs);
 
   explicit SimpleRandom(const mb::Settings& settings) : goal_(settings) {}
 

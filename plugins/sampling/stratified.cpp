@@ -1,5 +1,7 @@
 #include "cheapest.hpp"
+#include "draw.hpp"
 #include "estimator.hpp"
+#include "plan_report.hpp"
 
 namespace sampling {
 
@@ -14,6 +16,7 @@ class Stratified : public Estimating {
       mb::choice_option("allocation", "fewest units, in proportion to the strata, or least cost",
                         "neyman|proportional|cost", "neyman"),
       mb::choice_option("variance", "`exact` multiplies each stratum's by N/(N-1)", "plain|exact", "plain"));
+  static constexpr auto outputs = joined(plan_outputs, estimate_outputs);
 
   explicit Stratified(const mb::Settings& settings)
       : goal_(settings), rule_(settings.text("allocation")), exact_(settings.text("variance") == "exact") {}
@@ -22,37 +25,38 @@ class Stratified : public Estimating {
     check_goal(goal_, population);
     const std::vector<Part> parts = parts_of(population);
     bool proven = true;
-    const std::optional<Allocation> plan = solve(parts, goal_, proven);
+    const auto plan_for = [&](const Goal& goal) { return solve(parts, goal, proven); };
+    const auto bound_of = [&](const Allocation& plan) {
+      return bound_reached(goal_, population, plan.variance, population.strata, plan.sizes);
+    };
+    std::optional<Allocation> plan = plan_that_holds(goal_, plan_for, bound_of);
+    if (!plan && goal_.kind == Goal::Kind::bound && population.is_listed)
+      plan = allocation_at(parts, lowest_price);
     if (!plan) refuse_goal(parts, goal_, population);
     sizes_ = plan->sizes;
 
     const mb::Stratum all = pooled(population);
-    findings.of_all("size", plan->size, plan->size == all.size ? "the whole population" : "");
+    findings.of_all("size", plan->size, plan->size == all.size ? whole_population(population) : "");
     if (!std::isnan(all.cost))
       findings.of_all("cost", plan->cost, proven ? "" : "within one unit's cost of the optimum");
-    const auto size_for = [&](const Goal& other) {
-      const auto found = solve(parts, other, proven);
+    const double bound = bound_of(*plan);
+    report_bound(goal_, population, plan->variance, bound, findings);
+    report_size_curve(goal_, population, bound, findings, [&](const Goal& other) {
+      const auto found = plan_for(other);
       return found ? found->size : mb::nan;
-    };
-    report_bound(goal_, population, plan->variance, size_for, findings);
-    report_saving(goal_, all, plan->size, plan->variance, findings);
+    });
+    report_saving(goal_, population, plan->size, bound, findings);
     for (std::size_t k = 0; k < parts.size(); ++k) {
       const char* unvarying =
-          parts[k].between == 0 ? "no variance is assumed here, so errors in it would break the bound" : "";
+          parts[k].spread() == 0 ? "no variance is assumed here, so errors in it would break the bound" : "";
       findings.of_stratum(k, "size", sizes_[k],
                           sizes_[k] == parts[k].units ? "the whole stratum" : unvarying);
     }
+    report_what_strata_show(population, sizes_, findings);
   }
 
   std::vector<mb::Pick> select(const mb::Population& population, mb::Random& random) const {
-    std::vector<mb::Pick> picks;
-    auto members = population.members();
-    for (std::size_t k = 0; k < members.size(); ++k) {
-      const double weight = static_cast<double>(members[k].size()) / sizes_[k];
-      keep_random(members[k], sizes_[k], random);
-      for (const auto unit : members[k]) picks.push_back({.unit = unit, .weight = weight});
-    }
-    return picks;
+    return draw_in_strata(population, sizes_, random);
   }
 
  private:
@@ -64,13 +68,14 @@ class Stratified : public Estimating {
         throw mb::Refusal(named(stratum) + " has no cost; give the `strata` table a column `cost`");
       }
       const double correction = exact_ && stratum.size > 1 ? 1 + 1 / (stratum.size - 1) : 1;
+      const double spread = square(stratum.share) * stratum.variance;
       Part part{.priority = square(stratum.share),
-                .between = square(stratum.share) * stratum.variance * correction,
-                .within = 0,
+                .between = population.is_listed ? 0 : spread * correction,
+                .within = population.is_listed ? spread : 0,
                 .units = stratum.size,
                 .cost = known_or(stratum.cost, 1)};
       // Strata with no variance come last, but still fill a stated size.
-      if (rule_ != "proportional") part.priority = std::max(part.between, part.priority * 1e-100);
+      if (rule_ != "proportional") part.priority = std::max(part.spread(), part.priority * 1e-100);
       if (rule_ == "cost") part.priority /= part.cost;
       parts.push_back(part);
     }
@@ -84,7 +89,7 @@ class Stratified : public Estimating {
       double spread = 0;
       double room = goal.allowed_variance();
       for (const Part& part : parts) {
-        spread += part.between / std::sqrt(part.priority);
+        spread += part.spread() / std::sqrt(part.priority);
         room += part.between / part.units;
       }
       const auto enough = [&](const Allocation& step) {

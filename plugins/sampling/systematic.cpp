@@ -13,6 +13,8 @@ class Systematic : public Estimating {
   static constexpr auto options = goal_options(
       mb::choice_option("order", "the list: sorted by stratum and shuffled within, or as the frame has it",
                         "strata|frame", "strata"));
+  static constexpr auto outputs = joined(
+      plan_outputs, estimate_outputs, std::array{mb::DesignOutput{"interval", "step between drawn units"}});
 
   explicit Systematic(const mb::Settings& settings)
       : goal_(settings), as_listed_(settings.text("order") == "frame") {}

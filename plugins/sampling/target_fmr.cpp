@@ -1,4 +1,4 @@
-#include "goal.hpp"
+#include "pairs_of_subjects.hpp"
 
 namespace sampling {
 
@@ -14,6 +14,10 @@ class TargetFmr {
       mb::integer_option("errors", "false matches to expect", "30", 1, 1e9),
       mb::integer_option("samples_per_subject", "all compared with everyone else's", "1", 1, 1e6),
       mb::number_option("level", "confidence of `pairs_without_errors`", "0.95", 0.5, 0.999999)};
+  static constexpr std::array<mb::DesignOutput, 3> outputs{
+      {{"pairs", "non-mated pairs", MB_DESIGN_UNIT_COUNT, mb::headline},
+       {"pairs_without_errors", "pairs needed if none matches", MB_DESIGN_UNIT_COUNT},
+       {"size_if_independent", "subjects if pairs were independent", MB_DESIGN_UNIT_COUNT}}};
 
   explicit TargetFmr(const mb::Settings& settings)
       : fmr_(mb::to_double(settings.rate("fmr"))),
@@ -27,6 +31,8 @@ class TargetFmr {
     const double pairs = round_up(errors_ / fmr_);
     const double independent = subjects_for(0, 2 * pairs / square(samples_));
     const std::string each = population.strata.size() > 1 ? "in each stratum" : "";
+    findings.aim("measure an FMR of " + percent(fmr_) + (each.empty() ? "" : " " + each) + " as well as " +
+                 shown(errors_) + " independent false matches would");
     findings.of_all("pairs", pairs, each);
     findings.of_all("pairs_without_errors", round_up(std::log1p(-level_) / std::log1p(-fmr_)), each);
     findings.of_all("size_if_independent", independent, each);
@@ -57,11 +63,6 @@ class TargetFmr {
   }
 
  private:
-  /// The least n with a/n + b/(n(n-1)) <= 1.
-  static double subjects_for(double a, double b) {
-    return std::max(2.0, round_up((1 + a + std::sqrt(square(a - 1) + 4 * b)) / 2));
-  }
-
   double fmr_, errors_, samples_, level_;
 };
 

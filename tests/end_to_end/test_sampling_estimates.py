@@ -212,7 +212,10 @@ def test_a_draw_with_outcomes_is_a_collected_sample(bench, frame):
     for row in read_csv(frame):
         scores.setdefault(row["subject"], []).append(float(row["score"]))
     rows = [row | {"score": np.mean(scores[row["subject"]])} for row in read_csv(run.out / "draws" / "d.csv")]
-    found = estimate(bench, file=rewritten(bench, rows), outcome="score")
+    endless = estimate(bench, file=rewritten(bench, rows), outcome="score")
+    found = estimate(bench, keys={"population": len(scores)}, file=rewritten(bench, rows), outcome="score")
+    assert endless.value("d", "all", "estimate") == found.value("d", "all", "estimate")
+    assert endless.value("d", "all", "standard_error") > found.value("d", "all", "standard_error")
     assert found.value("d", "all", "estimate") == pytest.approx(
         np.average([row["score"] for row in rows], weights=[float(row["weight"]) for row in rows])
     )

@@ -73,8 +73,9 @@ def test_sizes_use_the_variance_between_subjects(study, value):
     spreads = {}
     for name in "abz":
         own = events[study.group == name]
-        rate, smoothed = own.mean(), (own.sum() + 0.5) / (own.size + 1)
+        rate = own.mean()
         left = own.mean(1).var() / (rate * (1 - rate)) if name != "z" else 1
+        smoothed = (rate * len(own) / left + 2) / (len(own) / left + 4)
         spreads[name] = len(own) / PEOPLE * math.sqrt(smoothed * (1 - smoothed) * left)
         assert run.designs.value("d", f"g={name}", "assumed_rate") == pytest.approx(smoothed)
     for name, spread in spreads.items():

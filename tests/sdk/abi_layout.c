@@ -91,12 +91,15 @@ MEMBER(mb_columns, names, 16, 8);
 MEMBER(mb_columns, input_count, 24, 8);
 MEMBER(mb_columns, pair_count, 32, 8);
 MEMBER(mb_columns, mated, 40, 8);
+MEMBER(mb_columns, summaries, 48, 8);
 
 MEMBER(mb_fusion, size, 0, 8);
 MEMBER(mb_fusion, flags, 8, 4);
 MEMBER(mb_fusion, fit, 16, 8);
 MEMBER(mb_fusion, load, 24, 8);
 MEMBER(mb_fusion, apply, 32, 8);
+MEMBER(mb_fusion, summarize, 40, 8);
+MEMBER(mb_fusion, summary_size, 48, 8);
 
 FROZEN(mb_rate, 16);
 MEMBER(mb_rate, numerator, 0, 8);
@@ -236,10 +239,33 @@ MEMBER(mb_population, stratum_count, 24, 8);
 MEMBER(mb_population, units, 32, 8);
 MEMBER(mb_population, pilot, 40, 8);
 
+FROZEN(mb_design_output, 24);
+MEMBER(mb_design_output, name, 0, 8);
+MEMBER(mb_design_output, label, 8, 8);
+MEMBER(mb_design_output, unit, 16, 4);
+MEMBER(mb_design_output, headline, 20, 4);
+
+FROZEN(mb_chart_line, 16);
+MEMBER(mb_chart_line, column, 0, 8);
+MEMBER(mb_chart_line, label, 8, 8);
+
+MEMBER(mb_design_chart, size, 0, 8);
+MEMBER(mb_design_chart, name, 8, 8);
+MEMBER(mb_design_chart, title, 16, 8);
+MEMBER(mb_design_chart, table, 24, 8);
+MEMBER(mb_design_chart, x_column, 32, 8);
+MEMBER(mb_design_chart, lines, 40, 8);
+MEMBER(mb_design_chart, line_count, 48, 8);
+MEMBER(mb_design_chart, x, 56, 16);
+MEMBER(mb_design_chart, y, 72, 16);
+
 MEMBER(mb_findings, size, 0, 8);
 MEMBER(mb_findings, context, 8, 8);
 MEMBER(mb_findings, figure, 16, 8);
 MEMBER(mb_findings, column, 24, 8);
+MEMBER(mb_findings, chart, 32, 8);
+MEMBER(mb_findings, aim, 40, 8);
+MEMBER(mb_findings, warn, 48, 8);
 
 FROZEN(mb_pick, 24);
 MEMBER(mb_pick, unit, 0, 4);
@@ -257,6 +283,8 @@ MEMBER(mb_design, flags, 8, 4);
 MEMBER(mb_design, allocate, 16, 8);
 MEMBER(mb_design, select, 24, 8);
 MEMBER(mb_design, estimate, 32, 8);
+MEMBER(mb_design, outputs, 40, 8);
+MEMBER(mb_design, output_count, 48, 8);
 
 VALUE(MB_OK, 0);
 VALUE(MB_REFUSED, 1);
@@ -311,8 +339,16 @@ VALUE(MB_NEEDS_SEARCHES, 4);
 VALUE(MB_NEEDS_EXCERPT, 8);
 VALUE(MB_NEEDS_DECISION_THRESHOLD, 16);
 VALUE(MB_POPULATION_RATE, 1);
+VALUE(MB_POPULATION_LISTED, 2);
+VALUE(MB_POPULATION_TRIALS, 4);
+VALUE(MB_DESIGN_UNIT_PLAIN, 0);
+VALUE(MB_DESIGN_UNIT_COUNT, 1);
+VALUE(MB_DESIGN_UNIT_PERCENT, 2);
+VALUE(MB_DESIGN_UNIT_OUTCOME, 3);
+VALUE(MB_DESIGN_UNIT_DIFFERENCE, 4);
 VALUE(MB_DESIGN_STRATIFIED, 1);
 VALUE(MB_DESIGN_STAGED, 2);
+VALUE(MB_DESIGN_PER_STRATUM, 4);
 VALUE(MB_ABI_VERSION, 1U);
 VALUE(MB_RANK_NO_MATE, 0U);
 VALUE(MB_RANK_MISSED, 4294967295U);

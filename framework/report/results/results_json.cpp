@@ -23,6 +23,7 @@ constexpr int results_format = 1;
 constexpr auto enum_names(OutputRole /*role*/) {
   return std::array{"other", "error_rate", "success_rate", "threshold"};
 }
+constexpr auto enum_names(DesignUnit /*unit*/) { return std::array{"plain", "count", "percent", "points"}; }
 constexpr auto enum_names(Sided /*sided*/) { return std::array{"both", "at_least", "at_most"}; }
 constexpr auto enum_names(FindingKind /*kind*/) { return finding_kind_names; }
 constexpr auto enum_names(Verdict /*verdict*/) { return verdict_names; }
@@ -85,6 +86,17 @@ void each_json_field(Record& item, const Field& field) {
   } else if constexpr (std::is_same_v<Type, SeriesInfo>) {
     field("name", item.name), field("title", item.title), field("heading", item.heading);
     field("explanation", item.explanation), field("x", item.x), field("y", item.y), field("mark", item.mark);
+  } else if constexpr (std::is_same_v<Type, DesignOutputInfo>) {
+    field("name", item.name), field("label", item.label), field("unit", item.unit);
+    field("headline", item.headline);
+  } else if constexpr (std::is_same_v<Type, DesignChartInfo>) {
+    field("name", item.name), field("title", item.title), field("table", item.table);
+    field("x_column", item.x_column), field("columns", item.columns), field("labels", item.labels);
+    field("x", item.x), field("y", item.y);
+  } else if constexpr (std::is_same_v<Type, DesignInfo>) {
+    field("name", item.name), field("plugin", item.plugin), field("outcome", item.outcome);
+    field("is_rate", item.is_rate), field("aim", item.aim), field("outputs", item.outputs);
+    field("charts", item.charts);
   } else if constexpr (std::is_same_v<Type, Caption>) {
     field("section", item.section), field("name", item.name), field("title", item.title);
     field("description", item.description);
@@ -104,7 +116,8 @@ void each_json_field(Record& item, const Field& field) {
     field("comparisons", item.comparisons), field("designs", item.designs);
     field("datasets", item.datasets), field("attachments", item.attachments);
     field("experiment", item.experiment), field("files", item.files), field("versions", item.versions);
-    field("date", item.date), field("captions", item.captions), field("identities", item.identities);
+    field("date", item.date), field("design_infos", item.design_infos), field("captions", item.captions),
+        field("identities", item.identities);
     field("operating_point", item.operating_point), field("findings", item.findings);
     field("requirements", item.requirements);
   }

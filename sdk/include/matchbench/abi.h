@@ -191,6 +191,9 @@ typedef struct mb_columns {
   size_t input_count;
   size_t pair_count;
   const uint8_t* mated; /* Per pair, when fitting a rule that learns from labels; otherwise NULL. */
+  /* Added. For a rule that has `summarize`, what that gave for each pair's probe and reference:
+   * summaries[(2 * input + side) * summary_size + number][pair], where side 0 is the probe. */
+  const double* const* summaries;
 } mb_columns;
 
 enum { MB_FUSION_LEARNS_FROM_LABELS = 1 };
@@ -203,6 +206,11 @@ typedef struct mb_fusion {
   mb_status (*load)(void* self, mb_bytes model, mb_message* message);
   /* After `load`, from many threads at once. A fused score depends on its own pair alone. */
   mb_status (*apply)(const void* self, const mb_columns* columns, double* fused, mb_message* message);
+  /* Added. Optional. Reduces one sample's scores against the background samples to `summary_size`
+   * numbers. Before `fit`, from many threads at once. It may reorder `scores`. */
+  mb_status (*summarize)(const void* self, double* scores, size_t count, double* summary,
+                         mb_message* message);
+  size_t summary_size;
 } mb_fusion;
 
 /* ---- Metrics ---- */
@@ -424,7 +432,15 @@ typedef struct mb_units {
   const uint8_t* domain;           /* Which units the estimate is about; NULL for all. */
 } mb_units;
 
-enum { MB_POPULATION_RATE = 1 /* The outcome lies from 0 to 1. */ };
+enum {
+  MB_POPULATION_RATE = 1, /* The outcome lies from 0 to 1. */
+  /* The strata's sizes count a list, such as of volunteers, that stands for a larger population. They
+   * limit the sample, but give no finite-population correction. */
+  MB_POPULATION_LISTED = 2,
+  /* The units are pairs to pick trials from. A value is the share of the judges that decide the pair
+   * rightly, a weight is how many pairs it stands for, and the third cluster is its block. */
+  MB_POPULATION_TRIALS = 4
+};
 
 typedef struct mb_population {
   size_t size;
@@ -437,6 +453,38 @@ typedef struct mb_population {
 
 #define MB_STRATUM_ALL 0xFFFFFFFFU
 
+enum {
+  MB_DESIGN_UNIT_PLAIN = 0,
+  MB_DESIGN_UNIT_COUNT = 1,
+  MB_DESIGN_UNIT_PERCENT = 2,
+  MB_DESIGN_UNIT_OUTCOME = 3,   /* As the outcome is: in per cent if that is a rate. */
+  MB_DESIGN_UNIT_DIFFERENCE = 4 /* Between two outcomes: in points if they are rates. */
+};
+
+typedef struct mb_design_output {
+  const char* name;
+  const char* label; /* As it would stand inside a sentence. */
+  uint32_t unit;
+  uint32_t headline; /* Nonzero if it belongs in a summary of the design. */
+} mb_design_output;
+
+typedef struct mb_chart_line {
+  const char* column;
+  const char* label;
+} mb_chart_line;
+
+/* Columns of one of a design's tables, drawn against another. */
+typedef struct mb_design_chart {
+  size_t size;
+  const char* name; /* Distinct within the design; part of the chart's file name. */
+  const char* title;
+  const char* table;
+  const char* x_column;
+  const mb_chart_line* lines;
+  size_t line_count;
+  mb_axis x, y;
+} mb_design_chart;
+
 /* Where a design writes its results. The host copies them. */
 typedef struct mb_findings {
   size_t size;
@@ -445,6 +493,12 @@ typedef struct mb_findings {
   void (*figure)(void* context, uint32_t stratum, const char* output, double value, const char* note);
   /* A column of a small table for the report. */
   void (*column)(void* context, const char* table, const char* name, const double* values, size_t count);
+  /* Added, as are the rest. */
+  void (*chart)(void* context, const mb_design_chart* chart);
+  /* What the plan is for, to follow the word "To": "know the overall rate within 1 point". */
+  void (*aim)(void* context, const char* text);
+  /* A sentence that the user must see. */
+  void (*warn)(void* context, const char* text);
 } mb_findings;
 
 typedef struct mb_pick {
@@ -459,7 +513,8 @@ typedef struct mb_estimate {
 
 enum {
   MB_DESIGN_STRATIFIED = 1, /* It draws in each stratum apart. */
-  MB_DESIGN_STAGED = 2      /* It draws clusters, then units within them. */
+  MB_DESIGN_STAGED = 2,     /* It draws clusters, then units within them. */
+  MB_DESIGN_PER_STRATUM = 4 /* It plans for each stratum alone, so their shares may be unknown. */
 };
 
 /* Any of the calls may be NULL. */
@@ -477,6 +532,9 @@ typedef struct mb_design {
   /* Estimates the population's mean. From many threads at once. */
   mb_status (*estimate)(const void* self, const mb_population* collected, mb_estimate* estimate,
                         const mb_findings* findings, mb_message* message);
+  /* Added. The host describes `size` and `bound`, and calls any other output that is not here by its name. */
+  const mb_design_output* outputs;
+  size_t output_count;
 } mb_design;
 
 #ifdef __cplusplus

@@ -5,6 +5,7 @@
 //   std::vector<mb::Pick> select(const mb::Population&, mb::Random&) const;
 //   mb::Estimate estimate(const mb::Population& collected, const mb::Findings&) const;
 //   static constexpr std::uint32_t flags;
+//   static constexpr std::array<mb::DesignOutput, N> outputs;
 #pragma once
 
 #include <cstdint>
@@ -20,6 +21,17 @@ namespace mb {
 using Stratum = mb_stratum;
 using Pick = mb_pick;
 using Estimate = mb_estimate;
+using DesignOutput = mb_design_output;
+
+/// For `DesignOutput::headline`.
+inline constexpr std::uint32_t headline = 1;
+
+/// As mb_design_chart.
+struct DesignChart {
+  const char *name, *title, *table, *x_column;
+  std::vector<mb_chart_line> lines;
+  mb_axis x, y;
+};
 
 /// A view of an mb_units. An array that is not given is empty.
 class Units {
@@ -48,6 +60,8 @@ class Units {
 struct Population {
   explicit Population(const mb_population& population)
       : is_rate((population.flags & MB_POPULATION_RATE) != 0),
+        is_listed((population.flags & MB_POPULATION_LISTED) != 0),
+        holds_trials((population.flags & MB_POPULATION_TRIALS) != 0),
         strata(population.strata, population.stratum_count),
         units(population.units),
         pilot(population.pilot) {}
@@ -59,27 +73,40 @@ struct Population {
     return lists;
   }
 
-  bool is_rate;
+  bool is_rate, is_listed, holds_trials;
   std::span<const Stratum> strata;
   Units units, pilot;
 };
 
+/// A host that is too old for charts, aims or warnings gets none.
 class Findings {
  public:
-  explicit Findings(const mb_findings& findings) : findings_(findings) {}
+  explicit Findings(const mb_findings& findings) : findings_(&findings) {}
 
   void of_stratum(std::size_t stratum, const char* output, double value, const std::string& note = {}) const {
-    findings_.figure(findings_.context, static_cast<std::uint32_t>(stratum), output, value, note.c_str());
+    findings_->figure(findings_->context, static_cast<std::uint32_t>(stratum), output, value, note.c_str());
   }
   void of_all(const char* output, double value, const std::string& note = {}) const {
     of_stratum(MB_STRATUM_ALL, output, value, note);
   }
   void column(const char* table, const char* name, std::span<const double> values) const {
-    findings_.column(findings_.context, table, name, values.data(), values.size());
+    findings_->column(findings_->context, table, name, values.data(), values.size());
+  }
+  void chart(const DesignChart& chart) const {
+    const mb_design_chart raw{sizeof raw,         chart.name,     chart.title,
+                              chart.table,        chart.x_column, chart.lines.data(),
+                              chart.lines.size(), chart.x,        chart.y};
+    if (MB_HAS(findings_, chart)) findings_->chart(findings_->context, &raw);
+  }
+  void aim(const std::string& text) const {
+    if (MB_HAS(findings_, aim)) findings_->aim(findings_->context, text.c_str());
+  }
+  void warn(const std::string& text) const {
+    if (MB_HAS(findings_, warn)) findings_->warn(findings_->context, text.c_str());
   }
 
  private:
-  mb_findings findings_;
+  const mb_findings* findings_;
 };
 
 namespace detail {
@@ -102,6 +129,10 @@ constexpr mb_design design_calls() {
   mb_design calls{};
   calls.size = sizeof calls;
   if constexpr (requires { Plugin::flags; }) calls.flags = Plugin::flags;
+  if constexpr (requires { Plugin::outputs; }) {
+    calls.outputs = Plugin::outputs.data();
+    calls.output_count = Plugin::outputs.size();
+  }
   if constexpr (Allocates<Plugin>) {
     calls.allocate = [](void* self, const mb_population* population, const mb_findings* findings,
                         mb_message* message) {

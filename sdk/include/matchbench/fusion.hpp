@@ -2,14 +2,17 @@
 //
 // A rule is a class with `void apply(const mb::Columns&, std::span<double> fused) const`. One that is
 // fitted also has `std::string fit(const mb::Columns&)` and `void load(std::string_view model)`, and one
-// that reads `mated` while fitting declares `static constexpr bool learns_from_labels = true`.
+// that reads `mated` while fitting declares `static constexpr bool learns_from_labels = true`. One that
+// normalises against background samples has `std::array<double, N> summarize(std::span<double>) const`.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "matchbench/plugin.hpp"
 
@@ -26,6 +29,12 @@ class Columns {
   std::string name(std::size_t input) const { return raw_->names[input]; }
   /// Empty unless a rule that learns from labels is being fitted.
   std::span<const std::uint8_t> mated() const { return {raw_->mated, raw_->mated != nullptr ? pairs() : 0}; }
+  /// For each pair, number `number` of the `N` that `summarize` gave for the input's probe or reference.
+  template <std::size_t N>
+  std::span<const double> summary(std::size_t input, bool of_reference, std::size_t number) const {
+    if (!MB_HAS(raw_, summaries)) throw Refusal("this rule needs a later matchbench");
+    return {raw_->summaries[(2 * input + (of_reference ? 1 : 0)) * N + number], pairs()};
+  }
 
  private:
   const mb_columns* raw_;
@@ -96,8 +105,20 @@ struct Binding<Rule> {
 
   static constexpr bool learns = requires { requires Rule::learns_from_labels; };
   static constexpr std::uint32_t kind = MB_KIND_FUSION;
-  static constexpr mb_fusion calls{sizeof(mb_fusion), learns ? MB_FUSION_LEARNS_FROM_LABELS : 0, fit, load,
-                                   apply};
+  static constexpr mb_fusion calls = [] {
+    mb_fusion table{
+        sizeof(mb_fusion), learns ? MB_FUSION_LEARNS_FROM_LABELS : 0, fit, load, apply, nullptr, 0};
+    if constexpr (requires { &Rule::summarize; }) {
+      table.summary_size = std::tuple_size_v<decltype(std::declval<const Rule&>().summarize({}))>;
+      table.summarize = [](const void* self, double* scores, std::size_t count, double* summary,
+                           mb_message* message) {
+        return guarded(message, [=] {
+          std::ranges::copy(static_cast<const Rule*>(self)->summarize(std::span(scores, count)), summary);
+        });
+      };
+    }
+    return table;
+  }();
 };
 
 }  // namespace detail

@@ -5,11 +5,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/cohort_key.hpp"
 #include "matchbench/random.hpp"
-#include "sampling/pilot.hpp"
+#include "sampling/pilot/pilot.hpp"
 #include "stats/intervals.hpp"
 
-namespace matchbench::survey {
+namespace matchbench::sampling {
 namespace {
 
 struct WeightedFigure {
@@ -47,13 +48,6 @@ Estimate weighted_proportion(std::span<const WeightedFigure> parts, double hidde
 
 bool usable(const Figure* figure) { return figure != nullptr && !std::isnan(figure->estimate.value); }
 
-/// `race=a&sex=f` as `probe.race=a&probe.sex=f`.
-std::string on_side(const std::string& side, const std::string& cohort) {
-  std::string name = side;
-  for (const char letter : cohort) name += letter == '&' ? '&' + side : std::string(1, letter);
-  return name;
-}
-
 /// Both people of a non-mated pair come from the mix, so its FMR takes the whole FMR matrix. Cells that the
 /// pilot's protocol leaves out stay out.
 std::vector<WeightedFigure> matrix_cells(const Pilot& pilot, const std::vector<Stratum>& strata,
@@ -61,8 +55,10 @@ std::vector<WeightedFigure> matrix_cells(const Pilot& pilot, const std::vector<S
   std::vector<WeightedFigure> cells;
   for (const Stratum& probe : strata) {
     for (const Stratum& reference : strata) {
-      const Figure* cell =
-          pilot.figure(on_side("probe.", probe.name) + '&' + on_side("reference.", reference.name), output);
+      const CohortKey sides = CohortKey::parse(probe.name)
+                                  .on_side("probe.")
+                                  .joined(CohortKey::parse(reference.name).on_side("reference."));
+      const Figure* cell = pilot.figure(sides.name(), output);
       if (usable(cell)) cells.push_back({probe.share * reference.share, cell});
     }
   }
@@ -158,14 +154,18 @@ std::vector<std::vector<double>> mislabelled_rates(const Pilot& pilot, const Lab
 
 }  // namespace
 
-void predict_rates(const Pilot& pilot, const std::vector<Stratum>& strata, const Output& output) {
+void predict_rates(const Pilot& pilot, const std::vector<Stratum>& strata, Output& output) {
   for (const OutputInfo& rate : pilot.value.metric.outputs) {
     if (rate.type < MB_OUTPUT_OF_MATED || rate.type == MB_OUTPUT_OF_CURVE) continue;
-    output.row("all", "predicted_" + rate.name, predicted_rate(pilot, strata, rate, output.level));
+    const std::string name = "predicted_" + rate.name;
+    const bool leads = rate.name == pilot.spec.output || rate.role == OutputRole::error_rate;
+    output.describe(
+        {name.c_str(), ("predicted " + rate.label).c_str(), MB_DESIGN_UNIT_PERCENT, leads ? 1U : 0U});
+    output.row("all", name, predicted_rate(pilot, strata, rate, output.level));
   }
 }
 
-void rank_candidates(const Pilot& pilot, const Output& output) {
+void rank_candidates(const Pilot& pilot, Output& output) {
   std::vector<std::pair<std::string, double>> ranking;
   const double total = variance_left(pilot, std::vector<std::uint32_t>(pilot.subjects.size()), 1);
   for (const auto& candidate : pilot.spec.candidates) {
@@ -189,7 +189,7 @@ void rank_candidates(const Pilot& pilot, const Output& output) {
 }
 
 void simulate_label_errors(const Pilot& pilot, const LabelErrorSpec& spec, std::uint64_t seed,
-                           const Output& output) {
+                           Output& output) {
   const auto [groups, grouping] = pilot.groups({spec.of});
   if (groups.names.size() < 2) return output.row(grouping, "gap", undefined, "the pilot has only one label");
   const auto truth = group_rates(pilot, groups.codes, groups.names.size());
@@ -197,11 +197,14 @@ void simulate_label_errors(const Pilot& pilot, const LabelErrorSpec& spec, std::
   const auto lowest = static_cast<std::size_t>(std::ranges::min_element(truth) - truth.begin());
   const double gap = truth[highest] - truth[lowest];
 
-  Dataset table{"label_errors", {{"design", output.design}}};
+  Dataset table{"label_errors", {{"design", output.info.name}}};
   std::vector<double> shares = spec.swapped;
   if (shares.front() > 0) shares.insert(shares.begin(), 0);
   for (const double share : shares) {
     const std::string at = fmt::format("_at_{}", share);
+    const std::string wrong = fmt::format(" with {:g}% wrong labels", 100 * share);
+    output.describe({("rate" + at).c_str(), ("rate" + wrong).c_str(), MB_DESIGN_UNIT_PERCENT});
+    output.describe({("gap_hidden" + at).c_str(), ("gap hidden" + wrong).c_str(), MB_DESIGN_UNIT_PERCENT});
     const mb::Random random(mb::subseed(seed, "label errors" + at));
     const auto rates = mislabelled_rates(pilot, groups, share, share > 0 ? spec.draws : 1, random);
     for (std::size_t group = 0; group < rates.size(); ++group) {
@@ -227,4 +230,4 @@ void simulate_label_errors(const Pilot& pilot, const LabelErrorSpec& spec, std::
   output.results.datasets.push_back(std::move(table));
 }
 
-}  // namespace matchbench::survey
+}  // namespace matchbench::sampling

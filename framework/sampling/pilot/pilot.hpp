@@ -8,10 +8,10 @@
 
 #include "model/evaluation.hpp"
 #include "protocol/grouping.hpp"
-#include "sampling/inputs.hpp"
-#include "sampling/pilot_value.hpp"
+#include "sampling/frame.hpp"
+#include "sampling/pilot/value.hpp"
 
-namespace matchbench::survey {
+namespace matchbench::sampling {
 
 /// Counting has shown that no plan can rest on the pilot. The run's other figures stand.
 struct UnusablePilot : std::runtime_error {
@@ -45,7 +45,7 @@ struct Pilot {
 };
 
 Pilot read_pilot(const PilotSpec& spec, const PilotValue& value, const Evaluation& evaluation,
-                 const Output& output);
+                 Output& output);
 
 /// Splits the variance of an FMR, a U-statistic of the subjects, into that of subjects and of their pairs.
 /// Where the false matches cannot show it, the trials of a pair of subjects count as one.
@@ -58,12 +58,12 @@ double fixed_threshold_variance(const SystemOutcome& outcome, const Figure& figu
 Frame pilot_frame(const Pilot& pilot);
 
 /// The metric's rates in a population with the mix of `strata`.
-void predict_rates(const Pilot& pilot, const std::vector<Stratum>& strata, const Output& output);
+void predict_rates(const Pilot& pilot, const std::vector<Stratum>& strata, Output& output);
 
 /// Ranks the candidate attributes by the variance that stratifying on them removes.
-void rank_candidates(const Pilot& pilot, const Output& output);
+void rank_candidates(const Pilot& pilot, Output& output);
 
 void simulate_label_errors(const Pilot& pilot, const LabelErrorSpec& spec, std::uint64_t seed,
-                           const Output& output);
+                           Output& output);
 
-}  // namespace matchbench::survey
+}  // namespace matchbench::sampling

@@ -1,6 +1,6 @@
 // A figure says how many of a cohort's trials were errors, and those are its worst trials. So each
 // subject's errors follow from the scores in order, whichever metric gave the figure.
-#include "sampling/pilot.hpp"
+#include "sampling/pilot/pilot.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,9 @@
 #include <map>
 #include <unordered_map>
 
-namespace matchbench::survey {
+#include "base/cohort_key.hpp"
+
+namespace matchbench::sampling {
 namespace {
 
 /// The trials of each cohort that has any, by its number in the grouping, most alike first.
@@ -52,12 +54,15 @@ CohortTrials search_trials(const Pilot& pilot, const Grouping& grouping) {
         grouping.probes[search.probe].offset - grouping.probes[pairs.probe_of(cell->second)].offset;
     searches[probe_cohort(grouping, pairs, cell->second) + own].push_back(search);
   }
+  const auto& outputs = pilot.value.metric.outputs;
+  const auto set_at = std::ranges::find(outputs, OutputRole::threshold, &OutputInfo::role);
   CohortTrials trials;
   for (auto& [cohort, list] : searches) {
-    const Figure* threshold = pilot.figure(grouping.cohort_name(cohort), "threshold");
+    const Figure* threshold =
+        set_at != outputs.end() ? pilot.figure(grouping.cohort_name(cohort), set_at->name) : nullptr;
     const double least = threshold != nullptr ? pilot.outcome.sign * threshold->estimate.value : undefined;
     std::ranges::stable_sort(list, {}, [&](const ProbeSearch& one) {
-      return std::pair(!(one.search.mate_score >= least), pilot.value.reads_rank ? one.search.rank : 0);
+      return std::pair(!(one.search.mate_score >= least), pilot.value.output.by_rank ? one.search.rank : 0);
     });
     for (const ProbeSearch& search : list) trials[cohort].push_back(cell_of.at(search.probe));
   }
@@ -71,8 +76,9 @@ const Figure& required_figure(const Pilot& pilot, const std::string& cohort) {
                                   cohort, figure != nullptr ? ": " + figure->estimate.note : ""));
 }
 
-/// A stratum's smoothed rate, and the variance between its subjects: p(1-p), times the share of it that
-/// is left once a subject's trials are averaged. Without errors, a subject's trials count as one.
+/// A stratum's rate, drawn towards one half by Agresti and Coull's two errors and two successes so that a
+/// lucky pilot does not starve the plan, and the variance between its subjects: p(1-p), times the share of it
+/// that is left once a subject's trials are averaged. Without errors, a subject's trials count as one.
 void add_mated_stratum(Pilot& pilot, const std::string& name, const std::vector<Cell>& trials) {
   const Figure& figure = required_figure(pilot, name);
   if (figure.trials != trials.size()) {
@@ -81,7 +87,8 @@ void add_mated_stratum(Pilot& pilot, const std::string& name, const std::vector<
   }
   const Pairs& pairs = *pilot.outcome.pairs;
   const std::size_t events = events_of(figure);
-  const std::size_t first_event = pilot.value.counts_errors ? trials.size() - events : 0;
+  const std::size_t first_event =
+      pilot.value.output.role == OutputRole::error_rate ? trials.size() - events : 0;
   std::map<std::string, PilotSubject> subjects;
   for (std::size_t i = 0; i < trials.size(); ++i) {
     const std::string id = pairs.has_subjects() ? pairs.probes->subjects[pairs.probe_of(trials[i])]
@@ -104,7 +111,8 @@ void add_mated_stratum(Pilot& pilot, const std::string& name, const std::vector<
   const bool shown = events > 0 && events < trials.size() && count > 1;
   const double left =
       shown ? std::max(squares * count / (total * total) / (rate * (1 - rate)), count / total) : 1;
-  const double smoothed = smoothed_rate(static_cast<double>(events), total);
+  const double worth = count / left;
+  const double smoothed = (rate * worth + 2) / (worth + 4);
   pilot.population.strata.push_back(
       {.name = name, .share = count, .mean = smoothed, .variance = smoothed * (1 - smoothed) * left});
 }
@@ -125,7 +133,7 @@ std::vector<Labels> subject_stages(const Pilot& pilot) {
   std::vector<Labels> stages;
   if (pilot.spec.site) {
     stages.push_back(pilot.groups({*pilot.spec.site}).first);
-    for (auto& name : stages[0].names) name.erase(0, name.find('=') + 1);
+    for (auto& name : stages[0].names) name = CohortKey::parse(name).terms[0].label;
   }
   std::vector<std::string> names(pilot.subjects.size());
   std::ranges::transform(pilot.subjects, names.begin(), &PilotSubject::name);
@@ -133,7 +141,7 @@ std::vector<Labels> subject_stages(const Pilot& pilot) {
   return stages;
 }
 
-void remark_on_pilot(const Pilot& pilot, const Output& output) {
+void remark_on_pilot(const Pilot& pilot, Output& output) {
   const Pairs& pairs = *pilot.outcome.pairs;
   if (!pairs.has_subjects())
     output.remark("the pilot has no subject ids, so sizes count pairs, each of a different person.");
@@ -167,7 +175,7 @@ std::pair<Labels, std::string> Pilot::groups(const std::vector<AttributeName>& a
 }
 
 Pilot read_pilot(const PilotSpec& spec, const PilotValue& value, const Evaluation& evaluation,
-                 const Output& output) {
+                 Output& output) {
   const auto outcome = evaluation.systems.find(spec.system);
   if (outcome == evaluation.systems.end())
     throw UnusablePilot(fmt::format("its pilot, system `{}`, gave no results", spec.system));
@@ -218,4 +226,4 @@ Frame pilot_frame(const Pilot& pilot) {
   return make_frame(strata, std::move(stages), subject_stages(pilot), std::move(rates));
 }
 
-}  // namespace matchbench::survey
+}  // namespace matchbench::sampling

@@ -1,4 +1,4 @@
-#include "sampling/trials.hpp"
+#include "trials/trials.hpp"
 
 #include <fmt/core.h>
 
@@ -7,42 +7,31 @@
 #include "base/text.hpp"
 #include "matchbench/random.hpp"
 #include "protocol/align.hpp"
-#include "sampling/trial_frame.hpp"
+#include "sampling/plugin.hpp"
+#include "trials/trial_frame.hpp"
 
 namespace matchbench {
 namespace {
 
 std::vector<mb_pick> pick_trials(const TrialSpec& spec, const TrialFrame& frame, std::uint64_t seed) {
-  std::vector<std::string> names(frame.strata.size());
-  std::vector<mb_stratum> strata;
+  sampling::Population population{
+      .is_rate = true,
+      .units = {.strata = frame.stratum,
+                .values = frame.right,
+                .clusters = {frame.probe_subject, frame.reference_subject, frame.block},
+                .weights = frame.weight},
+      .holds_trials = true};
   for (const TrialStratum& stratum : frame.strata) {
-    const std::string& name = names[strata.size()] =
-        stratum.cohort + (stratum.mated ? ", mated" : ", non-mated");
-    strata.push_back(
-        {name.c_str(), stratum.share, stratum.size, undefined, undefined, 0, undefined, undefined});
+    population.strata.push_back(
+        {stratum.cohort + (stratum.mated ? ", mated" : ", non-mated"), stratum.share, stratum.size});
   }
-  const std::array clusters{frame.probe_subject.data(), frame.reference_subject.data(), frame.block.data()};
-  const mb_units units{sizeof units,    frame.cells.size(), frame.stratum.data(), frame.right.data(),
-                       clusters.data(), clusters.size(),    frame.weight.data()};
-  const mb_population population{sizeof population, MB_POPULATION_RATE, strata.data(), strata.size(), &units};
-
-  const Instance design(spec.use, seed);
-  const auto& calls = design.calls<mb_design>();
-  if (calls.select == nullptr || calls.allocate != nullptr) {
+  const sampling::Design design(spec.use, seed);
+  if (!design.selects() || design.allocates()) {
     throw InputError(fmt::format("`{}` is not a design for picking trials", spec.use.plugin.name),
                      spec.use.where, "use `medium_difficulty`");
   }
-  std::string bytes;
-  const mb_sink sink = sink_into(bytes);
-  mb_message message{};
-  design.check(calls.select(design.self(), &population, mb::subseed(seed, "trials"), &sink, &message),
-               message);
-  std::vector<mb_pick> picks(bytes.size() / sizeof(mb_pick));
-  std::copy_n(bytes.data(), picks.size() * sizeof(mb_pick), reinterpret_cast<char*>(picks.data()));
-  if (picks.empty() || std::ranges::max(picks, {}, &mb_pick::unit).unit >= frame.cells.size()) {
-    throw std::runtime_error(
-        fmt::format("`{}` picked no pair, or one that is not there", spec.use.plugin.name));
-  }
+  auto picks = design.select(population, mb::subseed(seed, "trials"));
+  if (picks.empty()) throw std::runtime_error(fmt::format("`{}` picked no pair", spec.use.plugin.name));
   return picks;
 }
 

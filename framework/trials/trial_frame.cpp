@@ -1,4 +1,4 @@
-#include "sampling/trial_frame.hpp"
+#include "trials/trial_frame.hpp"
 
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
@@ -7,7 +7,7 @@
 #include <cmath>
 #include <mutex>
 
-#include "base/text.hpp"
+#include "base/cohort_key.hpp"
 #include "matchbench/random.hpp"
 #include "protocol/align.hpp"
 #include "protocol/grouping.hpp"
@@ -81,13 +81,13 @@ std::vector<std::uint32_t> number_trial_strata(const TrialSpec& spec, const Grou
   std::vector<std::uint32_t> stratum_of(known.size(), no_index);
   for (std::uint32_t block = 0; block < spec.blocks.labels.size(); ++block) {
     for (std::size_t level = 0; level < spec.balance.labels.size(); ++level) {
-      std::vector<std::string> terms;
+      CohortKey key;
       for (const auto& [factor, label] :
            {std::pair(&spec.blocks, std::size_t{block}), std::pair(&spec.balance, level)}) {
         if (factor->attribute.name.empty()) continue;
-        terms.push_back(encode_label(factor->attribute.name) + '=' + encode_label(factor->labels[label]));
+        key.terms.push_back({factor->attribute.name, factor->labels[label]});
       }
-      const std::string name = terms.empty() ? "all" : join(terms, "&");
+      const std::string name = key.name();
       const auto cohort = std::ranges::find(known, name);
       if (cohort == known.end()) {
         throw InputError(fmt::format("no pair is in `{}`", name), grouping.attributes().front().where,

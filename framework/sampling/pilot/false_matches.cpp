@@ -3,9 +3,9 @@
 #include <cmath>
 #include <map>
 
-#include "sampling/pilot.hpp"
+#include "sampling/pilot/pilot.hpp"
 
-namespace matchbench::survey {
+namespace matchbench::sampling {
 namespace {
 
 template <class Counts>
@@ -37,7 +37,7 @@ Stratum fmr_stratum(const Pairs& pairs, const Figure& figure, std::span<const Ce
   const auto trials = static_cast<double>(figure.trials);
   const auto events = static_cast<double>(false_matches.size());
   if (events == 0 || events == trials || n < 3) {
-    const double rate = smoothed_rate(events, trials);
+    const double rate = (events + 0.5) / (trials + 1);
     return {.share = n, .mean = rate, .variance = 0, .pair_variance = 2 * rate * (1 - rate)};
   }
   std::map<std::pair<std::string_view, std::string_view>, double> of_pair;
@@ -78,4 +78,4 @@ double fixed_threshold_variance(const SystemOutcome& outcome, const Figure& figu
   return all.variance / n + all.pair_variance / (n * (n - 1));
 }
 
-}  // namespace matchbench::survey
+}  // namespace matchbench::sampling

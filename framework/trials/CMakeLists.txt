@@ -1,0 +1,1 @@
+matchbench_layer(trials TBB::tbb)
