@@ -164,10 +164,17 @@ class ShapeChecker {
     if (!name.is_scalar()) return;
     const PluginInfo& plugin = registry_.find(kind, name.text, name.where());
     if (!plugin.failure.empty()) return;  // Its options are unknown, and the run reports why.
-    const Shape options = shape::options_of(plugin);
     Node none{.kind = Node::Kind::map, .key = "options", .place = name.place};
     const auto given = std::ranges::find(node.items, "options", &Node::key);
-    check(given == node.items.end() ? none : *given, options);
+    Node& options = given == node.items.end() ? none : *given;
+    // Written out, so that the resolved experiment means the same wherever it is put.
+    for (const OptionInfo& option : plugin.options) {
+      if (option.type == MB_OPTION_FOLDER && options.is_map() && !options[option.name])
+        options.items.push_back(
+            {.kind = Node::Kind::scalar, .key = option.name, .text = ".", .place = name.place});
+    }
+    check(options, shape::options_of(plugin));
+    if (!none.items.empty()) node.items.push_back(std::move(none));
   }
 
   std::filesystem::path folder_;

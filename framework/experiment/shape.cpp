@@ -21,6 +21,7 @@ Shape option_shape(const OptionInfo& option) {
     case MB_OPTION_CHOICE:
       return choice(option.choices);
     case MB_OPTION_PATH:
+    case MB_OPTION_FOLDER:
       return path();
     case MB_OPTION_NUMBERS:
       return list(number(option.min, option.max));

@@ -95,7 +95,7 @@ LoadedPlugin checked(const mb_plugin* given) {
 std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
 
 OptionInfo copy_option(const mb_option& option) {
-  require_of_library(option.name != nullptr && option.type <= MB_OPTION_NUMBERS,
+  require_of_library(option.name != nullptr && option.type <= MB_OPTION_FOLDER,
                      "one of its options has no name or an unknown type");
   OptionInfo info{option.name, text_or_empty(option.help), option.type, {}, {}, option.min, option.max};
   if (option.fallback != nullptr) info.fallback = option.fallback;

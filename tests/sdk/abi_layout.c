@@ -71,6 +71,16 @@ MEMBER(mb_sample, role, 32, 4);
 MEMBER(mb_matcher_traits, size, 0, 8);
 MEMBER(mb_matcher_traits, flags, 8, 4);
 MEMBER(mb_matcher_traits, sample_count, 16, 8);
+MEMBER(mb_matcher_traits, measure, 24, 8);
+MEMBER(mb_matcher_traits, batch, 32, 8);
+MEMBER(mb_matcher_traits, files, 40, 8);
+MEMBER(mb_matcher_traits, file_count, 48, 8);
+
+FROZEN(mb_extraction, 1056);
+MEMBER(mb_extraction, sample, 0, 8);
+MEMBER(mb_extraction, out, 8, 16);
+MEMBER(mb_extraction, status, 24, 4);
+MEMBER(mb_extraction, message, 28, 1024);
 
 FROZEN(mb_hit, 16);
 MEMBER(mb_hit, probe, 0, 4);
@@ -84,6 +94,7 @@ MEMBER(mb_matcher, compare, 24, 8);
 MEMBER(mb_matcher, compare_pairs, 32, 8);
 MEMBER(mb_matcher, compare_above, 40, 8);
 MEMBER(mb_matcher, flags, 48, 4);
+MEMBER(mb_matcher, extract_many, 56, 8);
 
 MEMBER(mb_columns, size, 0, 8);
 MEMBER(mb_columns, scores, 8, 8);
@@ -297,6 +308,7 @@ VALUE(MB_OPTION_RATE, 4);
 VALUE(MB_OPTION_CHOICE, 5);
 VALUE(MB_OPTION_PATH, 6);
 VALUE(MB_OPTION_NUMBERS, 7);
+VALUE(MB_OPTION_FOLDER, 8);
 VALUE(MB_LOG_DEBUG, 0);
 VALUE(MB_LOG_INFO, 1);
 VALUE(MB_LOG_WARNING, 2);

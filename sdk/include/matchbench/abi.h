@@ -56,11 +56,12 @@ enum {
   MB_OPTION_TEXT = 0,
   MB_OPTION_NUMBER = 1,
   MB_OPTION_INTEGER = 2,
-  MB_OPTION_FLAG = 3,   /* Arrives as "true" or "false". */
-  MB_OPTION_RATE = 4,   /* An exact decimal from 0 to 1, such as "0.29" or "1e-4". */
-  MB_OPTION_CHOICE = 5, /* One of `choices`. */
-  MB_OPTION_PATH = 6,   /* An existing file or folder. Arrives absolute; its content keys the cache. */
-  MB_OPTION_NUMBERS = 7 /* A list. Arrives separated by commas. */
+  MB_OPTION_FLAG = 3,    /* Arrives as "true" or "false". */
+  MB_OPTION_RATE = 4,    /* An exact decimal from 0 to 1, such as "0.29" or "1e-4". */
+  MB_OPTION_CHOICE = 5,  /* One of `choices`. */
+  MB_OPTION_PATH = 6,    /* An existing file or folder. Arrives absolute; its content keys the cache. */
+  MB_OPTION_NUMBERS = 7, /* A list. Arrives separated by commas. */
+  MB_OPTION_FOLDER = 8   /* A place to work in, by default the experiment's. Its content keys nothing. */
 };
 
 typedef struct mb_option {
@@ -153,7 +154,23 @@ typedef struct mb_matcher_traits {
   size_t size;
   uint32_t flags;
   uint64_t sample_count; /* With MB_MATCHER_BY_INDEX, the samples its data holds; otherwise 0. */
+  /* Added. "cosine", "dot" or "euclidean" if templates are arrays of floats, all of one length and the same
+   * in either role. The host then compares them itself and never calls `compare`. Otherwise NULL. */
+  const char* measure;
+  uint64_t batch; /* The most samples for `extract_many`; 0 leaves that to the host. */
+  /* Other files than those of path options whose content decides the scores, and so keys the cache. They
+   * live as long as the instance, as `measure` does. */
+  const char* const* files;
+  size_t file_count;
 } mb_matcher_traits;
+
+/* One sample of a batch. `status` arrives as MB_OK. */
+typedef struct mb_extraction {
+  const mb_sample* sample;
+  mb_sink out;
+  mb_status status;
+  mb_message message;
+} mb_extraction;
 
 typedef struct mb_hit {
   uint32_t probe, reference; /* Positions in the call's arrays. */
@@ -179,6 +196,8 @@ typedef struct mb_matcher {
                              const mb_bytes* references, size_t reference_count, double floor,
                              const mb_sink* hits, mb_message* message);
   uint32_t flags; /* Those of its traits that hold whatever the options; `traits` starts from them. */
+  /* Added, and optional. `extract` for each item. If the call itself fails, each is tried alone. */
+  mb_status (*extract_many)(void* self, mb_extraction* items, size_t count, mb_message* message);
 } mb_matcher;
 
 /* ---- Fusion rules ---- */

@@ -8,18 +8,27 @@
 //   double compare(mb::Template probe, mb::Template reference);
 //   void compare(mb::Templates probes, mb::Templates references, std::span<double> scores);   // Row by row.
 //
+// If its templates are embeddings, as floats, it leaves `compare` to the host, which is much faster:
+//
+//   static constexpr auto measure = "cosine";   // Or "dot" or "euclidean".
+//
 // It may also have:
 //
 //   static constexpr std::uint32_t flags = MB_MATCHER_ONE_TEMPLATE | ...;
-//   void traits(mb_matcher_traits&) const;   // For the flags and `sample_count` that depend on options.
+//   void traits(mb_matcher_traits&) const;   // For what depends on options.
+//   void extract_many(std::span<mb::Extraction>);   // A batch, as for a GPU. `extract` is still needed.
 //   void compare_pairs(mb::Templates probes, mb::Templates references, std::span<double> scores);
 //   void compare_above(mb::Templates probes, mb::Templates references, double floor, mb::Output<mb_hit>);
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <iterator>
 #include <span>
+#include <string>
+#include <string_view>
 #include <type_traits>
 
 #include "matchbench/plugin.hpp"
@@ -27,6 +36,7 @@
 namespace mb {
 
 using Sample = mb_sample;
+using Extraction = mb_extraction;
 using Template = mb_bytes;
 using Templates = std::span<const Template>;
 
@@ -34,6 +44,13 @@ using Templates = std::span<const Template>;
 template <class Item>
 std::span<const Item> as(mb_bytes bytes) {
   return {static_cast<const Item*>(bytes.data), bytes.size / sizeof(Item)};
+}
+
+inline std::string_view as_text(mb_bytes bytes) { return {static_cast<const char*>(bytes.data), bytes.size}; }
+
+/// Makes one sample of a batch a failure to enrol.
+inline void refuse(Extraction& item, const std::string& reason) {
+  item.status = detail::guarded(&item.message, [&] { throw Refusal(reason); });
 }
 
 /// Hands items to the host. Successive writes append.
@@ -67,8 +84,18 @@ template <Extracts Matcher>
 struct Binding<Matcher> {
   static Matcher& of(void* self) { return *static_cast<Matcher*>(self); }
 
-  static void traits([[maybe_unused]] void* self, [[maybe_unused]] mb_matcher_traits* found) {
-    if constexpr (requires { &Matcher::traits; }) of(self).traits(*found);
+  /// An older host's struct is smaller, so the class is given a whole one.
+  static void traits([[maybe_unused]] void* self, mb_matcher_traits* found) {
+    mb_matcher_traits whole{};
+    const std::size_t size = std::min(found->size, sizeof whole);
+    std::memcpy(&whole, found, size);
+    if constexpr (requires { Matcher::measure; }) whole.measure = Matcher::measure;
+    if constexpr (requires { &Matcher::traits; }) of(self).traits(whole);
+    std::memcpy(found, &whole, size);
+  }
+
+  static mb_status extract_many(void* self, mb_extraction* items, std::size_t count, mb_message* message) {
+    return guarded(message, [&] { of(self).extract_many(std::span(items, count)); });
   }
 
   static mb_status extract(void* self, const mb_sample* sample, const mb_sink* sink, mb_message* message) {
@@ -91,6 +118,8 @@ struct Binding<Matcher> {
             *scores++ = of(self).compare(probe, reference);
           }
         }
+      } else if constexpr (requires { Matcher::measure; }) {
+        throw std::logic_error("this matcher leaves comparisons to a later release of matchbench");
       } else {
         of(self).compare(Templates(probes, rows), Templates(references, columns),
                          std::span(scores, rows * columns));
@@ -117,7 +146,8 @@ struct Binding<Matcher> {
 
   static constexpr std::uint32_t kind = MB_KIND_MATCHER;
   static constexpr mb_matcher calls = [] {
-    mb_matcher table{sizeof(mb_matcher), traits, extract, compare, nullptr, nullptr, 0};
+    mb_matcher table{sizeof(mb_matcher), traits, extract, compare, nullptr, nullptr, 0, nullptr};
+    if constexpr (requires { &Matcher::extract_many; }) table.extract_many = extract_many;
     if constexpr (requires { &Matcher::compare_pairs; }) table.compare_pairs = compare_pairs;
     if constexpr (requires { &Matcher::compare_above; }) table.compare_above = compare_above;
     if constexpr (requires { Matcher::flags; }) table.flags = Matcher::flags;

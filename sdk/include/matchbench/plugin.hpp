@@ -66,6 +66,9 @@ constexpr mb_option rate_option(const char* name, const char* help, const char* 
 constexpr mb_option path_option(const char* name, const char* help, const char* fallback = required) {
   return option(MB_OPTION_PATH, name, help, fallback);
 }
+constexpr mb_option folder_option(const char* name, const char* help) {
+  return option(MB_OPTION_FOLDER, name, help, ".");
+}
 /// `choices` are separated by `|`.
 constexpr mb_option choice_option(const char* name, const char* help, const char* choices,
                                   const char* fallback = required) {
@@ -81,6 +84,9 @@ class Settings {
   std::string text(std::string_view name) const {
     if (const char* value = find(name)) return value;
     throw std::logic_error("option `" + std::string(name) + "` is unset or undeclared");
+  }
+  std::string text_or(std::string_view name, const char* otherwise) const {
+    return has(name) ? find(name) : otherwise;
   }
   double number(std::string_view name) const { return parse_number<double>(text(name)).value(); }
   std::int64_t integer(std::string_view name) const { return parse_number<std::int64_t>(text(name)).value(); }
