@@ -46,6 +46,7 @@ MEMBER(mb_vectors, dimensions, 16, 8);
 MEMBER(mb_vectors, wide, 24, 8);
 MEMBER(mb_vectors, context, 32, 8);
 MEMBER(mb_vectors, read, 40, 8);
+MEMBER(mb_vectors, row, 48, 8);
 
 MEMBER(mb_plugin, size, 0, 8);
 MEMBER(mb_plugin, kind, 8, 4);

@@ -89,6 +89,8 @@ typedef struct mb_vectors {
   void* context;
   /* Fills `dimensions` values. From many threads at once. */
   void (*read)(void* context, size_t index, double* values);
+  /* Optional. The vector in place, as floats or, if `wide`, as doubles; NULL if it is not stored so. */
+  const void* (*row)(void* context, size_t index);
 } mb_vectors;
 
 typedef struct mb_setup {
