@@ -20,21 +20,6 @@ struct EvalSystem {
   Node keys;
 };
 
-/// Whether a file's name says that its scores are mated, as `genuine.txt` and `exp1_false.txt` do.
-std::optional<bool> class_in_name(const std::string& name) {
-  std::optional<bool> mated;
-  const std::string words = snake_case(name) + '_';
-  for (std::size_t start = 0, end = 0; (end = words.find('_', start)) != std::string::npos; start = end + 1) {
-    std::string word = words.substr(start, end - start);
-    if (word.ends_with('s')) word.pop_back();
-    const auto said = word == "non" || word == "not" ? false
-                      : word.size() > 2              ? parse_truth(word)
-                                                     : std::nullopt;
-    if (said) mated = *said && mated.value_or(true);
-  }
-  return mated;
-}
-
 bool is_called_distance(const std::string& column) {
   const std::string words = '_' + snake_case(column) + '_';
   return words.find("_distance") != std::string::npos || words.find("_dist_") != std::string::npos;
@@ -139,6 +124,20 @@ const std::string& own_name(const EvalSystem& system, const std::vector<EvalSyst
 }
 
 }  // namespace
+
+std::optional<bool> class_in_name(const std::string& name) {
+  std::optional<bool> mated;
+  const std::string words = snake_case(name) + '_';
+  for (std::size_t start = 0, end = 0; (end = words.find('_', start)) != std::string::npos; start = end + 1) {
+    std::string word = words.substr(start, end - start);
+    if (word.ends_with('s')) word.pop_back();
+    const auto said = word == "non" || word == "not" ? false
+                      : word.size() > 2              ? parse_truth(word)
+                                                     : std::nullopt;
+    if (said) mated = *said && mated.value_or(true);
+  }
+  return mated;
+}
 
 Node eval_systems(const EvalRequest& request, const std::vector<std::string>& attributes) {
   const auto systems = SystemFinder(request, attributes).find();

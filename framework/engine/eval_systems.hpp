@@ -1,6 +1,7 @@
 // The systems that the files of an EvalRequest hold.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,5 +12,8 @@ namespace matchbench {
 
 /// The experiment's `systems`. `attributes` are columns that the experiment uses, and so hold no scores.
 Node eval_systems(const EvalRequest& request, const std::vector<std::string>& attributes);
+
+/// Whether a file's name says that its scores are mated, as `genuine.txt` and `exp1_false.txt` do.
+std::optional<bool> class_in_name(const std::string& name);
 
 }  // namespace matchbench

@@ -17,6 +17,10 @@ Shape pairs_shape() {
 PairsSpec read_pairs(const Node& node, const Experiment& experiment, Registry& registry) {
   PairsSpec pairs{read_condition(node["probe"]), read_condition(node["reference"]),
                   read_condition(node["where"]), read_attributes(node["yoke"])};
+  if (!experiment.samples.references.empty()) {
+    pairs.probe.push_back({{probe_attribute, experiment.samples.where}, {"yes"}});
+    pairs.reference.push_back({{reference_attribute, experiment.samples.where}, {"yes"}});
+  }
   if (node["list"]) pairs.list = read_pair_list_request(node["list"]);
   if (node["trials"]) pairs.trials = read_trials(node["trials"], experiment, registry);
   return pairs;

@@ -28,6 +28,10 @@ Shape samples_shape() {
       record(
           {{"files", pattern(), "Files whose names give the columns: 'faces/{subject}/{shot}.jpg'", required},
            names}),
+      record({{"probes", path(), "A table of the probes, which are compared with the references", required},
+              {"references", path(), "A table of the references", required},
+              subject_from_key(),
+              names}),
       record({{"simulate", population_shape(), "A simulated population", required}}),
   });
 }
@@ -42,7 +46,9 @@ Shape bands_shape() {
 
 void read_samples_section(const Node& root, Experiment& experiment) {
   const Node& samples = root["samples"];
-  experiment.samples.table = samples.is_scalar() ? samples.text : samples["table"].text;
+  experiment.samples.table =
+      samples.is_scalar() ? samples.text : samples[samples["probes"] ? "probes" : "table"].text;
+  experiment.samples.references = samples["references"].text;
   experiment.samples.pattern = samples["files"].text;
   experiment.samples.subjects = root["subjects"].text;
   experiment.samples.subject_from = samples["subject_from"].text;

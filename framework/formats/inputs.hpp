@@ -27,7 +27,12 @@ struct SamplesRequest {
   Location where;
   bool subjects_optional = false;  ///< A list of pairs may state the truth instead.
   std::string subject_from;        ///< A pattern for the ids, such as `{subject}/*`.
+  std::string
+      references;  ///< A second table. `table` then holds the probes, and these attributes tell which.
 };
+
+inline constexpr const char* probe_attribute = "is_probe";
+inline constexpr const char* reference_attribute = "is_reference";
 
 /// A system whose scores or ratings are in files, or the `pairs.list` key.
 struct ScoresRequest {

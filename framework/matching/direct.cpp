@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include "formats/embeddings/embedding_file.hpp"
 #include "matching/kinds.hpp"
 
 namespace matchbench::matching {
@@ -124,7 +125,10 @@ class DirectMatching : public Matching {
 
 std::shared_ptr<const Instance> started_here(const Setup& setup) {
   try {
-    return std::make_shared<Instance>(setup.spec.use, setup.seed);
+    const auto open_vectors = [&](const std::vector<std::string>& paths) {
+      return open_sample_vectors(paths, *setup.samples, setup.spec.use.where);
+    };
+    return std::make_shared<Instance>(setup.spec.use, setup.seed, nullptr, open_vectors);
   } catch (const InputError&) {
     throw;
   } catch (const std::runtime_error& error) {

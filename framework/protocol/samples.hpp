@@ -35,6 +35,15 @@ struct Samples {
   std::vector<std::string> contents;  ///< In place of files, for simulated samples.
   std::vector<std::uint32_t> rows;    ///< In the experiment's sample table.
 
+  /// These two are of a table as it was read, not of a subset.
+  bool unnamed = false;  ///< The input had no ids, so they were made up.
+  /// If it was made of the probes' table and the references': their sizes, and each sample's row in the one
+  /// followed by the other. A sample in both stands once.
+  struct {
+    std::vector<std::size_t> tables;
+    std::vector<std::uint32_t> rows;
+  } stacked;
+
   Samples subset(std::span<const std::uint32_t> chosen) const;
 };
 

@@ -8,8 +8,10 @@
 #include "dataset/listing.hpp"
 #include "dataset/subjects.hpp"
 #include "formats/context.hpp"
+#include "formats/detection/people_columns.hpp"
 #include "formats/detection/roles.hpp"
 #include "formats/detection/survey.hpp"
+#include "formats/embeddings/embedding_file.hpp"
 #include "formats/text/table.hpp"
 
 namespace matchbench {
@@ -20,12 +22,18 @@ using Renames = std::map<std::string, std::string>;
 constexpr auto path_words =
     std::to_array<std::string_view>({"path", "filepath", "imagepath", "file", "filename"});
 
-Table open_people_table(SharedFile file, const Renames& names, std::vector<std::string> expected) {
+Table open_people_table(const SharedFile& file, const Renames& names, std::vector<std::string> expected) {
   expected.insert(expected.end(), sample_id_words().begin(), sample_id_words().end());
   expected.insert(expected.end(), subject_words().begin(), subject_words().end());
   std::erase(expected, "");
   for (const auto& [ours, theirs] : names) expected.push_back(theirs);
-  return {std::move(file), expected};
+  SharedFile labels = labels_in(file, expected);
+  if (!labels) {
+    throw InputError(
+        "the file holds no labels, so nothing says whose its rows are", {file->path()},
+        "name a table or an array with each row's subject: `--samples FILE`, or the key `samples`");
+  }
+  return {std::move(labels), expected};
 }
 
 /// The column that `names` gives for `role`, or else the first with one of the usual names.
@@ -34,10 +42,7 @@ std::optional<std::size_t> column_for(const Table& table, const Renames& names, 
   if (const auto renamed = names.find(role); renamed != names.end()) {
     if (const auto column = table.find(renamed->second)) return column;
   }
-  for (const auto word : usual) {
-    if (const auto column = table.find(word)) return column;
-  }
-  return std::nullopt;
+  return column_called(table, usual);
 }
 
 Attributes read_attributes(const Table& table, const Renames& names, InputContext& context) {
@@ -65,12 +70,21 @@ SampleFile read_sample_table(const SharedFile& file, const Renames& names, Input
   for (const auto& [ours, theirs] : names) {
     if (ours == "id" || ours == "path" || context.request.subjects.empty()) table.column(theirs);
   }
-  const auto subject = column_for(table, names, "subject", subject_words());
+  auto subject = column_for(table, names, "subject", subject_words());
+  if (!subject && !context.samples && !context.request.subjects_optional &&
+      context.request.subject_from.empty()) {
+    subject = label_column(table);
+    if (subject) {
+      add_once(context.remarks, fmt::format("The subjects of {} are taken from {}.", shown_file(file->path()),
+                                            shown(table.columns()[*subject])));
+    }
+  }
   if (subject) samples.subjects = table.ids(*subject);
   refuse_empty(samples.subjects, "subject", read.where);
   if (const auto id = column_for(table, names, "id", sample_id_words()); id && id != subject) {
     samples.ids = distinct_ids(table.ids(*id), read.where);
   }
+  samples.unnamed = samples.ids.empty();
   for (std::size_t row = samples.ids.size(); row < samples.count; ++row) {
     samples.ids.push_back(fmt::format("{}:{}", path.string(), row + 1));
   }
@@ -122,7 +136,8 @@ Samples read_subject_table(InputContext& context) {
 
 bool names_samples(const std::string& path) {
   const auto file = std::make_shared<const FileBytes>(path);
-  if (file->bytes().starts_with('<')) return true;
+  // An array's rows go with those of a matrix.
+  if (file->bytes().starts_with('<') || labels_in(file) != file || !matrices_in(*file).empty()) return true;
   const Table table = open_people_table(file, {}, {});
   return column_for(table, {}, "id", sample_id_words()) && column_for(table, {}, "subject", subject_words());
 }
@@ -168,6 +183,10 @@ Samples read_samples(InputContext& context) {
   SampleFile read = request.pattern.empty()
                         ? read_sample_file(request.table, request.where, request.names, context)
                         : read_sample_pattern(context);
+  if (!request.references.empty()) {
+    const SampleFile references = read_sample_file(request.references, request.where, request.names, context);
+    read = stacked(std::move(read), references, context);
+  }
   take_subjects(read.samples, request.subject_from, request.table + request.pattern, context);
   if (read.samples.subjects.empty() && !request.subjects_optional) {
     throw InputError("the samples have no `subject`",

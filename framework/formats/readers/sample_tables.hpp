@@ -24,6 +24,8 @@ SampleFile read_sample_file(const std::string& path, const Location& named_at,
 /// The files that match `context.request.pattern`, in order of their paths.
 SampleFile read_sample_pattern(InputContext& context);
 SampleFile read_signature_set(const FileBytes& file);
+/// Both tables as one, with `probe_attribute` and `reference_attribute`, each `yes` or `no`.
+SampleFile stacked(SampleFile probes, const SampleFile& references, InputContext& context);
 /// One row for each subject, which `ids` names.
 Samples read_subject_table(InputContext& context);
 

@@ -1,43 +1,23 @@
-// Compares embeddings that were computed elsewhere and saved as a .npy matrix.
-#include <boost/interprocess/file_mapping.hpp>
-#include <boost/interprocess/mapped_region.hpp>
-#include <filesystem>
+// Compares embeddings that were computed elsewhere.
+#include <memory>
+#include <string>
 #include <vector>
 
-#include "matchbench/npy.hpp"
+#include "mapped_vectors.hpp"
 #include "score_kernels.hpp"
 #include "screen.hpp"
 
 namespace embeddings {
 namespace {
 
-namespace mapping = boost::interprocess;
-
 /// A sketch's products must fit 32 bits.
 constexpr std::size_t most_dimensions = 65536;
 
-mapping::mapped_region map_file(const std::string& path) {
-  if (!std::filesystem::is_regular_file(path) || std::filesystem::is_empty(path))
-    throw mb::Refusal(path + ": this is not a .npy file");
-  return {mapping::file_mapping(path.c_str(), mapping::read_only), mapping::read_only};
-}
-
-mb::Matrix read_matrix(const std::string& path, const mapping::mapped_region& file) try {
-  const mb::Matrix matrix = mb::parse_npy({static_cast<const char*>(file.get_address()), file.get_size()});
-  if (matrix.flat)
-    throw mb::Refusal("the array has one dimension; save a matrix with one row for each sample");
-  if (matrix.rows == 0 || matrix.columns == 0) throw mb::Refusal("the embeddings have no values");
-  if (matrix.columns > most_dimensions) throw mb::Refusal("the embeddings have more than 65,536 dimensions");
-  return matrix;
-} catch (const mb::Refusal& refusal) {
-  throw mb::Refusal(path + ": " + refusal.what());
-}
-
 /// Whether the squared length of every usable row is far from the limits of a float.
-bool has_moderate_values(const mb::Matrix& matrix) {
-  std::vector<double> row(matrix.columns);
-  for (std::size_t index = 0; index < matrix.rows; ++index) {
-    matrix.read(index, 0, row.size(), row.data());
+bool has_moderate_values(const mb_vectors& vectors) {
+  std::vector<double> row(vectors.dimensions);
+  for (std::size_t index = 0; index < vectors.count; ++index) {
+    vectors.read(vectors.context, index, row.data());
     const double largest = std::abs(std::ranges::max(row, {}, [](double value) { return std::abs(value); }));
     if (std::isfinite(largest) && largest != 0 && (largest > 1e12 || largest < 1e-9)) return false;
   }
@@ -47,44 +27,47 @@ bool has_moderate_values(const mb::Matrix& matrix) {
 class Embeddings {
  public:
   static constexpr auto name = "embeddings";
-  static constexpr auto help = "Compares the rows of a .npy matrix; row i belongs to sample i";
+  static constexpr auto help = "Compares embeddings from an array or a table, with a row for each sample";
   static constexpr std::uint32_t flags =
       MB_MATCHER_ONE_TEMPLATE | MB_MATCHER_BY_INDEX | MB_MATCHER_THREAD_SAFE | MB_MATCHER_CHEAP;
   static constexpr std::array options{
       mb::path_option(
           "file", "the matrix; a row that is all zeros or holds a NaN or an infinity is a failed template"),
+      mb::path_option("references", "the references' embeddings, if `file` holds only the probes'",
+                      mb::unset),
       mb::choice_option("measure", "how two rows are compared; euclidean is a distance",
                         "cosine|dot|euclidean", "cosine"),
       mb::flag_option("screen", "rule out low scores in 8 bits where the processor can; it changes no figure",
                       "true")};
 
-  explicit Embeddings(const mb::Settings& settings)
-      : file_(map_file(settings.text("file"))), matrix_(read_matrix(settings.text("file"), file_)) {
+  explicit Embeddings(const mb::Settings& settings) {
+    std::vector paths{settings.text("file")};
+    if (settings.has("references")) paths.push_back(settings.text("references"));
+    vectors_ = settings.vectors(paths);
+    if (vectors_ == nullptr) vectors_ = &(mapped_ = std::make_unique<MappedVectors>(paths))->table();
+    if (vectors_->dimensions > most_dimensions)
+      throw mb::Refusal("the embeddings have more than 65,536 dimensions");
     const std::string measure = settings.text("measure");
     layout_.measure =
         measure == "cosine" ? Measure::cosine : (measure == "dot" ? Measure::dot : Measure::euclidean);
-    const bool moderate = layout_.measure == Measure::cosine || has_moderate_values(matrix_);
-    layout_.wide = !moderate || matrix_.width > (matrix_.kind == 'f' ? sizeof(float) : 1);
-    layout_.dimensions = (matrix_.columns + partial_sums - 1) / partial_sums * partial_sums;
+    const bool moderate = layout_.measure == Measure::cosine || has_moderate_values(*vectors_);
+    layout_.wide = !moderate || vectors_->wide != 0;
+    layout_.dimensions = (vectors_->dimensions + partial_sums - 1) / partial_sums * partial_sums;
     screens_ = settings.flag("screen") && moderate && can_screen();
   }
 
   void traits(mb_matcher_traits& traits) const {
-    traits.sample_count = matrix_.rows;
+    traits.sample_count = vectors_->count;
     if (layout_.measure == Measure::euclidean) traits.flags |= MB_MATCHER_DISTANCE;
   }
 
   std::span<const std::byte> extract(const mb::Sample& sample) const {
     thread_local std::vector<double> values;
     thread_local std::vector<std::byte> bytes;
-    if (sample.index >= matrix_.rows) throw mb::Refusal("the matrix has no row for this sample");
+    if (sample.index >= vectors_->count) throw mb::Refusal("the matrix has no row for this sample");
     values.assign(layout_.dimensions, 0);
     bytes.resize(layout_.bytes());
-    if (const auto* stored = matrix_.direct<float>()) {
-      std::copy_n(stored + sample.index * matrix_.columns, matrix_.columns, values.begin());
-    } else {
-      matrix_.read(sample.index, 0, matrix_.columns, values.data());
-    }
+    vectors_->read(vectors_->context, sample.index, values.data());
     if (!make_template(layout_, values, bytes.data()))
       throw mb::Refusal("the embedding is all zeros or is not finite");
     return bytes;
@@ -116,8 +99,8 @@ class Embeddings {
   }
 
  private:
-  mapping::mapped_region file_;
-  mb::Matrix matrix_;
+  std::unique_ptr<MappedVectors> mapped_;
+  const mb_vectors* vectors_;
   Layout layout_{};
   bool screens_ = false;
 };

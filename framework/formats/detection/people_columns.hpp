@@ -1,0 +1,19 @@
+// The columns that name the samples and the subjects in a table of samples.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "formats/text/table.hpp"
+
+namespace matchbench {
+
+/// The column with the first of these names, or its plural, that the table has.
+std::optional<std::size_t> column_called(const Table& table, std::span<const std::string_view> names);
+
+/// The subjects of a table that calls no column so, but must have them: a column such as `label` or `y`, as
+/// in machine learning. Its values repeat, and there are more of them than the two of a class.
+std::optional<std::size_t> label_column(const Table& table);
+
+}  // namespace matchbench

@@ -1,0 +1,165 @@
+#include "formats/embeddings/outline.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "dataset/words.hpp"
+#include "formats/detection/people_columns.hpp"
+#include "formats/detection/recognise.hpp"
+#include "formats/detection/roles.hpp"
+#include "formats/detection/survey.hpp"
+#include "formats/embeddings/embedding_file.hpp"
+#include "formats/text/table.hpp"
+
+namespace matchbench {
+namespace {
+
+/// Where each row's own cell, the one of its own sample or subject, stands among the row's other numbers.
+class OwnCells {
+ public:
+  void add(std::span<const double> row, std::size_t own) {
+    const auto below = std::ranges::count_if(row, [&](double value) { return value < row[own]; });
+    rank_sum_ += static_cast<double>(below) / static_cast<double>(row.size() - 1);
+    ++count_;
+    if (!std::isnan(row[own])) values_.insert(row[own]);
+  }
+
+  /// In scores they stand out, at the top or the bottom, or else hold a placeholder.
+  void refuse_if_ordinary(const FileBytes& file) const {
+    if (values_.size() < VectorColumns::fewest_telling || std::abs(rank_sum_ / count_ - 0.5) > 0.2) return;
+    throw InputError(
+        "the file has the shape of a matrix of scores, but a row's score against its own subject is like any "
+        "other, as in embeddings",
+        {file.path()},
+        fmt::format("pass `--embeddings` if each row is an embedding, or `--format {}` if they are scores",
+                    file.is_array() ? "npy" : "matrix"));
+  }
+
+ private:
+  double rank_sum_ = 0, count_ = 0;
+  std::set<double> values_;
+};
+
+/// One set against itself is close to symmetric, whatever its diagonal holds.
+bool is_symmetric(const mb::Matrix& matrix, std::size_t rows) {
+  double mirrored = 0;
+  double apart = 0;
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t column = 1; column < row; ++column) {
+      mirrored += std::abs(matrix.at(row, column) - matrix.at(column, row));
+      apart += std::abs(matrix.at(row, column) - matrix.at(column - 1, row));
+    }
+  }
+  return !(mirrored > apart / 2);
+}
+
+bool array_holds_embeddings(const Outline& outline, const std::string& samples) {
+  if (!outline.file->is_array()) return true;
+  if (samples.empty()) return false;
+  if (outline.rows != outline.columns) return outline.rows == samples_in(samples);
+  const std::size_t rows = std::min<std::size_t>(outline.rows, 64);
+  if (is_symmetric(*outline.matrix, rows)) return false;
+  OwnCells own;
+  std::vector<double> values(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    outline.matrix->read(row, 0, rows, values.data());
+    own.add(values, row);
+  }
+  own.refuse_if_ordinary(*outline.file);
+  return false;
+}
+
+bool is_table_of_pairs(const SharedFile& file) try {
+  InputContext context;
+  return recognise(file, {.file = file->path()}, Content::scores, context).shape == Recognised::rows;
+} catch (const InputError&) {
+  return false;
+}
+
+bool has_cell(const std::string& path, std::string_view text) {
+  const SharedFile file = labels_in(std::make_shared<const FileBytes>(path));
+  if (!file || file->bytes().starts_with('<')) return true;
+  const Table table(file, {});
+  for (std::size_t i = 0; i < table.rows() * table.columns().size(); ++i) {
+    if (table.text(i / table.columns().size(), i % table.columns().size()) == text) return true;
+  }
+  return false;
+}
+
+bool table_holds_embeddings(const Outline& outline, const std::string& samples) {
+  const VectorColumns& table = *outline.table;
+  const Sheet& sheet = table.sheet;
+  if (table.count == 1) return true;
+  if (!sheet.headed) return table.first > 0 || (!samples.empty() && samples_in(samples) != table.count);
+  if (is_table_of_pairs(outline.file)) return false;
+  // A matrix's columns are labelled as its rows are, or by the ids of the sample table.
+  const auto labels = std::span(sheet.names).subspan(table.first, table.count);
+  OwnCells own;
+  bool labels_meet = false;
+  for (const auto& row : sheet.head) {
+    const auto is_own = [&](const std::string& label) {
+      const auto meets = [&](const std::string& cell) {
+        return folded(label) == folded(cell) || label == 'X' + cell;
+      };
+      // A first column with no name only numbers the rows, if another follows.
+      const std::size_t first = sheet.names[0].empty() && table.first > 1 ? 1 : 0;
+      return std::any_of(row.begin() + first, row.begin() + table.first, meets) ||
+             std::any_of(row.begin() + table.first + table.count, row.end(), meets);
+    };
+    const auto found = std::ranges::find_if(labels, is_own);
+    if (found == labels.end()) continue;
+    labels_meet = true;
+    std::vector<double> values;
+    for (const auto& cell : std::span(row).subspan(table.first, table.count))
+      values.push_back(read_number(cell, sheet.mark).value);
+    own.add(values, found - labels.begin());
+  }
+  own.refuse_if_ordinary(*outline.file);
+  if (labels_meet) return false;
+  const bool labelled = table.count < sheet.names.size();
+  return samples.empty() ? labelled : !has_cell(samples, labels.back()) || !has_cell(samples, labels.front());
+}
+
+}  // namespace
+
+Outline outline_of(const std::string& path) {
+  Outline outline{std::make_shared<const FileBytes>(path, Location(), true)};
+  if (const auto matrices = matrices_in(*outline.file); !matrices.empty()) {
+    outline.matrix = matrices[0]->values;
+    outline.rows = outline.matrix->rows;
+    outline.columns = outline.matrix->columns;
+  } else if (!is_openbr(outline.file->bytes())) {
+    outline.table = find_vector_columns(outline.file);
+    if (outline.table) outline.columns = outline.table->count;
+  }
+  return outline;
+}
+
+bool holds_embeddings(const Outline& outline, const std::string& samples) {
+  if (!outline.may_be_embeddings()) return false;
+  return outline.matrix ? array_holds_embeddings(outline, samples) : table_holds_embeddings(outline, samples);
+}
+
+bool is_called_scores(std::string_view name) {
+  const std::string key = name_key(name);
+  return std::ranges::any_of(std::array{"score", "sim", "dist"},
+                             [&](const char* word) { return key.find(word) != std::string::npos; });
+}
+
+std::size_t samples_in(const std::string& table) {
+  const SharedFile labels = labels_in(std::make_shared<const FileBytes>(table));
+  return !labels || labels->bytes().starts_with('<') ? 0 : Table(labels, {}).rows();
+}
+
+bool adds_to_subjects(const std::string& table, const std::string& embeddings) {
+  const SharedFile own = labels_in(std::make_shared<const FileBytes>(embeddings));
+  if (!own) return false;
+  const Table labels(own, {});
+  return (column_called(labels, subject_words()) || label_column(labels)) && !names_samples(table);
+}
+
+}  // namespace matchbench
