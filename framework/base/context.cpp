@@ -8,6 +8,9 @@
 #include <optional>
 #include <utility>
 
+#include "base/input_watch.hpp"
+#include "base/memory.hpp"
+
 namespace matchbench {
 namespace {
 
@@ -38,8 +41,13 @@ class ContextLender : public tbb::task_scheduler_observer {
 
 }  // namespace
 
-void run_within(const Context& context, const std::function<void()>& body) {
-  if (thread_context == &context) return body();
+void run_within(const Context& lent, const std::function<void()>& body) {
+  if (thread_context == &lent && lent.watch != nullptr) return body();
+  InputWatch watch;
+  MemoryMeter meter;
+  Context context = lent;
+  context.watch = &watch;
+  context.meter = &meter;
   const int threads = static_cast<int>(context.machine.threads);
   // The pool has one thread a processor unless it is told otherwise. It is never made smaller, as it is
   // shared.
@@ -60,7 +68,10 @@ const Context& current_context() {
 }
 
 void throw_if_cancelled() {
-  if (const auto& cancelled = current_context().cancelled; cancelled && cancelled()) throw Cancelled();
+  const Context& context = current_context();
+  if (context.cancelled && context.cancelled()) throw Cancelled();
+  if (context.watch != nullptr) context.watch->poll();
+  if (context.meter != nullptr) context.meter->poll();
 }
 
 ContextScope::ContextScope(const Context& context) : outer_(std::exchange(thread_context, &context)) {}

@@ -15,6 +15,9 @@
 
 namespace matchbench {
 
+class InputWatch;
+class MemoryMeter;
+
 /// The three functions may be called from any thread, and from several at once.
 struct Context {
   Machine machine;
@@ -25,6 +28,12 @@ struct Context {
   std::function<void(LogLevel, std::string_view)> log = log_to_standard_error;
   std::function<void(const ProgressReport&)> progress;
   std::function<bool()> cancelled;
+  /// Whether the caller handles the SIGBUS of a mapped file that is cut short. If not, writers of a mapped
+  /// input are made to wait, or it is copied.
+  bool handles_bus_errors = false;
+
+  InputWatch* watch = nullptr;  ///< These two are made by `run_within`.
+  MemoryMeter* meter = nullptr;
 };
 
 /// Thrown out of an evaluation soon after its context's `cancelled` gives true.
@@ -33,12 +42,13 @@ struct Cancelled : std::exception {
 };
 
 /// Runs `body` on the context's threads, all of which have it as their current context.
-void run_within(const Context& context, const std::function<void()>& body);
+void run_within(const Context& lent, const std::function<void()>& body);
 
 /// That of the innermost `run_within`. Outside of any, it is a default one.
 const Context& current_context();
 
-/// For every loop that may take over a tenth of a second; never for a destructor.
+/// For every loop that may take over a tenth of a second; never for a destructor. It also throws if an
+/// input has changed or the memory budget is used up.
 void throw_if_cancelled();
 
 /// Lends a context to a thread that the engine started for itself.

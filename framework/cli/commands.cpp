@@ -1,4 +1,4 @@
-// The list of commands. Each is defined in the file of its name.
+// The list of commands.
 #include "cli/commands.hpp"
 
 namespace matchbench {
@@ -11,6 +11,8 @@ std::vector<Command> commands() {
       report_command(),        //
       plugins_command(),       //
       submit_command(),        //
+      cache_command(),         //
+      forget_command(),        //
       new_plugin_command(),    //
       check_plugin_command(),  //
       schema_command(),        //

@@ -13,5 +13,7 @@ Command new_plugin_command();
 Command check_plugin_command();
 Command schema_command();
 Command submit_command();
+Command cache_command();
+Command forget_command();
 
 }  // namespace matchbench

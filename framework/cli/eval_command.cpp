@@ -1,58 +1,16 @@
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <optional>
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/running.hpp"
 #include "engine/eval.hpp"
-#include "formats/bytes/file_bytes.hpp"
 #include "report/output.hpp"
-#include "store/files.hpp"
-#include "store/hash.hpp"
+#include "report/results/piped_inputs.hpp"
 
 namespace matchbench {
 namespace {
-
-/// Copies of what came through pipes, kept beside the results so that the experiment can run again. A copy
-/// is named after its content, so it never replaces another; a failed run takes its own away.
-class PipedInputs {
- public:
-  explicit PipedInputs(std::filesystem::path folder) : folder_(std::move(folder)) {}
-  PipedInputs(const PipedInputs&) = delete;
-  PipedInputs& operator=(const PipedInputs&) = delete;
-  ~PipedInputs() {
-    std::error_code ignored;
-    for (; !made_.empty(); made_.pop_back()) std::filesystem::remove(made_.back(), ignored);
-  }
-
-  /// `path` itself if it can be read again.
-  std::string lasting(const std::string& path) {
-    std::error_code absent;
-    const bool descriptor = path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/");
-    if (!descriptor && !std::filesystem::is_fifo(path, absent)) return path;
-    const Mapping content = read_raw(path);
-    if (content.bytes().empty())
-      throw InputError("the input is empty", {path == "-" ? "standard input" : path});
-    std::string copy = folder_ / fmt::format("stdin-{}.txt", hash_bytes(content.bytes()).hex().substr(0, 16));
-    if (std::filesystem::create_directories(folder_)) made_.push_back(folder_);
-    if (std::filesystem::exists(copy)) {
-      if (read_raw(copy).bytes() == content.bytes()) return copy;
-      throw InputError("the copy of the piped input would replace this file", {copy},
-                       "move it, or choose another folder with --out");
-    }
-    write_atomically(copy, {content.bytes()});
-    made_.emplace_back(copy);
-    return copy;
-  }
-
-  void keep() { made_.clear(); }
-
- private:
-  std::filesystem::path folder_;
-  std::vector<std::filesystem::path> made_;
-};
 
 EvalRequest request_from(const Arguments& typed, PipedInputs& piped) {
   const auto file = [&](const char* flag) { return typed.has(flag) ? piped.lasting(typed.text(flag)) : ""; };

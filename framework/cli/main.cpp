@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/running.hpp"
+#include "cli/signals.hpp"
 
 namespace matchbench {
 namespace {
@@ -93,6 +94,7 @@ int dispatch(int count, char** words) {
 }  // namespace matchbench
 
 int main(int count, char** words) {
+  matchbench::handle_signals();
   try {
     return matchbench::dispatch(count, words);
   } catch (const matchbench::InputError& error) {

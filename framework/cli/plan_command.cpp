@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/running.hpp"
+#include "pipeline/guarded.hpp"
 #include "pipeline/run.hpp"
 
 namespace matchbench {
@@ -8,7 +9,8 @@ namespace {
 int print_plan(const Arguments& arguments) {
   const Machine machine = machine_from(arguments);
   Registry registry(arguments.all("--plugin-dir"));
-  print(plan_experiment(experiment_from(arguments, registry), registry, machine));
+  const Experiment experiment = experiment_from(arguments, registry);
+  run_guarded(experiment, [&] { print(plan_experiment(experiment, registry, machine)); });
   return exit_done;
 }
 

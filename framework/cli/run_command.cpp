@@ -1,6 +1,7 @@
 #include "base/context.hpp"
 #include "cli/commands.hpp"
 #include "cli/running.hpp"
+#include "pipeline/guarded.hpp"
 #include "pipeline/run.hpp"
 
 namespace matchbench {
@@ -11,7 +12,9 @@ int run_file(const Arguments& arguments) {
   Registry registry(arguments.all("--plugin-dir"));
   const Experiment experiment = experiment_from(arguments, registry);
   if (!machine.shard) return run_and_write(experiment, arguments);
-  return run_shard(experiment, registry, machine) ? exit_done : exit_system_failed;
+  bool done = false;
+  run_guarded(experiment, [&] { done = run_shard(experiment, registry, machine); });
+  return done ? exit_done : exit_system_failed;
 }
 
 }  // namespace

@@ -8,8 +8,8 @@
 #include <filesystem>
 
 #include "base/log.hpp"
+#include "base/resources.hpp"
 #include "cli/progress_display.hpp"
-#include "cli/resources.hpp"
 #include "engine/engine.hpp"
 #include "experiment/values.hpp"
 #include "matchbench/rate.hpp"
@@ -70,6 +70,7 @@ int execute(const Command& command, const Arguments& arguments) {
   if (std::ranges::count(command.parameters, "--threads", &Parameter::name) == 0)
     return command.run(arguments);
   Context context{.machine = machine_from(arguments), .plugin_folders = arguments.all("--plugin-dir")};
+  context.handles_bus_errors = true;
   if (arguments.has("--quiet")) {
     context.log = [](LogLevel level, std::string_view text) {
       if (level == LogLevel::warning) log_to_standard_error(level, text);
@@ -89,15 +90,23 @@ Parameter plugin_dir_parameter() {
           Parameter::any_number};
 }
 
+Parameter cache_parameter() {
+  return {"--cache", "DIR", "Where templates and scores are kept (default: ~/.cache/matchbench)"};
+}
+
+Parameter set_parameter() {
+  return {"--set", "KEY.PATH=VALUE", "Change a key of the experiment; `null` removes it",
+          Parameter::any_number};
+}
+
 std::vector<Parameter> with_run_flags(std::vector<Parameter> own) {
   own.insert(own.end(),
              {{"--out", "DIR", "The output folder (default: results)"},
               {"--threads", "N", "Threads to use (default: the processors granted)"},
               {"--memory", "SIZE", "The memory budget, such as 4GiB (default: half of what is granted)"},
               plugin_dir_parameter(),
-              {"--cache", "DIR", "Where templates and scores are kept (default: ~/.cache/matchbench)"},
-              {"--set", "KEY.PATH=VALUE", "Change a key of the experiment; `null` removes it",
-               Parameter::any_number},
+              cache_parameter(),
+              set_parameter(),
               {"--tile", "N", "The side of a tile of scores; it changes no figure"},
               {"--no-report", "", "Write the tables but no report or figures"},
               {"--quiet", "", "Log only warnings and errors"}});
@@ -119,7 +128,8 @@ Machine machine_from(const Arguments& arguments) {
   if (arguments.has("--shard")) machine.shard = parse_shard(arguments.text("--shard"));
   machine.extract_only = arguments.has("--extract-only");
   if (machine.extract_only && !machine.shard) throw InputError("`--extract-only` goes with `--shard I/N`");
-  if (machine.retry_faults && machine.shard) throw InputError("`--retry-faults` does not go with `--shard`");
+  if (machine.retry_faults && machine.shard && !machine.extract_only)
+    throw InputError("`--retry-faults` goes with `--shard` only in the stage `--extract-only`");
   return machine;
 }
 

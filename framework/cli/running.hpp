@@ -17,6 +17,8 @@ int execute(const Command& command, const Arguments& arguments);
 
 Parameter experiment_parameter();  ///< `EXPERIMENT`.
 Parameter plugin_dir_parameter();  ///< Give `arguments.all("--plugin-dir")` to the Registry.
+Parameter cache_parameter();
+Parameter set_parameter();
 
 /// `own`, and then the flags of `run` and `eval`: `--out`, `--threads`, `--set` and the rest.
 std::vector<Parameter> with_run_flags(std::vector<Parameter> own);

@@ -49,7 +49,7 @@ std::string log_pattern(const Submission& submission, const JobStage& stage) {
 }
 
 std::vector<std::string> sbatch_command(const Submission& submission, const JobStage& stage,
-                                        const std::string& after) {
+                                        const Jobs& earlier) {
   std::vector<std::string> command{"sbatch",
                                    "--parsable",
                                    "--job-name=matchbench-" + stage.name,
@@ -58,9 +58,12 @@ std::vector<std::string> sbatch_command(const Submission& submission, const JobS
                                    "--requeue"};
   if (stage.tasks != 0) command.push_back(fmt::format("--array=0-{}", stage.tasks - 1));
   // After a lost task, the next stage would otherwise wait for ever.
-  if (!after.empty())
-    command.insert(command.end(), {"--dependency=afterok:" + after, "--kill-on-invalid-dep=yes"});
+  if (!earlier.ids.empty())
+    command.insert(command.end(),
+                   {"--dependency=afterok:" + earlier.ids.back(), "--kill-on-invalid-dep=yes"});
   command.insert(command.end(), submission.sbatch_options.begin(), submission.sbatch_options.end());
+  // Given a choice of clusters, sbatch would choose anew for each stage.
+  if (!earlier.cluster.empty()) command.push_back("--clusters=" + earlier.cluster);
   command.push_back(script_file(submission, stage));
   return command;
 }
@@ -89,7 +92,7 @@ std::string progress_line(const Submission& submission) {
   return line;
 }
 
-void wait_for_empty_queue(const Submission& submission, const std::vector<std::string>& jobs) {
+void wait_for_empty_queue(const Submission& submission, const Jobs& jobs) {
   constexpr int most_silences = 20;
   std::chrono::milliseconds pause{250};
   std::string shown;
@@ -121,33 +124,33 @@ int report_unfinished(const Submission& submission, const std::string& task, int
 
 std::string describe_submission(const Submission& submission) {
   std::string text;
-  std::string after;
+  Jobs earlier;
   for (const JobStage& stage : submission.stages) {
-    text +=
-        shell_words(sbatch_command(submission, stage, after)) + "\n\n" + job_script(submission, stage) + '\n';
-    after = "ID_OF_" + stage.name;
+    text += shell_words(sbatch_command(submission, stage, earlier)) + "\n\n" + job_script(submission, stage) +
+            '\n';
+    earlier.ids.push_back("ID_OF_" + stage.name);
   }
   return text;
 }
 
-std::vector<std::string> queue_submission(const Submission& submission) {
+Jobs queue_submission(const Submission& submission) {
   std::filesystem::create_directories(submission.folder);
   std::filesystem::permissions(submission.folder, std::filesystem::perms::owner_all);
   write_atomically(submission.experiment_file(), {submission.experiment});
-  std::vector<std::string> jobs;
+  Jobs jobs;
   try {
     for (const JobStage& stage : submission.stages) {
       write_atomically(script_file(submission, stage), {job_script(submission, stage)});
-      jobs.push_back(submit_job(sbatch_command(submission, stage, jobs.empty() ? "" : jobs.back())));
+      submit_job(sbatch_command(submission, stage, jobs), jobs);
     }
   } catch (const std::exception&) {
-    if (!jobs.empty() && !cancel_jobs(jobs)) log(LogLevel::warning, "still queued: " + shell_words(jobs));
+    if (!jobs.ids.empty() && !cancel_jobs(jobs)) log(LogLevel::warning, "still queued: " + jobs.text());
     throw;
   }
   return jobs;
 }
 
-int await_submission(const Submission& submission, const std::vector<std::string>& jobs) {
+int await_submission(const Submission& submission, const Jobs& jobs) {
   wait_for_empty_queue(submission, jobs);
   const auto statuses = task_statuses(submission);
   const auto status_of = [&](const std::string& task) {

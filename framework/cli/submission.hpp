@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/slurm.hpp"
+
 namespace matchbench {
 
 struct JobStage {
@@ -29,10 +31,10 @@ struct Submission {
 /// The scripts, each after the command that would submit it.
 std::string describe_submission(const Submission& submission);
 
-/// Writes the folder and queues all of the jobs or none. Returns their ids.
-std::vector<std::string> queue_submission(const Submission& submission);
+/// Writes the folder and queues all of the jobs or none.
+Jobs queue_submission(const Submission& submission);
 
 /// Logs progress until the jobs have left the queue, and returns the run's exit status.
-int await_submission(const Submission& submission, const std::vector<std::string>& jobs);
+int await_submission(const Submission& submission, const Jobs& jobs);
 
 }  // namespace matchbench

@@ -6,12 +6,13 @@
 #include <ctime>
 
 #include "base/log.hpp"
-#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/running.hpp"
 #include "cli/slurm.hpp"
 #include "cli/submission.hpp"
 #include "report/output.hpp"
+#include "report/results/rerun.hpp"
+#include "store/cache.hpp"
 
 namespace matchbench {
 namespace {
@@ -55,17 +56,20 @@ Submission prepare_submission(const Arguments& arguments) {
   const Machine machine = machine_from(arguments);
   Registry registry(arguments.all("--plugin-dir"));
   const Experiment experiment = experiment_from(arguments, registry);
+  for (const auto& change : changes_since_stored(experiment)) log(LogLevel::warning, change);
   check_output_folder(output_folder(arguments));
 
-  Submission submission{std::filesystem::path(machine.cache) / "jobs" / submission_name(),
-                        experiment.resolved, slurm_options(arguments, machine)};
+  Submission submission{Cache(machine.cache).jobs_folder() + "/" + submission_name(), experiment.resolved,
+                        slurm_options(arguments, machine)};
   const auto command = task_command(arguments, machine, submission.experiment_file());
   const auto is_matcher = [](const SystemSpec& system) {
     return std::holds_alternative<MatcherSpec>(system.source);
   };
   if (std::ranges::any_of(experiment.systems, is_matcher)) {
-    submission.stages.emplace_back(JobStage{"extract", shards, command})
-        .command.emplace_back("--extract-only");
+    auto& extract = submission.stages.emplace_back(JobStage{"extract", shards, command}).command;
+    extract.emplace_back("--extract-only");
+    // Only this stage, or each later one would try again what the one before has just tried.
+    if (machine.retry_faults) extract.emplace_back("--retry-faults");
   }
   submission.stages.push_back({"score", shards, command});
   submission.stages.push_back({"merge", 0, command});
@@ -84,11 +88,11 @@ int submit_to_slurm(const Arguments& arguments) {
         "with any other launcher, start `matchbench run EXPERIMENT --shard I/N` for each I from 0 "
         "with one `--cache`; a plain `matchbench run` then merges the shards");
   }
-  const std::vector<std::string> jobs = queue_submission(submission);
+  const Jobs jobs = queue_submission(submission);
   log(LogLevel::info,
-      fmt::format("submitted jobs {}; their logs go to {}", join(jobs, " "), submission.folder.string()));
+      fmt::format("submitted jobs {}; their logs go to {}", jobs.text(), submission.folder.string()));
   if (arguments.has("--wait")) return await_submission(submission, jobs);
-  print(join(jobs, " ") + '\n');
+  print(jobs.text() + '\n');
   return exit_done;
 }
 
@@ -100,6 +104,7 @@ Command submit_command() {
       {"--shards", "N", "Tasks in each job array", Parameter::once},
       {"--wait", "", "Show progress, and end with the run's summary and exit status"},
       {"--dry-run", "", "Print the scripts and submit nothing"},
+      {"--retry-faults", "", "Try again the samples and pairs on which a matcher crashed or hung before"},
       {"--partition", "NAME", "Slurm's partition"},
       {"--account", "NAME", "Slurm's account"},
       {"--time", "TIME", "Each task's time limit, as Slurm writes it: 4:00:00"},

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/memory.hpp"
+
 namespace matchbench {
 namespace {
 
@@ -30,20 +32,24 @@ Budget plan_budget(const Schedule& schedule, const IntervalSpec& intervals, cons
   std::uint64_t lasting = (16 + 4 * std::uint64_t{machine.threads}) * mebibyte;
   std::uint64_t largest = 0;
   std::vector<std::uint64_t> working;
+  std::uint64_t of_pairs = 0;
   for (const auto& group : schedule.groups) {
-    lasting += group_bytes(group, intervals, machine.threads);
+    of_pairs += group_bytes(group, intervals, machine.threads);
     for (const System* system : group.systems) {
       const CountingNeeds needs(*group.cohorts, *system, schedule.metrics, intervals);
       lasting += needs.lasting_bytes();
       largest = std::max(largest, working.emplace_back(needs.working_bytes(machine.threads)));
     }
   }
+  // Reading may have left more, such as ids and unpacked files. That is measured, so it varies a little.
+  const std::uint64_t in_use = memory_in_use();
+  lasting += std::max(of_pairs, in_use);
   if (!schedule.groups.empty() && lasting + largest > machine.memory) {
-    throw InputError(fmt::format("this experiment needs about {} MiB of memory, and the budget is {} MiB",
-                                 (lasting + largest) / mebibyte + 1, machine.memory / mebibyte),
-                     {},
-                     fmt::format("pass `--memory {}MiB`, or use fewer cohorts, replicates or threads",
-                                 (lasting + largest) / mebibyte + 1));
+    const std::uint64_t needed = (lasting + largest + in_use / 4) / mebibyte + 1;
+    throw InputError(
+        fmt::format("this experiment needs about {} MiB of memory, and the budget is {} MiB", needed,
+                    machine.memory / mebibyte),
+        {}, fmt::format("pass `--memory {}MiB`, or use fewer cohorts, replicates or threads", needed));
   }
   Budget budget{.bytes = lasting};
   auto next = working.begin();

@@ -1,6 +1,8 @@
 #include "engine/engine.hpp"
 
+#include "pipeline/guarded.hpp"
 #include "pipeline/run.hpp"
+#include "report/results/rerun.hpp"
 
 namespace matchbench {
 
@@ -21,10 +23,13 @@ Experiment parse_experiment(std::string_view text, const std::string& file, cons
 Results evaluate(const Experiment& experiment, const Context& context) {
   Results results;
   run_within(context, [&] {
+    const auto changes = changes_since_stored(experiment);
+    for (const auto& change : changes) log(LogLevel::warning, change);
     Registry registry(context.plugin_folders);
-    results = run_experiment(experiment, registry, context.machine);
+    run_guarded(experiment, [&] { results = run_experiment(experiment, registry, context.machine); });
     for (const auto& remark : results.remarks) log(LogLevel::info, remark);
     for (const auto& warning : results.warnings) log(LogLevel::warning, warning);
+    results.warnings.insert(results.warnings.begin(), changes.begin(), changes.end());
   });
   return results;
 }

@@ -44,7 +44,13 @@ std::vector<Caption> read_captions(const Node& root) {
   return captions;
 }
 
+void list_paths(const Node& node, std::set<std::string>& paths) {
+  if (node.is_path) paths.insert(node.text);
+  for (const Node& item : node.items) list_paths(item, paths);
+}
+
 void read_sections(const Node& root, Experiment& experiment, Registry& registry) {
+  list_paths(root, experiment.paths);
   experiment.title = root["title"].text;
   experiment.seed = root["seed"].integer().value_or(0);
   experiment.thumbnails = root["report"]["thumbnails"].flag().value_or(false);

@@ -21,21 +21,14 @@ std::string lowered(std::string_view text) {
   return lower;
 }
 
-/// A positive number and then one of `units`.
+/// A number that is not negative, and then one of `units`.
 std::optional<double> parse_quantity(std::string_view text, const std::map<std::string, double>& units) {
   const std::size_t digits = text.find_last_of("0123456789.") + 1;
   const auto number = mb::parse_number<double>(text.substr(0, digits));
   const auto unit =
       units.find(lowered(text.substr(std::min(text.find_first_not_of(' ', digits), text.size()))));
-  if (!number || unit == units.end() || *number <= 0) return std::nullopt;
+  if (!number || unit == units.end() || *number < 0) return std::nullopt;
   return *number * unit->second;
-}
-
-std::optional<double> parse_duration(std::string_view text) {
-  constexpr double longest = 1e9;
-  const auto seconds =
-      parse_quantity(text, {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}});
-  return seconds <= longest ? seconds : std::nullopt;
 }
 
 std::string range_words(const Shape& shape) {
@@ -132,7 +125,7 @@ std::optional<double> parse_value(Node& node, const Shape& shape) {
     case Shape::Type::rate:
       return mb::parse_rate(node.text) ? mb::parse_number<double>(node.text) : std::nullopt;
     case Shape::Type::duration:
-      return parse_duration(node.text);
+      return parse_duration(node.text) > 0 ? parse_duration(node.text) : std::nullopt;
     case Shape::Type::size:
       return parse_size(node.text);
     case Shape::Type::choice:
@@ -145,6 +138,14 @@ std::optional<double> parse_value(Node& node, const Shape& shape) {
 }
 
 }  // namespace
+
+std::optional<double> parse_duration(std::string_view text) {
+  constexpr double longest = 1e9;
+  const auto seconds = parse_quantity(
+      text,
+      {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}, {"w", 604800}});
+  return seconds <= longest ? seconds : std::nullopt;
+}
 
 std::optional<double> parse_size(std::string_view text) {
   std::map<std::string, double> units{{"b", 1}};

@@ -10,6 +10,9 @@
 
 namespace matchbench {
 
+/// Seconds in `500ms`, `2min` or `30d`.
+std::optional<double> parse_duration(std::string_view text);
+
 /// Bytes in `4GiB`, `4G` (the same) or `4GB` (decimal). The unit is required.
 std::optional<double> parse_size(std::string_view text);
 

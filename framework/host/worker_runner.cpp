@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/input_watch.hpp"
 #include "host/aligned_store.hpp"
 #include "host/worker.hpp"
 #include "host/worker_process.hpp"
@@ -27,6 +28,7 @@ class WorkerRunner : public MatcherRunner {
     sent_ = false;
     Reply reply = process_->call(Frame::start, request.bytes(), limits_.start_seconds);
     if (reply.outcome != Outcome::done) process_.reset();
+    require_unchanged_inputs();  // So the model that it has loaded is the one that was hashed.
     return reply;
   }
 

@@ -16,6 +16,7 @@ struct Setup {
   std::shared_ptr<const Samples> samples;
   std::uint64_t seed = 0;
   Machine machine;
+  std::string origin;  ///< Of the samples.
 
   /// Throws an InputError if the sample table cannot feed a matcher with these traits.
   void check_samples(std::uint32_t flags, std::uint64_t sample_count) const;

@@ -46,7 +46,7 @@ void matching::Setup::check_samples(std::uint32_t flags, std::uint64_t sample_co
 
 std::unique_ptr<Matching> start_matching(const std::string& system, const MatcherSpec& spec,
                                          std::shared_ptr<const Samples> samples, std::uint64_t seed,
-                                         const Machine& machine) {
+                                         const Machine& machine, const std::string& origin) {
   if (!samples) {
     throw InputError(fmt::format("`{}` is a matcher, but the experiment has no samples", system),
                      spec.use.where, "add `samples: FILE.csv`");
@@ -57,7 +57,7 @@ std::unique_ptr<Matching> start_matching(const std::string& system, const Matche
       (plugin.shipped || !spec.isolated) && declares(MB_MATCHER_CHEAP | MB_MATCHER_THREAD_SAFE);
   // The seed would have to key the cache, and trying another should not cost days of matching.
   const bool seeded = declares(MB_MATCHER_CHEAP) || declares(MB_MATCHER_SIMULATED);
-  const matching::Setup setup{system, spec, std::move(samples), seeded ? seed : 0, machine};
+  const matching::Setup setup{system, spec, std::move(samples), seeded ? seed : 0, machine, origin};
   try {
     if (!plugin.failure.empty()) throw MatcherFailure("could not start: " + plugin.failure);
     return direct ? matching::direct_matching(setup) : matching::cached_matching(setup);

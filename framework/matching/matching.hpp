@@ -42,9 +42,9 @@ class Matching {
 };
 
 /// Starts the matcher far enough to know its traits. A mistake of the user's is thrown as an InputError;
-/// a fault of the vendor's is reported by `failure()`.
+/// a fault of the vendor's is reported by `failure()`. `origin` says in the cache where the samples are from.
 std::unique_ptr<Matching> start_matching(const std::string& system, const MatcherSpec& spec,
                                          std::shared_ptr<const Samples> samples, std::uint64_t seed,
-                                         const Machine& machine);
+                                         const Machine& machine, const std::string& origin);
 
 }  // namespace matchbench

@@ -6,6 +6,10 @@
 
 namespace matchbench::matching {
 
+std::string content_of(const Samples& samples, std::uint32_t row) {
+  return samples.contents.empty() ? read_whole_file(samples.paths[row]) : samples.contents[row];
+}
+
 TemplateTable::TemplateTable(std::shared_ptr<const Samples> samples, std::uint32_t flags)
     : samples_(std::move(samples)), flags_(flags) {
   for (const std::uint32_t role : {MB_ROLE_REFERENCE, MB_ROLE_PROBE}) {
@@ -15,7 +19,7 @@ TemplateTable::TemplateTable(std::shared_ptr<const Samples> samples, std::uint32
 
 SampleView TemplateTable::view(std::uint32_t row) const {
   if (by_index()) return {{}, row};
-  return {samples_->contents.empty() ? read_whole_file(samples_->paths[row]) : samples_->contents[row]};
+  return {content_of(*samples_, row)};
 }
 
 std::vector<Slot> TemplateTable::lacking(const Pairs& pairs) const {

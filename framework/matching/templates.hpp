@@ -43,6 +43,9 @@ struct SampleView {
   std::uint64_t index = 0;
 };
 
+/// Throws a std::system_error if its file cannot be read.
+std::string content_of(const Samples& samples, std::uint32_t row);
+
 class TemplateTable {
  public:
   TemplateTable(std::shared_ptr<const Samples> samples, std::uint32_t flags);

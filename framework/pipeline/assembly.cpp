@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/memory.hpp"
 #include "fusion/fusion.hpp"
 #include "pipeline/provenance.hpp"
 #include "pipeline/recorded.hpp"
@@ -46,8 +47,9 @@ Assembly::Assembly(const Experiment& experiment, const Machine& machine, Results
     const auto* matcher = std::get_if<MatcherSpec>(&spec.source);
     if (matcher == nullptr) continue;
     if (!matcher_pairs_) matcher_pairs_ = pairs_to_match(experiment, context_, recorded, spec.where);
-    const auto& matching = matchings_[spec.name] =
-        start_matching(spec.name, *matcher, context_.samples, experiment.seed, machine);
+    const Unmetered matchers_own;
+    const auto& matching = matchings_[spec.name] = start_matching(
+        spec.name, *matcher, context_.samples, experiment.seed, machine, samples_origin(experiment));
     if ((matching->flags() & MB_MATCHER_SIMULATED) != 0) results.simulated = true;
   }
 }
@@ -89,7 +91,8 @@ std::optional<System> Assembly::build_matcher(const SystemSpec& spec, bool score
                 .sign = stated.value_or(declared) ? -1.0 : 1.0,
                 .direction_stated = stated || declared,
                 .cached = (matching.flags() & MB_MATCHER_CHEAP) == 0};
-  if (score && matching.failure().empty()) system.source = matching.score(matcher_pairs_);
+  if (const Unmetered matchers_own; score && matching.failure().empty())
+    system.source = matching.score(matcher_pairs_);
   info(spec.name).failure = matching.failure();
   if (score ? !system.source : !matching.failure().empty()) return std::nullopt;
   return system;

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "base/input_watch.hpp"
+
 namespace matchbench {
 
 void record_file(const std::string& path, const std::string& role, Results& results, FileHash* hash) {
   if (std::ranges::find(results.files, path, &InputFile::path) != results.files.end()) return;
+  watch_input(path);
   results.files.push_back({role, path, (hash != nullptr ? hash->finish() : hash_path(path)).hex()});
 }
 
@@ -26,6 +29,10 @@ void record_plugins(const Experiment& experiment, const Schedule& schedule, Resu
   }
   for (const auto& metric : schedule.metrics) record(metric.spec().use);
   results.versions["matchbench"] = MATCHBENCH_VERSION;
+}
+
+std::string samples_origin(const Experiment& experiment) {
+  return experiment.samples.table.empty() ? experiment.samples.pattern : experiment.samples.table;
 }
 
 Hash plan_hash(const Results& results) {

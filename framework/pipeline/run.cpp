@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/log.hpp"
+#include "base/memory.hpp"
 #include "base/text.hpp"
 #include "comparisons/comparisons.hpp"
 #include "estimation/batch.hpp"
@@ -180,6 +181,9 @@ void move_to_end(std::vector<Item>& from, std::vector<Item>& to) {
 
 Results run_experiment(const Experiment& experiment, Registry& registry, const Machine& machine) {
   Results results = headed_results(experiment);
+  // Its text has been read, so it may be edited from now on. The experiment that `eval` makes has no file.
+  const Hash own_hash =
+      std::filesystem::is_regular_file(experiment.file) ? hash_path(experiment.file) : Hash{};
   Assembly assembly(experiment, machine, results);
   const Prepared prepared(experiment, registry, machine, assembly, results);
   // Unless there are shards to look for, inputs are hashed as they are counted.
@@ -193,7 +197,7 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
                          : nullptr;
   Evaluation evaluation;
   std::map<std::string, SystemFindings> findings;
-  for (const auto& batch : prepared.budget.batches)
+  for (const Unmetered planned; const auto& batch : prepared.budget.batches)
     BatchRun(context, batch).evaluate(units.get(), evaluation, findings);
 
   describe_schedule(prepared.schedule, results);
@@ -213,8 +217,8 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
   run_comparisons(experiment, evaluation, results);
   run_designs(experiment, prepared.schedule.metrics, &evaluation, results, assembly.files());
   assembly.record_files();
-  // Listed files are never overwritten. The experiment that `eval` makes has none.
-  if (std::filesystem::is_regular_file(experiment.file)) record_file(experiment.file, "input", results);
+  // Listed files are never overwritten.
+  if (own_hash != Hash{}) results.files.push_back({"input", experiment.file, own_hash.hex()});
   return results;
 }
 
@@ -227,6 +231,7 @@ bool run_shard(const Experiment& experiment, Registry& registry, const Machine& 
     check_before_scoring(experiment, registry, machine, assembly);
     for (const auto& [name, matching] : assembly.matchings()) {
       if (matching->failure().empty() && caches_scores(*matching)) {
+        const Unmetered matchers_own;
         const auto stage = machine.extract_only ? &Matching::extract_shard : &Matching::score_shard;
         ((*matching).*stage)(*assembly.matcher_pairs(), shard);
       }
@@ -239,7 +244,8 @@ bool run_shard(const Experiment& experiment, Registry& registry, const Machine& 
   Shards shards(machine.cache, experiment.resolved);
   shards.select(hash_inputs(assembly, results));
   const RunContext context{experiment, machine, prepared.schedule, shards, shard.count};
-  for (const auto& batch : prepared.budget.batches) BatchRun(context, batch).store_shard(shard);
+  for (const Unmetered planned; const auto& batch : prepared.budget.batches)
+    BatchRun(context, batch).store_shard(shard);
   shards.mark_done(shard);
   return none_failed(assembly);
 }

@@ -60,10 +60,11 @@ void write_results(const Results& results, const std::string& folder, bool repor
   std::vector<std::string> inputs;
   inputs.reserve(results.files.size());
   for (const auto& file : results.files) inputs.push_back(file.path);
-  replace_files(folder, files, inputs, "");
+  replace_results(folder, files, inputs);
 }
 
 void redraw_report(const std::string& folder) {
+  check_complete(folder);
   const std::string file = std::filesystem::path(folder) / "results.json";
   if (std::error_code absent; !std::filesystem::is_regular_file(file, absent)) {
     throw InputError(fmt::format("there is no results.json in `{}`", folder), {},
@@ -76,7 +77,7 @@ void redraw_report(const std::string& folder) {
         "these results hold no curves, as after --no-report; for those, run the folder's experiment.yaml "
         "again");
   }
-  replace_files(folder, report_files(results), {}, "figures/");
+  replace_report(folder, report_files(results));
 }
 
 }  // namespace matchbench

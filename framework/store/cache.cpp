@@ -14,6 +14,9 @@
 #include <system_error>
 #include <utility>
 
+#include "base/error.hpp"
+#include "base/input_watch.hpp"
+
 namespace matchbench {
 namespace {
 
@@ -32,9 +35,9 @@ void make_private_folders(const std::filesystem::path& folder) {
 
 std::runtime_error unwritable_cache(const std::string& folder, const std::system_error& error) {
   return std::runtime_error(
-      fmt::format("cannot write to the cache `{}`: {}\n  help: make room there, or name another folder "
+      fmt::format("cannot write to the cache `{}`: {}{}\n  help: make room there, or name another folder "
                   "with --cache; finished work is kept, and the same command resumes",
-                  folder, error.code().message()));
+                  folder, error.code().message(), error.code().value() == EFBIG ? " (see `ulimit -f`)" : ""));
 }
 
 }  // namespace
@@ -72,6 +75,7 @@ std::optional<std::string> Cache::get(std::string_view shelf, Hash key) const {
 }
 
 void Cache::put(std::string_view shelf, Hash key, std::string_view content) const {
+  require_unchanged_inputs();
   try {
     make_private_folders(shelf_path(shelf));
     write_atomically(entry_path(shelf, key), {content, bytes_of(entry_checksum(key, content))},
@@ -81,18 +85,51 @@ void Cache::put(std::string_view shelf, Hash key, std::string_view content) cons
   }
 }
 
+void Cache::keep(std::string_view shelf, std::string_view content) const {
+  const Hash key = hash_bytes(content);
+  if (!get(shelf, key)) return put(shelf, key, content);
+  ::utimensat(AT_FDCWD, entry_path(shelf, key).c_str(), nullptr, 0);
+}
+
 bool Cache::has(std::string_view shelf, Hash key) const {
   return ::access(entry_path(shelf, key).c_str(), R_OK) == 0;
 }
 
-void Cache::erase(std::string_view shelf, Hash key) const { ::unlink(entry_path(shelf, key).c_str()); }
+void Cache::erase(std::string_view shelf, Hash key) const { std::filesystem::remove(entry_path(shelf, key)); }
 
-void Cache::erase(std::string_view shelf) const {
-  std::error_code ignored;
-  std::filesystem::remove_all(shelf_path(shelf), ignored);
+void Cache::erase(std::string_view shelf) const { std::filesystem::remove_all(shelf_path(shelf)); }
+
+void Cache::erase_unfinished(std::string_view shelf) const {
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(shelf_path(shelf), absent)) {
+    if (entry.path().extension() == ".part") std::filesystem::remove(entry);
+  }
+}
+
+std::vector<std::string> Cache::shelves_in(std::string_view shelf) const {
+  std::vector<std::string> found;
+  std::error_code fault;
+  for (const auto& entry : std::filesystem::directory_iterator(shelf_path(shelf), fault)) {
+    if (entry.is_directory()) found.push_back(shelf / entry.path().filename());
+  }
+  if (fault && fault != std::errc::no_such_file_or_directory)
+    throw_file_fault("read", folder_, fault.value());
+  return found;
 }
 
 std::unique_ptr<Descriptor> Cache::claim(std::string_view shelf, Hash key, bool wait) const {
+  return lock(shelf, key, wait ? LOCK_EX : LOCK_EX | LOCK_NB);
+}
+
+std::unique_ptr<Descriptor> Cache::use_shared() const { return lock("claims", {}, LOCK_SH); }
+
+std::unique_ptr<Descriptor> Cache::use_alone() const {
+  if (std::error_code absent; !std::filesystem::exists(shelf_path(""), absent)) return nullptr;
+  if (auto held = lock("claims", {}, LOCK_EX | LOCK_NB)) return held;
+  throw InputError("a run is using the cache", {folder_}, "try again when it has ended");
+}
+
+std::unique_ptr<Descriptor> Cache::lock(std::string_view shelf, Hash key, int operation) const {
   try {
     make_private_folders(shelf_path(shelf));
   } catch (const std::system_error& error) {
@@ -100,7 +137,7 @@ std::unique_ptr<Descriptor> Cache::claim(std::string_view shelf, Hash key, bool 
   }
   auto file = std::make_unique<Descriptor>(
       ::open(entry_path(shelf, key).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  if (::flock(file->get(), wait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return nullptr;
+  if (::flock(file->get(), operation) != 0 && errno == EWOULDBLOCK) return nullptr;
   return file;
 }
 

@@ -25,15 +25,26 @@ class Cache {
 
   /// Nothing if the entry is absent or damaged.
   std::optional<std::string> get(std::string_view shelf, Hash key) const;
-  /// Throws a std::runtime_error that names the cause and a remedy, as when the disk is full.
+  /// Throws a std::runtime_error that names the cause and a remedy, as when the disk is full. Nothing is
+  /// stored once an input has changed, since the key may no longer say what the content was made from.
   void put(std::string_view shelf, Hash key, std::string_view content) const;
+  /// Stores `content` under its own hash or, if it is there, marks it as used now.
+  void keep(std::string_view shelf, std::string_view content) const;
   /// Whether it is there, without reading it.
   bool has(std::string_view shelf, Hash key) const;
   /// In rising order.
   std::vector<Hash> keys(std::string_view shelf) const;
+  /// The shelves right below one, such as `scores/X` in `scores`.
+  std::vector<std::string> shelves_in(std::string_view shelf) const;
+  /// Throws a std::system_error if it stays.
   void erase(std::string_view shelf, Hash key) const;
   /// With the shelves below it.
   void erase(std::string_view shelf) const;
+  /// What killed runs left half written. Only for one who has the cache alone.
+  void erase_unfinished(std::string_view shelf) const;
+  std::string shelf_path(std::string_view shelf) const;
+  /// Where submissions keep their scripts and logs.
+  std::string jobs_folder() const { return folder_ + "/jobs"; }
   /// An entry's file starts with its content, so parts of one that `get` has checked can be read from it.
   std::string entry_path(std::string_view shelf, Hash key) const;
 
@@ -41,8 +52,14 @@ class Cache {
   /// process has it. Where a file system has no locks every claim succeeds, and work may be done twice.
   std::unique_ptr<Descriptor> claim(std::string_view shelf, Hash key, bool wait) const;
 
+  /// A run holds this while it needs its entries to stay. It waits for one who has the cache alone.
+  std::unique_ptr<Descriptor> use_shared() const;
+  /// For erasing. Throws an InputError if a run is using the cache.
+  std::unique_ptr<Descriptor> use_alone() const;
+
  private:
-  std::string shelf_path(std::string_view shelf) const;
+  /// Null if another holds it and `flock`'s `operation` does not wait.
+  std::unique_ptr<Descriptor> lock(std::string_view shelf, Hash key, int operation) const;
 
   std::string folder_;
 };

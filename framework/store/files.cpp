@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdint>
 #include <cstdio>
@@ -13,27 +14,20 @@
 #include <system_error>
 
 namespace matchbench {
-namespace {
 
-[[noreturn]] void throw_file_fault(std::string_view action, const std::string& path, int code = errno) {
-  throw std::system_error(code, std::generic_category(), fmt::format("cannot {} `{}`", action, path));
+void throw_file_fault(std::string_view action, const std::string& path, int code) {
+  const auto* limit = code == EFBIG ? " within this process's limit on file sizes (`ulimit -f`)" : "";
+  throw std::system_error(code, std::generic_category(),
+                          fmt::format("cannot {} `{}`{}", action, path, limit));
 }
 
-bool write_parts(int file, std::initializer_list<std::string_view> parts) {
-  for (std::string_view part : parts) {
-    while (!part.empty()) {
-      const ssize_t written = ::write(file, part.data(), part.size());
-      if (written < 0 && errno != EINTR) return false;
-      if (written > 0) part.remove_prefix(written);
-    }
+bool write_all(int file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(file, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(written);
   }
   return true;
-}
-
-}  // namespace
-
-Descriptor::~Descriptor() {
-  if (number_ >= 0) ::close(number_);
 }
 
 // Without O_NONBLOCK, opening a named pipe would wait for a writer.
@@ -76,7 +70,8 @@ void write_atomically(const std::string& path, std::initializer_list<std::string
   const int file =
       ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, use == FileUse::cache ? 0600 : 0666);
   if (file < 0) throw_file_fault("write", path);
-  const bool written = write_parts(file, parts) && (use == FileUse::cache || ::fsync(file) == 0);
+  const bool written = std::ranges::all_of(parts, [&](auto part) { return write_all(file, part); }) &&
+                       (use == FileUse::cache || ::fsync(file) == 0);
   if (::close(file) == 0 && written && std::rename(temporary.c_str(), path.c_str()) == 0) return;
   const int code = errno;
   ::unlink(temporary.c_str());

@@ -1,27 +1,24 @@
 // Reading files, and writing them whole or not at all. Faults are thrown as std::system_error.
 #pragma once
 
+#include <cerrno>
 #include <cstddef>
 #include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "matchbench/process.hpp"
+
 namespace matchbench {
 
-/// Owns a file descriptor.
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor();
+/// "cannot ACTION `PATH`", with the cause that `code` stands for.
+[[noreturn]] void throw_file_fault(std::string_view action, const std::string& path, int code = errno);
 
-  int get() const { return number_; }
+/// False, with `errno` set, if it cannot.
+bool write_all(int file, std::string_view bytes);
 
- private:
-  int number_;
-};
+using mb::Descriptor;
 
 /// An open regular file, which many threads may read at once. Reads are short only at its end.
 class InputHandle {

@@ -1,15 +1,17 @@
 #include "store/hash.hpp"
 
 #include <tbb/parallel_for.h>
+#include <xxhash.h>
 
-#include <algorithm>
 #include <array>
 #include <filesystem>
+#include <memory>
 #include <system_error>
 #include <vector>
 
 #include "base/error.hpp"
 #include "base/input_path.hpp"
+#include "base/input_watch.hpp"
 #include "store/files.hpp"
 
 namespace matchbench {
@@ -31,14 +33,9 @@ Hash hash_file(const std::string& path) {
 }
 
 Hash hash_folder(const std::filesystem::path& folder) {
-  std::vector<std::filesystem::path> files;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(
-           folder, std::filesystem::directory_options::follow_directory_symlink)) {
-    if (entry.is_regular_file()) files.push_back(entry.path());
-  }
-  std::ranges::sort(files);
   Key key;
-  for (const auto& file : files) key.add(file.lexically_relative(folder).string()).add(hash_file(file));
+  for (const auto& file : files_of_input(folder))
+    key.add(file.lexically_relative(folder).string()).add(hash_file(file));
   return key.hash();
 }
 
@@ -54,6 +51,17 @@ Hash hash_path(const std::string& path) {
   } catch (const std::system_error& error) {
     throw InputError(error.what(), {path});
   }
+}
+
+Hash hash_file_content(const std::string& path) {
+  const InputHandle file(path);
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
+  XXH3_128bits_reset(state.get());
+  std::string room(hash_chunk, '\0');
+  for (std::size_t at = 0; at < file.size(); at += room.size())
+    XXH3_128bits_update(state.get(), room.data(), file.read_into(at, room));
+  const XXH128_hash_t hash = XXH3_128bits_digest(state.get());
+  return {hash.low64, hash.high64};
 }
 
 Key& Key::add(Hash part) {

@@ -13,6 +13,9 @@ namespace matchbench {
 /// and gives zero. Throws an InputError if unreadable.
 Hash hash_path(const std::string& path);
 
+/// What `hash_bytes` gives for a file's content, without holding it. Throws a std::system_error.
+Hash hash_file_content(const std::string& path);
+
 /// Builds a hash from parts, whose boundaries count.
 class Key {
  public:

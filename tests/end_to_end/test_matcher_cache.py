@@ -147,28 +147,6 @@ def test_a_changed_model_option_library_or_limit_calls_it_again(bench):
     assert study.calls()["extract"] == 36
 
 
-def test_a_library_rebuilt_during_a_run_leaves_no_mixed_work(bench):
-    study = Study(bench, 18)
-    folder = shutil.copytree(FAULTY, bench.folder / "plugins")
-    bench.environment["MATCHBENCH_PLUGIN_PATH"] = str(folder)
-    (folder / "new").write_bytes((folder / "faulty.so").read_bytes() + b"\0")
-    host = study.launch(study.matcher(pause=5000), "--threads", "1", stderr=subprocess.PIPE)
-    eventually(lambda: len(study.entries()) > 2)
-    (folder / "new").replace(folder / "faulty.so")
-    assert b"changed during the run" in host.communicate()[1] and host.returncode == 2
-    assert entries(bench, "templates") == entries(bench, "scores") == []
-
-
-def test_a_model_replaced_during_a_run_is_reported_and_leaves_no_mixed_work(bench):
-    study = Study(bench, 18)
-    (bench.folder / "model.txt").write_text("0")
-    host = study.launch(study.matcher(model="model.txt", pause=5000), "--threads", "1", stderr=subprocess.PIPE)
-    eventually(lambda: len(study.entries()) > 2)
-    (bench.folder / "model.txt").write_text("1")
-    assert b"may mix two models" in host.communicate()[1] and host.returncode == 0
-    assert entries(bench, "templates") == entries(bench, "scores") == []
-
-
 def test_faults_that_passed_the_budget_are_tried_again(bench):
     study = Study(bench, 90, range(14))
     matcher = study.matcher({"failure_budget": 0.12}, fault="throw")

@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 from harness import BUILD, PROGRAM, Bench, write_csv
+from matchers import Study
 from slurm_cluster import running_cluster, wait_until
 
 SAMPLES = 120
@@ -128,3 +129,40 @@ def test_without_slurm_a_dry_run_works_and_submit_points_to_shards(bench, study)
     assert scripts.count("--array=0-4") == scripts.count("--dependency=afterok:") == 2
     assert "--shard I/N" in bench.command("submit", study, "--shards", 5, *FLAGS, status=2).stderr
     assert not (bench.folder / "cache" / "matchbench" / "jobs").exists()
+
+
+def test_wait_ignores_the_users_defaults_for_slurms_commands(bench, slurm):
+    write_csv(bench.folder / "a.csv", ["mated", "score"], [(1, 0.9), (0, 0.1), (0, 0.85), (1, 0.8)])
+    study = bench.write("systems: {a: {scores: a.csv, column: score}}")
+    for number, defaults in enumerate([{"SQUEUE_PARTITION": "other", "SBATCH_ARRAY_INX": "5"}, {"SQUEUE_STATES": "all"}]):
+        bench.environment = slurm.environment | defaults
+        run = bench.command("submit", study, "--shards", 1, "--wait", "--cache", "cache", "--out", number, *FLAGS,
+                            out=str(number))
+        assert run.metrics.value("a", "all", "auc", "auc") == 0.75
+
+
+def test_faults_can_be_tried_again_on_the_cluster(bench, slurm):
+    study = Study(bench)
+    outage = bench.folder / "outage"
+    outage.write_text("x" * 10000)
+    study.run(study.matcher(fault="crash", outage=outage))
+    outage.write_text("")
+    study.check(bench.command("submit", "study.yaml", "--shards", 2, "--wait", "--retry-faults", "--out", "out", *FLAGS))
+
+
+def test_a_job_on_another_cluster_is_followed_there(bench, study):
+    """Several clusters need an accounting database, so scripts stand in for Slurm's commands."""
+    scripts = {"sbatch": 'echo "sbatch: a notice"; [ -e refuse -a -e second ] && exit 1; touch second; echo "7;far"',
+               "squeue": 'echo "CLUSTER: far"', "scancel": ""}
+    for name, script in scripts.items():
+        (bench.folder / name).write_text(f'#!/bin/sh\necho "{name} $*" >> commands\n{script}\n')
+        (bench.folder / name).chmod(0o755)
+    bench.environment["PATH"] = f"{bench.folder}:{bench.environment['PATH']}"
+    command = ["submit", study, "--shards", 2, *FLAGS, "--sbatch=--clusters=near,far"]
+    assert bench.command(*command).stdout.split() == ["7;far"] * 3
+    assert "did not start" in bench.command(*command, "--wait", status=1).stderr
+    (bench.folder / "second").rename(bench.folder / "refuse")
+    bench.command(*command, status=2)
+    later = [line for line in (bench.folder / "commands").read_text().splitlines() if "matchbench-extract" not in line]
+    assert {line.split()[0] for line in later} == set(scripts)
+    assert all("--clusters=far" in line and "7;" not in line for line in later)

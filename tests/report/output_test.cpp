@@ -115,7 +115,7 @@ TEST_CASE_METHOD(OutputFolder, "a write that fails part-way leaves earlier resul
   const rlimit tight{4096, usual.rlim_max};
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   ::setrlimit(RLIMIT_FSIZE, &tight);
-  CHECK_THROWS(replace_files(path, files, {}, ""));
+  CHECK_THROWS(replace_results(path, files, {}));
   ::setrlimit(RLIMIT_FSIZE, &usual);
   std::signal(SIGXFSZ, handler);
   CHECK(everything() == before);

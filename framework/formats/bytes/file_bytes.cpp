@@ -4,21 +4,26 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <tbb/parallel_for.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
-#include <cstdio>
 #include <new>
+#include <optional>
 #include <system_error>
+#include <utility>
 
-#include "dataset/parallel.hpp"
+#include "base/buffer.hpp"
+#include "base/context.hpp"
+#include "base/input_watch.hpp"
+#include "base/memory.hpp"
 #include "dataset/words.hpp"
 #include "formats/bytes/unpack.hpp"
 #include "formats/containers/array_text.hpp"
 #include "formats/containers/containers.hpp"
 #include "formats/limits.hpp"
 #include "matchbench/npy.hpp"
+#include "matchbench/process.hpp"
 
 namespace matchbench {
 namespace {
@@ -28,33 +33,50 @@ namespace {
                    named_at);
 }
 
-void exit_on_shrunk_file(int /*signal*/) {
-  constexpr std::string_view message = "error: an input file was cut short while it was being read\n";
-  [[maybe_unused]] const auto written = ::write(STDERR_FILENO, message.data(), message.size());
-  ::_exit(2);
-}
-
-/// Whether a growing text already ends in a line past the limit, so that reading on is pointless.
-bool ends_in_endless_line(std::string_view bytes) {
-  const bool binary =
-      mb::is_npy(bytes) || is_packed(bytes) || bytes.starts_with("S2\n") || bytes.starts_with("D2\n");
-  if (binary || bytes.size() <= 2 * longest_line) return false;
-  const auto tail = bytes.substr(bytes.size() - 2 * longest_line);
-  return tail.find('\n') == std::string_view::npos && tail.find('\r') == std::string_view::npos;
-}
-
-Mapping read_stream(int descriptor, const std::string& path, const Location& named_at) {
-  constexpr std::size_t step = std::size_t{1} << 20U;
-  Mapping content;
-  for (std::size_t checked = 0;;) {
-    const auto count = ::read(descriptor, content.reserve(step), step);
-    if (count < 0 && errno != EINTR) fail_to_read(path, named_at, errno);
-    if (count == 0) return content;
-    content.extend(std::max<ssize_t>(count, 0));
-    if (content.bytes().size() < checked + longest_line) continue;
-    checked = content.bytes().size();
-    if (ends_in_endless_line(content.bytes())) return content;
+/// Tells when a text has reached a line past the limit, so that reading on is pointless.
+class LineLimit {
+ public:
+  bool passed_with(std::string_view part) {
+    constexpr std::size_t telling = 8;
+    if (start_.size() < telling) start_ += part.substr(0, telling);
+    const auto end = part.rfind(part.find('\n') != std::string_view::npos ? '\n' : '\r');
+    length_ = end == std::string_view::npos ? length_ + part.size() : part.size() - end;
+    return length_ > 2 * longest_line && !is_binary(start_);
   }
+
+ private:
+  std::string start_;
+  std::size_t length_ = 0;
+};
+
+mb::Descriptor open_to_read(const std::string& path, const Location& named_at) {
+  mb::Descriptor file(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                  : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.get() < 0) fail_to_read(path, named_at, errno);
+  return file;
+}
+
+void read_parts(int descriptor, const std::string& path, const Location& named_at,
+                const std::function<void(std::string_view)>& take) {
+  Buffer<char> room(std::size_t{1} << 18U);
+  for (LineLimit limit;;) {
+    const auto count = ::read(descriptor, room.data(), room.size());
+    if (count < 0 && errno != EINTR) fail_to_read(path, named_at, errno);
+    const std::string_view part(room.data(), std::max<ssize_t>(count, 0));
+    take(part);
+    if (count == 0 || limit.passed_with(part)) return;
+    throw_if_cancelled();
+  }
+}
+
+/// Nothing if the file is better copied: where neither the caller nor a lease guards against its being cut
+/// short, which would kill the process, and there is room.
+std::optional<Mapping> mapped(int descriptor, std::size_t size, const std::string& path) {
+  const Context& context = current_context();
+  if (context.handles_bus_errors) return Mapping(descriptor, size, nullptr);
+  auto lease = context.watch != nullptr ? context.watch->lease(path, descriptor) : nullptr;
+  if (!lease && memory_in_use() + size <= context.machine.memory / 2) return std::nullopt;
+  return Mapping(descriptor, size, std::move(lease));
 }
 
 Mapping decoded(std::string_view bytes, const std::string& path) {
@@ -67,7 +89,8 @@ Mapping decoded(std::string_view bytes, const std::string& path) {
 
 }  // namespace
 
-Mapping::Mapping(int descriptor, std::size_t size) : size_(size), capacity_(size + padding) {
+Mapping::Mapping(int descriptor, std::size_t size, std::shared_ptr<const void> lease)
+    : size_(size), capacity_(size + padding), lease_(std::move(lease)) {
   // The file is mapped over a slightly longer run of zeros, which supplies the padding.
   void* zeros = ::mmap(nullptr, capacity_, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (zeros == MAP_FAILED) throw std::bad_alloc();
@@ -77,25 +100,26 @@ Mapping::Mapping(int descriptor, std::size_t size) : size_(size), capacity_(size
     ::munmap(zeros, capacity_);
     throw std::system_error(code, std::generic_category(), "cannot map an input file");
   }
-  static_cast<void>(std::signal(SIGBUS, exit_on_shrunk_file));
 }
 
 Mapping& Mapping::operator=(Mapping&& other) noexcept {
   std::swap(data_, other.data_);
   std::swap(size_, other.size_);
   std::swap(capacity_, other.capacity_);
+  std::swap(lease_, other.lease_);
   return *this;
 }
 
 Mapping::~Mapping() {
   // Unmapping alone would take down every page on one thread.
   constexpr std::size_t stretch = std::size_t{8} << 20U;
-  for_each_index(size_ / stretch,
-                 [&](std::size_t i) { ::madvise(data_ + i * stretch, stretch, MADV_DONTNEED); });
+  tbb::parallel_for(std::size_t{0}, size_ / stretch,
+                    [&](std::size_t i) { ::madvise(data_ + i * stretch, stretch, MADV_DONTNEED); });
   if (data_ != nullptr) ::munmap(data_, capacity_);
 }
 
 char* Mapping::reserve(std::size_t count) {
+  draw_memory(count);
   const std::size_t needed = size_ + count + padding;
   if (needed > capacity_) {
     const std::size_t grown = std::max(needed, capacity_ + capacity_ / 2);
@@ -116,14 +140,28 @@ void Mapping::append(std::string_view bytes) {
 }
 
 Mapping read_raw(const std::string& path, const Location& named_at) {
-  if (path == "-") return read_stream(STDIN_FILENO, path, named_at);
-  const auto close = [](std::FILE* open) { static_cast<void>(std::fclose(open)); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"));
-  struct stat status {};
-  if (!file || ::fstat(::fileno(file.get()), &status) != 0) fail_to_read(path, named_at, errno);
-  if (!S_ISREG(status.st_mode) || status.st_size == 0)
-    return read_stream(::fileno(file.get()), path, named_at);
-  return {::fileno(file.get()), static_cast<std::size_t>(status.st_size)};
+  watch_input(path);
+  const auto file = open_to_read(path, named_at);
+  if (struct stat status{};
+      path != "-" && ::fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
+    if (auto content = mapped(file.get(), status.st_size, path)) return std::move(*content);
+  }
+  Mapping content;
+  read_parts(file.get(), path, named_at, [&](std::string_view part) { content.append(part); });
+  return content;
+}
+
+void read_stream(const std::string& path, const std::function<void(std::string_view)>& take) {
+  read_parts(open_to_read(path, {}).get(), path, {}, take);
+}
+
+bool is_binary(std::string_view start) {
+  return mb::is_npy(start) || is_packed(start) || start.starts_with("S2\n") || start.starts_with("D2\n") ||
+         start.starts_with("PK\x03\x04") || start.starts_with("MATLAB");
+}
+
+bool is_utf16(std::string_view start) {
+  return start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF");
 }
 
 FileBytes::FileBytes(std::string path, const Location& named_at, bool start_only) : path_(std::move(path)) {
@@ -163,9 +201,11 @@ void FileBytes::read_file(const InputPath& path, const Location& named_at, bool 
     mapping_ = std::move(content);
   };
   if (is_packed(mapping_.bytes())) {
-    replace(unpack(mapping_.bytes(), path_, [&](std::string_view plain) {
-      return (start_only && !mb::is_npy(plain) && plain.size() > 2 * longest_line) ||
-             ends_in_endless_line(plain);
+    LineLimit limit;
+    std::size_t seen = 0;
+    replace(unpack(mapping_.bytes(), path_, [&](const Mapping& plain, std::size_t /*left*/) {
+      const auto fresh = plain.bytes().substr(std::exchange(seen, plain.bytes().size()));
+      return (start_only && seen > 2 * longest_line && !is_binary(plain.bytes())) || limit.passed_with(fresh);
     }));
   }
   if (auto contents = open_container(path, mapping_.bytes())) {
@@ -173,8 +213,7 @@ void FileBytes::read_file(const InputPath& path, const Location& named_at, bool 
     replace(std::move(contents->bytes));
   }
   if (mb::is_npy(mapping_.bytes())) arrays_ = {{.values = npy_array(mapping_.bytes(), path_)}};
-  if (mapping_.bytes().starts_with("\xFF\xFE") || mapping_.bytes().starts_with("\xFE\xFF"))
-    replace(decoded(mapping_.bytes(), path_));
+  if (is_utf16(mapping_.bytes())) replace(decoded(mapping_.bytes(), path_));
 } catch (const std::bad_alloc&) {
   throw InputError("the file's content does not fit in memory", {path_}, "name a plain file on disk");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -19,8 +20,8 @@ class Mapping {
   static constexpr std::size_t padding = 128;
 
   Mapping() { reserve(0); }
-  /// The first `size` bytes of an open file.
-  Mapping(int descriptor, std::size_t size);
+  /// The first `size` bytes of an open file. It keeps `lease` for as long as it maps them.
+  Mapping(int descriptor, std::size_t size, std::shared_ptr<const void> lease);
   Mapping(Mapping&& other) noexcept { *this = std::move(other); }
   Mapping& operator=(Mapping&& other) noexcept;
   ~Mapping();
@@ -30,10 +31,13 @@ class Mapping {
   char* reserve(std::size_t count);
   void extend(std::size_t count) { size_ += count; }
   void append(std::string_view bytes);
+  /// Starts again in the same room. It does not restore the padding.
+  void clear() { size_ = 0; }
 
  private:
   char* data_ = nullptr;
   std::size_t size_ = 0, capacity_ = 0;
+  std::shared_ptr<const void> lease_;
 };
 
 class FileBytes {
@@ -71,7 +75,13 @@ class FileBytes {
 
 using SharedFile = std::shared_ptr<const FileBytes>;
 
-/// A file exactly as it is stored. `-` is standard input.
+/// A file exactly as it is stored, which is watched from now on. `-` is standard input.
 Mapping read_raw(const std::string& path, const Location& named_at = {});
+/// The same in parts, as they come. It stops early in a line that is past the limit.
+void read_stream(const std::string& path, const std::function<void(std::string_view)>& take);
+
+/// Whether content that starts so is an array or is compressed, and so has no lines.
+bool is_binary(std::string_view start);
+bool is_utf16(std::string_view start);
 
 }  // namespace matchbench

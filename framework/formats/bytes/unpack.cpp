@@ -8,6 +8,8 @@
 #include <memory>
 #include <new>
 
+#include "base/context.hpp"
+
 namespace matchbench {
 namespace {
 
@@ -57,19 +59,19 @@ class Unzstd {
 };
 
 template <class Codec>
-Mapping unpack_with(std::string_view packed, const std::string& path,
-                    const std::function<bool(std::string_view)>& enough) {
+Mapping unpack_with(std::string_view packed, const std::string& path, const Enough& enough) {
   Codec codec;
   Mapping plain;
   while (true) {
     const Unpacked done = codec.step(packed.substr(0, unpack_step), plain.reserve(unpack_step));
     packed.remove_prefix(done.taken);
     plain.extend(done.given);
-    if (done.complete && packed.empty()) break;
-    if (done.damaged || done.taken + done.given == 0) {
+    const bool whole = done.complete && packed.empty();
+    if (!whole && (done.damaged || done.taken + done.given == 0)) {
       throw InputError("the compressed file is damaged or cut short", {path}, "copy or download it again");
     }
-    if (enough(plain.bytes())) break;
+    if (enough(plain, packed.size()) || whole) break;
+    throw_if_cancelled();
   }
   // The codecs may scribble past what they give.
   std::fill_n(plain.reserve(0), Mapping::padding, '\0');
@@ -85,8 +87,7 @@ bool is_packed(std::string_view bytes) {
   return is_gzip(bytes) || bytes.starts_with("\x28\xB5\x2F\xFD") || bytes.starts_with("\x50\x2A\x4D\x18");
 }
 
-Mapping unpack(std::string_view packed, const std::string& path,
-               const std::function<bool(std::string_view)>& enough) {
+Mapping unpack(std::string_view packed, const std::string& path, const Enough& enough) {
   return is_gzip(packed) ? unpack_with<Gunzip>(packed, path, enough)
                          : unpack_with<Unzstd>(packed, path, enough);
 }

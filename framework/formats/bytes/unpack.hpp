@@ -1,6 +1,7 @@
 // gzip and zstd.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -11,8 +12,10 @@ namespace matchbench {
 
 bool is_packed(std::string_view bytes);
 
+/// Is shown what has been unpacked, which it may clear, and how many packed bytes are left.
+using Enough = std::function<bool(Mapping& plain, std::size_t left)>;
+
 /// Unpacks every member of `packed`, or as much as makes `enough` true. Damage is blamed on `path`.
-Mapping unpack(std::string_view packed, const std::string& path,
-               const std::function<bool(std::string_view)>& enough);
+Mapping unpack(std::string_view packed, const std::string& path, const Enough& enough);
 
 }  // namespace matchbench

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "matching/cached/catalogue.hpp"
 #include "matching/cached/identity.hpp"
 #include "matching/cached/tiles.hpp"
 
@@ -29,18 +30,13 @@ class CachedMatching : public Matching {
       : setup_(setup),
         identity_(setup, Cache(setup.machine.cache)),
         work_{setup.system,
+              setup.origin,
               shelves_for(setup, identity_),
               TemplateTable(setup.samples, identity_.facts.flags),
               crew_for(setup, identity_.facts.flags),
               FaultBudget(setup.spec.failure_budget.value_or(0.1)),
               setup.machine.memory} {
     setup.check_samples(identity_.facts.flags, identity_.facts.sample_count);
-  }
-
-  CachedMatching(const CachedMatching&) = delete;
-  CachedMatching& operator=(const CachedMatching&) = delete;
-  ~CachedMatching() override {
-    if (files_changed_) forget_all();
   }
 
   std::string failure() const override { return failure_; }
@@ -77,14 +73,6 @@ class CachedMatching : public Matching {
   }
 
   void record(const std::vector<SampleCohort>& cohorts, Results& results) const override {
-    // It is no error, as some matchers keep a log in their model folder.
-    if (files_changed_) {
-      results.warnings.push_back(
-          fmt::format("a file that the options of `{}` name changed during the run, so its work is not "
-                      "cached; unless the "
-                      "matcher wrote the file itself, these figures may mix two models",
-                      work_.system));
-    }
     // How far a matcher came before it gave up depends on timing, so none of that is a result.
     if (failure_.empty())
       record_matcher(work_.system, work_.table, work_.failed, compare_seconds_, cohorts, results);
@@ -106,7 +94,12 @@ class CachedMatching : public Matching {
   void attempt(const Pairs& pairs, const Stages& stages) {
     if (!failure_.empty()) return;
     check_disk_early(pairs);
-    identity_.remember(work_.shelves.cache);
+    const Shelves& shelves = work_.shelves;
+    cache_in_use_ = shelves.cache.use_shared();
+    note_use(shelves.cache,
+             {Key().add(identity_.configuration).add(identity_.libraries).hash(), identity_.place,
+              setup_.system, setup_.spec.use.plugin.name, setup_.origin, shelves.templates, shelves.scores});
+    identity_.remember(shelves.cache);
     if (setup_.machine.retry_faults) work_.shelves.forget_faults();
     for (const Slot slot : work_.table.lacking(pairs)) rows_.insert(slot.row);
     work_.budget.set_samples(rows_.size());
@@ -117,24 +110,9 @@ class CachedMatching : public Matching {
       // Their cause may well lie outside the samples, and pass.
       work_.shelves.forget_faults();
     }
-    const bool called = work_.crew.dismiss();
+    work_.crew.dismiss();
     work_.control.reset();
     work_.table.release();
-    require_same_libraries();
-    files_changed_ = called && hash_configuration(setup_) != identity_.configuration;
-  }
-
-  void forget_all() const {
-    work_.shelves.cache.erase(work_.shelves.templates);
-    work_.shelves.cache.erase(work_.shelves.scores);
-  }
-
-  /// After a rebuild during the run, later workers would have put another matcher's work under these keys.
-  void require_same_libraries() const {
-    if (!identity_.libraries_changed()) return;
-    forget_all();
-    throw InputError(fmt::format("a library of `{}` changed during the run", work_.system), {},
-                     "run it again");
   }
 
   std::vector<StoredTile> fill_tiles(const Pairs& pairs, Shard shard) {
@@ -152,7 +130,7 @@ class CachedMatching : public Matching {
   std::set<std::uint32_t> rows_;
   std::vector<double> compare_seconds_;
   std::string failure_;
-  bool files_changed_ = false;
+  std::unique_ptr<Descriptor> cache_in_use_;
 };
 
 }  // namespace

@@ -6,17 +6,15 @@
 #include <algorithm>
 #include <atomic>
 #include <system_error>
+#include <utility>
 
 #include "base/progress.hpp"
+#include "matching/cached/catalogue.hpp"
 #include "matching/cached/work.hpp"
 #include "store/packing.hpp"
 
 namespace matchbench::matching {
 namespace {
-
-Hash sample_key(const SampleView& view, std::uint32_t role) {
-  return Key().add(view.content).add(view.index).add(role).hash();
-}
 
 /// The templates still wanted, by key. Samples with the same content share one.
 class WantedTemplates {
@@ -66,9 +64,18 @@ class WantedTemplates {
   void fill(Hash key, Outcome outcome, std::string_view content, double seconds) {
     if (outcome == Outcome::done) check_memory(content.size());
     table_.store(slot(key), outcome, content, seconds);
-    // Scores may vary although templates do not, as in NIST's null implementation, so samples share none.
-    if (Template& kept = table_.at(slot(key)); kept.made()) kept.hash = Key().add(kept.hash).add(key).hash();
+    if (Template& kept = table_.at(slot(key)); kept.made()) kept.hash = template_hash(kept.hash, key);
     for (const Slot twin : std::span(slots(key)).subspan(1)) table_.at(twin) = table_.at(slot(key));
+  }
+
+  void note_owners() const {
+    const Labels& subjects = table_.samples().subjects;
+    if (subjects.empty()) return;
+    Owners owners{table_.by_index() ? shelves_.templates : ""};
+    for (const auto& [key, slots] : slots_) {
+      for (const Slot slot : slots) owners.items.push_back({hash_bytes(subjects[slot.row]), key});
+    }
+    shelves_.cache.keep(owners_shelf(work_.origin), owners.bytes());
   }
 
   /// The key of the template that was made most quickly, if any was made.
@@ -98,13 +105,9 @@ class WantedTemplates {
 
   std::size_t load(const std::string& pack) {
     std::size_t loaded = 0;
-    for (Unpacker in(pack); !in.done();) {
-      const auto key = in.value<Hash>();
-      const auto outcome = in.value<Outcome>();
-      const auto seconds = in.value<double>();
-      const auto content = in.text();
-      if (!wants(key)) continue;
-      fill(key, outcome, content, seconds);
+    for (const PackItem& item : items_of(pack)) {
+      if (!wants(item.key)) continue;
+      fill(item.key, item.outcome, item.content, item.seconds);
       ++loaded;
     }
     return loaded;
@@ -120,12 +123,11 @@ class WantedTemplates {
 
 class PackWriter {
  public:
-  PackWriter(const Shelves& shelves, bool faulty) : shelves_(shelves), faulty_(faulty) {}
+  explicit PackWriter(const Shelves& shelves) : shelves_(shelves) {}
 
   void add(Hash key, const Reply& reply) {
     const std::scoped_lock lock(mutex_);
-    keys_.push_back(key);
-    pack_.value(key).value(reply.outcome).value(reply.seconds).text(reply.content);
+    pack_ += packed({key, reply.outcome, reply.seconds, reply.content});
   }
 
   /// The interval grows, so a kill loses a second or a fiftieth of the work, and packs stay few.
@@ -133,25 +135,16 @@ class PackWriter {
     constexpr std::size_t largest = std::size_t{16} << 20U;
     const std::scoped_lock lock(mutex_);
     const double now = watch_.seconds();
-    if (now - flushed_at_ < std::max(1.0, now / 50) && pack_.bytes().size() < largest) return;
+    if (now - flushed_at_ < std::max(1.0, now / 50) && pack_.size() < largest) return;
     flushed_at_ = now;
     flush();
   }
 
-  void flush() {
-    if (keys_.empty()) return;
-    const std::string index = Packer().array(std::exchange(keys_, {})).take();
-    const std::string pack = pack_.take();
-    const Hash name = hash_bytes(pack);
-    shelves_.put(shelves_.templates + "/packs", name, pack, faulty_);
-    shelves_.cache.put(shelves_.templates + "/index", name, index);
-  }
+  void flush() { shelves_.put_pack(items_of(std::exchange(pack_, {}))); }
 
  private:
   const Shelves& shelves_;
-  bool faulty_;
-  std::vector<Hash> keys_;
-  Packer pack_;
+  std::string pack_;
   Stopwatch watch_;
   double flushed_at_ = 0;
   std::mutex mutex_;
@@ -174,8 +167,8 @@ Reply extract_slot(const Work& work, Caller& caller, Slot slot, Hash key) {
 
 /// Failures are tried again at the end, and only then cached. So an outage leaves none behind.
 void extract_part(Work& work, WantedTemplates& wanted, std::vector<Hash> keys, Progress& progress) {
-  PackWriter settled(work.shelves, false);
-  PackWriter faults(work.shelves, true);
+  PackWriter settled(work.shelves);
+  PackWriter faults(work.shelves);
   const auto extract_keys = [&](bool again) {
     work.crew.for_each(keys.size(), [&](Caller& caller, std::size_t i) {
       const Reply reply = extract_slot(work, caller, wanted.slot(keys[i]), keys[i]);
@@ -217,6 +210,7 @@ std::size_t load_templates(const Work& work, TemplateTable& table, const std::ve
 
 void extract_templates(Work& work, const std::vector<Slot>& slots, Shard shard, bool only_own_share) {
   WantedTemplates wanted(work, work.table, slots);
+  wanted.note_owners();
   wanted.load_new_packs();
   charge_faults(work, slots);
   Progress progress(work.system + ": templates", wanted.keys(only_own_share ? shard : Shard{}).size());

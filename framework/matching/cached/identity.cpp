@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include "base/input_watch.hpp"
 #include "store/packing.hpp"
 
 namespace matchbench::matching {
@@ -18,6 +19,7 @@ Hash hash_libraries(const std::vector<std::string>& paths) {
   std::vector<Hash> hashes;
   for (const auto& path : paths) {
     if (!std::filesystem::is_regular_file(path)) return {};
+    watch_input(path);
     hashes.push_back(hash_path(path));
   }
   std::ranges::sort(hashes);
@@ -54,6 +56,7 @@ MatcherLimits limits_of(const MatcherSpec& spec) {
 
 Hash hash_configuration(const Setup& setup) {
   const PluginUse& use = setup.spec.use;
+  watch_input(use.plugin.library);
   Key key;
   key.add(hash_path(use.plugin.library)).add(use.plugin.name).add(setup.seed);
   for (const auto& option : use.plugin.options) {
@@ -87,8 +90,6 @@ void Identity::remember(const Cache& cache) {
       "matchers", place,
       Packer().value(facts.flags).value(facts.sample_count).texts(facts.libraries).value(libraries).bytes());
 }
-
-bool Identity::libraries_changed() const { return hash_libraries(facts.libraries) != libraries; }
 
 /// Limits decide what fails, so they are part of the keys.
 Shelves shelves_for(const Setup& setup, const Identity& identity) {

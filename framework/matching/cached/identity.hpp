@@ -20,7 +20,6 @@ struct Identity {
   Identity(const Setup& setup, const Cache& cache);
 
   void remember(const Cache& cache);
-  bool libraries_changed() const;
 };
 
 Shelves shelves_for(const Setup& setup, const Identity& identity);

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "matching/cached/tiles.hpp"
-#include "store/packing.hpp"
 
 namespace matchbench::matching {
 namespace {
@@ -38,12 +37,9 @@ std::map<std::uint32_t, std::vector<std::uint32_t>> by_earlier_band(std::span<co
 
 /// Empty if they are not in the cache.
 std::vector<double> earlier_tile(const Shelves& shelves, const GridLayout& layout, const Tile& tile) {
-  const Hash key = tile_key(std::span(layout.probes).subspan(tile.row, tile.rows),
-                            std::span(layout.references).subspan(tile.column, tile.columns), false,
-                            layout.one_set && tile.row == tile.column);
+  const Hash key = tile_key(layout, tile);
   const auto entry = shelves.cache.get(tile_shelf(shelves, key), key);
-  return entry ? Unpacker(std::string_view(*entry).substr(sizeof(Hash))).array<double>()
-               : std::vector<double>();
+  return entry ? TileEntry::from(*entry).scores : std::vector<double>();
 }
 
 }  // namespace
@@ -72,6 +68,12 @@ Hash tile_key(std::span<const Hash> probes, std::span<const Hash> references, bo
       .hash();
 }
 
+Hash tile_key(const GridLayout& layout, const Tile& tile) {
+  return tile_key(std::span(layout.probes).subspan(tile.row, tile.rows),
+                  std::span(layout.references).subspan(tile.column, tile.columns), false,
+                  layout.one_set && tile.row == tile.column);
+}
+
 std::string tile_shelf(const Shelves& shelves, Hash key) {
   return shelves.scores + '/' + key.hex().substr(0, 1);
 }
@@ -81,13 +83,11 @@ EarlierScores::EarlierScores(const Shelves& shelves, const TemplateTable& table,
   if (pairs.listed) return;
   layout_ = {pairs.one_set, side_hashes(table, *pairs.probes, MB_ROLE_PROBE),
              side_hashes(table, *pairs.references, MB_ROLE_REFERENCE)};
-  packed_ = Packer().value(layout_.one_set).array(layout_.probes).array(layout_.references).take();
+  packed_ = layout_.bytes();
 }
 
 void EarlierScores::remember() const {
-  const std::string shelf = shelves_.scores + "/layouts";
-  const Hash key = hash_bytes(packed_);
-  if (!packed_.empty() && !shelves_.cache.get(shelf, key)) shelves_.cache.put(shelf, key, packed_);
+  if (!packed_.empty()) shelves_.cache.keep(shelves_.scores + "/layouts", packed_);
 }
 
 /// Keeps the few that share the most pairs with this grid: the best alone may be of a run that was stopped.
@@ -98,8 +98,7 @@ void EarlierScores::find_earlier() {
   for (const Hash key : shelves_.cache.keys(shelf)) {
     const auto entry = key != own ? shelves_.cache.get(shelf, key) : std::nullopt;
     if (!entry) continue;
-    Unpacker in(*entry);
-    Earlier found{{in.value<bool>(), in.array<Hash>(), in.array<Hash>()}};
+    Earlier found{GridLayout::from(*entry)};
     found.rows = earlier_positions(layout_.probes, found.layout.probes);
     found.columns = earlier_positions(layout_.references, found.layout.references);
     found.shared = (found.rows.size() - std::ranges::count(found.rows, not_in_layout)) *
@@ -119,8 +118,7 @@ void EarlierScores::fill(const Tile& tile, std::span<double> scores) {
 void EarlierScores::fill_from(const Earlier& earlier, const Tile& tile, std::span<double> scores) const {
   // After a shuffle, a tile's pairs lie thinly in all earlier tiles, and reading costs more than scoring.
   constexpr std::size_t most_read_for_a_score = 1024;
-  const TileLayout tiling(static_cast<std::uint32_t>(earlier.layout.probes.size()),
-                          static_cast<std::uint32_t>(earlier.layout.references.size()), false);
+  const TileLayout tiling(earlier.layout);
   const auto rows = std::span(earlier.rows).subspan(tile.row, tile.rows);
   const auto columns = std::span(earlier.columns).subspan(tile.column, tile.columns);
   const auto column_bands = by_earlier_band(columns, tiling.side());

@@ -5,7 +5,6 @@
 #include <unordered_map>
 
 #include "base/progress.hpp"
-#include "store/packing.hpp"
 
 namespace matchbench::matching {
 namespace {
@@ -103,6 +102,19 @@ std::vector<std::size_t> tiles_of_shard(const Pairs& pairs, Shard shard) {
   return own;
 }
 
+/// Lets `forget` tell whom a list's tiles are of.
+void note_list(const Work& work, const Pairs& pairs) {
+  ListLayout list;
+  for (const std::uint32_t role : {MB_ROLE_REFERENCE, MB_ROLE_PROBE}) {
+    for (const auto row : rows_in_role(pairs, role))
+      list.templates.push_back(hash_of(work.table.usable({role, row})));
+  }
+  const TileLayout tiling(pairs);
+  for (std::size_t i = 0; i < tiling.count(); ++i)
+    list.tiles.push_back(TilePairs(work.table, pairs, tiling.tile(i)).key());
+  work.shelves.cache.keep(work.shelves.scores + "/lists", list.bytes());
+}
+
 class TileScorer {
  public:
   TileScorer(Work& work, const Pairs& pairs, std::uint64_t count)
@@ -110,6 +122,7 @@ class TileScorer {
         earlier_(work.shelves, work.table, pairs),
         progress_(work.system + ": comparisons", count) {
     earlier_.remember();
+    if (pairs.listed) note_list(work, pairs);
   }
 
   StoredTile settle(Caller& caller, const TilePairs& tile) {
@@ -149,7 +162,7 @@ class TileScorer {
     return failures;
   }
 
-  /// Stores and returns the entry: a digest, the scores, and then each refusal or fault with its place.
+  /// Stores and returns the entry.
   std::string score(Caller& caller, const TilePairs& tile, const std::vector<std::uint32_t>& places,
                     Hash key) {
     std::vector<double> scores(tile.tile().size(), undefined);
@@ -165,16 +178,9 @@ class TileScorer {
       failures = score_places(caller, tile, lacking, Pass::again, scores);
     }
     // Earlier tiles may have filled cells that are no pairs here, and the entry must not depend on them.
-    std::vector<double> kept(scores.size(), undefined);
-    for (const auto place : places) kept[place] = scores[place];
-    Packer entry;
-    entry.value(hash_bytes(bytes_of(kept))).array(kept);
-    bool faulty = false;
-    for (const auto& [place, reply] : failures) {
-      entry.value(place).value(reply.outcome).text(reply.content);
-      faulty |= reply.outcome == Outcome::fault;
-    }
-    return keep_first(key, entry.take(), faulty);
+    TileEntry entry{std::vector<double>(scores.size(), undefined), std::move(failures)};
+    for (const auto place : places) entry.scores[place] = scores[place];
+    return keep_first(key, entry.bytes(), entry.faulty());
   }
 
   /// Another thread or run may have scored the same tile meanwhile, to other scores, and be reading it.
@@ -192,21 +198,16 @@ class TileScorer {
     const auto note = [&](Cell rows, const std::string& cause) {
       if (rows.row != rows.column) work_.failed.add(rows, cause);
     };
-    Unpacker in(entry);
-    const auto digest = in.value<Hash>();
-    const auto scores = in.array<double>();
-    while (!in.done()) {
-      const Cell rows = tile.rows_at(in.value<std::uint32_t>());
-      const auto outcome = in.value<Outcome>();
-      const std::string cause(in.text());
-      note(rows, cause);
-      if (outcome == Outcome::fault) charge(rows, cause);
+    const auto [scores, failures] = TileEntry::from(entry);
+    for (const auto& [place, reply] : failures) {
+      note(tile.rows_at(place), reply.content);
+      if (reply.outcome == Outcome::fault) charge(tile.rows_at(place), reply.content);
     }
     const std::string unexplained = "returned NaN";
     for (const auto place : places) {
       if (std::isnan(scores[place])) note(tile.rows_at(place), unexplained);
     }
-    return digest;
+    return TileEntry::digest_in(entry);
   }
 
   Work& work_;

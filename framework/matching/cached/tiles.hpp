@@ -16,6 +16,9 @@ class TileLayout {
  public:
   TileLayout(std::uint32_t rows, std::uint32_t columns, bool listed);
   explicit TileLayout(const Pairs& pairs) : TileLayout(pairs.rows(), pairs.columns(), pairs.listed) {}
+  explicit TileLayout(const GridLayout& grid)
+      : TileLayout(static_cast<std::uint32_t>(grid.probes.size()),
+                   static_cast<std::uint32_t>(grid.references.size()), false) {}
 
   std::uint32_t side() const { return side_; }
   std::size_t count() const { return down_ * across_; }
@@ -30,13 +33,8 @@ class TileLayout {
 /// From the hashes of a tile's templates, with zero for an unusable one. A `triangle` is on the diagonal of
 /// one set against itself.
 Hash tile_key(std::span<const Hash> probes, std::span<const Hash> references, bool listed, bool triangle);
+Hash tile_key(const GridLayout& layout, const Tile& tile);
 std::string tile_shelf(const Shelves& shelves, Hash key);
-
-/// The templates along the two sides of a grid, from which the keys of all its tiles follow.
-struct GridLayout {
-  bool one_set = false;
-  std::vector<Hash> probes, references;
-};
 
 /// Finds a grid's scores in the tiles of earlier grids, where the same pairs stood in other places.
 class EarlierScores {

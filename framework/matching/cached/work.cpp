@@ -12,6 +12,7 @@
 
 #include "base/context.hpp"
 #include "base/text.hpp"
+#include "store/packing.hpp"
 
 namespace matchbench::matching {
 
@@ -52,15 +53,26 @@ void Crew::for_each(std::size_t count, const std::function<void(Caller&, std::si
   if (fault) std::rethrow_exception(fault);
 }
 
-bool Crew::dismiss() {
-  const bool needed = callers_.front() != nullptr;
+void Crew::dismiss() {
   for (auto& caller : callers_) caller.reset();
-  return needed;
 }
 
 void Shelves::put(const std::string& shelf, Hash key, std::string_view content, bool faulty) const {
   if (faulty) cache.put(templates + "/faulty", key, shelf);
   cache.put(shelf, key, content);
+}
+
+void Shelves::put_pack(const std::vector<PackItem>& items) const {
+  if (items.empty()) return;
+  std::string pack;
+  std::vector<Hash> keys;
+  for (const PackItem& item : items) {
+    pack += packed(item);
+    keys.push_back(item.key);
+  }
+  const Hash name = hash_bytes(pack);
+  put(templates + "/packs", name, pack, items.front().outcome == Outcome::fault);
+  cache.put(templates + "/index", name, Packer().array(keys).bytes());
 }
 
 void Shelves::forget_faults() const {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "host/caller.hpp"
+#include "matching/cached/entries.hpp"
 #include "matching/kinds.hpp"
 #include "store/cache.hpp"
 
@@ -25,8 +26,7 @@ class Crew {
 
   /// Runs `task` for each number below `count`, and stops at the first exception.
   void for_each(std::size_t count, const std::function<void(Caller&, std::size_t)>& task);
-  /// Returns whether any had been needed.
-  bool dismiss();
+  void dismiss();
 
  private:
   std::function<std::unique_ptr<Caller>()> hire_;
@@ -65,10 +65,12 @@ struct Shelves {
   /// An entry that records a fault is marked, so that `forget_faults` finds it.
   void put(const std::string& shelf, Hash key, std::string_view content, bool faulty) const;
   void forget_faults() const;
+  /// With its index. Faults share a pack with nothing else.
+  void put_pack(const std::vector<PackItem>& items) const;
 };
 
 struct Work {
-  std::string system;
+  std::string system, origin;
   Shelves shelves;
   TemplateTable table;
   Crew crew;

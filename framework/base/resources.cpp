@@ -1,4 +1,4 @@
-#include "cli/resources.hpp"
+#include "base/resources.hpp"
 
 #include <sys/resource.h>
 #include <tbb/info.h>
@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <string>
+#include <vector>
 
 #include "matchbench/rate.hpp"
 
@@ -45,6 +46,23 @@ void narrow_to_group(Resources& limits, const std::filesystem::path& group, bool
       std::min(limits.bytes, limit_in_file(group / (version_2 ? "memory.max" : "memory.limit_in_bytes")));
 }
 
+/// Version 1 mounts controllers under their names, alone or together in any order.
+std::vector<std::filesystem::path> mount_points(const std::filesystem::path& top,
+                                                const std::string& controllers) {
+  if (controllers.empty()) return {top};
+  const auto lists = [](const std::string& names, const std::string& name) {
+    return ("," + names + ",").find("," + name + ",") != std::string::npos;
+  };
+  std::vector<std::filesystem::path> found;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(top, absent)) {
+    for (const char* name : {"cpu", "memory"}) {
+      if (lists(controllers, name) && lists(entry.path().filename(), name)) found.push_back(entry.path());
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 Resources cgroup_limits(const std::filesystem::path& root) {
@@ -55,14 +73,12 @@ Resources cgroup_limits(const std::filesystem::path& root) {
   std::string path;
   while (std::getline(groups, number, ':') && std::getline(groups, controllers, ':') &&
          std::getline(groups, path)) {
-    if (!controllers.empty() && controllers != "memory" && controllers != "cpu" &&
-        controllers != "cpu,cpuacct")
-      continue;
-    // An ancestor's limit binds too, and in a container the mount point is itself the group.
-    std::filesystem::path group = root / "sys/fs/cgroup" / controllers;
-    narrow_to_group(limits, group, controllers.empty());
-    for (const auto& part : std::filesystem::path(path).relative_path()) {
-      narrow_to_group(limits, group /= part, controllers.empty());
+    for (std::filesystem::path group : mount_points(root / "sys/fs/cgroup", controllers)) {
+      // An ancestor's limit binds too, and in a container the mount point is itself the group.
+      narrow_to_group(limits, group, controllers.empty());
+      for (const auto& part : std::filesystem::path(path).relative_path()) {
+        narrow_to_group(limits, group /= part, controllers.empty());
+      }
     }
   }
   return limits;

@@ -1,4 +1,4 @@
-#include "cli/resources.hpp"
+#include "base/resources.hpp"
 
 #include <unistd.h>
 
@@ -41,6 +41,18 @@ TEST_CASE("a container's version 1 group is mounted at the top") {
                          {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "50000"},
                          {"sys/fs/cgroup/memory/memory.limit_in_bytes", "1024"}});
   CHECK(limits.processors == 3);
+  CHECK(limits.bytes == 1024);
+}
+
+TEST_CASE("version 1 controllers are found in any order and company") {
+  const std::string listed = GENERATE("cpuacct,cpu", "cpu,cpuacct", "cpuset,cpu,cpuacct");
+  const std::string mounted = GENERATE("cpuacct,cpu", "cpu,cpuacct", "cpu");
+  const Resources limits =
+      limits_with_files({{"proc/self/cgroup", "3:" + listed + ":/job\n2:blkio,memory:/job"},
+                         {"sys/fs/cgroup/" + mounted + "/job/cpu.cfs_quota_us", "200000"},
+                         {"sys/fs/cgroup/" + mounted + "/job/cpu.cfs_period_us", "100000"},
+                         {"sys/fs/cgroup/memory,blkio/job/memory.limit_in_bytes", "1024"}});
+  CHECK(limits.processors == 2);
   CHECK(limits.bytes == 1024);
 }
 

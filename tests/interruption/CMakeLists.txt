@@ -1,0 +1,1 @@
+add_library(kill_at_step MODULE kill_at_step.c)
