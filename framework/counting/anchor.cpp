@@ -26,6 +26,14 @@ std::optional<double> auc_if_reversed(std::span<const KeyedPair> all,
 
 }  // namespace
 
+Buffer<KeyedPair> sorted_pairs(const System& system, std::span<const Cell> cells) {
+  const auto scores = pick_similarities(*system.source, system.sign, cells);
+  Buffer<KeyedPair> sorted(scores.size());
+  for (std::size_t i = 0; i < scores.size(); ++i) sorted[i] = {cells[i], key_of(scores[i])};
+  sort_falling(sorted);
+  return sorted;
+}
+
 std::vector<Cell> non_mated_sample_cells(const Cohorts& cohorts) {
   constexpr std::uint64_t count = 2000;
   return spread_cells(cohorts.roster(), evaluated, Truth::non_mated,
@@ -34,10 +42,7 @@ std::vector<Cell> non_mated_sample_cells(const Cohorts& cohorts) {
 
 Anchor::Anchor(const Cohorts& cohorts, const System& system, std::span<const Cell> sampled)
     : mated(cohorts.cohorts().size()) {
-  const auto scores = pick_similarities(*system.source, system.sign, cohorts.mated());
-  Buffer<KeyedPair> sorted(scores.size());
-  for (std::size_t i = 0; i < scores.size(); ++i) sorted[i] = {cohorts.mated()[i], key_of(scores[i])};
-  sort_falling(sorted);
+  const auto sorted = sorted_pairs(system, cohorts.mated());
   for (std::size_t cohort = 0; cohort < mated.size(); ++cohort)
     mated[cohort].reserve(cohorts.cohorts()[cohort].mated);
   for (const auto& pair : sorted) {

@@ -24,6 +24,9 @@ struct Anchor {
   std::vector<ScoreKey> landmarks() const;
 };
 
+/// The pairs at `cells`, most alike first.
+Buffer<KeyedPair> sorted_pairs(const System& system, std::span<const Cell> cells);
+
 std::vector<Cell> non_mated_sample_cells(const Cohorts& cohorts);
 
 }  // namespace matchbench

@@ -1,9 +1,15 @@
 #include "counting/counting.hpp"
 
+#include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <atomic>
+#include <map>
+#include <utility>
+
+#include "base/log.hpp"
+#include "counting/windows.hpp"
 
 namespace matchbench {
 namespace {
@@ -16,16 +22,58 @@ std::unique_ptr<SearchTally> start_searches(const Cohorts& cohorts, const Counte
     meet(pairs.probe_of(pair.cell), pair.key);
     if (pairs.one_set) meet(pairs.reference_of(pair.cell), pair.key);
   }
-  return std::make_unique<SearchTally>(mates, counted.needs.most_rivals);
+  auto searches = std::make_unique<SearchTally>(mates, counted.needs.most_rivals);
+  if (pairs.listed || !counted.system->source->screens(counted.system->sign)) return searches;
+  // A screen needs a floor for each search, so those without a mate meet a few references first.
+  const std::uint64_t few = std::min(pairs.columns(), 48U);
+  std::vector<Cell> cells;
+  std::vector<Cell> met;
+  for (std::uint32_t probe = 0; probe < mates.size(); ++probe) {
+    for (std::uint64_t i = 0; mates[probe] == below_all && i < few; ++i) {
+      const auto reference = static_cast<std::uint32_t>(i * pairs.columns() / few);
+      const Cell cell = pairs.one_set && reference < probe ? Cell{reference, probe} : Cell{probe, reference};
+      if (const auto status = cohorts.roster().status(cell); status.mated || status.role != evaluated)
+        continue;
+      cells.push_back(cell);
+      met.push_back({probe, reference});
+    }
+  }
+  const auto scores = pick_similarities(*counted.system->source, counted.system->sign, cells);
+  for (std::size_t i = 0; i < met.size(); ++i)
+    searches->add(met[i].row, cohorts.roster().references.subjects[met[i].column], key_of(scores[i]));
+  return searches;
 }
 
-std::vector<ScoreKey> edge_keys(const Counted& counted, std::uint32_t cohort, std::vector<ScoreKey> keys) {
-  keys.insert(keys.end(), counted.needs.thresholds.begin(), counted.needs.thresholds.end());
-  if (!counted.needs.steps) return keys;
-  for (const auto& pair : counted.anchor.mated[cohort]) {
-    if (pair.key != failed_key) keys.push_back(pair.key);
+void log_further_pass(const Counted& counted) {
+  log(LogLevel::info, fmt::format("`{}` takes a further pass over its pairs", counted.system->name));
+}
+
+/// The error of the source's estimates if they would leave few enough scores in doubt, or else 0.
+float affordable_error(const Cohorts& cohorts, const Counted& counted, const Tally& tally) {
+  const auto& sample = counted.anchor.non_mated_sample;
+  const ScoreSource& source = *counted.system->source;
+  const auto size = [&](std::uint32_t cohort) {
+    return static_cast<double>(cohorts.cohorts()[cohort].non_mated);
+  };
+  double picks_left = source.affordable_picks() * size(Cohorts::all);
+  for (std::uint32_t cohort = 0; cohort < tally.cohorts.size(); ++cohort) {
+    for (const Band& band : counted.needs.bands(cohort))
+      picks_left -=
+          std::min(1.5 * static_cast<double>(band.depth), size(cohort) / static_cast<double>(band.thinning));
   }
-  return keys;
+  const bool only_tails = !counted.needs.sampled && !counted.needs.steps;
+  if (picks_left <= 0 || only_tails || counted.system->sign < 0 || sample.empty()) return 0;
+  const float error = source.estimate_error();
+  for (std::uint32_t cohort = 0; cohort < tally.cohorts.size(); ++cohort) {
+    if (cohorts.division_of(cohort).crossed) continue;
+    const auto edges = tally.cohorts[cohort].edges.keys();
+    const auto in_doubt = std::ranges::count_if(sample, [&](ScoreKey key) {
+      const auto next = std::ranges::lower_bound(edges, key);
+      return next != edges.end() && nearest_score(*next) <= nearest_score(key) + error;
+    });
+    picks_left -= size(cohort) * static_cast<double>(in_doubt) / static_cast<double>(sample.size());
+  }
+  return picks_left > 0 ? error : 0;
 }
 
 }  // namespace
@@ -36,43 +84,90 @@ Counting::Counting(const Group& group, const Machine& machine, bool landmarks)
       threads_(machine.threads),
       landmarks_(landmarks) {}
 
-Tally Counting::start(const Counted& counted) const {
+void Counting::set_edges(const Counted& counted, std::vector<Recount> recounts, const Division* parts,
+                         Tally& tally) const {
+  const auto count = static_cast<std::uint32_t>(recounts.size());
+  // Cohorts that share their edges have them made for the first of them.
+  std::vector<std::uint32_t> owners(count);
+  std::uint32_t first_crossed = no_index;
+  for (std::uint32_t cohort = 0; cohort < count; ++cohort) {
+    const Division& division = cohorts_->division_of(cohort);
+    if (division.crossed) first_crossed = std::min(first_crossed, cohort);
+    owners[cohort] = division.crossed ? first_crossed : (&division == parts ? Cohorts::all : cohort);
+    if (owners[cohort] != cohort) recounts[owners[cohort]].count_at(recounts[cohort]);
+  }
+  tbb::parallel_for(std::uint32_t{0}, count, [&](std::uint32_t cohort) {
+    if (owners[cohort] != cohort || counted.needs.keeps_all(cohort)) return;
+    const std::uint64_t pairs =
+        cohorts_->cohorts()[cohort == first_crossed ? Cohorts::all : cohort].non_mated;
+    tally.cohorts[cohort].edges = Edges(std::move(recounts[cohort].edges), counted.anchor.bulk(), pairs);
+  });
+  for (std::uint32_t cohort = 0; cohort < count; ++cohort)
+    tally.cohorts[cohort].edges = Edges(tally.cohorts[owners[cohort]].edges);
+  if (parts != nullptr) tally.cohorts[Cohorts::all].edges = {};
+  tally.error = affordable_error(*cohorts_, counted, tally);
+}
+
+Tally Counting::start(const Counted& counted, const Forecast& forecast, bool guess) const {
   const CountingNeeds& needs = counted.needs;
-  Tally tally(*counted.system, cohorts_->cohorts().size());
+  const auto count = static_cast<std::uint32_t>(cohorts_->cohorts().size());
+  Tally tally(*counted.system, count);
   if (needs.metrics.empty()) return tally;
   if (needs.searches) tally.searches = start_searches(*cohorts_, counted);
+  std::vector<Recount> recounts(count);
+  for (std::uint32_t cohort = 0; cohort < count; ++cohort) {
+    auto bands = needs.bands(cohort);
+    if (guess) forecast.guess_floors(cohort, bands);
+    if (!bands.empty()) tally.cohorts[cohort].kept = std::make_unique<KeptPairs>(std::move(bands));
+    for (const auto rank : needs.windowed_ranks(cohort)) forecast.aim_at(cohort, rank, recounts[cohort]);
+  }
+  open_windows(*cohorts_, recounts, tally);
+
   const auto landmarks =
       landmarks_ && (needs.steps || needs.sampled) ? counted.anchor.landmarks() : std::vector<ScoreKey>();
-  const auto all_bands = needs.bands(Cohorts::all);
   const Division* parts = parts_of_all(counted);
-  tbb::parallel_for(
-      std::uint32_t{0}, static_cast<std::uint32_t>(tally.kept.size()), [&](std::uint32_t index) {
-        const Cohort& cohort = cohorts_->cohorts()[index];
-        const bool crossed = cohorts_->divisions()[cohort.division].crossed;
-        auto bands = needs.bands(index);
-        const auto& known = bands.empty() ? all_bands : bands;
-        const bool keeps_all = known.front().depth == bottomless;
-        if (!bands.empty()) tally.kept[index] = std::make_unique<KeptPairs>(std::move(bands));
-        if (keeps_all || (parts != nullptr && parts == &cohorts_->divisions()[cohort.division])) return;
-        auto keys = crossed ? needs.thresholds : edge_keys(counted, index, landmarks);
-        tally.edges[index] = Edges(std::move(keys), {}, counted.anchor.bulk(), cohort.non_mated);
-      });
-  if (parts != nullptr)
-    std::fill_n(tally.edges.begin() + parts->first, parts->count,
-                std::exchange(tally.edges[Cohorts::all], {}));
+  tbb::parallel_for(std::uint32_t{0}, count, [&](std::uint32_t cohort) {
+    auto& edges = recounts[cohort].edges;
+    const Division& division = cohorts_->division_of(cohort);
+    edges.insert(edges.end(), needs.thresholds.begin(), needs.thresholds.end());
+    if (division.crossed || &division == parts) return;
+    edges.insert(edges.end(), landmarks.begin(), landmarks.end());
+    if (!needs.steps) return;
+    const auto& mated = counted.anchor.mated[cohort];
+    edges.reserve(edges.size() + mated.size());
+    for (const auto& pair : std::span(mated).first(count_from(mated, failed_key + 1)))
+      edges.push_back(pair.key);
+  });
+  set_edges(counted, std::move(recounts), parts, tally);
   return tally;
+}
+
+std::vector<Tally> Counting::start(std::span<Counted* const> systems, bool guess) const {
+  std::map<std::uint64_t, std::vector<Cell>> samples;
+  std::vector<const std::vector<Cell>*> cells;
+  std::vector<Tally> tallies;
+  for (const Counted* counted : systems) {
+    const auto [sample, added] = samples.try_emplace(forecast_size(*cohorts_, counted->needs));
+    if (added) sample->second = forecast_cells(*cohorts_, sample->first);
+    cells.push_back(&sample->second);
+    tallies.emplace_back(*counted->system, 0);
+  }
+  tbb::parallel_for(std::size_t{0}, systems.size(), [&](std::size_t i) {
+    const Forecast forecast(*cohorts_, sorted_pairs(*systems[i]->system, *cells[i]));
+    tallies[i] = start(*systems[i], forecast, guess);
+  });
+  return tallies;
 }
 
 const Division* Counting::parts_of_all(const Counted& counted) const {
   constexpr std::uint64_t most_edges = 1U << 20U;
   const Cohort& all = cohorts_->cohorts()[Cohorts::all];
-  if (!counted.needs.steps || counted.needs.bands(Cohorts::all).front().depth == bottomless) return nullptr;
+  if (!counted.needs.steps || counted.needs.keeps_all(Cohorts::all)) return nullptr;
   return cohorts_->covering_division(most_edges / std::max<std::uint64_t>(all.mated, 1));
 }
 
 void Counting::sweep_shard(std::span<Tally> tallies, Shard shard) const {
-  sweep(*cohorts_, tiling_, tallies, threads_,
-        [shard](std::uint64_t tile) { return tile % shard.count == shard.index; });
+  sweep(*cohorts_, tiling_, tallies, threads_, shard);
 }
 
 /// `all` holds every other cohort, so its tail is theirs too where it is deeper than their own. A cohort
@@ -98,48 +193,53 @@ void Counting::borrow_from_all(std::vector<std::vector<Band>>& bands) const {
   });
 }
 
-bool Counting::finish(Counted& counted, Tally& tally) const {
-  const std::size_t count = tally.kept.size();
+bool Counting::make_rocs(Counted& counted, Tally& tally) const {
+  const std::size_t count = tally.cohorts.size();
   std::vector<std::vector<Band>> bands(count);
   std::atomic<bool> guessed_well = true;
   tbb::parallel_for(std::size_t{0}, count, [&](std::size_t cohort) {
-    if (tally.kept[cohort]) bands[cohort] = tally.kept[cohort]->finish();
-    if (tally.kept[cohort] && bands[cohort].empty()) guessed_well = false;
+    const auto& kept = tally.cohorts[cohort].kept;
+    if (kept) bands[cohort] = kept->finish();
+    if (kept && bands[cohort].empty()) guessed_well = false;
     // A system with no metrics is counted only for its failures.
     if (counted.needs.metrics.empty()) bands[cohort] = {{.floor = above_all - 2, .borrowed = true}};
   });
   if (!guessed_well) return false;
   borrow_from_all(bands);
   if (const Division* parts = parts_of_all(counted)) {
-    tally.edges[Cohorts::all] = tally.edges[parts->first];
-    for (const auto& slots : std::span(tally.slots).subspan(parts->first, parts->count))
-      tally.slots[Cohorts::all].merge(slots);
+    CohortTally& all = tally.cohorts[Cohorts::all];
+    all.edges = tally.cohorts[parts->first].edges;
+    for (const auto& part : std::span(tally.cohorts).subspan(parts->first, parts->count))
+      add_counts(all.slots, part.slots);
   }
   counted.rocs.clear();
   for (std::size_t cohort = 0; cohort < count; ++cohort) {
     counted.rocs.emplace_back(counted.anchor.mated[cohort], std::move(bands[cohort]),
-                              cohorts_->cohorts()[cohort].non_mated, tally.failed[cohort],
+                              cohorts_->cohorts()[cohort].non_mated, tally.cohorts[cohort].failed,
                               counted.system->sign, counted.needs.window_limit());
   }
-  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t cohort) {
-    counted.rocs[cohort].learn(tally.edges[cohort], std::move(tally.slots[cohort]));
-  });
+  learn_counts(*cohorts_, tally, counted.rocs);
   if (tally.searches) counted.searches = tally.searches->finish();
   return true;
 }
 
-void Counting::count(std::span<Counted* const> systems) const {
+void Counting::finish(std::span<Counted* const> systems, std::vector<Tally> tallies) const {
   std::vector<Counted*> left(systems.begin(), systems.end());
-  for (bool guess = true; !left.empty(); guess = false) {
-    std::vector<Tally> tallies;
-    for (const Counted* counted : left) tallies.push_back(start(*counted));
-    if (guess) guess_floors(left, tallies);
-    sweep_shard(tallies, {});
+  while (!left.empty()) {
     tbb::parallel_for(std::size_t{0}, left.size(), [&](std::size_t i) {
-      if (finish(*left[i], tallies[i])) left[i] = nullptr;
+      if (make_rocs(*left[i], tallies[i])) left[i] = nullptr;
     });
     std::erase(left, nullptr);
+    for (const Counted* counted : left) log_further_pass(*counted);
+    tallies = start(left, false);
+    sweep_shard(tallies, {});
   }
+}
+
+void Counting::count(std::span<Counted* const> systems) const {
+  std::vector<Tally> tallies = start(systems);
+  sweep_shard(tallies, {});
+  finish(systems, std::move(tallies));
 }
 
 bool Counting::settle(std::span<Counted* const> systems) const {
@@ -149,24 +249,14 @@ bool Counting::settle(std::span<Counted* const> systems) const {
     std::vector<Recount> recounts;
     for (auto& roc : counted->rocs) recounts.push_back(roc.take_recount());
     if (std::ranges::all_of(recounts, &Recount::empty)) continue;
+    log_further_pass(*counted);
     recounted.push_back(counted);
     Tally& tally = tallies.emplace_back(*counted->system, recounts.size());
-    // Wherever a shared threshold turns out to be, every cohort is about to be asked for its count there.
-    Recount shared = recounts[Cohorts::all];
-    if (cohorts_->development() != no_index) shared.add(recounts[cohorts_->development()]);
-    for (std::size_t cohort = 0; cohort < recounts.size(); ++cohort) {
-      if (counted->rocs[cohort].bands().front().floor == below_all) continue;
-      recounts[cohort].add(shared);
-      tally.edges[cohort] = Edges(std::move(recounts[cohort].edges), recounts[cohort].windows,
-                                  counted->anchor.bulk(), cohorts_->cohorts()[cohort].non_mated);
-    }
+    open_windows(*cohorts_, recounts, tally);
+    set_edges(*counted, std::move(recounts), nullptr, tally);
   }
   sweep_shard(tallies, {});
-  for (std::size_t i = 0; i < tallies.size(); ++i) {
-    tbb::parallel_for(std::size_t{0}, tallies[i].edges.size(), [&](std::size_t cohort) {
-      recounted[i]->rocs[cohort].learn(tallies[i].edges[cohort], std::move(tallies[i].slots[cohort]));
-    });
-  }
+  for (std::size_t i = 0; i < tallies.size(); ++i) learn_counts(*cohorts_, tallies[i], recounted[i]->rocs);
   return !recounted.empty();
 }
 

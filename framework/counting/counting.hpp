@@ -1,10 +1,11 @@
 // From scores to exact ROCs.
 #pragma once
 
-#include <functional>
+#include <span>
 #include <vector>
 
 #include "counting/anchor.hpp"
+#include "counting/forecast.hpp"
 #include "counting/needs.hpp"
 #include "counting/sweep.hpp"
 #include "stats/exact_roc.hpp"
@@ -28,11 +29,11 @@ class Counting {
   const Cohorts& cohorts() const { return *cohorts_; }
   const Tiling& tiling() const { return tiling_; }
 
-  /// An empty tally for the first pass.
-  Tally start(const Counted& counted) const;
+  /// Empty tallies for the first pass. With `guess`, their bands start from forecast floors.
+  std::vector<Tally> start(std::span<Counted* const> systems, bool guess = true) const;
   void sweep_shard(std::span<Tally> tallies, Shard shard) const;
-  /// Makes the ROCs from a tally of all the pairs. False if a guessed floor proved too high.
-  bool finish(Counted& counted, Tally& tally) const;
+  /// Makes the ROCs from tallies of all the pairs, and counts again where a guessed floor proved too high.
+  void finish(std::span<Counted* const> systems, std::vector<Tally> tallies) const;
 
   /// The whole first pass.
   void count(std::span<Counted* const> systems) const;
@@ -43,7 +44,11 @@ class Counting {
   /// A grouping that holds every non-mated pair once, or null. Its cohorts are counted at the edges of
   /// `all`, which include their own, and `all` is then their sum: one look at each score, not two.
   const Division* parts_of_all(const Counted& counted) const;
-  void guess_floors(std::span<Counted* const> systems, std::span<Tally> tallies) const;
+  Tally start(const Counted& counted, const Forecast& forecast, bool guess) const;
+  /// Sets each cohort's edges. Those of `parts`, if given, share theirs with `all`.
+  void set_edges(const Counted& counted, std::vector<Recount> recounts, const Division* parts,
+                 Tally& tally) const;
+  bool make_rocs(Counted& counted, Tally& tally) const;
   void borrow_from_all(std::vector<std::vector<Band>>& bands) const;
 
   std::shared_ptr<const Cohorts> cohorts_;

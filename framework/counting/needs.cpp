@@ -2,14 +2,17 @@
 
 #include <algorithm>
 
+#include "counting/forecast.hpp"
 #include "matchbench/rate.hpp"
 
 namespace matchbench {
 namespace {
 
-/// In bands' depths. A threshold deeper than a tail may go is found by a second pass.
+/// In bands' depths. A threshold deeper than a tail may go is found in a window.
 constexpr std::uint64_t deepest_lone_tail = 128;
 constexpr std::uint64_t deepest_sampled_tail = 8;
+/// Likewise. A threshold that needs a wider window is left to further passes.
+constexpr std::uint64_t widest_first_window = 1024;
 /// Enough for the list of the worst false matches and the start of a curve.
 constexpr std::uint64_t shallowest_tail = 64;
 
@@ -61,10 +64,9 @@ std::vector<std::uint64_t> CountingNeeds::allowances(std::uint32_t cohort) const
 
 std::vector<Band> CountingNeeds::bands(std::uint32_t cohort) const {
   const Cohort& counted = cohorts_->cohorts()[cohort];
-  if (metrics.empty() || cohorts_->divisions()[counted.division].crossed) return {};
+  if (metrics.empty() || cohorts_->division_of(cohort).crossed) return {};
   const auto allowed = allowances(cohort);
-  const bool whole = cohort == Cohorts::all || cohort == cohorts_->development();
-  if (!sampled && !whole && allowed.empty()) return {};
+  if (!sampled && !cohorts_->whole(cohort) && allowed.empty()) return {};
   std::uint64_t tail = shallowest_tail;
   for (const auto count : allowed) {
     // Without a sample below it, the tail must also hold the thresholds of lenient replicates.
@@ -75,13 +77,40 @@ std::vector<Band> CountingNeeds::bands(std::uint32_t cohort) const {
                     sampled ? intervals_.kept_pairs : 0);
 }
 
+bool CountingNeeds::keeps_all(std::uint32_t cohort) const {
+  const auto own = bands(cohort);
+  if (own.empty()) return cohort != Cohorts::all && keeps_all(Cohorts::all);
+  return own.front().depth == bottomless;
+}
+
+std::vector<std::uint64_t> CountingNeeds::windowed_ranks(std::uint32_t cohort) const {
+  const auto own = bands(cohort);
+  if (own.empty()) return {};
+  // The two roles share their thresholds, but no pair.
+  const std::uint32_t development = cohorts_->development();
+  const bool for_other_role = development != no_index && cohorts_->whole(cohort) &&
+                              !keeps_all(cohort == development ? Cohorts::all : development);
+  const std::uint64_t pairs = cohorts_->cohorts()[cohort].non_mated;
+  auto ranks = allowances(cohort);
+  std::ranges::sort(ranks);
+  ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
+  // An FMR of 1 is set by the lowest score.
+  for (auto& rank : ranks) rank = std::min(rank, pairs - 1);
+  std::erase_if(ranks, [&](std::uint64_t rank) {
+    return pairs == 0 || (rank <= own.front().depth && !for_other_role) ||
+           window_size(*cohorts_, rank, pairs) > widest_first_window * intervals_.kept_pairs;
+  });
+  return ranks;
+}
+
 std::uint64_t CountingNeeds::window_limit() const { return deepest_lone_tail * intervals_.kept_pairs; }
 
 std::uint64_t CountingNeeds::working_bytes(unsigned threads) const {
   const std::uint64_t replicated = intervals_.replicates > 0 ? 20 + std::uint64_t{8} * threads : 0;
   const std::uint64_t per_mated =
-      sizeof(KeyedPair) + replicated + (steps ? 80 + std::uint64_t{16} * threads : 0);
-  std::uint64_t bytes = cohorts_->mated().size() * (sizeof(double) + sizeof(KeyedPair));
+      sizeof(KeyedPair) + replicated + (steps ? 80 + std::uint64_t{32} * threads : 0);
+  std::uint64_t bytes =
+      (cohorts_->mated().size() + forecast_size(*cohorts_, *this)) * (sizeof(double) + sizeof(KeyedPair));
   for (std::uint32_t cohort = 0; cohort < cohorts_->cohorts().size(); ++cohort) {
     const Cohort& counted = cohorts_->cohorts()[cohort];
     std::uint64_t kept = 0;
@@ -90,10 +119,8 @@ std::uint64_t CountingNeeds::working_bytes(unsigned threads) const {
     const std::uint64_t copies = cohort == Cohorts::all ? cohorts_->divisions().size() : 1;
     bytes += kept * (2 * sizeof(KeyedPair) + copies * (sizeof(KeyedPair) + replicated)) +
              counted.mated * per_mated;
-    for (const auto allowed : allowances(cohort)) {
-      const std::uint64_t window = sampled && allowed > kept ? std::min(allowed / 6, window_limit()) : 0;
-      bytes += window * copies * 5 * sizeof(ScoreKey);
-    }
+    for (const auto rank : windowed_ranks(cohort))
+      bytes += window_size(*cohorts_, rank, counted.non_mated) * sizeof(KeyedPair);
   }
   if (searches)
     bytes += cohorts_->pairs().probes->count *

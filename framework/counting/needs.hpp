@@ -23,6 +23,11 @@ class CountingNeeds {
 
   /// Empty for a cohort that keeps no pairs of its own.
   std::vector<Band> bands(std::uint32_t cohort) const;
+  /// The ranks of the thresholds that the first pass is to find in windows, since the tail cannot tell every
+  /// cohort its count there.
+  std::vector<std::uint64_t> windowed_ranks(std::uint32_t cohort) const;
+  /// Whether every non-mated pair of the cohort is kept, so that nothing else need be counted.
+  bool keeps_all(std::uint32_t cohort) const;
   /// The most scores that a later pass collects around one threshold.
   std::uint64_t window_limit() const;
   /// Bytes held while the system is counted and evaluated, and bytes still held after.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
 #include <map>
 
 #include "base/log.hpp"
@@ -12,7 +14,9 @@ namespace {
 
 Hash tally_key(const Counting& counting, const Counted& counted, Shard shard) {
   const Tile shape = counting.tiling().shape();
+  constexpr int layout = 2;  // Of what `packed` writes, and of the edges and windows that it is counted at.
   return Key()
+      .add(layout)
       .add(counted.system->name)
       .add(shard.index)
       .add(shard.count)
@@ -23,9 +27,10 @@ Hash tally_key(const Counting& counting, const Counted& counted, Shard shard) {
 
 std::string packed(Tally& tally) {
   Packer packer;
-  for (std::size_t cohort = 0; cohort < tally.kept.size(); ++cohort) {
-    const auto bands = tally.kept[cohort] ? tally.kept[cohort]->finish() : std::vector<Band>();
-    packer.value(tally.failed[cohort]).array(tally.slots[cohort].slots).value(bands.size());
+  for (const CohortTally& cohort : tally.cohorts) {
+    const auto bands = cohort.kept ? cohort.kept->share() : std::vector<Band>();
+    packer.value(cohort.failed).array(cohort.slots).value(bands.size());
+    if (cohort.windowed) packer.array(cohort.windowed->pairs());
     for (const auto& band : bands) packer.value(band.floor).array(band.pairs);
   }
   for (const auto& search : tally.searches ? tally.searches->finish() : std::vector<Search>()) {
@@ -36,15 +41,17 @@ std::string packed(Tally& tally) {
 
 void add_packed(std::string_view bytes, Tally& tally) {
   Unpacker packed(bytes);
-  for (std::size_t cohort = 0; cohort < tally.kept.size(); ++cohort) {
-    tally.failed[cohort] += packed.value<std::uint64_t>();
-    tally.slots[cohort].merge({packed.array<std::uint64_t>()});
+  for (CohortTally& cohort : tally.cohorts) {
+    cohort.failed += packed.value<std::uint64_t>();
+    const auto slots = packed.array<std::uint64_t>();
+    add_counts(cohort.slots, {slots.begin(), slots.end()});
     std::vector<Band> bands(packed.value<std::size_t>());
+    if (cohort.windowed) cohort.windowed->add(packed.array<KeyedPair>());
     for (auto& band : bands) {
       band.floor = packed.value<ScoreKey>();
       std::ranges::copy(packed.array<KeyedPair>(), std::back_inserter(band.pairs));
     }
-    if (!bands.empty()) tally.kept[cohort]->merge(bands);
+    if (!bands.empty()) cohort.kept->merge(bands);
   }
   std::vector<Search> searches;
   while (!packed.done()) {
@@ -77,32 +84,30 @@ void Shards::mark_done(Shard shard) const {
 }
 
 void Shards::store(const Counting& counting, std::span<Counted* const> systems, Shard shard) const {
-  std::vector<Tally> tallies;
-  std::vector<Hash> keys;
-  for (const Counted* counted : systems) {
-    if (cache_.get(shelf_ + "/tallies", tally_key(counting, *counted, shard))) continue;
-    keys.push_back(tally_key(counting, *counted, shard));
-    tallies.push_back(counting.start(*counted));
-  }
+  std::vector<Counted*> lacking;
+  std::ranges::copy_if(systems, std::back_inserter(lacking), [&](const Counted* counted) {
+    return !cache_.get(shelf_ + "/tallies", tally_key(counting, *counted, shard));
+  });
+  std::vector<Tally> tallies = counting.start(lacking);
   counting.sweep_shard(tallies, shard);
   for (std::size_t i = 0; i < tallies.size(); ++i)
-    cache_.put(shelf_ + "/tallies", keys[i], packed(tallies[i]));
+    cache_.put(shelf_ + "/tallies", tally_key(counting, *lacking[i], shard), packed(tallies[i]));
 }
 
 void Shards::merge(const Counting& counting, std::span<Counted* const> systems, std::uint32_t count) const {
-  for (Counted* counted : systems) {
-    Tally tally = counting.start(*counted);
+  std::vector<Tally> tallies = counting.start(systems);
+  for (std::size_t i = 0; i < systems.size(); ++i) {
     for (Shard shard{0, count}; shard.index < count; ++shard.index) {
-      if (const auto bytes = cache_.get(shelf_ + "/tallies", tally_key(counting, *counted, shard))) {
-        add_packed(*bytes, tally);
+      if (const auto bytes = cache_.get(shelf_ + "/tallies", tally_key(counting, *systems[i], shard))) {
+        add_packed(*bytes, tallies[i]);
         continue;
       }
       log(LogLevel::warning, fmt::format("shard {}/{} of `{}` is missing, so it is counted here", shard.index,
-                                         count, counted->system->name));
-      counting.sweep_shard({&tally, 1}, shard);
+                                         count, systems[i]->system->name));
+      counting.sweep_shard({&tallies[i], 1}, shard);
     }
-    counting.finish(*counted, tally);
   }
+  counting.finish(systems, std::move(tallies));
 }
 
 }  // namespace matchbench

@@ -3,9 +3,12 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_group.h>
 
+#include <atomic>
 #include <map>
 #include <mutex>
 
+#include "base/context.hpp"
+#include "base/progress.hpp"
 #include "counting/tile_counter.hpp"
 
 namespace matchbench {
@@ -51,8 +54,8 @@ class TileReader {
 
 void count_tile(const ScoreSource& source, const Tile& tile, std::uint64_t index, TileReader& reader,
                 TileCounter& counter) {
-  if (counter.screens() && !reader.feeds_a_fusion(source)) {
-    counter.screen(tile);
+  if (counter.takes_short_cut() && !reader.feeds_a_fusion(source)) {
+    counter.count(tile);
   } else {
     counter.count(tile, reader.read(source, tile, index));
   }
@@ -61,30 +64,37 @@ void count_tile(const ScoreSource& source, const Tile& tile, std::uint64_t index
 }  // namespace
 
 void sweep(const Cohorts& cohorts, const Tiling& tiling, std::span<Tally> tallies, unsigned threads,
-           const std::function<bool(std::uint64_t)>& chosen) {
+           Shard shard) {
   if (tallies.empty()) return;
 
+  // A fusion reads its inputs' exact scores anyway.
+  for (Tally& tally : tallies) {
+    if (TileReader(tallies).feeds_a_fusion(*tally.system->source)) tally.error = 0;
+  }
   // Neighbouring tiles share pages and templates, so a thread takes several at a time.
   const std::uint64_t handful =
       std::clamp<std::uint64_t>(tiling.size() / (std::uint64_t{threads} * 128), 1, 64);
   std::atomic<std::uint64_t> next = 0;
   std::mutex finishing;
+  Progress progress("counting", tiling.size());
   tbb::parallel_for(0U, threads, [&](unsigned /*thread*/) {
     CountingScratch scratch;
     TileReader reader(tallies);
     std::vector<TileCounter> counters;
+    counters.reserve(tallies.size());
     for (Tally& tally : tallies) counters.emplace_back(cohorts, tally, scratch);
     for (std::uint64_t first = 0; (first = next.fetch_add(handful)) < tiling.size();) {
       if (tbb::is_current_task_group_canceling()) return;
       for (auto index = first; index < std::min(first + handful, tiling.size()); ++index) {
         const auto tile = tiling[index];
-        if (!tile || !chosen(index)) continue;
+        if (!tile || index % shard.count != shard.index) continue;
         for (std::size_t i = 0; i < tallies.size(); ++i)
           count_tile(*tallies[i].system->source, *tile, index, reader, counters[i]);
+        throw_if_cancelled();
       }
+      progress.advance(std::min(handful, tiling.size() - first));
     }
-    const std::scoped_lock lock(finishing);
-    for (auto& counter : counters) counter.finish();
+    for (auto& counter : counters) counter.finish(finishing);
   });
 }
 

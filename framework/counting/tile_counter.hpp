@@ -1,67 +1,70 @@
-// One thread's share of one system's tally.
+// Cuts tiles into each cohort's runs of scores.
 #pragma once
 
-#include <optional>
+#include <mutex>
 #include <vector>
 
-#include "counting/sweep.hpp"
+#include "counting/run_counter.hpp"
 
 namespace matchbench {
 
 /// Room that a thread's counters use in turn.
 struct CountingScratch {
-  Buffer<float> narrow, gathered;
-  Buffer<std::uint32_t> priorities;
-  Buffer<std::uint32_t> selection = Buffer<std::uint32_t>(longest_run + selection_slack);
+  Buffer<float> narrow, transposed;
+  Buffer<float> gathered = Buffer<float>(longest_run);
+  Buffer<std::uint32_t> priorities = Buffer<std::uint32_t>(longest_run);
+  RunCounter::Queue queue;
+  std::vector<double> row_floors, column_floors;
   std::vector<ScoredCell> hits;
   Scratch scratch;
 };
 
+/// One thread's, for one system.
 class TileCounter {
  public:
   TileCounter(const Cohorts& cohorts, Tally& tally, CountingScratch& scratch);
 
-  /// Whether the highest scores are all that is needed, and the source can find them by themselves.
-  bool screens() const { return screens_; }
-  /// Reads and counts a tile that way, or in full for as long as too many scores pass.
-  void screen(const Tile& tile);
+  /// Whether it can count a tile without reading all its exact scores, as `count` alone then does.
+  bool takes_short_cut() const { return screens_ || tally_->error > 0; }
+  void count(const Tile& tile);
+  /// `block` holds the exact scores.
   void count(const Tile& tile, const Block& block);
-  /// Adds what it holds to the tally, which no other thread may be finishing into.
-  void finish();
+  void finish(std::mutex& merging) { runs_.finish(merging); }
 
  private:
+  /// Similarities as floats.
   struct Narrow {
     const float* scores;
     std::size_t stride;
   };
+  /// Which of a class's columns lie from `from` to `to`.
+  struct Slice {
+    std::uint32_t from = 0, to = 0, first = 0, count = 0;
+  };
+  struct ActiveDivision {
+    const Division* division;
+    std::vector<Slice> slices;  ///< By column class, as last asked for.
+  };
 
-  ScoreKey lowest_floor() const;
   Narrow narrow(const Tile& tile, const Block& block);
   void count_failures(const Tile& tile, Narrow scores);
-  void count_grid(const Tile& tile, const Block& block, Narrow scores);
-  void count_list(const Tile& tile, const Block& block, Narrow scores);
-  void count_one(Cell cell, ScoreKey key);
-  void search_one(Cell cell, ScoreKey key);
-  template <class Exact, class CellAt>
-  void count_row(std::uint32_t probe, std::uint32_t first, ScoreRun run, bool swapped, const Exact& exact,
-                 const CellAt& cell_at);
-  template <class Exact, class CellAt>
-  void count_run(std::uint32_t cohort, const ScoreRun& run, const Exact& exact, const CellAt& cell_at);
-  SlotCounter& counter(std::uint32_t cohort);
-  void hand_over(std::uint32_t cohort, std::size_t at_least);
-  bool counts(std::uint32_t cohort) const { return tally_->kept[cohort] || !tally_->edges[cohort].empty(); }
+  void count_list(const Tile& tile, Narrow scores, bool rounded);
+  void count_grid(const Tile& tile, Narrow scores, bool rounded);
+  /// `whole` has all the scores of its sample against the others from `from` on.
+  void count_row(const Run& whole, std::uint32_t from);
+  Run run_of_class(const Run& whole, std::uint32_t from, ActiveDivision& counted, std::uint32_t column_class);
+  /// False if some cell may matter however low its score is.
+  bool screen(const Tile& tile);
+  void search_floors(std::uint32_t first, std::uint32_t count, std::vector<double>& floors) const;
 
   const Cohorts* cohorts_;
   Tally* tally_;
   CountingScratch* scratch_;
-  double sign_;
-  std::vector<const Division*> divisions_;  ///< Those with something to count.
-  bool swaps_ = false;                      ///< Whether pairs are also counted with their sides swapped.
+  RunCounter runs_;
+  std::vector<ActiveDivision> divisions_;  ///< Those with something to count.
+  bool swaps_;                             ///< Whether pairs are also counted with their sides swapped.
   bool screens_;
-  unsigned pause_ = 0, unscreened_strips_ = 0;  ///< Strips to read in full, and those still left.
-  std::vector<std::optional<SlotCounter>> counters_;
-  std::vector<Buffer<KeptPairs::Offer>> offers_;
-  std::vector<std::uint64_t> failed_;
+  unsigned pause_ = 0, unscreened_tiles_ = 0;  ///< Tiles to read in full, and those still left.
 };
 
 }  // namespace matchbench

@@ -65,9 +65,15 @@ class DirectSource : public ScoreSource {
   }
 
   std::uint32_t square() const override { return pairs_->listed ? 0 : 1024; }
-  bool screens() const override { return !pairs_->listed && calls().compare_above != nullptr; }
+  bool screens(double /*sign*/) const override { return !pairs_->listed && calls().compare_above != nullptr; }
 
-  void read_above(const Tile& tile, double floor, std::vector<ScoredCell>& hits) const override {
+  void read_above(const Tile& tile, const Floors& floors, Scratch& /*scratch*/,
+                  std::vector<ScoredCell>& hits) const override {
+    // The ABI takes one floor, so it gets the most lenient.
+    double floor = floors.all;
+    for (const auto side : {floors.rows, floors.columns}) {
+      for (const double own : side) floor = std::min(floor, own);
+    }
     const auto probes = probes_.range(tile.row, tile.rows);
     const auto references = references_.range(tile.column, tile.columns);
     if (probes.owners.size() * references.owners.size() != tile.size()) add_unusable(tile, hits);
@@ -76,8 +82,8 @@ class DirectSource : public ScoreSource {
     const mb_sink sink = sink_into(written);
     mb_message message{};
     matcher_->check(calls().compare_above(matcher_->self(), probes.templates.data(), probes.templates.size(),
-                                          references.templates.data(), references.templates.size(), floor,
-                                          &sink, &message),
+                                          references.templates.data(), references.templates.size(),
+                                          floors.sign * floor, &sink, &message),
                     message);
     for (const mb_hit& hit : unpack_array<mb_hit>(written)) {
       if (hit.probe >= probes.owners.size() || hit.reference >= references.owners.size()) {

@@ -29,6 +29,7 @@ Cohorts::Cohorts(std::shared_ptr<const Roster> roster, const Request& request)
   } else {
     find_grid_mates(request.memory);
     for (std::uint32_t division = 0; division < divisions_.size(); ++division) count_grid(division);
+    cross_matrices();
   }
   if (request.development) {
     development_ = static_cast<std::uint32_t>(cohorts_.size() - 1);

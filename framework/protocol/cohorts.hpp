@@ -39,6 +39,14 @@ struct Division {
   std::vector<std::uint32_t> row_classes, column_classes;
   std::vector<std::vector<Route>> routes;  ///< By row class.
   std::vector<std::vector<std::uint32_t>> class_rows, class_columns;
+  std::vector<std::vector<std::uint32_t>> class_subjects, class_priorities;  ///< Of `class_columns`.
+};
+
+/// The finest crossing of some of a grid's FMR matrices: samples share a class if they do in each of them.
+struct Crossing {
+  std::vector<std::uint32_t> divisions;
+  std::vector<std::uint32_t> row_classes, column_classes;
+  std::vector<std::uint32_t> rows, columns;  ///< One sample of each class.
 };
 
 /// The non-mated entries of a stretch of a list, by cohort.
@@ -70,8 +78,12 @@ class Cohorts {
   const Pairs& pairs() const { return roster_->pairs(); }
   std::span<const Cohort> cohorts() const { return cohorts_; }
   std::span<const Division> divisions() const { return divisions_; }
+  std::span<const Crossing> crossings() const { return crossings_; }
   std::uint32_t development() const { return development_; }  ///< Or `no_index`.
   std::span<const Cell> mated() const { return mated_; }      ///< Of either role, in the order of cells.
+  /// Whether it is `all` or `development`, which hold every pair of their role.
+  bool whole(std::uint32_t cohort) const { return cohort == all || cohort == development_; }
+  const Division& division_of(std::uint32_t cohort) const { return divisions_[cohorts_[cohort].division]; }
   std::uint32_t part_size() const { return part_size_; }
   const ListPart& part(std::uint32_t first_entry) const { return parts_[first_entry / part_size_]; }
 
@@ -82,17 +94,19 @@ class Cohorts {
   /// that sees it from both sides.
   template <class Visit>
   void for_each_cohort(Cell cell, std::uint8_t role, const Visit& visit) const {
+    for (const auto& division : divisions_) {
+      if (division.role == role) for_each_cohort(division, cell, visit);
+    }
+  }
+  template <class Visit>
+  void for_each_cohort(const Division& division, Cell cell, const Visit& visit) const {
     const std::uint32_t probe = pairs().probe_of(cell);
     const std::uint32_t reference = pairs().reference_of(cell);
-    const std::uint32_t kind = pairs().kind_of(cell);
-    for (const auto& division : divisions_) {
-      if (division.role != role) continue;
-      const auto see = [&](std::uint32_t number) {
-        if (number != no_index) visit(division.cohort_at[number]);
-      };
-      see(division.grouping.cohort_of(probe, reference, kind));
-      if (division.both_sides) see(division.grouping.cohort_of(reference, probe, kind));
-    }
+    const auto see = [&](std::uint32_t number) {
+      if (number != no_index) visit(division.cohort_at[number]);
+    };
+    see(division.grouping.cohort_of(probe, reference, pairs().kind_of(cell)));
+    if (division.both_sides) see(division.grouping.cohort_of(reference, probe, pairs().kind_of(cell)));
   }
 
   /// Of a grid: calls `visit(cohort, subject)` for each cell that a route of `division` reaches although
@@ -112,12 +126,14 @@ class Cohorts {
   // In grid_census.cpp and list_census.cpp.
   void find_grid_mates(std::uint64_t memory);
   void count_grid(std::uint32_t index);
+  void cross_matrices();
   void count_grid_subjects();
   void count_list();
   void count_list_subjects(bool with_pairs);
 
   std::shared_ptr<const Roster> roster_;
   std::vector<Division> divisions_;
+  std::vector<Crossing> crossings_;
   std::vector<Cohort> cohorts_;
   std::uint32_t development_ = no_index;
   std::vector<Cell> mated_;

@@ -51,6 +51,20 @@ void visit_overlap(const Roster& roster, const Division& division, std::span<con
   }
 }
 
+/// Splits `classes`, which may be empty, by `parts`, and gives a sample of each.
+std::vector<std::uint32_t> split_classes(std::vector<std::uint32_t>& classes,
+                                         std::span<const Grouping::Part> parts) {
+  std::map<std::pair<std::uint32_t, Grouping::Part>, std::uint32_t> numbers;
+  std::vector<std::uint32_t> samples;
+  classes.resize(parts.size());
+  for (std::uint32_t row = 0; row < parts.size(); ++row) {
+    const auto [entry, added] = numbers.try_emplace({classes[row], parts[row]}, numbers.size());
+    classes[row] = entry->second;
+    if (added) samples.push_back(row);
+  }
+  return samples;
+}
+
 }  // namespace
 
 void Cohorts::find_grid_mates(std::uint64_t memory) {
@@ -102,6 +116,14 @@ void Cohorts::count_grid(std::uint32_t index) {
                                      division.class_rows);
   const auto columns = classify_samples(grouping.references, roster_->references, division.role,
                                         division.column_classes, division.class_columns);
+  for (const auto& members : division.class_columns) {
+    auto& subjects = division.class_subjects.emplace_back();
+    auto& priorities = division.class_priorities.emplace_back();
+    for (const auto column : members) {
+      subjects.push_back(roster_->references.subjects[column]);
+      priorities.push_back(roster_->references.priorities[column]);
+    }
+  }
   std::vector<std::uint64_t> non_mated(grouping.size());
   division.routes.resize(rows.size());
   for (const auto& [row, row_class] : rows) {
@@ -124,6 +146,27 @@ void Cohorts::count_grid(std::uint32_t index) {
   for (auto& routes : division.routes) {
     std::erase_if(routes, [&](Route route) { return non_mated[route.cohort] == 0; });
     for (auto& route : routes) route.cohort = division.cohort_at[route.cohort];
+  }
+}
+
+void Cohorts::cross_matrices() {
+  // Counts for each pair of classes should stay in the cache.
+  constexpr std::size_t most_class_pairs = 16384;
+  for (std::uint32_t index = 0; index < divisions_.size(); ++index) {
+    if (!divisions_[index].crossed) continue;
+    const auto crossed = [&](Crossing crossing) {
+      crossing.divisions.push_back(index);
+      crossing.rows = split_classes(crossing.row_classes, divisions_[index].grouping.probes);
+      crossing.columns = split_classes(crossing.column_classes, divisions_[index].grouping.references);
+      return crossing;
+    };
+    if (crossings_.empty()) crossings_.emplace_back();
+    Crossing finer = crossed(crossings_.back());
+    if (finer.rows.size() * finer.columns.size() <= most_class_pairs) {
+      crossings_.back() = std::move(finer);
+    } else {
+      crossings_.push_back(crossed({}));
+    }
   }
 }
 

@@ -39,6 +39,14 @@ struct ScoredCell {
   Cell cell;
 };
 
+/// The similarities at which a screen accepts a tile's cells.
+struct Floors {
+  double sign;  ///< Similarity = sign x score.
+  double all;
+  /// If not empty, a cell is also accepted at the floor of its row, and at that of its column.
+  std::span<const double> rows, columns;
+};
+
 /// The scores of one system over one `Pairs`, in its own units, with NaN for every kind of failure.
 /// All calls may come from many threads at once, and a cell gives the same bits however it is read.
 /// Cells that are not pairs may hold anything.
@@ -59,10 +67,18 @@ class ScoreSource {
   /// The side of the aligned squares in which a grid is best read; 0 if long rows are best.
   virtual std::uint32_t square() const { return 0; }
 
-  /// Whether `read_above` is there, and faster than `read`.
-  virtual bool screens() const { return false; }
-  /// Appends, once each, at least the tile's cells that failed or are accepted at threshold `floor`.
-  virtual void read_above(const Tile& /*tile*/, double /*floor*/, std::vector<ScoredCell>& /*hits*/) const {}
+  /// Whether `read_above` is there for similarities of this sign, and faster than `read`.
+  virtual bool screens(double /*sign*/) const { return false; }
+  /// Appends, once each, at least the tile's cells that failed or are accepted at `floors`.
+  virtual void read_above(const Tile& /*tile*/, const Floors& /*floors*/, Scratch& /*scratch*/,
+                          std::vector<ScoredCell>& /*hits*/) const {}
+
+  /// The share of the cells that can be picked after `estimate` before `read` would have been faster.
+  virtual double affordable_picks() const { return 0; }
+  /// By how much an estimate may be too low. It may take a while to find out.
+  virtual float estimate_error() const { return 0; }
+  /// Floats that are never above the scores, and NaN where those are.
+  virtual Block estimate(const Tile& tile, Scratch& scratch) const { return read(tile, scratch); }
 };
 
 /// `source.pick`, in parallel, as similarities.

@@ -1,8 +1,11 @@
 #include "protocol/spread.hpp"
 
 #include <algorithm>
+#include <ranges>
 
+#include "base/buffer.hpp"
 #include "matchbench/rate.hpp"
+#include "stats/score_key.hpp"
 
 namespace matchbench {
 
@@ -31,17 +34,18 @@ std::vector<Cell> spread_cells(const Roster& roster, Role role, Truth truth, std
   const auto scaled = [](std::uint64_t fraction, std::uint32_t size) {
     return static_cast<std::uint32_t>((mb::Wide{fraction} * size) >> 64U);
   };
-  for (std::uint64_t step = 1; cells.size() < count;) {
-    const auto sorted = static_cast<std::ptrdiff_t>(cells.size());
-    for (; cells.size() < count; ++step) {
+  Buffer<std::uint64_t> chosen;
+  chosen.reserve(count);
+  for (std::uint64_t step = 1; chosen.size() < count;) {
+    for (; chosen.size() < count; ++step) {
       const Cell cell{scaled(step * row_step, pairs.rows()), scaled(step * column_step, pairs.columns())};
-      if (wanted(cell)) cells.push_back(cell);
+      if (wanted(cell)) chosen.push_back(std::uint64_t{cell.row} << 32U | cell.column);
     }
-    const auto order = [](Cell cell) { return std::uint64_t{cell.row} << 32U | cell.column; };
-    std::ranges::sort(cells.begin() + sorted, cells.end(), {}, order);
-    std::ranges::inplace_merge(cells, cells.begin() + sorted, {}, order);
-    cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
+    sort_falling(chosen);
+    chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
   }
+  for (const std::uint64_t packed : std::views::reverse(chosen))
+    cells.push_back({static_cast<std::uint32_t>(packed >> 32U), static_cast<std::uint32_t>(packed)});
   return cells;
 }
 

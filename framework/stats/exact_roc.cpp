@@ -4,9 +4,20 @@
 
 namespace matchbench {
 
-void Recount::add(const Recount& more) {
-  edges.insert(edges.end(), more.edges.begin(), more.edges.end());
-  windows.insert(windows.end(), more.windows.begin(), more.windows.end());
+void Recount::count_at(const Recount& other) {
+  edges.insert(edges.end(), other.edges.begin(), other.edges.end());
+  for (const Window window : other.windows) edges.insert(edges.end(), {window.low, window.high});
+}
+
+void add_marks(std::span<const ScoreKey> edges, std::span<const std::uint64_t> slots, std::uint64_t above,
+               std::vector<Mark>& marks) {
+  const auto slot = [&](std::size_t index) { return slots.empty() ? 0 : slots[index]; };
+  if (marks.empty()) marks.reserve(edges.size() + 256);
+  for (std::size_t edge = edges.size(); edge-- > 0;) {
+    above += slot(2 * edge + 2);
+    marks.push_back({edges[edge], above, above + slot(2 * edge + 1)});
+    above = marks.back().through;
+  }
 }
 
 ExactRoc::ExactRoc(std::span<const KeyedPair> mated, std::vector<Band> bands, std::uint64_t non_mated,
@@ -22,34 +33,27 @@ ExactRoc::ExactRoc(std::span<const KeyedPair> mated, std::vector<Band> bands, st
             {failed_key, non_mated - failed, non_mated}};
 }
 
-void ExactRoc::learn(const Edges& edges, SlotCounts counts) {
-  if (edges.empty()) return;
-  counts.slots.resize(2 * edges.keys().size() + 1);
-  sort_falling(counts.collected);
+void ExactRoc::learn(std::vector<Mark> marks) {
   const ScoreKey top = marks_.front().key;
-  const auto known = static_cast<std::ptrdiff_t>(marks_.size());
-  const auto mark = [&](ScoreKey key, std::uint64_t above, std::uint64_t through) {
-    if (key < top && key > failed_key) marks_.push_back({key, above, through});
-  };
-  auto next = counts.collected.begin();
-  std::uint64_t through = 0;
-  for (std::size_t edge = edges.keys().size(); edge-- > 0;) {
-    const ScoreKey key = edges.keys()[edge];
-    for (std::uint64_t seen = through; next != counts.collected.end() && *next > key;) {
-      const auto end =
-          std::find_if(next, counts.collected.end(), [&](ScoreKey other) { return other != *next; });
-      const auto ties = static_cast<std::uint64_t>(end - next);
-      mark(*next, seen, seen + ties);
-      seen += ties;
-      next = end;
-    }
-    const std::uint64_t above = through + counts.slots[2 * edge + 2];
-    through = above + counts.slots[2 * edge + 1];
-    mark(key, above, through);
-  }
-  std::ranges::inplace_merge(marks_, marks_.begin() + known, std::greater(), &Mark::key);
+  std::erase_if(marks, [top](const Mark& mark) { return mark.key >= top || mark.key <= failed_key; });
+  if (marks.empty()) return;
+  if (!std::ranges::is_sorted(marks, std::greater(), &Mark::key))
+    std::ranges::sort(marks, std::greater(), &Mark::key);
+  if (marks.size() > marks_.size()) std::swap(marks, marks_);
+  std::ranges::inplace_merge(marks_, marks_.insert(marks_.end(), marks.begin(), marks.end()), std::greater(),
+                             &Mark::key);
   marks_.erase(std::ranges::unique(marks_, {}, &Mark::key).begin(), marks_.end());
   steps_.clear();
+}
+
+std::vector<ScoreKey> ExactRoc::keys_near(std::uint64_t rank, Window window,
+                                          std::span<const KeyedPair> inside) const {
+  const std::uint64_t above = known_false_matches(window.high).value_or(0);
+  if (rank < above || rank >= known_false_matches(window.low).value_or(0)) return {};
+  const ScoreKey cut = rank - above < inside.size() ? inside[rank - above].key : window.low;
+  std::vector<ScoreKey> keys{cut, lowest_above(inside, cut), lowest_above(mated_, cut)};
+  std::erase_if(keys, [window](ScoreKey key) { return !window.holds(key); });
+  return keys;
 }
 
 std::optional<std::uint64_t> ExactRoc::known_false_matches(ScoreKey key) const {
@@ -80,6 +84,7 @@ mb_errors ExactRoc::errors(ScoreKey lowest) {
 
 std::span<const mb_step> ExactRoc::steps() {
   if (!steps_.empty()) return steps_;
+  steps_.reserve(mated_.size());
   const auto& tail = bands_.front().pairs;
   std::size_t passed = 0;
   const auto pass_tail = [&](ScoreKey lowest) {
@@ -137,6 +142,7 @@ void ExactRoc::recount_rank(std::uint64_t rank, const Mark& upper, const Mark& l
     }
   });
   const auto limit = static_cast<double>(window_limit_);
+  recount_.ranks.push_back(rank);
   if (static_cast<double>(gap) <= std::min(limit, 4 * reach) || (gap <= window_limit_ && near.empty())) {
     recount_.windows.push_back({lower.key, upper.key});
   } else if (!near.empty() && 2 * reach <= limit) {

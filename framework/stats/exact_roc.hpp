@@ -6,18 +6,30 @@
 
 #include "stats/kept_pairs.hpp"
 #include "stats/roc.hpp"
-#include "stats/slot_counter.hpp"
+#include "stats/window_pairs.hpp"
 
 namespace matchbench {
 
-/// What a further count of the non-mated scores must look at.
+/// What a pass over the non-mated scores must look at.
 struct Recount {
   std::vector<ScoreKey> edges;
   std::vector<Window> windows;
+  std::vector<std::uint64_t> ranks;  ///< Of the scores that the windows are to find, from 0 at the top.
 
   bool empty() const { return edges.empty() && windows.empty(); }
-  void add(const Recount& more);
+  /// Also counts at the edges of `other`, and at the ends of its windows.
+  void count_at(const Recount& other);
 };
+
+/// The non-mated scores above a key, and those with its ties.
+struct Mark {
+  ScoreKey key;
+  std::uint64_t above, through;
+};
+
+/// Appends the falling marks for rising `edges`, from their slots and the scores above all of those.
+void add_marks(std::span<const ScoreKey> edges, std::span<const std::uint64_t> slots, std::uint64_t above,
+               std::vector<Mark>& marks);
 
 /// It knows all mated scores, the non-mated tail, and non-mated counts at the edges counted so far. A
 /// question that these do not settle gets a placeholder and asks for a recount: count again, `learn`, and
@@ -28,7 +40,10 @@ class ExactRoc {
   ExactRoc(std::span<const KeyedPair> mated, std::vector<Band> bands, std::uint64_t non_mated,
            std::uint64_t failed, double sign, std::uint64_t window_limit);
 
-  void learn(const Edges& edges, SlotCounts counts);
+  void learn(std::vector<Mark> marks);
+  /// The keys inside `window` whose marks settle the threshold at `rank`. `inside` holds all the non-mated
+  /// pairs in it, falling, and the counts at its ends are known.
+  std::vector<ScoreKey> keys_near(std::uint64_t rank, Window window, std::span<const KeyedPair> inside) const;
   Recount take_recount() { return std::exchange(recount_, {}); }
 
   std::span<const KeyedPair> mated() const { return mated_; }
@@ -45,11 +60,6 @@ class ExactRoc {
   std::span<const mb_step> steps();
 
  private:
-  /// The non-mated scores above a key, and those with its ties.
-  struct Mark {
-    ScoreKey key;
-    std::uint64_t above, through;
-  };
   struct Ranked {
     ScoreKey key;
     std::uint64_t above;

@@ -3,13 +3,6 @@
 #include <functional>
 
 namespace matchbench {
-namespace {
-
-std::uint32_t priority_bound(const Band& band) {
-  return static_cast<std::uint32_t>(std::uint64_t{0xFFFFFFFFU} / band.thinning);
-}
-
-}  // namespace
 
 std::vector<Band> plan_bands(std::uint64_t pairs, std::uint64_t tail, std::uint64_t sampled) {
   constexpr std::uint64_t step = 4;
@@ -26,18 +19,17 @@ std::vector<Band> plan_bands(std::uint64_t pairs, std::uint64_t tail, std::uint6
 }
 
 KeptPairs::KeptPairs(std::vector<Band> bands) : bands_(std::move(bands)) {
-  for (const auto& band : bands_) {
-    guessed_.push_back(band.floor != below_all);
-    floors_.emplace_back(band.floor);
+  for (std::size_t i = 0; i < bands_.size(); ++i) {
+    guessed_.push_back(bands_[i].floor != below_all);
+    floors_[i] = bands_[i].floor;
+    bounds_[i] = static_cast<std::uint32_t>(std::uint64_t{0xFFFFFFFFU} / bands_[i].thinning);
   }
 }
 
 BandFloors KeptPairs::band_floors() const {
-  BandFloors bands{.count = bands_.size()};
-  for (std::size_t i = 0; i < bands_.size(); ++i) {
+  BandFloors bands{.count = bands_.size(), .bounds = bounds_};
+  for (std::size_t i = 0; i < bands_.size(); ++i)
     bands.floors[i] = static_cast<float>(nearest_score(floors_[i].load(std::memory_order_relaxed)));
-    bands.bounds[i] = priority_bound(bands_[i]);
-  }
   return bands;
 }
 
@@ -45,7 +37,7 @@ void KeptPairs::add(std::span<const Offer> offers) {
   const std::scoped_lock lock(mutex_);
   for (std::size_t i = 0; i < bands_.size(); ++i) {
     Band& band = bands_[i];
-    const std::uint32_t bound = priority_bound(band);
+    const std::uint32_t bound = bounds_[i];
     std::size_t size = band.pairs.size();
     // A guessed floor says that this many are coming; growing to them would copy under the lock.
     if (size == 0 && guessed_[i]) band.pairs.reserve(2 * band.depth + longest_run);
@@ -60,6 +52,11 @@ void KeptPairs::add(std::span<const Offer> offers) {
   }
 }
 
+std::vector<Band> KeptPairs::share() {
+  for (std::size_t i = 0; i < bands_.size(); ++i) trim(i);
+  return std::move(bands_);
+}
+
 void KeptPairs::merge(std::span<const Band> others) {
   const std::scoped_lock lock(mutex_);
   for (std::size_t i = 0; i < bands_.size(); ++i) {
@@ -70,6 +67,7 @@ void KeptPairs::merge(std::span<const Band> others) {
 }
 
 void KeptPairs::raise_floor(std::size_t index, ScoreKey floor) {
+  if (floor > bands_[index].floor) guessed_[index] = false;
   std::erase_if(bands_[index].pairs, [floor](const KeyedPair& pair) { return pair.key <= floor; });
   bands_[index].floor = floor;
   floors_[index].store(floor, std::memory_order_relaxed);
@@ -83,7 +81,6 @@ void KeptPairs::trim(std::size_t index) {
   std::ranges::transform(band.pairs, keys.begin(), &KeyedPair::key);
   sort_falling(keys);
   raise_floor(index, keys[band.depth]);
-  guessed_[index] = false;
 }
 
 std::vector<Band> KeptPairs::finish() {

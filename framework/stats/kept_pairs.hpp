@@ -1,9 +1,9 @@
 // The non-mated pairs that a cohort keeps: its exact tail, and a thinning sample of the rest.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
-#include <deque>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -39,15 +39,24 @@ class KeptPairs {
   BandFloors band_floors() const;
   ScoreKey tail_floor() const { return floors_[0].load(std::memory_order_relaxed); }
 
+  /// False only if `add` would drop such a pair.
+  bool wants(ScoreKey key, std::uint32_t priority) const {
+    for (std::size_t i = 0; i < bands_.size() && priority <= bounds_[i]; ++i) {
+      if (key > floors_[i].load(std::memory_order_relaxed)) return true;
+    }
+    return false;
+  }
+
   struct Offer {
     KeyedPair pair;
     std::uint32_t priority;
   };
   void add(std::span<const Offer> offers);
-  /// Takes in the finished bands of another share of the pairs.
+  /// The bands of this share of the pairs, for `merge` to take in.
+  std::vector<Band> share();
   void merge(std::span<const Band> others);
 
-  /// The bands, trimmed and sorted; none if a guess was too high.
+  /// The bands of all the pairs, trimmed and sorted; none if a guess was too high.
   std::vector<Band> finish();
 
  private:
@@ -57,7 +66,8 @@ class KeptPairs {
   std::mutex mutex_;
   std::vector<Band> bands_;
   std::vector<bool> guessed_;
-  std::deque<std::atomic<ScoreKey>> floors_;
+  std::array<std::atomic<ScoreKey>, BandFloors::most_bands> floors_{};
+  std::array<std::uint32_t, BandFloors::most_bands> bounds_{};  ///< The highest priority in each band.
 };
 
 }  // namespace matchbench

@@ -19,19 +19,32 @@ HWY_INLINE auto counted(D /*d*/, const ScoreRun& run, std::size_t at, hn::Mask<D
   const hn::RebindToUnsigned<D> du;
   const auto chosen = hn::RebindMask(du, mask);
   if (run.subjects == nullptr) return chosen;
-  return hn::AndNot(hn::Eq(hn::LoadU(du, run.subjects + at), hn::Set(du, run.subject)),
-                    hn::And(chosen, hn::Eq(hn::LoadU(du, run.routes + at), hn::Set(du, run.route))));
+  return hn::AndNot(hn::Eq(hn::LoadU(du, run.subjects + at), hn::Set(du, run.subject)), chosen);
 }
 
-template <class DU>
-HWY_INLINE std::size_t append(DU du, hn::Vec<DU> values, hn::Mask<DU> mask, std::uint32_t* out) {
-  hn::StoreU(hn::Compress(values, mask), du, out);
-  return hn::CountTrue(du, mask);
+/// Writes `tags | position` for the lanes from `at` on that `mask` chooses and that count.
+template <class D>
+HWY_INLINE std::size_t append(D d, const ScoreRun& run, std::size_t at, hn::Mask<D> mask,
+                              hn::Vec<hn::RebindToUnsigned<D>> tags, std::uint32_t* out) {
+  const hn::RebindToUnsigned<D> du;
+  const auto chosen = counted(d, run, at, mask);
+  const auto positions = hn::Add(hn::Iota(du, 0), hn::Set(du, static_cast<std::uint32_t>(at)));
+  hn::StoreU(hn::Compress(hn::Or(tags, positions), chosen), du, out);
+  return hn::CountTrue(du, chosen);
+}
+
+/// Calls `step(d, at, lanes to leave out)` on the rest of a run. Its last vector overlaps the one before.
+template <class Step>
+HWY_INLINE void for_each_vector(std::size_t at, std::size_t count, const Step& step) {
+  const std::size_t lanes = hn::Lanes(Floats());
+  for (; at + lanes <= count; at += lanes) step(Floats(), at, 0);
+  if (at < count && count >= lanes) return step(Floats(), count - lanes, at + lanes - count);
+  for (; at < count; ++at) step(OneFloat(), at, 0);
 }
 
 template <class D>
-HWY_INLINE std::size_t select_vector(D d, const ScoreRun& run, const BandFloors& bands, std::size_t at,
-                                     std::uint32_t* out) {
+HWY_INLINE auto passing(D d, const ScoreRun& run, const BandFloors& bands, std::span<const ScoreRange> ranges,
+                        std::size_t at) {
   const hn::RebindToUnsigned<D> du;
   auto floor = hn::Set(d, bands.floors[0]);
   if (bands.count > 1) {
@@ -41,73 +54,64 @@ HWY_INLINE std::size_t select_vector(D d, const ScoreRun& run, const BandFloors&
       floor = hn::IfThenElse(beyond, floor, hn::Set(d, bands.floors[band]));
     }
   }
-  const auto passes = hn::Not(hn::Lt(hn::LoadU(d, run.scores + at), floor));
-  const auto positions = hn::Add(hn::Iota(du, 0), hn::Set(du, static_cast<std::uint32_t>(at)));
-  return append(du, positions, counted(d, run, at, passes), out);
+  const auto least = hn::LoadU(d, run.scores + at);
+  const auto most = hn::Add(least, hn::Set(d, run.error));
+  auto passes = hn::Not(hn::Lt(most, floor));
+  for (const ScoreRange range : ranges)
+    passes =
+        hn::Or(passes, hn::And(hn::Ge(most, hn::Set(d, range.low)), hn::Le(least, hn::Set(d, range.high))));
+  return passes;
 }
 
-std::size_t above_floors(const ScoreRun run, BandFloors bands, std::uint32_t* HWY_RESTRICT out) {
+std::size_t above_floors(const ScoreRun run, BandFloors bands, std::span<const ScoreRange> ranges,
+                         std::uint32_t* HWY_RESTRICT out) {
   for (std::size_t band = 1; band < bands.count; ++band) {
     bands.floors[band] = std::min(bands.floors[band], bands.floors[band - 1]);
   }
-  const std::size_t lanes = hn::Lanes(Floats());
   std::size_t found = 0;
+  const auto step = [&](auto d, std::size_t at, std::size_t seen) HWY_ATTR {
+    auto passes = passing(d, run, bands, ranges, at);
+    if (seen != 0) passes = hn::AndNot(hn::FirstN(d, seen), passes);
+    found += append(d, run, at, passes, hn::Zero(hn::RebindToUnsigned<decltype(d)>()), out + found);
+  };
+  const std::size_t lanes = hn::Lanes(Floats());
   std::size_t at = 0;
   // Few scores reach a tail, so four vectors are ruled out with one branch.
-  const auto floor = hn::Set(Floats(), bands.floors[0]);
-  for (; bands.count == 1 && at + 4 * lanes <= run.count; at += 4 * lanes) {
+  const auto floor = hn::Set(Floats(), bands.floors[0] - run.error);
+  for (; bands.count == 1 && ranges.empty() && at + 4 * lanes <= run.count; at += 4 * lanes) {
     const auto below = [&](std::size_t i) HWY_ATTR {
       return hn::Lt(hn::LoadU(Floats(), run.scores + at + i * lanes), floor);
     };
     if (hn::AllTrue(Floats(), hn::And(hn::And(below(0), below(1)), hn::And(below(2), below(3))))) continue;
-    for (std::size_t i = 0; i < 4; ++i)
-      found += select_vector(Floats(), run, bands, at + i * lanes, out + found);
+    for (std::size_t i = 0; i < 4; ++i) step(Floats(), at + i * lanes, 0);
   }
-  for (; at + lanes <= run.count; at += lanes) found += select_vector(Floats(), run, bands, at, out + found);
-  for (; at < run.count; ++at) found += select_vector(OneFloat(), run, bands, at, out + found);
-  return found;
-}
-
-template <class D>
-HWY_INLINE auto bins_of(D d, hn::Vec<D> scores, const Binning& binning) {
-  const auto place = hn::Mul(hn::Sub(scores, hn::Set(d, binning.origin)), hn::Set(d, binning.scale));
-  const auto bounded = hn::Min(hn::Max(place, hn::Zero(d)), hn::Set(d, binning.last));
-  return hn::BitCast(hn::RebindToUnsigned<D>(), hn::ConvertTo(hn::RebindToSigned<D>(), bounded));
-}
-
-std::uint32_t one_bin(float score, const Binning& binning) {
-  return hn::GetLane(bins_of(OneFloat(), hn::Set(OneFloat(), score), binning));
-}
-
-template <class D>
-HWY_INLINE std::size_t binned_steps(D d, const ScoreRun& run, float floor, const Binning& binning,
-                                    std::size_t& at, std::uint32_t* out) {
-  const hn::RebindToUnsigned<D> du;
-  const auto lanes = static_cast<std::uint32_t>(hn::Lanes(d));
-  auto positions = hn::Iota(du, static_cast<std::uint32_t>(at));
-  std::size_t found = 0;
-  for (; at + lanes <= run.count; at += lanes) {
-    const auto scores = hn::LoadU(d, run.scores + at);
-    const auto packed = hn::Or(hn::ShiftLeft<16>(bins_of(d, scores, binning)), positions);
-    found += append(du, packed, counted(d, run, at, hn::Ge(scores, hn::Set(d, floor))), out + found);
-    positions = hn::Add(positions, hn::Set(du, lanes));
-  }
+  for_each_vector(at, run.count, step);
   return found;
 }
 
 std::size_t binned(const ScoreRun run, float floor, const Binning binning, std::uint32_t* HWY_RESTRICT out) {
-  std::size_t at = 0;
-  const std::size_t found = binned_steps(Floats(), run, floor, binning, at, out);
-  return found + binned_steps(OneFloat(), run, floor, binning, at, out + found);
+  std::size_t found = 0;
+  for_each_vector(0, run.count, [&](auto d, std::size_t at, std::size_t seen) HWY_ATTR {
+    const auto scores = hn::LoadU(d, run.scores + at);
+    const auto place = hn::Mul(hn::Sub(scores, hn::Set(d, binning.origin)), hn::Set(d, binning.scale));
+    const auto bounded = hn::Min(hn::Max(place, hn::Zero(d)), hn::Set(d, binning.last));
+    const auto bins = hn::BitCast(hn::RebindToUnsigned<decltype(d)>(),
+                                  hn::ConvertTo(hn::RebindToSigned<decltype(d)>(), bounded));
+    auto passes = hn::Ge(scores, hn::Set(d, floor));
+    if (seen != 0) passes = hn::AndNot(hn::FirstN(d, seen), passes);
+    found += append(d, run, at, passes, hn::ShiftLeft<16>(bins), out + found);
+  });
+  return found;
 }
 
-std::size_t placed(const float* scores, std::uint32_t* entries, std::size_t count, const RoundedEdges edges,
+std::size_t placed(const ScoreRun run, std::uint32_t* entries, std::size_t count, const RoundedEdges edges,
                    std::uint64_t* HWY_RESTRICT slots) {
   const hn::CappedTag<float, edge_padding> d;
+  const bool ties_are_exact = edges.exact && !run.rounded && run.error == 0;
   std::size_t doubtful = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t entry = entries[i];
-    const float score = scores[entry & 0xFFFFU];
+    const float score = run.scores[entry & 0xFFFFU];
     std::size_t edge = edges.first[entry >> 16U];
     // Nearly every bin's edges fit one look, so there is no branch to mispredict and misses overlap.
     for (std::size_t left = edges.first[(entry >> 16U) + 1] - edge; left > edge_padding;) {
@@ -118,13 +122,29 @@ std::size_t placed(const float* scores, std::uint32_t* entries, std::size_t coun
     const float* near = edges.edges + edge;
     for (std::size_t at = 0; at < edge_padding; at += hn::Lanes(d))
       edge += hn::CountTrue(d, hn::Lt(hn::LoadU(d, near + at), hn::Set(d, score)));
-    const std::size_t tied = edges.edges[edge] == score ? 1 : 0;
-    const std::size_t doubt = edges.ties_are_exact ? 0 : tied;
+    const std::size_t tied = edges.edges[edge] <= score + run.error ? 1 : 0;
+    const std::size_t doubt = ties_are_exact ? 0 : tied;
     slots[2 * edge + tied] += 1 - doubt;
     entries[doubtful] = entry;
     doubtful += doubt;
   }
   return doubtful;
+}
+
+void merged(std::span<const std::uint64_t> keys, std::span<const std::uint64_t> edges,
+            std::uint64_t* HWY_RESTRICT slots) {
+  const hn::ScalableTag<std::uint64_t> d;
+  const std::size_t lanes = hn::Lanes(d);
+  std::size_t at = 0;
+  for (std::size_t edge = edges.size(); edge-- > 0 && at < keys.size();) {
+    const std::size_t first = at;
+    // Few keys lie between neighbouring edges, so one look usually passes them all.
+    for (std::size_t above = lanes; above == lanes && at + lanes <= keys.size(); at += above)
+      above = hn::CountTrue(d, hn::Gt(hn::LoadU(d, &keys[at]), hn::Set(d, edges[edge])));
+    while (at < keys.size() && keys[at] > edges[edge]) ++at;
+    slots[2 * edge + 2] += at - first;
+    for (; at < keys.size() && keys[at] == edges[edge]; ++at) ++slots[2 * edge + 1];
+  }
 }
 
 bool holds_nan(const float* scores, std::size_t count) {
@@ -151,30 +171,32 @@ HWY_AFTER_NAMESPACE();
 namespace matchbench {
 
 HWY_EXPORT(above_floors);
-HWY_EXPORT(one_bin);
 HWY_EXPORT(binned);
 HWY_EXPORT(placed);
+HWY_EXPORT(merged);
 HWY_EXPORT(holds_nan);
 HWY_EXPORT(narrow);
 HWY_EXPORT(widen);
 HWY_EXPORT(floats);
 HWY_EXPORT(doubles);
 
-std::uint32_t bin_of(float score, const Binning& binning) {
-  return HWY_DYNAMIC_DISPATCH(one_bin)(score, binning);
-}
-
-std::size_t select_above_floors(const ScoreRun& run, const BandFloors& bands, std::uint32_t* positions) {
-  return HWY_DYNAMIC_DISPATCH(above_floors)(run, bands, positions);
+std::size_t select_above_floors(const ScoreRun& run, const BandFloors& bands,
+                                std::span<const ScoreRange> ranges, std::uint32_t* positions) {
+  return HWY_DYNAMIC_DISPATCH(above_floors)(run, bands, ranges, positions);
 }
 
 std::size_t select_binned(const ScoreRun& run, float floor, const Binning& binning, std::uint32_t* out) {
   return HWY_DYNAMIC_DISPATCH(binned)(run, floor, binning, out);
 }
 
-std::size_t place_binned(const float* scores, std::uint32_t* binned, std::size_t count,
+std::size_t place_binned(const ScoreRun& run, std::uint32_t* binned, std::size_t count,
                          const RoundedEdges& edges, std::uint64_t* slots) {
-  return HWY_DYNAMIC_DISPATCH(placed)(scores, binned, count, edges, slots);
+  return HWY_DYNAMIC_DISPATCH(placed)(run, binned, count, edges, slots);
+}
+
+void place_sorted(std::span<const std::uint64_t> keys, std::span<const std::uint64_t> edges,
+                  std::uint64_t* slots) {
+  HWY_DYNAMIC_DISPATCH(merged)(keys, edges, slots);
 }
 
 bool any_failed(const float* scores, std::size_t count) {

@@ -2,9 +2,11 @@
 // only ever narrow down the pairs that need an exact look.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace matchbench {
 
@@ -18,10 +20,10 @@ struct ScoreRun {
   const float* scores = nullptr;
   std::size_t count = 0;
   bool rounded = true;  ///< False if these are the exact scores.
-  /// If set, only the others with another subject and this route count.
+  float error = 0;      ///< An exact score may be higher than its float by this much, besides rounding.
+  /// If set, only the others with another subject count.
   const std::uint32_t* subjects = nullptr;
-  const std::uint32_t* routes = nullptr;
-  std::uint32_t subject = 0, route = 0;
+  std::uint32_t subject = 0;
   /// A pair's priority is `priority + priorities[i]`, which is uniform over 32 bits.
   const std::uint32_t* priorities = nullptr;
   std::uint32_t priority = 0;
@@ -36,15 +38,23 @@ struct BandFloors {
   std::array<std::uint32_t, most_bands> bounds{};
 };
 
+/// Both ends belong to it.
+struct ScoreRange {
+  float low, high;
+};
+
 /// Equal bins, numbered in the order of the scores. The two outer bins take all that lies beyond.
 struct Binning {
   float origin = 0, scale = 1, last = 0;
+
+  std::uint32_t bin(float score) const {
+    return static_cast<std::uint32_t>(std::clamp((score - origin) * scale, 0.0F, last));
+  }
 };
 
-std::uint32_t bin_of(float score, const Binning& binning);
-
-/// Writes the positions of the pairs that pass, and returns how many.
-std::size_t select_above_floors(const ScoreRun& run, const BandFloors& bands, std::uint32_t* positions);
+/// Writes the positions of the pairs that may pass or lie in one of `ranges`, and returns how many.
+std::size_t select_above_floors(const ScoreRun& run, const BandFloors& bands,
+                                std::span<const ScoreRange> ranges, std::uint32_t* positions);
 /// Writes `bin << 16 | position` for each score at `floor` or above, and returns how many.
 std::size_t select_binned(const ScoreRun& run, float floor, const Binning& binning, std::uint32_t* out);
 
@@ -52,14 +62,18 @@ std::size_t select_binned(const ScoreRun& run, float floor, const Binning& binni
 struct RoundedEdges {
   const float* edges;
   const std::uint32_t* first;  ///< The first edge in each bin or above it, and one entry more.
-  bool ties_are_exact;         ///< Neither the edges nor the scores were changed by rounding.
+  bool exact;                  ///< None was changed by rounding.
 };
 inline constexpr std::size_t edge_padding = 8;
 
 /// Adds binned scores to slot 2i if they lie just below edge i, and to slot 2i + 1 if they tie with it.
-/// Those that rounding leaves in doubt move to the front of `binned`, and their number is returned.
-std::size_t place_binned(const float* scores, std::uint32_t* binned, std::size_t count,
+/// Those that are left in doubt move to the front of `binned`, and their number is returned.
+std::size_t place_binned(const ScoreRun& run, std::uint32_t* binned, std::size_t count,
                          const RoundedEdges& edges, std::uint64_t* slots);
+
+/// The same for falling keys, exactly.
+void place_sorted(std::span<const std::uint64_t> keys, std::span<const std::uint64_t> edges,
+                  std::uint64_t* slots);
 
 bool any_failed(const float* scores, std::size_t count);
 

@@ -1,39 +1,54 @@
-// Exact counts of non-mated scores at and between given edges, without sorting them.
+// Exact counts of non-mated scores at and between given edges.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "stats/scan_kernels.hpp"
 #include "stats/score_key.hpp"
 
 namespace matchbench {
-
-/// The keys strictly between two edges.
-struct Window {
-  ScoreKey low, high;
-};
 
 /// Where most non-mated similarities lie. It affects only speed.
 struct Bulk {
   double low = 0, high = 0;
 };
 
-/// What is to be counted. Slot 2i holds the scores just below edge i, and slot 2i + 1 its ties.
+/// What is to be counted. Slot 2i holds the scores just below edge i, and slot 2i + 1 its ties. Slot 0,
+/// below every edge, is not counted in full.
 ///
-/// Scores are first dropped into fine bins. Only a bin that holds an edge, or lies in a window, is
-/// "busy" and has its scores placed one by one.
+/// Scores are first dropped into fine bins. Most bins lie within one slot; the others are "busy", and
+/// have their scores placed one by one.
 class Edges {
  public:
   Edges() = default;
-  /// The scores inside `windows` are collected as well. `pairs` is how many will be counted.
-  Edges(std::vector<ScoreKey> keys, std::span<const Window> windows, Bulk bulk, std::uint64_t pairs);
+  /// `pairs` is how many will be counted.
+  Edges(std::vector<ScoreKey> keys, Bulk bulk, std::uint64_t pairs);
 
   bool empty() const { return !table_; }
   /// Rising.
   std::span<const ScoreKey> keys() const { return table_ ? table_->keys : std::span<const ScoreKey>(); }
+  std::size_t slot_count() const { return 2 * keys().size() + 1; }
+
+  std::size_t slot_of(ScoreKey key) const {
+    const std::uint32_t bin = table_->binning.bin(static_cast<float>(nearest_score(key)));
+    const ScoreKey* edges = table_->keys.data();
+    const ScoreKey* end = edges + table_->first[bin + 1];
+    const ScoreKey* found = std::lower_bound(edges + table_->first[bin], end, key);
+    return 2 * static_cast<std::size_t>(found - edges) + (found != end && *found == key ? 1 : 0);
+  }
+
+  static constexpr std::uint32_t busy = 1U << 31U;
+  /// Each bin's slot, or `busy`, for scores that may be too low by `error`.
+  std::vector<std::uint32_t> slots_of_bins(float error) const;
+  /// Writes `bin << 16 | position` for the scores that may reach the lowest edge, and returns how many.
+  std::size_t bin(const ScoreRun& run, std::uint32_t* out) const {
+    return select_binned(run, table_->rounded.front() - run.error, table_->binning, out);
+  }
 
  private:
   friend class SlotCounter;
@@ -42,57 +57,39 @@ class Edges {
     std::vector<ScoreKey> keys;
     std::vector<float> rounded;
     bool all_floats = true;
-    std::vector<std::uint8_t> collected;  ///< Whether the scores just below each edge are; empty if none.
+    bool dense = false;  ///< Too many edges lie among the scores for a look-up to find them in the cache.
     Binning binning;
     std::vector<std::uint32_t> first;  ///< The first edge in each bin or above it, and one entry more.
-
-    std::uint32_t bin(ScoreKey key) const { return bin_of(static_cast<float>(nearest_score(key)), binning); }
-    bool collects(std::size_t edge) const { return !collected.empty() && collected[edge] != 0; }
   };
   std::shared_ptr<const Table> table_;  ///< Copies share it, and so its place in the processor's cache.
 };
 
-struct SlotCounts {
-  std::vector<std::uint64_t> slots;  ///< Slot 0, below every edge, is not counted in full.
-  std::vector<ScoreKey> collected;
-
-  void merge(const SlotCounts& other);
-};
+/// By slot. It is empty until something is counted.
+using SlotCounts = Buffer<std::uint64_t>;
+void add_counts(SlotCounts& total, SlotCounts more);
 
 /// One thread's counts.
 class SlotCounter {
  public:
-  explicit SlotCounter(const Edges& edges);
+  /// `error` is the most that any run will have.
+  SlotCounter(Edges edges, float error);
 
-  /// `exact(position)` gives a pair's key. `work` has room for a selection.
-  template <class Exact>
-  void add(const ScoreRun& run, const Exact& exact, std::uint32_t* work) {
-    const std::size_t left = count_rounded(run, work);
-    for (const std::uint32_t binned : std::span(work, left)) place(exact(binned & 0xFFFFU), binned >> 16U);
-  }
-  void add(ScoreKey key) { place(key, edges_->bin(key)); }
+  /// Counts what the run's floats settle. The other positions are left in the low 16 bits at the front
+  /// of `work`, which has room for a selection, and their number is returned: `add` their keys.
+  std::size_t add(const ScoreRun& run, std::uint32_t* work);
+  void add(std::span<const ScoreKey> keys);
 
   SlotCounts finish();
 
  private:
-  /// Counts what the rounded scores settle, and leaves the rest at the front of `work`.
-  std::size_t count_rounded(const ScoreRun& run, std::uint32_t* work);
   std::size_t fill_bins(std::uint32_t* work, std::size_t count);
   void empty_bins();
+  void merge_waiting();
 
-  void place(ScoreKey key, std::uint32_t bin) {
-    const auto& keys = edges_->keys;
-    const auto found =
-        std::lower_bound(keys.begin() + edges_->first[bin], keys.begin() + edges_->first[bin + 1], key);
-    const auto edge = static_cast<std::size_t>(found - keys.begin());
-    const bool tied = found != keys.end() && *found == key;
-    ++counts_.slots[2 * edge + (tied ? 1 : 0)];
-    if (!tied && edges_->collects(edge)) counts_.collected.push_back(key);
-  }
-
-  std::shared_ptr<const Edges::Table> edges_;
+  Edges edges_;
   std::vector<std::uint32_t> bins_;  ///< Counts, with the top bit set in a busy bin.
   std::size_t binned_ = 0, busy_ = 0;
+  Buffer<ScoreKey> waiting_;  ///< With dense edges: keys to be sorted and merged with them.
   SlotCounts counts_;
 };
 

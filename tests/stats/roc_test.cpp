@@ -5,6 +5,7 @@
 
 #include "matchbench/random.hpp"
 #include "stats/replicate_roc.hpp"
+#include "stats/slot_counter.hpp"
 
 namespace matchbench {
 namespace {
@@ -64,14 +65,27 @@ std::vector<Band> kept_bands(std::span<const KeyedPair> pairs, std::uint64_t dep
 }
 
 void count_again(ExactRoc& roc, const Recount& recount, std::span<const KeyedPair> non_mated) {
-  const Edges edges(recount.edges, recount.windows, {-2, 2}, non_mated.size());
-  SlotCounter counter(edges);
-  std::vector<float> rounded;
-  for (const auto& pair : non_mated) rounded.push_back(static_cast<float>(score_of(pair.key)));
-  std::vector<std::uint32_t> work(rounded.size() + selection_slack);
-  counter.add(
-      {rounded.data(), rounded.size()}, [&](std::uint32_t at) { return non_mated[at].key; }, work.data());
-  roc.learn(edges, counter.finish());
+  const auto learn_at = [&](std::vector<ScoreKey> keys) {
+    const Edges edges(std::move(keys), {-2, 2}, non_mated.size());
+    if (edges.empty()) return;
+    SlotCounter counter(edges, 0);
+    for (const auto& pair : non_mated) {
+      if (pair.key != failed_key) counter.add({&pair.key, 1});
+    }
+    std::vector<Mark> marks;
+    add_marks(edges.keys(), counter.finish(), 0, marks);
+    roc.learn(marks);
+  };
+  Recount ends;
+  ends.count_at(recount);
+  learn_at(ends.edges);
+  WindowPairs windowed(recount.windows);
+  for (const auto& pair : non_mated) {
+    if (windowed.holds(pair.key)) windowed.add({&pair, 1});
+  }
+  for (const Window window : recount.windows) {
+    for (const auto rank : recount.ranks) learn_at(roc.keys_near(rank, window, windowed.inside(window)));
+  }
 }
 
 template <class Roc>

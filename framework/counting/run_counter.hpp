@@ -1,0 +1,92 @@
+// One thread's share of one system's tally, fed with runs of scores.
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "counting/matrix_counter.hpp"
+#include "counting/tally.hpp"
+#include "protocol/cohorts.hpp"
+
+namespace matchbench {
+
+/// Non-mated pairs of one tile, whose floats lie side by side.
+struct Run {
+  ScoreRun scores;
+  /// In a grid: one sample, and the others. If `swapped`, the one is the cells' column.
+  std::uint32_t sample = 0;
+  const std::uint32_t* others = nullptr;
+  bool swapped = false;
+  /// In a list: the entries, from the tile's start.
+  const std::uint16_t* offsets = nullptr;
+};
+
+/// Vector code settles most pairs from their floats. The rest wait in a queue for their exact scores, which
+/// are cheaper to pick many at a time.
+class RunCounter {
+ public:
+  /// Room that a thread's counters use in turn, a tile at a time.
+  struct Queue {
+    enum class Use { keep, place, place_in_matrices, search };
+    struct Stretch {
+      Use use;
+      std::uint32_t cohort;
+      std::size_t end;
+    };
+    std::vector<Stretch> stretches;
+    Buffer<Cell> cells;
+    Buffer<std::uint32_t> priorities;  ///< Of the cells to keep.
+    Buffer<double> scores;
+    Buffer<ScoreKey> keys;
+    Buffer<std::uint32_t> selection = Buffer<std::uint32_t>(longest_run + selection_slack);
+  };
+
+  RunCounter(const Cohorts& cohorts, Tally& tally, Queue& queue);
+
+  /// Whether `count` has anything to do for this cohort, and whether `count_matrices` has.
+  bool counts(std::uint32_t cohort) const { return tally_->cohorts[cohort].keeps() || places(cohort); }
+  bool counts_matrices() const { return matrices_.has_value(); }
+
+  /// Runs come between `begin` and `end`.
+  void begin(const Tile& tile, const Block& block);
+  void count(std::uint32_t cohort, const Run& run);
+  /// These two take runs of the cohort `all`.
+  void count_matrices(const Run& run);
+  void search(const Run& run);
+  void end();
+
+  /// Does all that for any one cell, whose exact score is known.
+  void count_one(Cell cell, ScoreKey key);
+  void count_failure(Cell cell);
+  /// Adds what it holds to the tally. All threads pass the same mutex.
+  void finish(std::mutex& merging);
+
+ private:
+  struct Share {
+    std::optional<SlotCounter> counter;
+    Buffer<KeptPairs::Offer> offers;
+    Buffer<KeyedPair> windowed;
+    std::uint64_t failed = 0;
+  };
+
+  bool places(std::uint32_t cohort) const {
+    return !tally_->cohorts[cohort].edges.empty() && !(matrices_ && cohorts_->division_of(cohort).crossed);
+  }
+  SlotCounter& counter(std::uint32_t cohort);
+  void enqueue(Queue::Use use, std::uint32_t cohort, const Run& run, std::size_t selected);
+  void fetch_keys();
+  void keep(std::uint32_t cohort, KeyedPair pair, std::uint32_t priority);
+  void hand_over(std::uint32_t cohort, std::size_t at_least);
+  void search_one(Cell cell, ScoreKey key);
+
+  const Cohorts* cohorts_;
+  Tally* tally_;
+  Queue* queue_;
+  Tile tile_;
+  Block block_;
+  std::vector<Share> shares_;  ///< By cohort.
+  std::optional<MatrixCounter> matrices_;
+};
+
+}  // namespace matchbench
