@@ -15,10 +15,11 @@ function(matchbench_layer name)
   target_link_libraries(matchbench_${name} PUBLIC ${below} matchbench::sdk fmt::fmt PRIVATE ${ARGN})
   set_property(GLOBAL PROPERTY matchbench_top_layer matchbench_${name})
   set_property(GLOBAL APPEND PROPERTY matchbench_objects $<TARGET_OBJECTS:matchbench_${name}>)
-  # Highway compiles a *_kernels.cpp once for each instruction set by including it again.
+  # Highway compiles a *_kernels.cpp once for each instruction set by including it again. The kernels hold
+  # arrays of vectors, which SVE cannot size, so they use NEON on every aarch64 processor.
   list(FILTER sources INCLUDE REGEX "_kernels\\.cpp$")
   set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3
-    COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
+    COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 endfunction()
 
 # From the bottom up: a folder includes only those before it.

@@ -76,6 +76,7 @@ MEMBER(mb_matcher_traits, measure, 24, 8);
 MEMBER(mb_matcher_traits, batch, 32, 8);
 MEMBER(mb_matcher_traits, files, 40, 8);
 MEMBER(mb_matcher_traits, file_count, 48, 8);
+MEMBER(mb_matcher_traits, vectors, 56, 8);
 
 FROZEN(mb_extraction, 1056);
 MEMBER(mb_extraction, sample, 0, 8);
@@ -325,6 +326,7 @@ VALUE(MB_MATCHER_BY_INDEX, 4);
 VALUE(MB_MATCHER_THREAD_SAFE, 8);
 VALUE(MB_MATCHER_CHEAP, 16);
 VALUE(MB_MATCHER_SIMULATED, 32);
+VALUE(MB_MATCHER_UNSCREENED, 64);
 VALUE(MB_FUSION_LEARNS_FROM_LABELS, 1);
 VALUE(MB_OUTPUT_COUNT, 0);
 VALUE(MB_OUTPUT_NUMBER, 1);

@@ -1,11 +1,11 @@
 // IJB-B and IJB-C templates, pooled from embeddings as InsightFace does.
 #include <fmt/core.h>
 
-#include <cmath>
+#include <algorithm>
 #include <numeric>
 
 #include "base/text.hpp"
-#include "dataset/parallel.hpp"
+#include "embeddings/embeddings.hpp"
 #include "formats/context.hpp"
 #include "formats/readers/lists.hpp"
 #include "formats/readers/matrices.hpp"
@@ -13,35 +13,26 @@
 namespace matchbench {
 namespace {
 
-double dot_product(const double* a, const double* b, std::size_t size) {
-  constexpr std::size_t lanes = 8;
-  std::array<double, lanes> sums{};
-  std::size_t i = 0;
-  for (; i + lanes <= size; i += lanes) {
-    for (std::size_t lane = 0; lane < lanes; ++lane) sums[lane] += a[i + lane] * b[i + lane];
+/// Each template as the sum over its media of the medium's mean embedding. `media` has the columns template
+/// and medium.
+embeddings::Vectors pooled_templates(const mb::Matrix& images, const ColumnGroup& media) {
+  std::vector<double> sizes(media.count);
+  std::vector<std::vector<std::uint32_t>> members(media.columns[0].names.size());
+  for (std::uint32_t row = 0; row < images.rows; ++row) {
+    ++sizes[media.codes[row]];
+    members[media.columns[0].codes[media.codes[row]]].push_back(row);
   }
-  return std::inner_product(a + i, a + size, b + i, std::accumulate(sums.begin(), sums.end(), 0.0));
-}
-
-/// Each template's sum over its media of the medium's mean embedding, at unit length. `media` has the
-/// columns template and medium.
-std::vector<double> pooled_templates(const mb::Matrix& embeddings, const ColumnGroup& media) {
-  const std::size_t size = embeddings.columns;
-  std::vector<double> images(media.count);
-  for (const auto medium : media.codes) ++images[medium];
-  std::vector<double> pooled(media.columns[0].names.size() * size);
-  std::vector<double> embedding(size);
-  for (std::size_t row = 0; row < embeddings.rows; ++row) {
-    const auto medium = media.codes[row];
-    embeddings.read(row, 0, size, embedding.data());
-    double* sum = &pooled[media.columns[0].codes[medium] * size];
-    for (std::size_t i = 0; i < size; ++i) sum[i] += embedding[i] / images[medium];
-  }
-  for (std::size_t start = 0; start < pooled.size(); start += size) {
-    // A template of length zero becomes NaN, and so fails.
-    const double length = std::sqrt(dot_product(&pooled[start], &pooled[start], size));
-    for (double& value : std::span(pooled).subspan(start, size)) value /= length;
-  }
+  embeddings::Vectors pooled{members.size(), images.columns, images.width > sizeof(float)};
+  pooled.read = [&images, &media, sizes = std::move(sizes), members = std::move(members)](std::size_t index,
+                                                                                          double* sum) {
+    std::vector<double> image(images.columns);
+    std::fill_n(sum, image.size(), 0);
+    for (const auto row : members[index]) {
+      images.read(row, 0, image.size(), image.data());
+      const double weight = 1 / sizes[media.codes[row]];
+      for (std::size_t i = 0; i < image.size(); ++i) sum[i] += image[i] * weight;
+    }
+  };
   return pooled;
 }
 
@@ -49,13 +40,13 @@ std::vector<double> pooled_templates(const mb::Matrix& embeddings, const ColumnG
 
 Buffer<double> score_ijb_templates(const SharedFile& file, const ScoresRequest& request,
                                    const Listing& listing, InputContext& context) {
-  const mb::Matrix embeddings = npy_in(*file);
+  const mb::Matrix images = npy_in(*file);
   const Sheet sheet = sheet_without_header(open_input(request.templates, request.where, context));
   if (sheet.names.size() != 3)
     throw InputError("each line needs an image, a template and a medium", sheet.locate_header());
   const Columns columns = read_columns(sheet, {{{1, 2}}});
-  if (columns.rows != embeddings.rows) {
-    throw InputError(fmt::format("{} embeddings for the {} images in {}", with_commas(embeddings.rows),
+  if (columns.rows != images.rows) {
+    throw InputError(fmt::format("{} embeddings for the {} images in {}", with_commas(images.rows),
                                  with_commas(columns.rows), shown_file(request.templates)),
                      {file->path()}, "row i must belong to line i");
   }
@@ -73,19 +64,14 @@ Buffer<double> score_ijb_templates(const SharedFile& file, const ScoresRequest& 
                                  shown_file(request.templates)),
                      listing.locate_sample(side, row));
   }
-  const std::size_t size = embeddings.columns;
-  const auto pooled = pooled_templates(embeddings, columns.groups[0]);
-  Buffer<double> scores(listing.size());
-  for_each_range(scores.size(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      scores[i] = dot_product(&pooled[rows[0][pairs.probe[i]] * size],
-                              &pooled[rows[1][pairs.reference[i]] * size], size);
-    }
-  });
+  std::vector<std::uint32_t> every(names.size());
+  std::iota(every.begin(), every.end(), 0);
+  const embeddings::Embeddings pooled(pooled_templates(images, columns.groups[0]),
+                                      embeddings::Measure::cosine, every);
   add_once(context.remarks,
            fmt::format("{} templates are pooled from the {} embeddings in {}.", with_commas(names.size()),
-                       with_commas(embeddings.rows), shown_file(file->path())));
-  return scores;
+                       with_commas(images.rows), shown_file(file->path())));
+  return score_list(pooled.layout(), pooled.side(rows[0]), pooled.side(rows[1]), pairs);
 }
 
 }  // namespace matchbench

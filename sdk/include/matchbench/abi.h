@@ -149,7 +149,8 @@ enum {
   MB_MATCHER_BY_INDEX = 4,     /* Samples are found by `index` in the matcher's own data. */
   MB_MATCHER_THREAD_SAFE = 8,  /* One instance takes calls from many threads at once. */
   MB_MATCHER_CHEAP = 16,       /* Scoring again gives the same bits, faster than a cache could. */
-  MB_MATCHER_SIMULATED = 32    /* Its scores are made up, and results say so. */
+  MB_MATCHER_SIMULATED = 32,   /* Its scores are made up, and results say so. */
+  MB_MATCHER_UNSCREENED = 64   /* With `measure`: the host computes every score in full. */
 };
 
 typedef struct mb_matcher_traits {
@@ -164,6 +165,9 @@ typedef struct mb_matcher_traits {
    * live as long as the instance, as `measure` does. */
   const char* const* files;
   size_t file_count;
+  /* With `measure`, for a matcher that is by index, thread-safe and cheap: its templates, which the host
+   * then reads in place of calling `extract`. They live as long as the instance. Otherwise NULL. */
+  const mb_vectors* vectors;
 } mb_matcher_traits;
 
 /* One sample of a batch. `status` arrives as MB_OK. */

@@ -1,0 +1,300 @@
+// A group holds its sketches side by side, one 32-bit word of two or four digits from each in turn. They are
+// cut into chunks, each of which has its own step and a length at which no sum of products can overflow.
+#include "embeddings/sketch_kernels.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <numbers>
+#include <type_traits>
+#include <utility>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "embeddings/sketch_kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "embeddings/multipliers-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace matchbench::embeddings::HWY_NAMESPACE {
+
+/// A chunk starts with a row of steps and, if probes are raised, a row of what undoes that.
+template <class Multiplier>
+constexpr std::size_t head_words = (Multiplier::raise != 0 ? 2 : 1) * std::size_t{group_size};
+
+template <class Multiplier>
+std::size_t words_of(const Layout& layout) {
+  constexpr std::size_t multiple = Multiplier::digits * partial_sums;
+  return (layout.dimensions + multiple - 1) / multiple * partial_sums;
+}
+
+/// A rotation keeps all products. This one spreads an outlying dimension over many, where it would otherwise
+/// set a coarse step.
+void rotate(std::span<float> values) {
+  const auto half_root = hn::Set(Floats(), std::numbers::sqrt2_v<float> / 2);
+  for (std::size_t stride = partial_sums; stride < values.size(); stride *= 2) {
+    for (std::size_t k = 0; k + stride < values.size(); k += lanes) {
+      if ((k & stride) != 0) continue;
+      const auto low = hn::Load(Floats(), &values[k]);
+      const auto high = hn::Load(Floats(), &values[k + stride]);
+      hn::Store(hn::Mul(hn::Add(low, high), half_root), Floats(), &values[k]);
+      hn::Store(hn::Mul(hn::Sub(low, high), half_root), Floats(), &values[k + stride]);
+    }
+  }
+}
+
+/// Writes one sketch's part of a chunk, and adds to its squared length and squared error.
+template <class Multiplier>
+HWY_INLINE void sketch_chunk(std::span<const float> values, float least_step, std::uint32_t* chunk,
+                             hn::Vec<Floats>& squares, hn::Vec<Floats>& errors) {
+  const Floats d;
+  constexpr int bits = 32 / Multiplier::digits;
+  auto sizes = hn::Zero(d);
+  auto own_squares = hn::Zero(d);
+  for (std::size_t k = 0; k < values.size(); k += lanes) {
+    const auto some = hn::Load(d, &values[k]);
+    sizes = hn::Max(sizes, hn::Abs(some));
+    own_squares = hn::MulAdd(some, some, own_squares);
+  }
+  squares = hn::Add(squares, own_squares);
+  // Rounding may lengthen the chunk by half a step in every dimension.
+  const float room = Multiplier::longest - std::sqrt(static_cast<float>(values.size())) / 2 - 1;
+  const float step = std::max({hn::GetLane(hn::MaxOfLanes(d, sizes)) / Multiplier::largest,
+                               std::sqrt(hn::GetLane(hn::SumOfLanes(d, own_squares))) / room, least_step});
+  chunk[0] = std::bit_cast<std::uint32_t>(step);
+  std::uint32_t* out = chunk + head_words<Multiplier>;
+  for (std::size_t k = 0; k < values.size();) {
+    auto words = hn::Zero(Words());
+    for (int digit = 0; digit < Multiplier::digits; ++digit, k += lanes) {
+      const auto some = hn::Load(d, &values[k]);
+      const auto whole = hn::NearestInt(hn::Mul(some, hn::Set(d, 1 / step)));
+      const auto error = hn::NegMulAdd(hn::ConvertTo(d, whole), hn::Set(d, step), some);
+      errors = hn::MulAdd(error, error, errors);
+      words = hn::Or(hn::ShiftRight<bits>(words), hn::ShiftLeft<32 - bits>(hn::BitCast(Words(), whole)));
+    }
+    alignas(64) std::array<std::uint32_t, lanes> held;
+    hn::Store(words, Words(), held.data());
+    for (const auto word : held) *std::exchange(out, out + group_size) = word;
+  }
+}
+
+/// Calls `visit(offset in a group, words of each sketch)` for each chunk.
+template <class Multiplier, class Visit>
+HWY_INLINE void for_each_chunk(std::size_t group_words, const Visit& visit) {
+  for (std::size_t at = 0; at < group_words;) {
+    const std::size_t words =
+        std::min(Multiplier::chunk_words, (group_words - at - head_words<Multiplier>) / group_size);
+    visit(at, words);
+    at += head_words<Multiplier> + words * group_size;
+  }
+}
+
+template <class Multiplier>
+void sketch_one(const Layout& layout, Embedding embedding, std::size_t position, std::span<float> values,
+                Sketches& sketches) {
+  const bool failed = std::isnan(embedding.factor);
+  const auto read = [&](const auto* stored) {
+    const double factor = failed ? 0 : embedding.factor;
+    for (std::size_t k = 0; k < layout.dimensions; ++k) values[k] = static_cast<float>(stored[k] * factor);
+  };
+  layout.wide ? read(static_cast<const double*>(embedding.values))
+              : read(static_cast<const float*>(embedding.values));
+  std::ranges::fill(values.subspan(layout.dimensions), 0);
+  if (Multiplier::digits == 4) rotate(values);
+  std::uint32_t* lane = &sketches.words[position / group_size * sketches.group_words + position % group_size];
+  auto squares = hn::Zero(Floats());
+  auto errors = hn::Zero(Floats());
+  for_each_chunk<Multiplier>(sketches.group_words, [&](std::size_t at, std::size_t words) HWY_ATTR {
+    // Rows are at least 1e-9 long, so this step is still fine, and its square is still a float.
+    sketch_chunk<Multiplier>(values.first(words * Multiplier::digits), 1e-18F, lane + at, squares, errors);
+    values = values.subspan(words * Multiplier::digits);
+  });
+  const float square = hn::GetLane(hn::SumOfLanes(Floats(), squares));
+  constexpr float upwards = 1.001F;
+  sketches.lengths[position] = std::sqrt(square) * upwards;
+  sketches.errors[position] = std::sqrt(hn::GetLane(hn::SumOfLanes(Floats(), errors))) * upwards;
+  const float offset = layout.measure == Measure::euclidean ? -square / 2 * (1 - 4 * sketches.rounding) : 0;
+  sketches.offsets[position] = failed ? static_cast<float>(embedding.factor) : offset;
+}
+
+template <class Multiplier>
+void fill_group(Multiplier /*tag*/, const Layout& layout, const Side& side, std::size_t group,
+                Sketches& sketches) {
+  std::uint32_t* start = &sketches.words[group * sketches.group_words];
+  std::fill_n(start, sketches.group_words, 0);
+  Buffer<float> values(words_of<Multiplier>(layout) * Multiplier::digits);
+  for (std::size_t i = group * group_size; i < std::min((group + 1) * group_size, side.size()); ++i)
+    sketch_one<Multiplier>(layout, side[i], i, values, sketches);
+  if (Multiplier::raise == 0) return;
+  for_each_chunk<Multiplier>(sketches.group_words, [&](std::size_t at, std::size_t words) HWY_ATTR {
+    for (std::size_t lane = 0; lane < group_size; lane += lanes) {
+      const std::uint32_t* first = start + at + head_words<Multiplier> + lane;
+      auto sum = hn::Zero(Words());
+      for (std::size_t word = 0; word < words; ++word)
+        Multiplier::add(sum, hn::Set(Words(), Multiplier::raise * 0x01010101U),
+                        hn::Load(Words(), first + word * group_size));
+      const hn::Repartition<typename Multiplier::Sum, Words> sums;
+      hn::Store(hn::BitCast(Words(), hn::Neg(hn::BitCast(sums, sum))), Words(),
+                start + at + group_size + lane);
+    }
+  });
+}
+
+/// As many sums as the registers hold.
+constexpr std::size_t rows = lanes == group_size ? 8 : 4;
+constexpr std::size_t vectors = lanes == group_size ? 3 : 2;
+
+/// Adds a chunk's products for `rows` probes to `out`. `raised` has their words, and `steps` their steps.
+template <class Multiplier>
+HWY_INLINE void add_chunk(const std::uint32_t* raised, const std::uint32_t* steps,
+                          const std::uint32_t* references, std::size_t group_words, std::size_t words,
+                          float* out, std::size_t stride) {
+  const auto reference = [&](std::size_t vector, std::size_t at) HWY_ATTR {
+    return hn::Load(
+        Words(), references + vector * lanes / group_size * group_words + vector * lanes % group_size + at);
+  };
+  hn::Vec<Words> sums[rows * vectors];  // Kept in registers.
+#pragma GCC unroll 24
+  for (std::size_t i = 0; i < rows * vectors; ++i)
+    sums[i] = Multiplier::raise != 0 ? reference(i % vectors, group_size) : hn::Zero(Words());
+  std::size_t at = head_words<Multiplier>;
+  do {
+#pragma GCC unroll 24
+    for (std::size_t i = 0; i < rows * vectors; ++i)
+      Multiplier::add(sums[i], hn::Set(Words(), raised[at + i / vectors]), reference(i % vectors, at));
+    at += group_size;
+  } while (--words > 0);
+#pragma GCC unroll 24
+  for (std::size_t i = 0; i < rows * vectors; ++i) {
+    float* total = out + i / vectors * stride + i % vectors * lanes;
+    const auto product =
+        hn::Mul(Multiplier::total(sums[i]), hn::BitCast(Floats(), reference(i % vectors, 0)));
+    const auto step = hn::Set(Floats(), std::bit_cast<float>(steps[i / vectors]));
+    hn::Store(hn::MulAdd(product, step, hn::Load(Floats(), total)), Floats(), total);
+  }
+}
+
+/// Starts `rows` probes' bounds with all but the products.
+HWY_INLINE void start_bounds(const Sketches& probes, const Sketches& references, std::size_t row,
+                             std::size_t column, float sign, float* HWY_RESTRICT out, std::size_t stride) {
+  const Floats d;
+  for (std::size_t i = row; i < row + rows; ++i, out += stride) {
+    const auto by_length = hn::Set(d, sign * (probes.errors[i] + probes.rounding * probes.lengths[i]));
+    const auto by_error = hn::Set(d, sign * (probes.lengths[i] + probes.errors[i]));
+    const auto offset = hn::Set(d, probes.offsets[i]);
+    for (std::size_t j = 0; j < vectors * lanes; j += lanes) {
+      auto bound = hn::Add(offset, hn::LoadU(d, &references.offsets[column + j]));
+      bound = hn::MulAdd(by_length, hn::LoadU(d, &references.lengths[column + j]), bound);
+      hn::Store(hn::MulAdd(by_error, hn::LoadU(d, &references.errors[column + j]), bound), d, out + j);
+    }
+  }
+}
+
+template <class Multiplier>
+void multiply(Multiplier /*tag*/, const Sketches& probes, const Sketches& references, const Tile& tile,
+              Bound bound, float* out, std::size_t stride) {
+  const std::size_t size = probes.group_words;
+  const std::uint32_t* group = &probes.words[tile.row / group_size * size];
+  Buffer<std::uint32_t> raised(Multiplier::raise != 0 ? size : 0);
+  const hn::Repartition<std::decay_t<decltype(Multiplier::raise)>, Words> bytes;
+  for (std::size_t at = 0; at < raised.size(); at += lanes) {
+    const auto digits = hn::BitCast(bytes, hn::Load(Words(), group + at));
+    hn::Store(hn::BitCast(Words(), hn::Add(digits, hn::Set(bytes, Multiplier::raise))), Words(), &raised[at]);
+  }
+  const std::uint32_t* words = raised.empty() ? group : raised.data();
+  for (std::size_t j = 0; j < tile.columns; j += vectors * lanes) {
+    const std::uint32_t* others = &references.words[(tile.column + j) / group_size * size];
+    for (std::size_t i = 0; i < group_size; i += rows) {
+      float* corner = out + i * stride + j;
+      start_bounds(probes, references, tile.row + i, tile.column + j, bound == Bound::upper ? 1 : -1, corner,
+                   stride);
+      for_each_chunk<Multiplier>(size, [&](std::size_t at, std::size_t count) HWY_ATTR {
+        add_chunk<Multiplier>(words + at + i, group + at + i, others + at, size, count, corner, stride);
+      });
+    }
+  }
+}
+
+bool available() { return has_multipliers; }
+
+Sketches blank(const Layout& layout, Bits bits, std::size_t count) {
+  Sketches sketches{bits};
+  with_multiplier(bits, [&]<class Multiplier>(Multiplier /*tag*/) {
+    const std::size_t words = words_of<Multiplier>(layout);
+    sketches.group_words =
+        words * group_size + ((words - 1) / Multiplier::chunk_words + 1) * head_words<Multiplier>;
+  });
+  const std::size_t padded = (count + group_size - 1) / group_size * group_size + widest_step;
+  sketches.words.resize(padded / group_size * sketches.group_words);
+  for (auto* column : {&sketches.lengths, &sketches.errors, &sketches.offsets}) column->resize(padded);
+  // A rounding for each term of a partial sum and each partial sum, two for a chunk, and many for a rotation.
+  sketches.rounding =
+      0x1p-24F * (static_cast<float>(layout.dimensions) / 8 + (bits == Bits::eight ? 160 : 40));
+  return sketches;
+}
+
+void filled(const Layout& layout, const Side& side, std::size_t group, Sketches& sketches) {
+  with_multiplier(sketches.bits,
+                  [&](auto multiplier) { fill_group(multiplier, layout, side, group, sketches); });
+}
+
+void bounded(const Sketches& probes, const Sketches& references, const Tile& tile, Bound bound, float* out,
+             std::size_t stride) {
+  with_multiplier(probes.bits, [&](auto multiplier) {
+    multiply(multiplier, probes, references, tile, bound, out, stride);
+  });
+}
+
+void reaching(const float* bounds, std::size_t stride, const Tile& tile, const float* row_floors,
+              const float* column_floors, std::vector<Cell>& cells) {
+  const Floats d;
+  const std::uint32_t columns = tile.columns;
+  for (std::uint32_t i = 0; i < tile.rows; ++i, bounds += stride) {
+    const auto floor = hn::Set(d, row_floors[i]);
+    for (std::uint32_t j = 0; j < columns; j += lanes) {
+      const auto below = hn::Lt(hn::Load(d, bounds + j), hn::Min(floor, hn::LoadU(d, column_floors + j)));
+      if (hn::AllTrue(d, below)) continue;
+      std::uint64_t passed = 0;
+      hn::StoreMaskBits(d, hn::Not(below), reinterpret_cast<std::uint8_t*>(&passed));
+      for (; passed != 0; passed &= passed - 1)
+        cells.push_back({tile.row + i, tile.column + j + std::countr_zero(passed)});
+    }
+  }
+}
+
+}  // namespace matchbench::embeddings::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace matchbench::embeddings {
+
+HWY_EXPORT(available);
+HWY_EXPORT(blank);
+HWY_EXPORT(filled);
+HWY_EXPORT(bounded);
+HWY_EXPORT(reaching);
+
+bool can_sketch() { return HWY_DYNAMIC_DISPATCH(available)(); }
+
+Sketches blank_sketches(const Layout& layout, Bits bits, std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(blank)(layout, bits, count);
+}
+
+void sketch_group(const Layout& layout, const Side& side, std::size_t group, Sketches& sketches) {
+  HWY_DYNAMIC_DISPATCH(filled)(layout, side, group, sketches);
+}
+
+void bound_products(const Sketches& probes, const Sketches& references, const Tile& tile, Bound bound,
+                    float* out, std::size_t stride) {
+  HWY_DYNAMIC_DISPATCH(bounded)(probes, references, tile, bound, out, stride);
+}
+
+void find_reaching(const float* bounds, std::size_t stride, const Tile& tile, const float* row_floors,
+                   const float* column_floors, std::vector<Cell>& cells) {
+  HWY_DYNAMIC_DISPATCH(reaching)(bounds, stride, tile, row_floors, column_floors, cells);
+}
+
+}  // namespace matchbench::embeddings
+#endif
