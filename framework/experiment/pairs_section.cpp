@@ -30,12 +30,16 @@ Shape development_shape() {
   using namespace shape;
   return one_of(
       {record({{"where", condition_shape(), "What both sides of a development pair are", required}}),
-       record({{"share", rate(), "A seeded share of the subjects", required}})});
+       record({{"share", rate(), "A seeded share of the subjects", required}}),
+       record({{"folds", integer(2, 100), "Cross-validates fusions over this many folds of the subjects",
+                required}})});
 }
 
 DevelopmentSpec read_development(const Node& node) {
-  DevelopmentSpec development{read_condition(node["where"]), node["share"].value};
-  if (development.where.empty() && (development.share == 0 || development.share == 1)) {
+  DevelopmentSpec development{read_condition(node["where"]), node["share"].value,
+                              static_cast<std::uint32_t>(node["folds"].integer().value_or(0))};
+  if (development.folds == 0 && development.where.empty() &&
+      (development.share == 0 || development.share == 1)) {
     throw InputError("`development` must hold some of the pairs, but not all", node.items[0].where());
   }
   return development;

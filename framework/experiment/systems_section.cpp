@@ -44,13 +44,19 @@ Shape fusion_shape() {
        {"fit",
         one_of({choice({"all"}), record({{"pairs", integer(1), "How many pairs, spread evenly", required}}),
                 record({{"model", path(), "A model that an earlier run wrote", required}})}),
-        "What the rule is fitted on"}});
+        "What the rule is fitted on"},
+       {"background", condition_shape(),
+        "The samples that a rule such as `s_norm` compares all others with"}});
 }
 
 FusionSpec read_fusion(const Node& node, Registry& registry) {
   const Node& fit = node["fit"];
-  return {read_plugin(node, PluginKind::fusion, registry), node["of"].texts(), fit["pairs"].integer(),
-          fit.is_scalar(), fit["model"].text};
+  return {read_plugin(node, PluginKind::fusion, registry),
+          node["of"].texts(),
+          fit["pairs"].integer(),
+          fit.is_scalar(),
+          fit["model"].text,
+          read_condition(node["background"])};
 }
 
 SystemSpec read_system(const Node& node, Registry& registry) {
@@ -86,6 +92,11 @@ void read_systems(const Node& node, Experiment& experiment, Registry& registry) 
       !experiment.samples.table.empty() || !experiment.samples.pattern.empty() || experiment.population;
   for (const Node& system : node.items) {
     read_system_names(system["of"], experiment);
+    for (const Node& input : system["of"].list()) {
+      if (!system["background"] || node[input.text]["matcher"] || node[input.text]["scores"]) continue;
+      throw InputError(fmt::format("`{}` has no scores against background samples", input.text),
+                       input.where(), "normalise matchers or matrices of scores, and fuse the results");
+    }
     if (system["matcher"] && !has_samples) {
       throw InputError(
           fmt::format("the matcher `{}` has no samples to compare", system.key), system.key_where(),

@@ -8,29 +8,62 @@
 
 namespace matchbench {
 
-FusedSource::FusedSource(Instance rule, std::vector<Input> inputs)
-    : rule_(std::move(rule)), inputs_(std::move(inputs)) {
-  for (const auto& input : inputs_) names_.push_back(input.name.c_str());
-}
-
-mb_columns FusedSource::columns(const std::vector<const double*>& scores, std::size_t count) const {
-  return {sizeof(mb_columns), scores.data(), names_.data(), inputs_.size(), count, nullptr};
-}
-
-std::vector<const double*> FusedSource::pick_inputs(std::span<const Cell> cells, Buffer<double>& room) const {
-  room.resize(cells.size() * inputs_.size());
-  std::vector<const double*> starts;
+FusedSource::FusedSource(Instance rule, std::shared_ptr<const Pairs> pairs, std::vector<Input> inputs)
+    : rule_(std::move(rule)), pairs_(std::move(pairs)), inputs_(std::move(inputs)) {
   for (const auto& input : inputs_) {
-    const auto scores = std::span(room).subspan(starts.size() * cells.size(), cells.size());
-    pick_similarities(*input.source, input.sign, cells, scores);
-    starts.push_back(scores.data());
+    names_.push_back(input.name.c_str());
+    for (std::size_t side = 0; input.summaries && side < 2; ++side) {
+      for (const auto& numbers : input.summaries->at(side)) summaries_.push_back({numbers.data(), side == 1});
+    }
+  }
+}
+
+mb_columns FusedSource::columns(const Starts& starts, std::size_t count) const {
+  return {sizeof(mb_columns),
+          starts.data(),
+          names_.data(),
+          inputs_.size(),
+          count,
+          nullptr,
+          summaries_.empty() ? nullptr : &starts[inputs_.size()]};
+}
+
+FusedSource::Starts FusedSource::pick_columns(std::span<const Cell> cells, Buffer<double>& room) const {
+  room.resize(cells.size() * (inputs_.size() + summaries_.size()));
+  Starts starts;
+  const auto next_column = [&] {
+    const auto column = std::span(room).subspan(starts.size() * cells.size(), cells.size());
+    starts.push_back(column.data());
+    return column;
+  };
+  for (const auto& input : inputs_) pick_similarities(*input.source, input.sign, cells, next_column());
+  for (const Summary& summary : summaries_) {
+    std::ranges::transform(cells, next_column().begin(), [&](Cell cell) {
+      return summary.by_sample[summary.of_reference ? pairs_->reference_of(cell) : pairs_->probe_of(cell)];
+    });
   }
   return starts;
 }
 
+void FusedSource::lay_summaries(Cell first, std::size_t count, double* room, Starts& starts) const {
+  for (std::size_t k = 0; k < summaries_.size(); ++k) {
+    const auto [by_sample, of_reference] = summaries_[k];
+    double* column = room + k * count;
+    starts[inputs_.size() + k] = column;
+    if (pairs_->listed) {
+      const std::uint32_t* samples = &(of_reference ? pairs_->reference : pairs_->probe)[first.column];
+      for (std::size_t i = 0; i < count; ++i) column[i] = by_sample[samples[i]];
+    } else if (of_reference) {
+      starts[inputs_.size() + k] = by_sample + first.column;
+    } else {
+      std::fill_n(column, count, by_sample[first.row]);
+    }
+  }
+}
+
 std::string FusedSource::fit(std::span<const Cell> cells, std::span<const std::uint8_t> mated) const {
   Buffer<double> room;
-  const auto scores = pick_inputs(cells, room);
+  const auto scores = pick_columns(cells, room);
   mb_columns calibration = columns(scores, cells.size());
   if (!mated.empty()) calibration.mated = mated.data();
   std::string model;
@@ -55,8 +88,8 @@ void FusedSource::apply(const mb_columns& columns, double* fused) const {
 Block FusedSource::combine(const Tile& tile, std::span<const Block> blocks, Scratch& scratch) const {
   // Short enough that all inputs' doubles stay in the nearest cache.
   constexpr std::size_t stretch = 512;
-  scratch.wide.resize(tile.size() + stretch * inputs_.size());
-  std::vector<const double*> scores(inputs_.size());
+  Starts scores(inputs_.size() + summaries_.size());
+  scratch.wide.resize(tile.size() + stretch * scores.size());
   for (std::size_t row = 0; row < tile.rows; ++row) {
     for (std::size_t column = 0; column < tile.columns; column += stretch) {
       const std::size_t count = std::min(stretch, tile.columns - column);
@@ -73,11 +106,14 @@ Block FusedSource::combine(const Tile& tile, std::span<const Block> blocks, Scra
           scores[i] = block.wide + at;
         }
       }
+      const Cell first{static_cast<std::uint32_t>(tile.row + row),
+                       static_cast<std::uint32_t>(tile.column + column)};
+      lay_summaries(first, count, scratch.wide.data() + stretch * inputs_.size(), scores);
       apply(columns(scores, count),
-            scratch.wide.data() + stretch * inputs_.size() + row * tile.columns + column);
+            scratch.wide.data() + stretch * scores.size() + row * tile.columns + column);
     }
   }
-  return {.wide = scratch.wide.data() + stretch * inputs_.size(), .stride = tile.columns};
+  return {.wide = scratch.wide.data() + stretch * scores.size(), .stride = tile.columns};
 }
 
 std::vector<const ScoreSource*> FusedSource::inputs() const {
@@ -97,7 +133,7 @@ Block FusedSource::read(const Tile& tile, Scratch& scratch) const {
 void FusedSource::pick(std::span<const Cell> cells, std::span<double> scores) const {
   if (cells.empty()) return;
   Buffer<double> room;
-  apply(columns(pick_inputs(cells, room), cells.size()), scores.data());
+  apply(columns(pick_columns(cells, room), cells.size()), scores.data());
 }
 
 std::uint32_t FusedSource::square() const {

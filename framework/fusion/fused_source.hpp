@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "fusion/background.hpp"
 #include "host/plugins.hpp"
 #include "protocol/score_source.hpp"
 
@@ -16,9 +17,10 @@ class FusedSource : public ScoreSource {
     std::string name;
     std::shared_ptr<const ScoreSource> source;
     double sign;
+    std::shared_ptr<const Summaries> summaries;  ///< Null unless the rule uses background samples.
   };
 
-  FusedSource(Instance rule, std::vector<Input> inputs);
+  FusedSource(Instance rule, std::shared_ptr<const Pairs> pairs, std::vector<Input> inputs);
 
   /// `mated` is empty unless the rule learns from labels.
   std::string fit(std::span<const Cell> cells, std::span<const std::uint8_t> mated) const;
@@ -31,13 +33,24 @@ class FusedSource : public ScoreSource {
   std::uint32_t square() const override;
 
  private:
-  /// Fills `room` with the inputs' similarities, and gives where each input's start.
-  std::vector<const double*> pick_inputs(std::span<const Cell> cells, Buffer<double>& room) const;
-  mb_columns columns(const std::vector<const double*>& scores, std::size_t count) const;
+  /// The columns of an mb_columns: the inputs' similarities, and then their summaries.
+  using Starts = std::vector<const double*>;
+
+  /// Fills `room` with the columns of `cells`.
+  Starts pick_columns(std::span<const Cell> cells, Buffer<double>& room) const;
+  /// Sets the summaries' columns for `count` cells of a row from `first` on. `room` has `count` for each.
+  void lay_summaries(Cell first, std::size_t count, double* room, Starts& starts) const;
+  mb_columns columns(const Starts& starts, std::size_t count) const;
   void apply(const mb_columns& columns, double* fused) const;
 
   Instance rule_;
+  std::shared_ptr<const Pairs> pairs_;
   std::vector<Input> inputs_;
+  struct Summary {
+    const double* by_sample;
+    bool of_reference;
+  };
+  std::vector<Summary> summaries_;
   std::vector<const char*> names_;
 };
 

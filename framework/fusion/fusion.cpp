@@ -3,104 +3,23 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
+#include <set>
 
 #include "base/text.hpp"
+#include "fusion/calibration.hpp"
+#include "fusion/cross_validated.hpp"
 #include "fusion/fused_source.hpp"
 #include "fusion/model_file.hpp"
 #include "protocol/align.hpp"
-#include "protocol/cohorts.hpp"
-#include "protocol/spread.hpp"
 
 namespace matchbench {
 namespace {
 
 constexpr double default_held_out = 0.3;
-constexpr std::uint64_t default_fit_pairs = 100000;
 
-using Fingerprints = std::vector<std::uint32_t>;
-
-void sort_distinct(Fingerprints& subjects) {
-  std::ranges::sort(subjects);
-  subjects.erase(std::ranges::unique(subjects).begin(), subjects.end());
-}
-
-Fingerprints evaluated_subjects(const Roster& roster) {
-  if (roster.subjects.empty()) return {};
-  const Pairs& pairs = roster.pairs();
-  std::vector<bool> seen(roster.subjects.size());
-  for (std::uint32_t entry = 0; pairs.listed && entry < pairs.columns(); ++entry) {
-    if ((roster.status(entry).role & evaluated) == 0) continue;
-    seen[roster.probes.subjects[pairs.probe[entry]]] = true;
-    seen[roster.references.subjects[pairs.reference[entry]]] = true;
-  }
-  for (const Side* side : {&roster.probes, &roster.references}) {
-    for (std::size_t row = 0; !pairs.listed && row < side->roles.size(); ++row) {
-      if ((side->roles[row] & evaluated) != 0) seen[side->subjects[row]] = true;
-    }
-  }
-  Fingerprints subjects;
-  for (std::size_t subject = 0; subject < seen.size(); ++subject) {
-    if (seen[subject]) subjects.push_back(subject_fingerprint(roster.subjects[subject]));
-  }
-  sort_distinct(subjects);
-  return subjects;
-}
-
-Fingerprints common_subjects(const Fingerprints& some, const Fingerprints& others) {
-  Fingerprints common;
-  std::ranges::set_intersection(some, others, std::back_inserter(common));
-  return common;
-}
-
-struct Calibration {
-  std::vector<Cell> cells;
-  std::vector<std::uint8_t> mated;
-  Fingerprints subjects;
-};
-
-/// A rule that learns gets mated and non-mated pairs in equal numbers, as far as there are enough.
-Calibration choose_calibration(const SystemSpec& spec, const Cohorts& cohorts, bool learns,
-                               const Machine& machine) {
-  const auto& fusion = std::get<FusionSpec>(spec.source);
-  const Roster& roster = cohorts.roster();
-  const Role role = cohorts.development() != no_index ? developed : evaluated;
-  const Cohort& pool = cohorts.cohorts()[role == developed ? cohorts.development() : Cohorts::all];
-  const std::uint64_t total = pool.mated + pool.non_mated;
-  if (total == 0 || (learns && (pool.mated == 0 || pool.non_mated == 0))) {
-    throw InputError(fmt::format("`{}` has {} mated and {} non-mated pairs to be fitted on", spec.name,
-                                 pool.mated, pool.non_mated),
-                     spec.where,
-                     "loosen any conditions under `pairs`, or hold out more subjects, as with `development: "
-                     "{share: 0.5}`");
-  }
-  const std::uint64_t count =
-      std::min(total, fusion.fit_all ? total : fusion.fit_pairs.value_or(default_fit_pairs));
-  const std::uint64_t bytes = count * sizeof(double) * (fusion.of.size() + 2);
-  if (bytes > machine.memory) {
-    throw InputError(fmt::format("fitting `{}` on {} pairs needs {} MiB", spec.name, with_commas(count),
-                                 (bytes >> 20U) + 1),
-                     spec.where, "fit on fewer, as with `fit: {pairs: 1000000}`, or raise --memory");
-  }
-  if (!learns) return {spread_cells(roster, role, Truth::any, total, count)};
-
-  std::vector<Cell> mates;
-  std::ranges::copy_if(cohorts.mated(), std::back_inserter(mates),
-                       [&](Cell cell) { return roster.mated_role(cell) == role; });
-  const std::uint64_t mated =
-      std::min(pool.mated, std::max((count + 1) / 2, count - std::min(count, pool.non_mated)));
-  Calibration calibration{spread_cells(roster, role, Truth::non_mated, pool.non_mated, count - mated)};
-  calibration.mated.resize(calibration.cells.size(), 0);
-  for (std::uint64_t i = 0; i < mated; ++i) calibration.cells.push_back(mates[i * mates.size() / mated]);
-  calibration.mated.resize(calibration.cells.size(), 1);
-  if (roster.subjects.empty()) return calibration;
-  for (const Cell cell : calibration.cells) {
-    for (const auto subject : {roster.probes.subjects[cohorts.pairs().probe_of(cell)],
-                               roster.references.subjects[cohorts.pairs().reference_of(cell)]}) {
-      calibration.subjects.push_back(subject_fingerprint(roster.subjects[subject]));
-    }
-  }
-  sort_distinct(calibration.subjects);
-  return calibration;
+bool learns_from_labels(const Instance& rule) {
+  return (rule.calls<mb_fusion>().flags & MB_FUSION_LEARNS_FROM_LABELS) != 0;
 }
 
 /// Refuses a model that was fitted for something else than `wanted` describes.
@@ -123,9 +42,8 @@ FusionModel reuse_model(const SystemSpec& spec, const FusionModel& wanted) {
 
 /// The evaluated subjects that a reused model learned from.
 Fingerprints familiar_subjects(const SystemSpec& spec, const FusionModel& model, const Roster& roster) {
-  const Fingerprints present = evaluated_subjects(roster);
-  Fingerprints familiar = common_subjects(present, model.learned_from);
-  if (familiar.empty() || familiar.size() < present.size()) return familiar;
+  const auto [familiar, present] = evaluated_among(model.learned_from, roster);
+  if (familiar.empty() || familiar.size() < present) return familiar;
   throw InputError(
       fmt::format("the model of `{}` learned from every subject that is evaluated here", spec.name),
       spec.where, "evaluate it on other people; if these are other people with the same ids, rename them");
@@ -147,24 +65,20 @@ void describe_reuse(const System& system, const FusionModel& model, std::size_t 
   }
 }
 
-std::vector<FusedSource::Input> joined_inputs(const SystemSpec& spec, std::span<const System> inputs,
-                                              const std::shared_ptr<const Pairs>& pairs, Results& results) {
-  std::vector<FusedSource::Input> joined;
-  for (const auto& input : inputs) {
-    joined.push_back({input.name, input.source, input.sign});
-    if (input.pairs == pairs) continue;
-    const auto alignment = std::make_shared<Alignment>(matched(*input.pairs, pairs, spec.where));
-    joined.back().source = aligned(input.source, alignment);
-    if (alignment->mirrored > 0)
-      results.remarks.push_back(mirror_remark(input.name, *alignment, "`" + spec.name + "`"));
-    const std::uint64_t absent = alignment->absent();
-    if (absent == 0) continue;
+/// How the scores of `input` are carried to `pairs`; null if they are on them.
+std::shared_ptr<const Alignment> join_input(const SystemSpec& spec, const System& input,
+                                            const std::shared_ptr<const Pairs>& pairs, Results& results) {
+  if (input.pairs == pairs) return nullptr;
+  auto alignment = std::make_shared<Alignment>(matched(*input.pairs, pairs, spec.where));
+  if (alignment->mirrored > 0)
+    results.remarks.push_back(mirror_remark(input.name, *alignment, "`" + spec.name + "`"));
+  if (const std::uint64_t absent = alignment->absent(); absent > 0) {
     results.warnings.push_back(
         fmt::format("`{}` lacks {} of the pairs that `{}` fuses; they count as failed inputs. `pairs.list` "
                     "can narrow the evaluation to the pairs that all inputs have.",
                     input.name, with_commas(absent), spec.name));
   }
-  return joined;
+  return alignment;
 }
 
 void describe_fit(const System& system, const FusionModel& model, const Roster& roster, bool development,
@@ -181,8 +95,10 @@ void describe_fit(const System& system, const FusionModel& model, const Roster& 
     results.remarks.back() +=
         fmt::format(" `development: {{share: {}}}` keeps them out of every system's.", default_held_out);
   }
-  if (!development || model.learned_from.empty()) return;
-  if (const auto shared = common_subjects(evaluated_subjects(roster), model.learned_from); !shared.empty()) {
+  if (!development) return;
+  results.remarks.back() +=
+      " Comparisons are of this one fit; to compare rules, use `development: {folds: 5}`.";
+  if (const auto shared = evaluated_among(model.learned_from, roster).first; !shared.empty()) {
     results.warnings.push_back(
         fmt::format("`{}` learned from {} subjects who have both development and evaluated pairs, so its "
                     "figures are optimistic for new people. `development: {{share: {}}}` splits by subject.",
@@ -197,13 +113,107 @@ std::shared_ptr<const Pairs> fused_pairs(std::span<const System> inputs, const L
   return pairs;
 }
 
+/// A rule with its inputs on its own pairs, ready to be fitted once or for each fold.
+class Fitter {
+ public:
+  Fitter(const SystemSpec& spec, std::span<const System> inputs,
+         std::span<const BackgroundScores> backgrounds, const System& fused, const Experiment& experiment,
+         const Machine& machine, Results& results)
+      : spec_(spec),
+        fusion_(std::get<FusionSpec>(spec.source)),
+        inputs_(inputs),
+        pairs_(fused.pairs),
+        experiment_(experiment),
+        machine_(machine) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      alignments_.push_back(join_input(spec, inputs[i], pairs_, results));
+      summaries_.push_back(backgrounds.empty() ? nullptr
+                                               : std::make_shared<Summaries>(summarize_background(
+                                                     Instance(fusion_.use, experiment.seed), backgrounds[i],
+                                                     inputs[i].sign, fusion_.background, *pairs_)));
+    }
+  }
+
+  /// The scores of input `i` as it is evaluated or, with `fit`, as that one of its `fits` gives them.
+  std::shared_ptr<const ScoreSource> input(std::size_t i, std::optional<std::size_t> fit) const {
+    const auto& source = fit && !inputs_[i].fits.empty() ? inputs_[i].fits[*fit] : inputs_[i].source;
+    return alignments_[i] ? aligned(source, alignments_[i]) : source;
+  }
+
+  /// The rule, fitted on the pairs that `split` develops or else on all. `model` gets the fit, unless it is
+  /// one that is reused.
+  std::shared_ptr<const ScoreSource> fitted(const Split& split, std::optional<std::size_t> fit,
+                                            FusionModel& model) const {
+    std::vector<FusedSource::Input> joined;
+    for (std::size_t i = 0; i < inputs_.size(); ++i)
+      joined.push_back({inputs_[i].name, input(i, fit), inputs_[i].sign, summaries_[i]});
+    Instance rule(fusion_.use, experiment_.seed);
+    const bool learns = learns_from_labels(rule);
+    auto source = std::make_shared<FusedSource>(std::move(rule), pairs_, std::move(joined));
+    if (fusion_.model.empty()) {
+      auto roster = std::make_shared<Roster>(pairs_, experiment_.pairs.yoke, split, experiment_.seed);
+      Calibration calibration = choose_calibration(
+          spec_, std::move(roster), split.develops() ? developed : evaluated, learns, machine_);
+      model.text = source->fit(calibration.cells, calibration.mated);
+      model.pairs = calibration.cells.size();
+      model.learned_from = std::move(calibration.subjects);
+    }
+    source->load(model.text);
+    return source;
+  }
+
+  /// Gives `system` a fit for each fold and, last, the one on everyone, which `model` keeps.
+  void cross_validate(System& system, Split split, FusionModel& model) const {
+    const auto roster = std::make_shared<Roster>(pairs_, experiment_.pairs.yoke, split, experiment_.seed);
+    const std::uint32_t folds = split.folds;
+    std::set<std::string> models;
+    for (std::uint32_t fold = 0; fold <= folds; ++fold) {
+      split.left_out_fold = fold;
+      split.folds = fold < folds ? folds : 0;
+      system.fits.push_back(fitted(split, fold, model));
+      models.insert(model.text);
+    }
+    if (models.size() == 1 &&
+        std::ranges::all_of(inputs_, [](const System& own) { return own.fits.empty(); })) {
+      system.source = system.fits.back();
+      system.fits.clear();
+      return;
+    }
+    std::vector<std::shared_ptr<const ScoreSource>> inputs;
+    for (std::size_t i = 0; i < inputs_.size(); ++i) inputs.push_back(input(i, std::nullopt));
+    system.source = cross_validated(roster, {system.fits.begin(), system.fits.end() - 1}, std::move(inputs));
+  }
+
+ private:
+  const SystemSpec& spec_;
+  const FusionSpec& fusion_;
+  std::span<const System> inputs_;
+  std::shared_ptr<const Pairs> pairs_;
+  const Experiment& experiment_;
+  const Machine& machine_;
+  std::vector<std::shared_ptr<const Alignment>> alignments_;
+  std::vector<std::shared_ptr<const Summaries>> summaries_;
+};
+
+void check_background(const SystemSpec& spec, const Instance& rule) {
+  const auto& fusion = std::get<FusionSpec>(spec.source);
+  const bool needed = rule.calls<mb_fusion>().summarize != nullptr;
+  if (needed != fusion.background.empty()) return;
+  throw InputError(
+      fmt::format("fusion `{}` {} background samples", fusion.use.plugin.name, needed ? "needs" : "uses no"),
+      spec.where,
+      needed ? "say which they are, as with `background: {role: background}`" : "remove `background`");
+}
+
 }  // namespace
 
-System fuse(const SystemSpec& spec, std::span<const System> inputs, const Experiment& experiment,
+System fuse(const SystemSpec& spec, std::span<const System> inputs,
+            std::span<const BackgroundScores> backgrounds, const Experiment& experiment,
             const Machine& machine, Results& results) {
   const auto& fusion = std::get<FusionSpec>(spec.source);
-  Instance rule(fusion.use, experiment.seed);
-  const bool learns = (rule.calls<mb_fusion>().flags & MB_FUSION_LEARNS_FROM_LABELS) != 0;
+  const Instance rule(fusion.use, experiment.seed);
+  check_background(spec, rule);
+  const bool learns = learns_from_labels(rule);
   const bool reused = !fusion.model.empty();
   System system{.name = spec.name,
                 .pairs = fused_pairs(inputs, spec.where),
@@ -217,28 +227,31 @@ System fuse(const SystemSpec& spec, std::span<const System> inputs, const Experi
     model.distances.push_back(input.sign < 0);
   }
   const Split split = split_of(experiment, system.held_out);
-  const auto roster = std::make_shared<Roster>(system.pairs, experiment.pairs.yoke, split, experiment.seed);
+  const Roster roster(system.pairs, experiment.pairs.yoke, split, experiment.seed);
   if (reused) model = reuse_model(spec, model);
-  const auto familiar = model.learned_from.empty() ? Fingerprints() : familiar_subjects(spec, model, *roster);
+  const auto familiar = familiar_subjects(spec, model, roster);
   std::ranges::copy(familiar, std::back_inserter(system.held_out.subjects));
   sort_distinct(system.held_out.subjects);
   if (std::ranges::any_of(inputs, [](const System& input) { return !input.source; })) return system;
 
-  const auto source =
-      std::make_shared<FusedSource>(std::move(rule), joined_inputs(spec, inputs, system.pairs, results));
+  const Fitter fitter(spec, inputs, backgrounds, system, experiment, machine, results);
+  if (split.folds > 0) {
+    fitter.cross_validate(system, split, model);
+  } else {
+    system.source = fitter.fitted(split, std::nullopt, model);
+  }
   if (reused) {
     describe_reuse(system, model, familiar.size(), learns, results);
-  } else {
-    const Cohorts cohorts(roster, {.development = !split.empty(), .memory = machine.memory});
-    Calibration calibration = choose_calibration(spec, cohorts, learns, machine);
-    model.text = source->fit(calibration.cells, calibration.mated);
-    model.pairs = calibration.cells.size();
-    model.learned_from = std::move(calibration.subjects);
-    describe_fit(system, model, *roster, experiment.development.has_value(), results);
+  } else if (!system.fits.empty()) {
+    results.remarks.push_back(
+        fmt::format("`{}` was fitted {} times, each time without the fold that it then scores. Its saved "
+                    "model was fitted "
+                    "on {} pairs of all the folds.",
+                    system.name, split.folds, with_commas(model.pairs)));
+  } else if (!model.text.empty() && split.folds == 0) {
+    describe_fit(system, model, roster, experiment.development.has_value(), results);
   }
-  source->load(model.text);
   results.attachments.push_back({"models/" + file_name(spec.name) + ".json", write_fusion_model(model)});
-  system.source = source;
   return system;
 }
 

@@ -28,11 +28,24 @@ struct MadeUpColumns {
   }
 
   template <class Call>
-  void lend(std::size_t first, std::size_t pairs, bool labelled, const Call& call) const {
+  void lend(const Instance& rule, std::size_t first, std::size_t pairs, bool labelled,
+            const Call& call) const {
     const std::array starts{scores[0].data() + first, scores[1].data() + first};
     const std::array names{"first", "second"};
+    // Every sample has the same scores against the background.
+    const auto& calls = rule.calls<mb_fusion>();
+    std::vector<double> summary(calls.summary_size);
+    std::vector background{0.1, 0.4, undefined, 0.2};
+    mb_message message{};
+    if (calls.summarize != nullptr)
+      rule.check(calls.summarize(rule.self(), background.data(), background.size(), summary.data(), &message),
+                 message);
+    std::vector<std::vector<double>> numbers;
+    std::vector<const double*> summaries;
+    for (std::size_t i = 0; i < 4 * summary.size(); ++i)
+      summaries.push_back(numbers.emplace_back(pairs, summary[i % summary.size()]).data());
     call(mb_columns{sizeof(mb_columns), starts.data(), names.data(), 2, pairs,
-                    labelled ? mated.data() : nullptr});
+                    labelled ? mated.data() : nullptr, summaries.data()});
   }
 };
 
@@ -42,9 +55,9 @@ std::string fitted_model(const PluginUse& use, const MadeUpColumns& columns, std
   std::string model;
   const mb_sink sink = sink_into(model);
   mb_message message{};
-  columns.lend(0, pairs, (calls.flags & MB_FUSION_LEARNS_FROM_LABELS) != 0, [&](const mb_columns& lent) {
-    rule.check(calls.fit(rule.self(), &lent, &sink, &message), message);
-  });
+  columns.lend(
+      rule, 0, pairs, (calls.flags & MB_FUSION_LEARNS_FROM_LABELS) != 0,
+      [&](const mb_columns& lent) { rule.check(calls.fit(rule.self(), &lent, &sink, &message), message); });
   return model;
 }
 
@@ -58,7 +71,7 @@ std::vector<double> fused_scores(const PluginUse& use, const std::string& model,
   // A rule that adds to what it finds there gives itself away.
   std::vector<double> fused(MadeUpColumns::count, static_cast<double>(step));
   for (std::size_t end = fused.size(); end > 0; end -= step) {
-    columns.lend(end - step, step, false, [&](const mb_columns& lent) {
+    columns.lend(rule, end - step, step, false, [&](const mb_columns& lent) {
       rule.check(calls.apply(rule.self(), &lent, &fused[end - step], &message), message);
     });
   }

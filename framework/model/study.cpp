@@ -16,8 +16,14 @@ HeldOut held_out_of(std::span<const System> systems) {
 }
 
 Split split_of(const Experiment& experiment, const HeldOut& held_out) {
-  if (!experiment.development) return {.share = held_out.share, .withheld = held_out.subjects};
-  return {experiment.development->where, experiment.development->share, held_out.subjects};
+  const DevelopmentSpec development =
+      experiment.development.value_or(DevelopmentSpec{.share = held_out.share});
+  Split split{development.where, development.share, held_out.subjects, {}, development.folds};
+  for (const SystemSpec& system : experiment.systems) {
+    const auto* fusion = std::get_if<FusionSpec>(&system.source);
+    if (fusion != nullptr && !fusion->background.empty()) split.background.push_back(fusion->background);
+  }
+  return split;
 }
 
 }  // namespace matchbench

@@ -30,6 +30,11 @@ struct System {
   double decision_threshold = undefined;  ///< Its own, as for ratings.
   HeldOut held_out;
   bool cached = false;  ///< Whether its scores come from a matcher's cached tiles.
+  /// Of a cross-validated fusion: its scores by the fit without each fold and, last, by that on everyone.
+  std::vector<std::shared_ptr<const ScoreSource>> fits;
+  /// Of recorded scores: all that their file holds, before any pairs were chosen.
+  std::shared_ptr<const Pairs> recorded_pairs;
+  std::shared_ptr<const ScoreSource> recorded_source;
 };
 
 struct Study {

@@ -109,7 +109,27 @@ std::optional<System> Assembly::build_fusion(const SystemSpec& spec, bool score)
     if (!score) input->source = nullptr;
     inputs.push_back(std::move(*input));
   }
-  return fuse(spec, inputs, *experiment_, *machine_, *results_);
+  std::vector<BackgroundScores> backgrounds;
+  if (const Condition& background = std::get<FusionSpec>(spec.source).background;
+      score && !background.empty()) {
+    for (const System& input : inputs) backgrounds.push_back(background_scores(input, background));
+  }
+  return fuse(spec, inputs, backgrounds, *experiment_, *machine_, *results_);
+}
+
+BackgroundScores Assembly::background_scores(const System& input, const Condition& background) {
+  const SystemSpec& spec = experiment_->system(input.name);
+  const auto* matcher = std::get_if<MatcherSpec>(&spec.source);
+  if (matcher == nullptr) return {input.recorded_pairs, input.recorded_source};
+  // A matching scores one set of pairs, so these have their own.
+  const auto matching = start_matching(spec.name, *matcher, context_.samples, experiment_->seed, *machine_);
+  BackgroundScores scores{pairs_against_background(*context_.samples, *input.pairs, background), nullptr,
+                          true};
+  if (matching->failure().empty()) scores.source = matching->score(scores.pairs);
+  if (scores.source) return scores;
+  throw InputError(
+      fmt::format("`{}` gave no scores against the background: {}", spec.name, matching->failure()),
+      background.front().attribute.where);
 }
 
 }  // namespace matchbench

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "experiment/experiment.hpp"
+#include "fusion/background.hpp"
 #include "matching/matching.hpp"
 #include "model/study.hpp"
 
@@ -35,6 +36,7 @@ class Assembly {
   std::optional<System> build(const SystemSpec& spec, bool score);
   std::optional<System> build_matcher(const SystemSpec& spec, bool score);
   std::optional<System> build_fusion(const SystemSpec& spec, bool score);
+  BackgroundScores background_scores(const System& input, const Condition& background);
   SystemInfo& info(const std::string& system);
 
   const Experiment* experiment_;

@@ -36,6 +36,9 @@ std::map<std::string, Location> used_attributes(const Experiment& experiment) {
                                 experiment.development.value_or(DevelopmentSpec()).where}) {
     for (const auto& test : condition) use(test.attribute);
   }
+  for (const auto& condition : split_of(experiment, {}).background) {
+    for (const auto& test : condition) use(test.attribute);
+  }
   for (const auto& banding : experiment.bands) {
     // A band that no pair needs may be meant for a design's frame.
     if (names.erase(banding.name) > 0 || experiment.designs.empty()) use(banding.of);
@@ -153,6 +156,8 @@ std::vector<System> read_recorded_systems(const Experiment& experiment, InputCon
     if (alignment) report_absent(system.name, *alignment, requests[i].where, context);
     system.pairs = alignment ? alignment->pairs : recorded[i].pairs;
     system.source = alignment ? aligned(recorded[i].scores, alignment) : recorded[i].scores;
+    system.recorded_pairs = recorded[i].pairs;
+    system.recorded_source = recorded[i].scores;
     system.sign = recorded[i].distance.value_or(false) ? -1 : 1;
     system.direction_stated = recorded[i].distance.has_value();
     system.decision_threshold = recorded[i].decision_threshold.value_or(undefined);

@@ -15,6 +15,7 @@
 #include "estimation/batch.hpp"
 #include "model/description.hpp"
 #include "pipeline/assembly.hpp"
+#include "pipeline/fit_variation.hpp"
 #include "pipeline/headcount.hpp"
 #include "pipeline/provenance.hpp"
 #include "pipeline/schedule.hpp"
@@ -199,6 +200,8 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
   std::map<std::string, SystemFindings> findings;
   for (const Unmetered planned; const auto& batch : prepared.budget.batches)
     BatchRun(context, batch).evaluate(units.get(), evaluation, findings);
+
+  add_fit_variation(experiment, machine, prepared.schedule, prepared.budget, evaluation);
 
   describe_schedule(prepared.schedule, results);
   warn_of_protocols(prepared.schedule, results);

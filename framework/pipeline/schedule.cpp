@@ -74,6 +74,11 @@ void check_metric(const Metric& metric, const Cohorts& cohorts, const System& sy
   if (metric.wants(MB_NEEDS_STEPS) || !metric.fmrs().empty())
     check_classes(cohorts.cohorts()[Cohorts::all], "");
   if (metric.spec().threshold_from == ThresholdFrom::development) {
+    if (cohorts.development() == no_index) {
+      throw InputError("with `folds`, there are no development pairs to set one threshold on",
+                       metric.spec().use.where,
+                       "use `development: {share: 0.3}`, or remove `threshold_from`");
+    }
     check_classes(cohorts.cohorts()[cohorts.development()], "development ");
   }
   const bool probes_known = pairs.has_subjects() && (!pairs.listed || !pairs.probes->ids.empty());
@@ -114,6 +119,14 @@ Schedule make_schedule(const Experiment& experiment, const Study& study, Registr
   for (const auto& spec : experiment.metrics.value_or(std::vector<MetricSpec>()))
     schedule.metrics.emplace_back(spec, experiment.seed);
   check_groupings(experiment, study, results);
+  if (experiment.development && experiment.development->folds > 0 &&
+      std::ranges::any_of(study.systems, [](const System& system) { return system.pairs->has_subjects(); })) {
+    results.remarks.push_back(
+        fmt::format("The subjects are dealt into {} folds, and every system is evaluated on the pairs within "
+                    "a fold. So a "
+                    "search has only its own fold as its gallery.",
+                    experiment.development->folds));
+  }
   const bool fmr_matrices =
       !experiment.metrics || std::ranges::any_of(schedule.metrics, &Metric::fills_fmr_matrix);
 
@@ -128,12 +141,13 @@ Schedule make_schedule(const Experiment& experiment, const Study& study, Registr
     if (added) {
       const auto roster = std::make_shared<Roster>(system.pairs, experiment.pairs.yoke,
                                                    split_of(experiment, system.held_out), experiment.seed);
-      const Cohorts::Request request{.groupings = groupings,
-                                     .development = experiment.development.has_value(),
-                                     .fmr_matrices = fmr_matrices,
-                                     .subject_pairs = experiment.intervals.replicates > 0,
-                                     .part_size = machine.tile,
-                                     .memory = machine.memory};
+      const Cohorts::Request request{
+          .groupings = groupings,
+          .development = experiment.development && experiment.development->folds == 0,
+          .fmr_matrices = fmr_matrices,
+          .subject_pairs = experiment.intervals.replicates > 0,
+          .part_size = machine.tile,
+          .memory = machine.memory};
       schedule.groups.push_back({std::make_shared<Cohorts>(roster, request)});
       most_non_mated =
           std::max(most_non_mated, schedule.groups.back().cohorts->cohorts()[Cohorts::all].non_mated);

@@ -78,6 +78,18 @@ std::vector<bool> rows_meeting(const Condition& condition, const Samples& sample
   return meets;
 }
 
+std::vector<bool> rows_meeting_if_known(Condition condition, const Samples& samples) {
+  for (Test& test : condition) {
+    const auto labels = column_of(samples, test.attribute.name);
+    const auto unknown = [&](const std::string& value) {
+      return std::ranges::count(labels->names, value) == 0;
+    };
+    if (!labels || (std::erase_if(test.values, unknown) > 0 && test.values.empty()))
+      return std::vector<bool>(samples.count);
+  }
+  return rows_meeting(condition, samples);
+}
+
 Labels banded(const Banding& banding, const Labels& numbers) {
   const auto& edges = banding.edges;
   Labels bands{.names = {fmt::format("<{}", edges.front())}};

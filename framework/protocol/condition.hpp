@@ -42,6 +42,8 @@ InputError unknown_attribute(const AttributeName& attribute, std::span<const Att
 /// Whether each row meets `condition`. A value that no row has is taken for a mistake.
 std::vector<bool> rows_meeting(const Condition& condition, const Samples& samples);
 std::vector<bool> rows_meeting(const Test& test, const Labels& labels);
+/// For samples that need not have the attributes or the values: then no row meets it.
+std::vector<bool> rows_meeting_if_known(Condition condition, const Samples& samples);
 
 Labels banded(const Banding& banding, const Labels& numbers);
 

@@ -12,6 +12,10 @@ Role drawn_role(std::uint64_t seed, double share) {
   return mb::Random(mb::subseed(seed, "development")).uniform() < share ? developed : evaluated;
 }
 
+std::uint32_t drawn_fold(std::uint64_t seed, std::uint32_t folds) {
+  return static_cast<std::uint32_t>(mb::Random(mb::subseed(seed, "fold")).below(folds));
+}
+
 std::vector<std::uint8_t> roles_from(const std::vector<bool>& in_development) {
   std::vector<std::uint8_t> roles;
   roles.reserve(in_development.size());
@@ -30,8 +34,11 @@ Roster::Roster(std::shared_ptr<const Pairs> pairs, std::span<const AttributeName
     : pairs_(std::move(pairs)),
       seed_(seed),
       stated_(!pairs_->kinds.mated.empty()),
-      unconditional_(yoke.empty() && split.empty() && split.withheld.empty()),
-      kind_roles_(pairs_->kinds.count, any_role) {
+      unconditional_(yoke.empty() && !split.develops() && split.folds == 0 && split.withheld.empty() &&
+                     split.background.empty()),
+      kind_roles_(pairs_->kinds.count, any_role),
+      folds_(split.folds),
+      left_out_fold_(split.folds > 0 ? split.left_out_fold : std::nullopt) {
   for (auto [side, samples] :
        {std::pair(&probes, pairs_->probes.get()), std::pair(&references, pairs_->references.get())}) {
     side->subjects.resize(samples->count);
@@ -47,7 +54,12 @@ Roster::Roster(std::shared_ptr<const Pairs> pairs, std::span<const AttributeName
   }
   if (pairs_->has_subjects()) number_subjects();
   apply_yoke(yoke);
-  if (!split.empty()) apply_split(split);
+  if (folds_ > 0) {
+    apply_folds();
+  } else if (split.develops()) {
+    apply_split(split);
+  }
+  for (const Condition& background : split.background) leave_out(background);
   if (!split.withheld.empty() && !subjects.empty()) withhold(split.withheld);
 }
 
@@ -117,6 +129,37 @@ void Roster::apply_split(const Split& split) {
   }
 }
 
+void Roster::apply_folds() {
+  for (const std::string& subject : subjects)
+    subject_folds_.push_back(drawn_fold(mb::subseed(seed_, subject), folds_));
+  for (Side* side : {&probes, &references}) {
+    for (std::size_t row = 0; row < side->roles.size(); ++row) {
+      if (subjects.empty()) {
+        side->roles[row] = left_out_fold_ ? any_role : evaluated;
+      } else if (const std::uint32_t fold = subject_folds_[side->subjects[row]]; left_out_fold_) {
+        side->roles[row] = fold == *left_out_fold_ ? evaluated : developed;
+      } else {
+        side->yokes[row] = side->yokes[row] * folds_ + fold;
+      }
+    }
+  }
+}
+
+std::uint32_t Roster::fold_of(Cell cell) const {
+  if (subjects.empty()) return drawn_fold(pair_identity(cell.column), folds_);
+  return subject_folds_[probes.subjects[pairs_->probe_of(cell)]];
+}
+
+void Roster::leave_out(const Condition& background) {
+  for (auto [side, samples] :
+       {std::pair(&probes, pairs_->probes.get()), std::pair(&references, pairs_->references.get())}) {
+    const std::vector<bool> chosen = rows_meeting_if_known(background, *samples);
+    for (std::size_t row = 0; row < chosen.size(); ++row) {
+      if (chosen[row]) side->roles[row] = 0;
+    }
+  }
+}
+
 void Roster::withhold(std::span<const std::uint32_t> fingerprints) {
   for (Side* side : {&probes, &references}) {
     for (std::size_t row = 0; row < side->roles.size(); ++row) {
@@ -127,6 +170,8 @@ void Roster::withhold(std::span<const std::uint32_t> fingerprints) {
 }
 
 std::uint8_t Roster::entry_role(std::uint32_t entry) const {
+  if (left_out_fold_ && subjects.empty())
+    return fold_of({0, entry}) == *left_out_fold_ ? evaluated : developed;
   return entry_share_ > 0 ? drawn_role(pair_identity(entry), entry_share_) : any_role;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,8 +17,13 @@ struct Split {
   Condition development;
   double share = 0;
   std::vector<std::uint32_t> withheld;  ///< Sorted fingerprints of subjects that are not evaluated either.
+  std::vector<Condition> background;    ///< Samples that meet any of these are in no pair.
+  /// In place of the first two, deals the subjects into this many folds. Pairs within a fold are evaluated
+  /// or, with `left_out_fold`, the pairs of all the other folds are developed.
+  std::uint32_t folds = 0;
+  std::optional<std::uint32_t> left_out_fold;
 
-  bool empty() const { return development.empty() && share == 0; }
+  bool develops() const { return !development.empty() || share > 0 || (folds > 0 && left_out_fold); }
 };
 
 /// Stands for a subject in a fitted model's file.
@@ -68,6 +74,9 @@ class Roster {
     return pairs_->listed ? status(cell.column).role : sides_role(cell.row, cell.column, true);
   }
 
+  /// Of the cell's probe or, without subjects, of the pair. Only for a split with folds.
+  std::uint32_t fold_of(Cell cell) const;
+
   /// Of a list's entries: uniform over 32 bits, and independent from one pair to another. In a grid it
   /// is the sum of the two sides'.
   void priorities(std::uint32_t first, std::span<const std::uint16_t> offsets, std::uint32_t* out) const;
@@ -83,6 +92,8 @@ class Roster {
   void number_subjects();
   void apply_yoke(std::span<const AttributeName> yoke);
   void apply_split(const Split& split);
+  void apply_folds();
+  void leave_out(const Condition& background);
   void withhold(std::span<const std::uint32_t> fingerprints);
 
   std::shared_ptr<const Pairs> pairs_;
@@ -91,6 +102,9 @@ class Roster {
   bool unconditional_;  ///< No yoke and no split.
   std::vector<std::uint8_t> kind_roles_;
   double entry_share_ = 0;  ///< Pairs are split, for want of subjects.
+  std::uint32_t folds_;
+  std::optional<std::uint32_t> left_out_fold_;
+  std::vector<std::uint32_t> subject_folds_;
 };
 
 }  // namespace matchbench

@@ -1,0 +1,78 @@
+#include <functional>
+
+#include "matchbench/fusion.hpp"
+
+namespace {
+
+MB_VECTORISED void add_standardized(const double* scores, const double* means, const double* scales,
+                                    std::size_t count, double weight, double* sums) {
+  for (std::size_t i = 0; i < count; ++i) sums[i] += weight * ((scores[i] - means[i]) * scales[i]);
+}
+
+/// Adaptive symmetric normalisation: ((s - m1)/d1 + (s - m2)/d2) / 2, with each side's mean and deviation
+/// on its highest scores against the background samples. Several inputs are averaged.
+class SNorm {
+ public:
+  static constexpr auto name = "s_norm";
+  static constexpr auto help = "Scores in units of each side's highest scores against `background` samples";
+  static constexpr std::array options{
+      mb::integer_option("top", "how many of a sample's highest background scores count", "300", 2)};
+
+  explicit SNorm(const mb::Settings& settings) : top_(static_cast<std::size_t>(settings.integer("top"))) {}
+
+  /// The mean, and one over the deviation. A sample with fewer than two scores fails.
+  std::array<double, 2> summarize(std::span<double> scores) const {
+    const auto top = highest(scores);
+    if (top.size() < 2) return {mb::nan, mb::nan};
+    const auto count = static_cast<double>(top.size());
+    double mean = 0;
+    for (const double score : top) mean += score;
+    mean /= count;
+    double squares = 0;
+    for (const double score : top) squares += (score - mean) * (score - mean);
+    if (std::ranges::min(top) == std::ranges::max(top)) {
+      throw mb::Refusal("a sample's " + std::to_string(top.size()) +
+                        " highest background scores are equal, so they give no scale: raise `top`, or add "
+                        "background samples");
+    }
+    return {mean, 1 / std::sqrt(squares / count)};
+  }
+
+  static void apply(const mb::Columns& columns, std::span<double> fused) {
+    std::ranges::fill(fused, 0);
+    for (std::size_t input = 0; input < columns.inputs(); ++input) {
+      for (const bool of_reference : {false, true}) {
+        add_standardized(columns[input].data(), columns.summary<2>(input, of_reference, 0).data(),
+                         columns.summary<2>(input, of_reference, 1).data(), fused.size(),
+                         0.5 / static_cast<double>(columns.inputs()), fused.data());
+      }
+    }
+  }
+
+ private:
+  /// Moves the `top` highest to the front. Once some are known, few others get past the lowest of them.
+  std::span<double> highest(std::span<double> scores) const {
+    std::size_t kept = 0;
+    double floor = -mb::infinity;
+    const auto trim = [&] {
+      const auto last = scores.begin() + static_cast<std::ptrdiff_t>(top_ - 1);
+      std::nth_element(scores.begin(), last, scores.begin() + static_cast<std::ptrdiff_t>(kept),
+                       std::greater{});
+      floor = *last;
+      kept = top_;
+    };
+    for (const double score : scores) {
+      scores[kept] = score;
+      kept += score > floor ? 1 : 0;
+      if (kept == 3 * top_) trim();
+    }
+    if (kept > top_) trim();
+    return scores.first(kept);
+  }
+
+  std::size_t top_;
+};
+
+}  // namespace
+
+MATCHBENCH_PLUGINS(SNorm)
