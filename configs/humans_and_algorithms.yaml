@@ -47,11 +47,15 @@ systems:
   east_4: {matcher: simulated, options: {variant: 12, familiar: race=east_asian, noise: 0.5, offset: 0.5, scale: 0.5}}
   east_5: {matcher: simulated, options: {variant: 13, familiar: race=east_asian, noise: 0.65, offset: -20, scale: 80}}
   western:
+    title: Western fusion
+    description: Eight algorithms that are most familiar with Caucasian faces.
     fusion: sum
     of: [west_1, west_2, west_3, west_4, west_5, west_6, west_7, west_8]
     options: {normalize: median_mad}
     fit: {pairs: 6849}
   east_asian:
+    title: East Asian fusion
+    description: Five algorithms that are most familiar with East Asian faces.
     fusion: sum
     of: [east_1, east_2, east_3, east_4, east_5]
     options: {normalize: median_mad}
@@ -71,9 +75,20 @@ metrics:
   a_prime_1_to_3: {metric: a_prime, options: {threshold: 3}, systems: [humans]}  # the paper's other cut
 
 comparisons:
-  people: {anova: a_prime.a_prime, system: humans, between: rater_race, within: race}
-  algorithms: {interaction: auc.auc, systems: [east_asian, western], cohorts: [race=east_asian, race=caucasian]}
+  people:
+    title: Do people recognise faces of their own race better?
+    anova: a_prime.a_prime
+    system: humans
+    between: rater_race
+    within: race
+  algorithms:
+    title: Do the algorithms do better on the race of their origin?
+    interaction: auc.auc
+    systems: [east_asian, western]
+    cohorts: [race=east_asian, race=caucasian]
   stability:
+    title: Who is steadiest from one race to the other?
+    description: This test also counts the choice of the 80 pairs as chance, so it asks more of the data than the first.
     stability: auc.auc
     for_raters: a_prime.a_prime
     systems: [humans, western, east_asian]

@@ -42,11 +42,15 @@ systems:
   east_4: {matcher: simulated, options: {variant: 12, familiar: race=east_asian, noise: 0.5, offset: 0.5, scale: 0.5}}
   east_5: {matcher: simulated, options: {variant: 13, familiar: race=east_asian, noise: 0.65, offset: -20, scale: 80}}
   western:
+    title: Western fusion
+    description: Eight algorithms that are most familiar with Caucasian faces.
     fusion: sum
     of: &western [west_1, west_2, west_3, west_4, west_5, west_6, west_7, west_8]
     options: {normalize: median_mad}
     fit: {pairs: 6849}
   east_asian:
+    title: East Asian fusion
+    description: Five algorithms that are most familiar with East Asian faces.
     fusion: sum
     of: &east_asian [east_1, east_2, east_3, east_4, east_5]
     options: {normalize: median_mad}
@@ -63,5 +67,13 @@ metrics:
   fairness: {metric: fairness, options: {fmr: 1e-3}, systems: *fused}
 
 comparisons:
-  effect: {interaction: own.fnmr, systems: [east_asian, western], cohorts: &races [race=east_asian, race=caucasian]}
-  origin: {permutation: own.fnmr, origins: {east_asian: *east_asian, western: *western}, cohorts: *races}
+  effect:
+    title: Does each fusion do better on the race of its origin?
+    interaction: own.fnmr
+    systems: [east_asian, western]
+    cohorts: &races [race=east_asian, race=caucasian]
+  origin:
+    title: Do the 13 algorithms differ by their origin?
+    permutation: own.fnmr
+    origins: {east_asian: *east_asian, western: *western}
+    cohorts: *races

@@ -33,12 +33,14 @@ metrics:
 designs:
   # ---- The slides' sizes. Their z is 2. ----
   slides_simple:
+    title: Slides, simple, 10,000
     design: simple_random
     options: {bound: 0.01, z: 2}
     population: 10000
     rate: 0.853
     printed: {sizes: {all: 3341}}
   slides_neyman:
+    title: Slides, Neyman, 10,000
     design: stratified
     options: {bound: 0.01, z: 2}
     population: 10000
@@ -49,12 +51,14 @@ designs:
         the slides split the total by shares rounded to 30, 25, 25 and 20%. Their saving of 232 is against a
         simple sample at a rate of 0.853, but these strata average 0.8648
   slides_simple_billion:
+    title: Slides, simple, 1e9
     design: simple_random
     options: {bound: 0.01, z: 2}
     population: 1e9
     rate: 0.853
     printed: {sizes: {all: 5016}}
   slides_neyman_billion:
+    title: Slides, Neyman, 1e9
     design: stratified
     options: {bound: 0.01, z: 2}
     population: 1e9
@@ -63,12 +67,14 @@ designs:
       sizes: {all: 4544, black_female: 1363, black_male: 1136, white_female: 1136, white_male: 909}
       note: the slides use the same rounded shares, and their saving of about 10% again compares two different rates
   slides_simple_fine:
+    title: Slides, simple, 1e9, fine
     design: simple_random
     options: {bound: 0.0001, z: 2}
     population: 1e9
     rate: 0.853
     printed: {sizes: {all: 47760886}}
   slides_neyman_fine:
+    title: Slides, Neyman, 1e9, fine
     design: stratified
     options: {bound: 0.0001, z: 2}
     population: 1e9
@@ -79,18 +85,24 @@ designs:
 
   # ---- The simulated population: plan, draw 1,000 times, and estimate the verification rate. ----
   simple:
+    title: Simple random
+    description: Everyone is as likely to be drawn.
     design: simple_random
     options: {bound: 0.01}
     pilot: {system: face, value: low.tmr, by: [race, sex]}
     frame: pilot
     repeats: 1000
   systematic:
+    title: Systematic
+    description: People are taken from the list at equal steps, after a random start.
     design: systematic
     options: {bound: 0.01}
     pilot: {system: face, value: low.tmr, by: [race, sex]}
     frame: pilot
     repeats: 1000
   neyman:
+    title: Neyman, by race and sex
+    description: A stratum gets more of the sample where its outcomes vary more.
     design: stratified
     options: {bound: 0.01}
     pilot:
@@ -102,6 +114,8 @@ designs:
     frame: pilot
     repeats: 1000
   by_site:
+    title: Sites, then people
+    description: Sites are drawn first, since each one costs money to open.
     design: multistage
     options: {bound: 0.01, site_cost: 500, subject_cost: 20}
     pilot: {system: face, value: low.tmr, by: [race, sex], site: site}
@@ -110,16 +124,20 @@ designs:
 
   # ---- The same population as the pilot of a larger one, with a made-up mix and made-up costs. ----
   deployment:
+    title: Cheapest for a deployment
+    description: The mix of people and their costs are made up.
     design: stratified
     options: {bound: 0.01, allocation: cost}
     population: 1e9
     pilot: {system: face, value: low.fnmr, by: [race, sex]}
     strata: strata/deployment.csv
   rank1:
+    title: Rank-1 rate
     design: stratified
     options: {bound: 0.01}
     pilot: {system: face, value: rank1.rate, by: [race, sex]}
   fmr:
+    title: FMR of 0.01%
     design: target_fmr
     options: {fmr: 1e-4}
     pilot: {system: face, value: low.fmr}

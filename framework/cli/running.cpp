@@ -108,6 +108,7 @@ std::vector<Parameter> with_run_flags(std::vector<Parameter> own) {
               cache_parameter(),
               set_parameter(),
               {"--tile", "N", "The side of a tile of scores; it changes no figure"},
+              {"--details", "", "Print every finding and table, not only the summary"},
               {"--no-report", "", "Write the tables but no report or figures"},
               {"--quiet", "", "Log only warnings and errors"}});
   return own;
@@ -143,7 +144,7 @@ int run_and_write(const Experiment& experiment, const Arguments& arguments) {
   check_output_folder(folder, machine.report);
   const Results results = evaluate(experiment, current_context());
   write_results(results, folder, machine.report);
-  print(summary_table(results));
+  print(summary_table(results, arguments.has("--details")));
   log(LogLevel::info, "results are in " + folder);
   int status = exit_done;
   for (const SystemInfo& system : results.systems) {

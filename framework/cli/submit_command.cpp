@@ -38,7 +38,7 @@ std::vector<std::string> task_command(const Arguments& arguments, const Machine&
   for (const std::string flag : {"--out", "--plugin-dir", "--tile"}) {
     for (const auto& value : arguments.all(flag)) command.push_back(fmt::format("{}={}", flag, value));
   }
-  for (const std::string flag : {"--no-report", "--quiet"}) {
+  for (const std::string flag : {"--details", "--no-report", "--quiet"}) {
     if (arguments.has(flag)) command.push_back(flag);
   }
   return command;

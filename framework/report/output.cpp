@@ -7,29 +7,14 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "base/text.hpp"
 #include "report/page/page.hpp"
 #include "report/page/thumbnails.hpp"
 #include "report/results/folder.hpp"
 #include "report/results/results_json.hpp"
+#include "report/tables.hpp"
 #include "store/files.hpp"
 
 namespace matchbench {
-namespace {
-
-template <class Row, class... Keys>
-std::string long_table(std::string_view header, const std::vector<Row>& rows, Keys... keys) {
-  auto text = fmt::format("{},output,value,low,high,note\n", header);
-  for (const auto& row : rows) {
-    (text.append(csv_text(row.*keys)).append(","), ...);
-    const auto& [value, low, high, note, sided] = row.estimate;
-    text += fmt::format("{},{},{},{},{}\n", csv_text(row.output), csv_number(value), csv_number(low),
-                        csv_number(high), csv_text(note));
-  }
-  return text;
-}
-
-}  // namespace
 
 void check_output_folder(const std::string& folder, bool report) {
   std::vector<std::string> paths{"results.json", "metrics.csv", "comparisons.csv", "designs.csv"};
@@ -49,12 +34,9 @@ void write_results(const Results& results, const std::string& folder, bool repor
     files = altered ? report_files(results_from_json(json, "results.json")) : report_files(results);
   }
   files.push_back({"results.json", std::move(json)});
-  files.push_back({"metrics.csv", long_table("system,cohort,metric", results.metrics, &MetricRow::system,
-                                             &MetricRow::cohort, &MetricRow::metric)});
-  files.push_back({"comparisons.csv", long_table("comparison,term", results.comparisons,
-                                                 &ComparisonRow::comparison, &ComparisonRow::term)});
-  files.push_back({"designs.csv",
-                   long_table("design,stratum", results.designs, &DesignRow::design, &DesignRow::stratum)});
+  for (auto& [file, content] : figure_tables(results)) files.push_back({file, std::move(content)});
+  for (auto& [file, content] : further_tables(results))
+    files.push_back(movable_file(file, std::move(content)));
   files.push_back({"experiment.yaml", results.experiment, "experiment.resolved.yaml"});
   for (const auto& [path, content] : results.attachments) files.push_back(movable_file(path, content));
   std::vector<std::string> inputs;

@@ -18,6 +18,7 @@ void write_results(const Results& results, const std::string& folder, bool repor
 /// Draws the report again from the folder's results.json.
 void redraw_report(const std::string& folder);
 
-std::string summary_table(const Results& results);
+/// The findings and one table, which fit a screen; with `details`, all findings and every table.
+std::string summary_table(const Results& results, bool details = false);
 
 }  // namespace matchbench

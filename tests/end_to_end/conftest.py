@@ -1,8 +1,9 @@
 import os
+import shutil
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "reports")
 
 
 @pytest.fixture
@@ -10,6 +11,29 @@ def bench(tmp_path):
     from harness import Bench
 
     return Bench(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from selenium import webdriver
+
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in (
+        "headless",
+        "disable-gpu",
+        "disable-quic",
+        "no-first-run",
+        "disable-background-networking",
+        "disable-component-update",
+        "disable-sync",
+        *(["no-sandbox"] if os.geteuid() == 0 else []),
+    ):
+        options.add_argument("--" + flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as driver:
+        yield driver
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -1,7 +1,6 @@
 """The output folder, the report and its figures."""
 
 import base64
-import html
 import json
 import os
 import re
@@ -11,142 +10,14 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from harness import ROOT, read_csv, write_csv
-from selenium import webdriver
+from reports import findings, open_quietly, page, study, write_scores
 from selenium.webdriver.common.by import By
-from selenium.webdriver.common.keys import Keys
-from selenium.webdriver.support.select import Select
 
 AWKWARD = ["<b id=made>x</b>", "`touch made`", 'it\'s "so"', "=1+1", "a_b^{c}\\", "Zoë 5%s", "]]>&#x", "-->@a;$d0"]
 
 
-def write_scores(folder, groups=("north", "south"), weaker=0.0, people=60):
-    """Two systems on made-up people. The first group's mated scores are lower by `weaker`."""
-    random = np.random.default_rng(7)
-    rows = []
-    for number, group in enumerate(groups):
-        for a in range(people):
-            for shot, b in enumerate([a] * 4 + [(a + step) % people for step in range(1, 21)]):
-                mean = 0 if a != b else 3.5 - (weaker if number == 0 else 0)
-                probe, reference = f"g{number}s{a}", f"g{number}s{b}"
-                rows.append(
-                    [f"{probe}p{shot}", f"{reference}r", probe, reference, group, *random.normal(mean, 1, 2).round(4)]
-                )
-    header = ["probe_id", "reference_id", "probe_subject", "reference_subject", "region", "one", "two"]
-    write_csv(folder / "scores.csv", header, rows)
-
-
-def study(**more):
-    return {
-        "systems": {name: {"scores": "scores.csv", "column": name} for name in ("one", "two")},
-        "cohorts": ["region"],
-        "metrics": {
-            "auc": {"metric": "auc"},
-            "loose": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.1}},
-            "tight": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.02}},
-        },
-        "intervals": {"replicates": 200},
-    } | more
-
-
-def page(run):
-    return (run.out / "report.html").read_text()
-
-
-def findings(run):
-    items = re.search(r"<ul class=findings>(.*?)</ul>", page(run), re.S).group(1).split("<li>")[1:]
-    return [" ".join(html.unescape(re.sub(r"<.*?>", "", item.replace("<p>", " "))).split()) for item in items]
-
-
 def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in (
-        "headless",
-        "disable-gpu",
-        "disable-quic",
-        "no-first-run",
-        "disable-background-networking",
-        "disable-component-update",
-        "disable-sync",
-        *(["no-sandbox"] if os.geteuid() == 0 else []),
-    ):
-        options.add_argument("--" + flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
-    with webdriver.Chrome(service=service, options=options) as driver:
-        yield driver
-
-
-def open_quietly(browser, run, width=1280):
-    """Opens the report, which must log nothing, fetch nothing and fit the window."""
-    browser.execute_cdp_cmd(
-        "Emulation.setDeviceMetricsOverride", {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
-    )
-    browser.get("about:blank")
-    browser.get_log("performance")
-    address = (run.out / "report.html").as_uri()
-    browser.get(address)
-    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
-    fetched = {event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"}
-    assert {url for url in fetched if not url.startswith("data:")} == {address}
-    assert browser.get_log("browser") == []
-    assert browser.execute_script("return document.documentElement.scrollWidth") <= width
-
-
-def slider_cells(slider):
-    """(per cent, errors, trials) by cohort, for FNMR and then FMR."""
-    return {
-        row.get_attribute("data-cohort"): [
-            tuple(float(part) for part in re.findall(r"[\d.]+", cell.text.replace(",", "")))
-            for cell in row.find_elements(By.TAG_NAME, "td")
-        ]
-        for row in slider.find_elements(By.CSS_SELECTOR, "tr[data-cohort]")
-    }
-
-
-def test_the_slider_shows_the_numbers_of_the_tables_and_of_the_scores(bench, browser):
-    write_scores(bench.folder)
-    run = bench.run(study(), report=True)
-    open_quietly(browser, run)
-    Select(browser.find_element(By.TAG_NAME, "select")).select_by_visible_text("two")
-    (slider,) = [one for one in browser.find_elements(By.CLASS_NAME, "slider") if one.is_displayed()]
-    metrics = run.metrics
-    for metric in ("loose", "tight"):
-        slider.find_element(By.CSS_SELECTOR, f"[data-metric={metric}]").click()
-        assert float(slider.find_element(By.TAG_NAME, "output").text) == metrics.value(
-            "two", "all", metric, "threshold"
-        )
-        shown = slider_cells(slider)
-        assert set(shown) == {"all", "region=north", "region=south"}
-        for cohort, cells in shown.items():
-            outputs = [("fnmr", "false_non_matches", "mated"), ("fmr", "false_matches", "non_mated")]
-            assert cells == [
-                (
-                    pytest.approx(100 * metrics.value("two", cohort, metric, rate), rel=0.005),
-                    metrics.value("two", cohort, metric, errors),
-                    metrics.value("two", cohort, "counts", trials),
-                )
-                for rate, errors, trials in outputs
-            ]
-
-    slider.find_element(By.TAG_NAME, "input").send_keys(Keys.ARROW_LEFT * 3)
-    threshold = float(slider.find_element(By.TAG_NAME, "output").text)
-    assert threshold > metrics.value("two", "all", "tight", "threshold")
-    north = [
-        (row["probe_subject"] == row["reference_subject"], float(row["two"]) >= threshold)
-        for row in read_csv(bench.folder / "scores.csv")
-        if row["region"] == "north"
-    ]
-    assert [cell[1] for cell in slider_cells(slider)["region=north"]] == [
-        north.count((True, False)),
-        north.count((False, True)),
-    ]
-    assert browser.get_log("browser") == []
 
 
 def test_awkward_labels_stay_text_in_the_page_the_figures_and_the_tables(bench, browser):
@@ -189,24 +60,6 @@ def test_figures_come_in_three_forms_and_hold_exact_points(bench):
     assert str(bench.folder) not in page(run)
 
 
-@pytest.mark.parametrize("weaker", [0, 1.5])
-def test_a_gap_is_claimed_only_where_there_is_one(bench, weaker):
-    write_scores(bench.folder, weaker=weaker)
-    said = findings(bench.run(study(), report=True))
-    supported = [item for item in said if item.startswith("Supported")]
-    assert any("cannot resolve a gap by region" in item for item in said) == (not weaker)
-    assert len(supported) == (1 if weaker else 0)
-    assert all(
-        re.search(r"rejects the same person: [\d.]+% for north against [\d.]+% for south", item) for item in supported
-    )
-
-
-def test_an_fmr_beyond_the_data_is_called_unresolvable(bench):
-    write_scores(bench.folder)
-    run = bench.run(study(metrics={"far": {"metric": "fnmr_at_fmr", "options": {"fmr": 1e-5}}}), report=True)
-    assert any("0.001% cannot be resolved" in item and "100,000 non-mated pairs" in item for item in findings(run))
-
-
 def test_without_gnuplot_the_tables_and_the_page_are_written_and_can_be_completed(bench):
     write_scores(bench.folder)
     whole = page(bench.run(study(), report=True, out="whole"))
@@ -227,7 +80,7 @@ def test_results_of_format_1_always_open(bench):
     shutil.copy(ROOT / "tests/data/results-format-1.json", bench.folder / "out/results.json")
     run = bench.command("report", "out")
     assert "could not be drawn" not in run.stderr
-    assert any("depends on race" in item for item in findings(run))
+    assert any("comparison effect" in item for item in findings(run))
     stems = {path.stem for path in run.out.glob("figures/*.pdf")}
     assert {
         "humans-steady",
@@ -281,6 +134,7 @@ def test_a_run_beside_the_users_own_files_leaves_them_alone(bench):
         "metrics.csv",
         "comparisons.csv",
         "designs.csv",
+        "findings.csv",
         "experiment.resolved.yaml",
         "matchbench-files.txt",
     }
@@ -312,10 +166,10 @@ def test_a_failed_run_leaves_earlier_results_whole(bench):
 
 def test_many_cohorts_have_their_own_colours_and_their_figures_in_the_terminal(bench):
     write_scores(bench.folder, [f"r{number:02}" for number in range(30)], people=21)
-    run = bench.run(study(intervals="none", metrics={"eer": {"metric": "eer"}}), report=True)
+    run = bench.run(study(intervals="none", metrics={"eer": {"metric": "eer"}}), "--details", report=True)
     colours = dict(re.findall(r"<i style=background:#(\w+)></i>(r\d\d)<", page(run)))
     assert len(set(colours.values())) == len(colours) == 30
-    shown = re.search(r"region=r29 +([\d.]+)% +([\d.]+)%", run.stdout).groups()
+    shown = re.findall(r"region=r29 +84 +420 +([\d.]+)%", run.stdout)
     exact = [100 * run.metrics.value(system, "region=r29", "eer", "eer") for system in ("one", "two")]
     assert list(map(float, shown)) == pytest.approx(exact, rel=0.005)
 

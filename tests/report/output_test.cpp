@@ -28,6 +28,7 @@ Results small_results(double auc = 0.1 + 0.2) {
                      {"=a,b", "all", "counts", "mated", {9}}};
   results.datasets = {{"odd", {{"k", "v"}}, {{"x", {HUGE_VAL, -HUGE_VAL, undefined, 5e-324, 1e300}}}, {}}};
   results.experiment = "title: small\n";
+  results.date = "2011-02-28";
   return results;
 }
 
@@ -66,7 +67,8 @@ TEST_CASE_METHOD(OutputFolder, "tables are always written, and formulas stay tex
         "system,cohort,metric,output,value,low,high,note\n\"'=a,b\",all,auc,auc,0.30000000000000004,,,few\n"
         "\"'=a,b\",all,counts,mated,9,,,\n");
   CHECK(read("designs.csv") == "design,stratum,output,value,low,high,note\n");
-  CHECK_THAT(summary_table(small_results()), Catch::Contains("0.3000 [1]") && Catch::Contains("[1] few"));
+  CHECK_THAT(summary_table(small_results(), true),
+             Catch::Contains("0.3000 [1]") && Catch::Contains("[1]  few"));
 }
 
 TEST_CASE_METHOD(OutputFolder, "a file that the user wrote or edited is never replaced") {

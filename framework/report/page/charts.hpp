@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "report/page/figure_list.hpp"
+#include "report/page/chart_list.hpp"
 
 namespace matchbench {
 
@@ -22,20 +22,25 @@ struct LineSet {
   bool roc_only = false;
 };
 
+/// An empty chart of `kind` for these lines, whose title starts with `title`.
+Chart chart_of(const LineSet& set, const std::string& kind, const std::string& title, Axis x, Axis y);
 /// Null if the line has no such dataset.
 const Dataset* line_dataset(const ResultsView& view, const std::string& kind, const Line& line,
                             Properties keys = {});
 Trace line_trace(const Line& line, const Dataset& dataset, const std::vector<std::string>& columns);
 
 /// Each gives a heading, an explanation and the figures for all of `sets`.
-Html trade_off_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets);
-Html score_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets);
-Html series_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets);
+Html trade_off_charts(const ResultsView& view, ChartList& figures, const std::vector<LineSet>& sets);
+Html score_charts(const ResultsView& view, ChartList& figures, const std::vector<LineSet>& sets);
+Html series_charts(const ResultsView& view, ChartList& figures, const std::vector<LineSet>& sets);
 
 /// The featured measures, with a row for each line.
-Html dot_charts(const ResultsView& view, FigureList& figures, const LineSet& rows);
-Html fmr_matrix_charts(const ResultsView& view, FigureList& figures, const std::string& system);
+Html dot_charts(const ResultsView& view, ChartList& figures, const LineSet& rows);
+Html fmr_matrix_charts(const ResultsView& view, ChartList& figures, const std::string& system);
 
+/// An axis as a plugin describes it. If it is a log axis, fit it once the chart has its traces.
+Axis described_axis(const AxisInfo& axis);
+void fit_log_axes(Chart& chart);
 /// An axis for a measure's values.
 Axis measure_axis(Measure measure);
 

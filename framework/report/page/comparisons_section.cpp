@@ -1,9 +1,8 @@
-// An experiment's declared comparisons: findings, tables and figures.
+// An experiment's declared comparisons: their charts and tables.
 #include <algorithm>
 #include <cmath>
 
 #include "report/page/charts.hpp"
-#include "report/page/findings.hpp"
 #include "report/page/page.hpp"
 #include "report/wording/wording.hpp"
 
@@ -13,7 +12,8 @@ namespace {
 /// One comparison's rows, with what it compares.
 class ComparisonView {
  public:
-  ComparisonView(const ResultsView& view, std::string comparison) : name(std::move(comparison)) {
+  ComparisonView(const ResultsView& view, std::string comparison)
+      : name(std::move(comparison)), title(view.title("comparisons", name)) {
     for (const auto& row : view.results().comparisons) {
       if (row.comparison == name) rows.push_back({row.term, row.output, &row.estimate});
     }
@@ -25,24 +25,30 @@ class ComparisonView {
       measure = named("value");
       rater_measure = named("rater_value");
       systems_ = subject;
+      by_origin = std::ranges::count(rows, "origin", &LongRow::place) > 0;
     }
   }
 
   [[nodiscard]] std::string system(std::size_t index) const { return part("systems", index); }
   [[nodiscard]] std::string cohort(std::size_t index) const { return part("cohorts", index); }
+  [[nodiscard]] std::span<const std::string> systems() const { return column("systems"); }
   [[nodiscard]] std::string what() const {
     if (measure.metric == nullptr) return "the figure";
     const bool one_kind = rater_measure.metric == nullptr || rater_measure == measure;
     return measure_label(measure) + (one_kind ? "" : " (" + measure_label(rater_measure) + " for raters)");
   }
 
-  std::string name;
+  std::string name, title;
   LongRows rows;
   Measure measure, rater_measure;
+  bool by_origin = false;
 
  private:
-  [[nodiscard]] std::string part(const std::string& column, std::size_t index) const {
-    const auto items = systems_ == nullptr ? std::span<const std::string>() : text_column(*systems_, column);
+  [[nodiscard]] std::span<const std::string> column(const std::string& heading) const {
+    return systems_ == nullptr ? std::span<const std::string>() : text_column(*systems_, heading);
+  }
+  [[nodiscard]] std::string part(const std::string& heading, std::size_t index) const {
+    const auto items = column(heading);
     return items.empty() ? "" : items[std::min(index, items.size() - 1)];
   }
 
@@ -58,105 +64,13 @@ std::vector<ComparisonView> comparison_views(const ResultsView& view) {
   return views;
 }
 
-/// `claim` completes both "The data supports that ..." and "The data cannot resolve whether ...".
-Html tested_finding(const ResultsView& view, const ComparisonView& comparison, const std::string& term,
-                    const Html& claim, const Html& detail) {
-  const auto p = long_estimate(comparison.rows, term, "p_holm");
-  if (std::isnan(p.value)) {
-    return finding("Untested", html("It could not be tested whether {}.", claim),
-                   html("Comparison <code>{}</code>: {}.", comparison.name, prose(p.note)));
-  }
-  const bool supported = is_supported(view, p.value);
-  return finding(supported ? "Supported" : "Unresolved",
-                 html("The data {} {}.", supported ? "shows that" : "cannot resolve whether", claim),
-                 html("Comparison <code>{}</code>: {}; {}.", comparison.name, detail, holm_text(p.value)));
-}
-
-Html interaction_finding(const ResultsView& view, const ComparisonView& one) {
-  const auto figure = [&](std::size_t system, std::size_t cohort) {
-    return one.measure.metric == nullptr ? undefined
-                                         : view.value(one.system(system), one.cohort(cohort),
-                                                      one.measure.metric->name, one.measure.output->name);
-  };
-  const auto both = [&](std::size_t cohort) {
-    return fmt::format("{} against {} on the {} cohort", value_text(figure(0, cohort), one.measure),
-                       value_text(figure(1, cohort), one.measure), cohort_label(one.cohort(cohort)));
-  };
-  auto claim = html("the gap between the systems <b>{}</b> and <b>{}</b> depends on {}", one.system(0),
-                    one.system(1), grouping_label(one.cohort(0)));
-  const int better = one.measure.output == nullptr ? 0 : one.measure.output->better;
-  if (long_estimate(one.rows, "interaction", "crossover").value == 1 && better != 0) {
-    const std::size_t won = better * (figure(0, 0) - figure(1, 0)) > 0 ? 0 : 1;
-    claim += html(": the first is better on the <b>{}</b> cohort, and the second on the <b>{}</b> cohort",
-                  cohort_label(one.cohort(won)), cohort_label(one.cohort(1 - won)));
-  }
-  return tested_finding(
-      view, one, "interaction", claim,
-      html("{} is {}, and {}. The two gaps differ by {}", one.what(), both(0), both(1),
-           difference_text(magnitude(long_estimate(one.rows, "interaction", "difference")), one.measure)));
-}
-
-Html stability_finding(const ResultsView& view, const ComparisonView& one) {
-  std::vector<std::string> uneven;
-  std::vector<std::string> ranges;
-  for (const auto& [who, output, estimate] : one.rows) {
-    if (output == "p_holm" && is_supported(view, estimate->value)) uneven.push_back(term_label(who));
-    if (output == "range")
-      ranges.push_back(
-          fmt::format("{} for {}", difference_text({estimate->value}, one.measure), term_label(who)));
-  }
-  return finding(
-      uneven.empty() ? "Unresolved" : "Supported",
-      uneven.empty()
-          ? html("The data cannot resolve whether anyone compared under <code>{}</code> does better on one "
-                 "cohort than another.",
-                 one.name)
-          : html(
-                "The data shows that performance changes with the cohort for <b>{}</b>.{}", listed(uneven),
-                uneven.size() < ranges.size() ? " For the others compared, it cannot resolve a change." : ""),
-      html("Comparison <code>{}</code>: from the best cohort to the worst, {} moves by {}.", one.name,
-           one.what(), listed(ranges, 6)));
-}
-
-Html comparison_finding(const ResultsView& view, const ComparisonView& one) {
-  const auto has = [&](const std::string& term, const std::string& output) {
-    return std::ranges::any_of(one.rows,
-                               [&](const LongRow& row) { return row.place == term && row.output == output; });
-  };
-  const auto number = [&](const char* output) {
-    return number_text(long_estimate(one.rows, "interaction", output).value, 3);
-  };
-  const auto difference = [&](const char* term) { return long_estimate(one.rows, term, "difference"); };
-  if (has("interaction", "crossover")) return interaction_finding(view, one);
-  if (has("interaction", "f")) {
-    return tested_finding(
-        view, one, "interaction",
-        html("among <b>{}</b>, which cohort is easier depends on the raters' own group", one.system(0)),
-        html("for the interaction in {}, F({}, {}) = {}", one.what(), number("df1"), number("df2"),
-             number("f")));
-  }
-  if (has("origin", "p")) {
-    return tested_finding(
-        view, one, "origin",
-        html("the two groups of systems differ in their gap between the <b>{}</b> and <b>{}</b> cohorts",
-             cohort_label(one.cohort(0)), cohort_label(one.cohort(1))),
-        html("in {}, the groups' mean gaps differ by {}, by a permutation test over systems", one.what(),
-             difference_text(magnitude(difference("origin")), one.measure)));
-  }
-  if (!has("difference", "p")) return stability_finding(view, one);
-  const auto side = [&](std::size_t index) {
-    return one.cohort(index) == "all" ? one.system(index)
-                                      : one.system(index) + " on " + cohort_label(one.cohort(index));
-  };
-  return tested_finding(
-      view, one, "difference", html("<b>{}</b> and <b>{}</b> differ in {}", side(0), side(1), one.what()),
-      html("the first minus the second is {}", difference_text(difference("difference"), one.measure)));
-}
-
 /// Estimates with cohorts along the bottom and a line for each value of `column`.
-Chart interaction_figure(const ComparisonView& one, const Dataset& plot, FigureList& figures) {
-  Chart figure{
-      .name = "interaction-" + one.name, .title = "Interaction: " + one.name, .y = measure_axis(one.measure)};
+Chart interaction_figure(const ResultsView& view, const ComparisonView& one, const Dataset& plot,
+                         ChartList& figures) {
+  Chart figure{.name = "interaction-" + one.name,
+               .title = one.title,
+               .kind = "interaction",
+               .y = measure_axis(one.measure)};
   std::vector<std::string> systems;
   // In one order in every figure, whichever way round its comparison names them.
   for (const auto& cohort : text_column(plot, "cohort"))
@@ -167,7 +81,7 @@ Chart interaction_figure(const ComparisonView& one, const Dataset& plot, FigureL
     const auto cohort = text_at(plot, "cohort", row);
     if (add_distinct(systems, system) == figure.traces.size()) {
       const bool raters = system != one.system(0) && system != one.system(1);
-      figure.traces.push_back({.name = raters ? term_label(system) : system,
+      figure.traces.push_back({.name = raters ? term_label(system) : view.title("systems", system),
                                .mark = Mark::joined,
                                .pen = raters ? nth_pen(systems.size() - 1) : figures.system_pen(system)});
     }
@@ -179,9 +93,11 @@ Chart interaction_figure(const ComparisonView& one, const Dataset& plot, FigureL
   return figure;
 }
 
-Chart humans_figure(const ComparisonView& one, const Dataset& plot, FigureList& figures) {
+Chart humans_figure(const ResultsView& view, const ComparisonView& one, const Dataset& plot,
+                    ChartList& figures) {
   Chart figure{.name = "humans-" + one.name,
-               .title = "Across cohorts: " + one.name,
+               .title = one.title,
+               .kind = "humans",
                .x = {.label = capitalised(one.what()), .percent = is_rate(one.measure)}};
   std::vector<std::string> cohorts;
   for (std::size_t row = 0; row < dataset_rows(plot); ++row) {
@@ -191,51 +107,90 @@ Chart humans_figure(const ComparisonView& one, const Dataset& plot, FigureList& 
           {.name = cohort_label(cohort), .mark = Mark::dots, .pen = figures.cohort_pen(cohort)});
     }
     const auto [value, low, high, note, sided] = estimate_at(plot, "value", row);
-    const auto place = add_distinct(figure.y.categories, term_label(text_at(plot, "who", row)));
+    const auto place =
+        add_distinct(figure.y.categories, term_label(view.title("systems", text_at(plot, "who", row))));
     figure.traces[add_distinct(cohorts, cohort)].points.push_back(
         {value, static_cast<double>(place), low, high});
   }
   return figure;
 }
 
-}  // namespace
-
-Html comparison_findings(const ResultsView& view) {
-  Html items;
-  for (const auto& comparison : comparison_views(view)) items += comparison_finding(view, comparison);
-  return items;
+/// Every system of a test of origins, on both cohorts.
+Chart origins_figure(const ResultsView& view, const ComparisonView& one, ChartList& figures) {
+  Chart figure{
+      .name = "origins-" + one.name, .title = one.title, .kind = "origins", .x = measure_axis(one.measure)};
+  for (const auto& system : one.systems()) figure.y.categories.push_back(view.title("systems", system));
+  for (const std::string& cohort : {one.cohort(0), one.cohort(1)}) {
+    Trace& trace = figure.traces.emplace_back(
+        Trace{.name = cohort_label(cohort), .mark = Mark::dots, .pen = figures.cohort_pen(cohort)});
+    for (std::size_t row = 0; row < one.systems().size(); ++row) {
+      const Estimate* estimate = view.find(one.system(row), cohort, one.measure);
+      if (estimate != nullptr && estimate->sided == Sided::both)
+        trace.points.push_back({estimate->value, static_cast<double>(row), estimate->low, estimate->high});
+    }
+  }
+  return figure;
 }
 
-Html comparisons_section(const ResultsView& view, FigureList& figures) {
+void set_test_cell(const LongRow& row, Measure measure, HtmlTable& table) {
+  const auto& [term, output, estimate] = row;
+  const bool p = output == "p" || output == "p_holm" || output == "welch_p";
+  const bool points =
+      is_rate(measure) && (output == "difference" || output == "standard_error" || output == "range");
+  const auto text = [&](double value) { return number_text(points ? 100 * value : value, points ? 3 : 4); };
+  std::string figure = p ? p_value_text(estimate->value) : text(estimate->value);
+  if (output == "crossover" && !std::isnan(estimate->value))
+    figure = estimate->value == 1 ? "yes" : "not shown";
+  const std::string label = output.starts_with("p_") || output.starts_with("df") || output == "p"
+                                ? output_label(output)
+                                : capitalised(output_label(output));
+  const std::string interval =
+      std::isnan(estimate->low + estimate->high) ? "" : text(estimate->low) + " to " + text(estimate->high);
+  table.set(points ? label + " (points)" : label, figure_cell(figure, interval, estimate->note, table));
+}
+
+Html test_table(const ResultsView& view, const ComparisonView& one) {
+  const auto title = [&](std::size_t index) { return view.title("systems", one.system(index)); };
+  const bool subtracted = std::ranges::count(one.rows, "standard_error", &LongRow::output) > 0;
+  const std::string corner = one.systems().size() == 1 ? title(0)
+                             : subtracted              ? title(0) + " minus " + title(1)
+                                                       : "";
+  const Caption caption = view.caption("comparisons", one.name);
+  const Html table = long_rows_table(corner, one.rows, [&](const LongRow& row, HtmlTable& cells) {
+    set_test_cell(row, one.measure, cells);
+  });
+  return folded(html("{}{} <code>{}</code>", around(caption.title, "{} "), capitalised(one.what()), one.name),
+                around(caption.description, "<p class=explain>{}</p>\n") += table, true);
+}
+
+}  // namespace
+
+Html comparisons_section(const ResultsView& view, ChartList& figures) {
   Html tables;
   std::vector<Chart> interactions;
-  std::vector<Chart> humans;
+  std::vector<Chart> dots;
   bool with_humans = false;
   for (const auto& one : comparison_views(view)) {
-    const bool two_systems = one.system(0) != one.system(1) &&
-                             std::ranges::count(one.rows, "standard_error", &LongRow::output) > 0;
-    const auto direction = two_systems ? fmt::format(": {} minus {}", one.system(0), one.system(1)) : "";
-    tables += folded(html("{}{} <code>{}</code>", capitalised(one.what()), direction, one.name),
-                     long_rows_table(one.rows, one.measure), true);
-    for (const auto* plot : view.datasets("interaction", {{"comparison", one.name}})) {
-      interactions.push_back(interaction_figure(one, *plot, figures));
-    }
+    tables += test_table(view, one);
+    for (const auto* plot : view.datasets("interaction", {{"comparison", one.name}}))
+      interactions.push_back(interaction_figure(view, one, *plot, figures));
     for (const auto* plot : view.datasets("humans", {{"comparison", one.name}})) {
       with_humans |= std::ranges::count(text_column(*plot, "kind"), "human") > 0;
-      humans.push_back(humans_figure(one, *plot, figures));
+      dots.push_back(humans_figure(view, one, *plot, figures));
     }
+    if (one.by_origin) dots.push_back(origins_figure(view, one, figures));
   }
   auto section =
       figures.add("Interactions",
                   "Lines that are not parallel mean that the gap depends on the cohort. Bars are intervals.",
                   std::move(interactions));
   section +=
-      figures.add(with_humans ? "Humans beside algorithms" : "Stability across cohorts",
+      figures.add(with_humans ? "Humans beside algorithms" : "Each system on each cohort",
                   "Points that lie close together in a row mean steady performance. Bars are intervals.",
-                  std::move(humans));
-  return section += around(tables, "<h3>Tests</h3>\n<p class=explain>{}</p>\n{}",
-                           "Holm's p allows for all the tests here. Differences of rates are in percentage "
-                           "points. A large p does not show that there is no difference.");
+                  std::move(dots));
+  return section += around(
+             tables, "<h3>Tests</h3>\n<p class=explain>{}</p>\n{}",
+             "Holm's p allows for all the tests here. A large p does not show that there is no difference.");
 }
 
 }  // namespace matchbench

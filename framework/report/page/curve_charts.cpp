@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/cohort_key.hpp"
 #include "report/page/charts.hpp"
 #include "report/wording/wording.hpp"
 
@@ -11,10 +12,8 @@ namespace {
 
 /// FNMR against FMR, on an FMR axis that starts just short of what the largest cohort resolves.
 Chart det_figure(const ResultsView& view, const LineSet& set) {
-  Chart figure{.name = "det-" + set.name,
-               .title = "DET: " + set.title,
-               .x = {"False match rate (FMR)", Scale::probit, true},
-               .y = {"False non-match rate (FNMR)", Scale::probit, true}};
+  Chart figure = chart_of(set, "det", "DET", {"False match rate (FMR)", Scale::probit, true},
+                          {"False non-match rate (FNMR)", Scale::probit, true});
   double most_pairs = 1;
   for (const auto& line : set.lines) {
     const auto* curve = line_dataset(view, "curve", line);
@@ -28,7 +27,7 @@ Chart det_figure(const ResultsView& view, const LineSet& set) {
     for (auto& point : trace.points) {
       if (point.y == 0) point.low = point.high = undefined;
     }
-    trace.thin_below = 30 / pairs;
+    trace.thin_below = steady_errors / pairs;
     most_pairs = std::max(most_pairs, pairs);
   }
   figure.unresolved_below = 1 / std::max(most_pairs, 4.0);
@@ -58,8 +57,9 @@ bool fit_trade_off(Chart& det, Chart& roc) {
 Chart roc_figure(Chart figure, const LineSet& set) {
   figure.name = "roc-" + set.name;
   figure.title = "ROC: " + set.title;
+  figure.kind = "roc";
   figure.x.scale = Scale::log;
-  figure.y = {"Verification rate (1 − FNMR)", Scale::linear, true};
+  figure.y = {"True accept rate (TAR = 1 − FNMR)", Scale::linear, true};
   for (auto& trace : figure.traces) {
     for (auto& point : trace.points) point = {point.x, 1 - point.y, 1 - point.high, 1 - point.low};
   }
@@ -107,10 +107,7 @@ Trace with_wider_bins(Trace trace, double pairs) {
 }
 
 Chart density_figure(const ResultsView& view, const LineSet& set) {
-  Chart figure{.name = "density-" + set.name,
-               .title = "Scores: " + set.title,
-               .x = {score_word(view, set)},
-               .y = {.label = "Density", .low = 0}};
+  Chart figure = chart_of(set, "density", "Scores", {score_word(view, set)}, {.label = "Density", .low = 0});
   for (const auto& line : set.lines) {
     const auto* density = line_dataset(view, "density", line);
     if (density == nullptr) continue;
@@ -124,10 +121,8 @@ Chart density_figure(const ResultsView& view, const LineSet& set) {
 }
 
 Chart threshold_figure(const ResultsView& view, const LineSet& set) {
-  Chart figure{.name = "thresholds-" + set.name,
-               .title = "Error rates: " + set.title,
-               .x = {score_word(view, set) + " threshold"},
-               .y = {"Error rate", Scale::log, true}};
+  Chart figure = chart_of(set, "thresholds", "Error rates", {score_word(view, set) + " threshold"},
+                          {"Error rate", Scale::log, true});
   std::vector<double> rates{1};
   for (const auto& line : set.lines) {
     const auto* counts = line_dataset(view, "thresholds", line);
@@ -148,6 +143,18 @@ Chart threshold_figure(const ResultsView& view, const LineSet& set) {
 
 }  // namespace
 
+Chart chart_of(const LineSet& set, const std::string& kind, const std::string& title, Axis x, Axis y) {
+  const Line& first = set.lines.front();
+  const Line& last = set.lines.back();
+  return {.name = kind + '-' + set.name,
+          .title = title + ": " + set.title,
+          .kind = kind,
+          .system = first.system == last.system ? first.system : "",
+          .grouping = last.cohort == "all" ? "" : CohortKey::parse(last.cohort).grouping().name(),
+          .x = std::move(x),
+          .y = std::move(y)};
+}
+
 const Dataset* line_dataset(const ResultsView& view, const std::string& kind, const Line& line,
                             Properties keys) {
   keys.insert({{"system", line.system}, {"cohort", line.cohort}});
@@ -159,7 +166,7 @@ Trace line_trace(const Line& line, const Dataset& dataset, const std::vector<std
   return {.name = line.label, .pen = line.pen, .points = dataset_points(dataset, columns)};
 }
 
-Html trade_off_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets) {
+Html trade_off_charts(const ResultsView& view, ChartList& figures, const std::vector<LineSet>& sets) {
   std::vector<Chart> list;
   std::vector<std::string> flawless;
   for (const auto& set : sets) {
@@ -185,13 +192,14 @@ Html trade_off_charts(const ResultsView& view, FigureList& figures, const std::v
   return figures.add(
              "The trade-off between the two errors",
              fmt::format(
-                 "Lower is better in a DET, and higher in a ROC. Lines join exactly counted points{}. A line "
+                 "Lower is better in a DET (detection error trade-off), and higher in a ROC (receiver "
+                 "operating characteristic). Lines join exactly counted points{}. A line "
                  "is thin where it rests on fewer than 30 false matches. A DET cannot show an FNMR of zero.",
                  view.results().replicates > 0 ? ", and bands are their intervals" : ""),
              std::move(list)) += note;
 }
 
-Html score_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets) {
+Html score_charts(const ResultsView& view, ChartList& figures, const std::vector<LineSet>& sets) {
   std::vector<Chart> list;
   for (const auto& set : sets) {
     append_figures(list, in_panels(density_figure(view, set), 2));

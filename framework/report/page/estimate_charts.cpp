@@ -38,9 +38,9 @@ void fit_dot_axis(Chart& figure) {
 }
 
 Chart dot_figure(const ResultsView& view, const LineSet& set, std::span<const Line> rows, Measure measure) {
-  Chart figure{.name = fmt::format("{}-{}-{}", measure.metric->name, measure.output->name, set.name),
-               .title = set.title,
-               .x = measure_axis(measure)};
+  Chart figure = chart_of(set, "dots", "", measure_axis(measure), {});
+  figure.name = fmt::format("{}-{}-{}", measure.metric->name, measure.output->name, set.name);
+  figure.title = set.title;
   if (set.lines.back().cohort == "all")
     figure.x.label = replaced(figure.x.label, " (per-cohort thresholds)", "");
   for (const auto& row : rows) {
@@ -48,7 +48,7 @@ Chart dot_figure(const ResultsView& view, const LineSet& set, std::span<const Li
     if (estimate == nullptr && !row.starts_group) continue;
     const auto place = static_cast<double>(figure.y.categories.size());
     figure.y.categories.push_back(row.label);
-    if (row.starts_group || !std::isfinite(estimate->value)) continue;
+    if (row.starts_group || !std::isfinite(estimate->value) || estimate->sided != Sided::both) continue;
     figure.traces.push_back({.name = row.system,
                              .part = row.cohort,
                              .mark = Mark::dots,
@@ -78,8 +78,11 @@ bool says_nothing_on_all_pairs(const ResultsView& view, Measure measure) {
 Chart fmr_matrix(const ResultsView& view, const std::string& system, const GroupingInfo& grouping,
                  Measure measure) {
   Chart figure{.name = fmt::format("fmr-matrix-{}-{}", system, grouping.name),
-               .title = fmt::format("{}: {}", system,
+               .title = fmt::format("{}: {}", view.title("systems", system),
                                     replaced(measure_label(measure), " (set on the development split)", "")),
+               .kind = "fmr_matrix",
+               .system = system,
+               .grouping = grouping.name,
                .z = {"FMR", Scale::log, true}};
   Trace cells{.name = system, .mark = Mark::cells, .in_key = false};
   std::vector<double> rates;
@@ -117,7 +120,7 @@ Axis measure_axis(Measure measure) {
           .percent = is_rate(measure)};
 }
 
-Html dot_charts(const ResultsView& view, FigureList& figures, const LineSet& rows) {
+Html dot_charts(const ResultsView& view, ChartList& figures, const LineSet& rows) {
   std::vector<Chart> list;
   const std::size_t panels = (rows.lines.size() + most_dot_rows - 1) / most_dot_rows;
   const auto start = [&](std::size_t panel) {
@@ -138,7 +141,7 @@ Html dot_charts(const ResultsView& view, FigureList& figures, const LineSet& row
                      std::move(list));
 }
 
-Html fmr_matrix_charts(const ResultsView& view, FigureList& figures, const std::string& system) {
+Html fmr_matrix_charts(const ResultsView& view, ChartList& figures, const std::string& system) {
   std::vector<Chart> list;
   for (const auto& grouping : view.results().groupings) {
     if (!grouping.crossed || grouping.cohorts.size() > most_heat_cells) continue;

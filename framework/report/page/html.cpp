@@ -1,6 +1,7 @@
 #include "report/page/html.hpp"
 
 #include <algorithm>
+#include <boost/beast/core/detail/base64.hpp>
 #include <ranges>
 #include <utility>
 
@@ -9,10 +10,8 @@
 namespace matchbench {
 namespace {
 
-/// As a list of type `a` counts. A raised digit after a number would read as a power.
-std::string footnote_letters(std::size_t index) {
-  return (index < 26 ? "" : footnote_letters(index / 26 - 1)) + static_cast<char>('a' + index % 26);
-}
+/// More would not fit the width of a sheet of paper.
+constexpr std::size_t most_columns = 7;
 
 }  // namespace
 
@@ -49,6 +48,13 @@ Html prose(const std::string& message) {
   return markup;
 }
 
+std::string base_64(std::string_view bytes) {
+  namespace base64 = boost::beast::detail::base64;
+  std::string text(base64::encoded_size(bytes.size()), '\0');
+  base64::encode(text.data(), bytes.data(), bytes.size());
+  return text;
+}
+
 Html folded(const Html& title, const Html& content, bool open) {
   return around(content, "<details{}><summary>{}</summary>\n{}</details>\n", open ? " open" : "", title);
 }
@@ -66,34 +72,47 @@ void HtmlTable::set(const std::string& column, const Html& cell, bool words) {
 }
 
 Html HtmlTable::footnote(const std::string& note) {
+  // Letters, as a raised digit after a number would read as a power.
   std::string marks;
   for (const auto& part : note_parts(note))
-    marks.append(marks.empty() ? "" : ",").append(footnote_letters(add_distinct(notes_, part)));
+    marks.append(marks.empty() ? "" : ",").append(letters_for(add_distinct(notes_, part), 'a'));
   return around(marks, "<sup>{}</sup>");
+}
+
+Html HtmlTable::block(std::size_t first, std::size_t end) const {
+  const auto style = [&](std::size_t column) {
+    return std::ranges::count(word_columns_, columns_[column]) > 0 ? " class=words" : "";
+  };
+  Html head = html("<th>{}", columns_[0]);
+  for (std::size_t column = first; column < end; ++column)
+    head += html("<th{}>{}", style(column), columns_[column]);
+  Html body;
+  for (const auto& [heading, cells] : rows_) {
+    body +=
+        around(heading, "<tr class=group><th colspan={}><span>{}</span>", std::to_string(1 + end - first));
+    Html row;
+    bool filled = columns_.size() <= most_columns + 1;
+    for (std::size_t column = first; column < end; ++column) {
+      const Html cell = column < cells.size() ? cells[column] : Html();
+      filled = filled || !cell.empty();
+      row += html("<td{}>{}", style(column), cell);
+    }
+    if (filled) body += html("<tr><th>{}{}\n", cells[0], row);
+  }
+  return html("<div class=table><table><thead><tr>{}<tbody>\n{}</table></div>\n", head, body);
 }
 
 Html HtmlTable::markup() const {
   if (rows_.empty()) return {};
-  std::vector<Html> styles;
-  Html head;
-  for (const auto& column : columns_) {
-    styles.emplace_back(std::ranges::count(word_columns_, column) > 0 ? " class=words" : "");
-    head += html("<th{}>{}", styles.back(), column);
-  }
-  Html body;
-  for (const auto& [heading, cells] : rows_) {
-    body +=
-        around(heading, "<tr class=group><th colspan={}><span>{}</span>", std::to_string(columns_.size()));
-    body += html("<tr><th>{}", cells[0]);
-    for (std::size_t column = 1; column < columns_.size(); ++column) {
-      body += html("<td{}>{}", styles[column], column < cells.size() ? cells[column] : Html());
-    }
-    body += "\n";
-  }
+  const std::size_t columns = columns_.size() - 1;
+  const std::size_t count = std::max<std::size_t>((columns + most_columns - 1) / most_columns, 1);
+  Html blocks;
+  for (std::size_t i = 0; i < count; ++i)
+    blocks += block(1 + i * columns / count, 1 + (i + 1) * columns / count);
   Html notes;
-  for (const auto& note : notes_) notes += html("<li>{}", prose(note));
-  auto table = html("<div class=table><table><thead><tr>{}<tbody>\n{}</table></div>\n", head, body);
-  return table += around(notes, "<ol class=notes type=a>{}</ol>\n");
+  for (std::size_t i = 0; i < notes_.size(); ++i)
+    notes += html("<li data-mark={}>{}", letters_for(i, 'a'), prose(notes_[i]));
+  return html("<div class=tables>{}{}</div>\n", blocks, around(notes, "<ol class=notes type=a>{}</ol>\n"));
 }
 
 }  // namespace matchbench

@@ -44,10 +44,13 @@ Html around(const Html& content, const char* pattern, const Parts&... parts) {
 /// A message of the program's, whose `backquoted` names are set as code and whose paths are cut short.
 Html prose(const std::string& message);
 
+std::string base_64(std::string_view bytes);
+
 /// Content that is shown when its title is clicked.
 Html folded(const Html& title, const Html& content, bool open = false);
 
-/// A table whose columns appear as they are first filled. Notes become footnotes.
+/// A table whose columns appear as they are first filled. Notes become footnotes, and columns too many
+/// for a sheet of paper go on below.
 class HtmlTable {
  public:
   explicit HtmlTable(const std::string& corner) : columns_{corner} {}
@@ -68,6 +71,8 @@ class HtmlTable {
     std::string heading;
     std::vector<Html> cells;
   };
+
+  [[nodiscard]] Html block(std::size_t first, std::size_t end) const;
 
   std::vector<std::string> columns_, word_columns_, notes_;
   std::vector<Row> rows_;

@@ -6,7 +6,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "page_files.hpp"
-#include "report/page/findings.hpp"
+#include "report/privacy/privacy.hpp"
 #include "report/wording/wording.hpp"
 
 namespace matchbench {
@@ -30,76 +30,68 @@ std::string study_outline(const ResultsView& view) {
       add_count("subjects", "subject");
   if (view.cohorts().size() > 1)
     parts.push_back(counted(static_cast<double>(view.cohorts().size() - 1), "cohort"));
-  std::vector<std::string> designs;
-  for (const auto& row : view.results().designs) add_distinct(designs, row.design);
-  if (!designs.empty()) parts.push_back(counted(static_cast<double>(designs.size()), "sampling design"));
+  if (const auto designs = view.results().design_infos.size(); designs > 0)
+    parts.push_back(counted(static_cast<double>(designs), "sampling design"));
+  if (!view.results().date.empty()) parts.push_back(view.results().date);
   return join(parts, " · ");
 }
 
-Html opening_section(const ResultsView& view) {
-  const auto& results = view.results();
-  Html warnings;
-  for (const auto& system : results.systems) {
-    warnings += around(prose(system.failure), "<li>The system <b>{}</b> failed: {}", system.name);
-  }
-  for (const auto& warning : results.warnings) warnings += html("<li>{}", prose(capitalised(warning)));
-  Html items;
-  for (const auto& more :
-       {comparison_findings, accuracy_findings, gap_findings, limit_findings, design_findings})
-    items += more(view);
-  auto section = around(items, "<ul class=findings>{}</ul>\n");
-  section += around(warnings, "<div class=warnings><h3>Warnings</h3><ul>{}</ul></div>\n");
-  if (!view.systems().empty()) {
-    section += html(
-        "<dl class=terms><dt>FNMR<dd>False non-match rate: how often two samples of the same person (a "
-        "mated pair) are rejected.<dt>FMR<dd>False match rate: how often samples of two different people "
-        "(a non-mated pair) are accepted.{}</dl>\n",
-        results.replicates == 0 ? Html()
-                                : html("<dt>Interval<dd>Beside a figure, the range in which its true value "
-                                       "lies with {} confidence.",
-                                       short_percent(results.level)));
-  }
-  return section;
-}
-
 Html other_datasets(const ResultsView& view) {
-  std::vector<std::string> kinds{"curve",         "thresholds",   "density",       "worst",       "series",
-                                 "gaps",          "best",         "compared",      "interaction", "humans",
-                                 "size_by_bound", "label_errors", "matcher_costs", "failures"};
+  std::vector<std::string> kinds{
+      "curve",          "thresholds",    "short_thresholds", "density",     "worst",  "series",
+      "gaps",           "best",          "compared",         "interaction", "humans", "withheld",
+      "within_cohorts", "matcher_costs", "failures"};
   Html tables;
   for (const auto& dataset : view.results().datasets) {
-    if (std::ranges::count(kinds, dataset.kind) > 0) continue;
+    if (std::ranges::count(kinds, dataset.kind) > 0 || dataset.keys.contains("design")) continue;
     kinds.push_back(dataset.kind);
     tables +=
-        folded(capitalised(output_label(dataset.kind)), dataset_table(view.datasets(dataset.kind)), true);
+        folded(capitalised(output_label(dataset.kind)), dataset_table("", view.datasets(dataset.kind)), true);
   }
   return tables;
 }
 
+/// The chooser of systems, and links to the parts of the one on show. assets/navigation.js reveals them.
+Html panel_links(const ResultsView& view) {
+  Html options;
+  for (const auto& system : fusions_first(view))
+    options += html("<option value=\"{}\">{}</option>", system, view.title("systems", system));
+  Html links;
+  if (view.systems().size() > 1)
+    links += html("<label hidden><select aria-label=System autocomplete=off>{}</select></label>", options);
+  for (const auto& [part, title] :
+       {std::pair{"errors", "Errors"}, {"slider", "Slider"}, {"curves", "Curves"}, {"worst", "Worst errors"}})
+    links += html("<a hidden data-at={}>{}</a>", part, title);
+  return links;
+}
+
+struct Section {
+  const char *id, *title;
+  Html content;
+};
+
 /// The page with places held for its figures.
-std::string page_markup(const ResultsView& view, FigureList& figures) {
+std::string page_markup(const ResultsView& view, ChartList& figures) {
   const auto& results = view.results();
   // In the order in which their figures claim room in the page.
   const auto comparisons = comparisons_section(view, figures);
   const auto designs = designs_section(view, figures);
   const auto systems = systems_section(view, figures);
-  const auto cohorts = cohorts_section(view, figures);
-  const auto* detail = view.cohorts().size() > 1   ? "By cohort"
-                       : view.systems().size() > 1 ? "Each system"
-                                                   : "Results";
+  const auto panels = panels_section(view, figures);
   Html contents;
   Html body;
-  int number = 0;
-  for (const auto& [title, content] : {std::pair<const char*, Html>{"Findings", opening_section(view)},
-                                       {"Comparisons", comparisons},
-                                       {"Sampling", designs},
-                                       {"Systems", systems},
-                                       {detail, cohorts},
-                                       {"Further tables", other_datasets(view)},
-                                       {"Provenance", provenance_section(results)}}) {
+  for (const auto& [id, title, content] :
+       {Section{"verdicts", "Verdicts", verdicts_section(view)},
+        {"findings", "Findings", findings_section(view)},
+        {"comparisons", "Comparisons", comparisons},
+        {"sampling", "Sampling", designs},
+        {"systems", "Systems", systems},
+        {"each", view.systems().size() > 1 ? "Each system" : "Results", panels},
+        {"tables", "Further tables", other_datasets(view)},
+        {"provenance", "Provenance", provenance_section(results)}}) {
     if (content.empty()) continue;
-    const auto id = fmt::format("section-{}", ++number);
-    contents += html("<a href=#{}>{}</a>", id, title);
+    contents += id == std::string_view("each") ? html("<span>{}</span>", panel_links(view))
+                                               : html("<a href=#{} data-at={}>{}</a>", id, id, title);
     body += html("<section id={}><h2>{}</h2>\n{}</section>\n", id, title, content);
   }
   const auto banner = results.simulated
@@ -114,18 +106,14 @@ std::string page_markup(const ResultsView& view, FigureList& figures) {
       fmt::arg("contents", contents.markup()), fmt::arg("body", body.markup()));
 }
 
-}  // namespace
-
-std::vector<OutputFile> report_files(const Results& results) {
+std::vector<OutputFile> drawn_report(const Results& results) {
   const ResultsView view(results);
-  FigureList figures(view);
+  ChartList figures(view);
   auto page = page_markup(view, figures);
   auto drawing =
       std::async(std::launch::async, [&] { return draw_figures(figures.figures(), results.simulated); });
-  std::vector<OutputFile> files;
-  for (const auto& figure : figures.figures()) {
-    files.push_back(movable_file("figures/" + figure.name + ".csv", figure_csv(figure)));
-  }
+  std::vector<std::string> numbers;
+  for (const auto& figure : figures.figures()) numbers.push_back(figure_csv(figure));
   auto drawings = drawing.get();
   if (!drawings.fault.empty()) {
     const auto message = fmt::format(
@@ -136,15 +124,22 @@ std::vector<OutputFile> report_files(const Results& results) {
     page = replaced(page, "<main>",
                     html("<main><p class=warnings>{}.</p>", prose(capitalised(message))).markup());
   }
-  files.push_back({"report.html", figures.fill(page, drawings)});
+  std::vector<OutputFile> files{{"report.html", figures.fill(page, drawings, numbers)}};
   for (std::size_t index = 0; index < drawings.drawn.size(); ++index) {
     auto& [svg, pdf] = drawings.drawn[index];
-    if (svg.empty()) continue;
     const auto stem = "figures/" + figures.figures()[index].name;
+    files.push_back(movable_file(stem + ".csv", std::move(numbers[index])));
+    if (svg.empty()) continue;
     files.push_back(movable_file(stem + ".svg", std::move(svg)));
     files.push_back(movable_file(stem + ".pdf", std::move(pdf)));
   }
   return files;
+}
+
+}  // namespace
+
+std::vector<OutputFile> report_files(const Results& results) {
+  return results.identities ? drawn_report(results) : drawn_report(without_identities(results));
 }
 
 }  // namespace matchbench

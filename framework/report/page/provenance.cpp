@@ -8,22 +8,10 @@
 
 namespace matchbench {
 
-Html provenance_section(const Results& results) {
-  Html remarks;
-  for (const auto& remark : results.remarks) remarks += html("<li>{}", prose(remark));
-
-  auto facts = html("<dt>Seed<dd>{}", std::to_string(results.seed));
-  if (!results.systems.empty()) {
-    facts +=
-        html("<dt>Intervals<dd>{}", results.replicates == 0 ? "none"
-                                                            : fmt::format("{}, from {} bootstrap replicates",
-                                                                          short_percent(results.level),
-                                                                          with_commas(results.replicates)));
-  }
-  for (const auto& [name, version] : results.versions) facts += html("<dt>{}<dd>{}", name, version);
-
+Html file_table(const Results& results, const std::string& role) {
   HtmlTable files("File");
   for (const auto& file : results.files) {
+    if (!role.empty() && file.role != role) continue;
     const std::filesystem::path path = file.path;
     const auto namesake = [&](const InputFile& other) {
       return other.path != file.path && std::filesystem::path(other.path).filename() == path.filename();
@@ -33,12 +21,32 @@ Html provenance_section(const Results& results) {
                        ? path.parent_path().filename() / path.filename()
                        : path.filename())
                       .string());
-    files.set("Role", file.role, true);
-    files.set("Hash", html("<code>{}</code>", file.hash), true);
+    if (role.empty()) files.set("Role", file.role, true);
+    files.set("Hash (XXH3-128)", html("<code>{}</code>", file.hash), true);
   }
+  return around(files.markup(),
+                "{}<p class=explain>A file's hash is the XXH3-128 of the XXH3-128s of its 64 KiB chunks. It "
+                "shows an accidental change, not a forgery.</p>\n");
+}
+
+Html provenance_section(const Results& results) {
+  Html remarks;
+  for (const auto& remark : results.remarks) remarks += html("<li>{}", prose(remark));
+
+  auto facts = around(results.date, "<dt>Date<dd>{} (UTC)");
+  facts += html("<dt>Seed<dd>{}", std::to_string(results.seed));
+  if (!results.systems.empty()) {
+    facts +=
+        html("<dt>Intervals<dd>{}", results.replicates == 0 ? "none"
+                                                            : fmt::format("{}, from {} bootstrap replicates",
+                                                                          short_percent(results.level),
+                                                                          with_commas(results.replicates)));
+  }
+  for (const auto& [name, version] : results.versions) facts += html("<dt>{}<dd>{}", name, version);
+
   auto section = around(remarks, "<ul class=remarks>{}</ul>\n");
   section += html("<dl>{}</dl>\n", facts);
-  section += folded("Inputs and plugins", files.markup(), results.files.size() <= 12);
+  section += folded("Inputs and plugins", file_table(results), results.files.size() <= 12);
   return section +=
          folded("The experiment, resolved", around(without_folders(results.experiment), "<pre>{}</pre>"));
 }

@@ -41,10 +41,6 @@ std::vector<SeriesGroup> series_groups(const ResultsView& view) {
   return groups;
 }
 
-Axis series_axis(const AxisInfo& axis) {
-  return {axis.label, axis.scale == MB_SCALE_LOG ? Scale::log : Scale::linear, axis.percent};
-}
-
 /// A log axis runs over the positive values, and no further unless they are all the same.
 void fit_log_axis(Axis& axis, const std::vector<Trace>& traces, double Point::*coordinate) {
   std::vector<double> values;
@@ -63,10 +59,8 @@ std::vector<Chart> group_charts(const ResultsView& view, const LineSet& set, con
   const bool scatter = style.mark == MB_MARK_SCATTER;
   // A scatter plot is of one system on one cohort, so it is not repeated where systems are compared.
   if (scatter && set.lines.front().system != set.lines.back().system) return {};
-  const Chart frame{.name = style.name + '-' + set.name,
-                    .title = style.title + ": " + set.title,
-                    .x = series_axis(style.x),
-                    .y = series_axis(style.y)};
+  const Chart frame =
+      chart_of(set, style.name, style.title, described_axis(style.x), described_axis(style.y));
   const bool together = !scatter && set.lines.size() == 1;
   std::vector<Chart> charts;
   for (const auto* metric : group.metrics) {
@@ -83,8 +77,8 @@ std::vector<Chart> group_charts(const ResultsView& view, const LineSet& set, con
         trace.mark = Mark::scatter;
         trace.in_key = false;
         chart.name += '-' + line.label;
-        chart.title =
-            fmt::format("{}: {} on {}{}", style.title, line.system, cohort_label(line.cohort), which);
+        chart.title = fmt::format("{}: {} on {}{}", style.title, view.title("systems", line.system),
+                                  cohort_label(line.cohort), which);
       } else if (together && group.metrics.size() > 1) {
         trace.name = metric->name;
         trace.pen = nth_pen(chart.traces.size() - 1);
@@ -93,8 +87,7 @@ std::vector<Chart> group_charts(const ResultsView& view, const LineSet& set, con
   }
   std::vector<Chart> panels;
   for (Chart& chart : charts) {
-    fit_log_axis(chart.x, chart.traces, &Point::x);
-    fit_log_axis(chart.y, chart.traces, &Point::y);
+    fit_log_axes(chart);
     std::ranges::move(in_panels(chart), std::back_inserter(panels));
   }
   return panels;
@@ -102,7 +95,16 @@ std::vector<Chart> group_charts(const ResultsView& view, const LineSet& set, con
 
 }  // namespace
 
-Html series_charts(const ResultsView& view, FigureList& figures, const std::vector<LineSet>& sets) {
+Axis described_axis(const AxisInfo& axis) {
+  return {axis.label, axis.scale == MB_SCALE_LOG ? Scale::log : Scale::linear, axis.percent};
+}
+
+void fit_log_axes(Chart& chart) {
+  fit_log_axis(chart.x, chart.traces, &Point::x);
+  fit_log_axis(chart.y, chart.traces, &Point::y);
+}
+
+Html series_charts(const ResultsView& view, ChartList& figures, const std::vector<LineSet>& sets) {
   const auto groups = series_groups(view);
   Html markup;
   std::vector<Chart> charts;

@@ -1,4 +1,4 @@
-// The threshold slider's markup and its exact points. page/assets/report.js moves it.
+// The threshold slider's markup and its exact points. page/assets/slider.js moves it.
 #include <algorithm>
 #include <utility>
 
@@ -33,7 +33,7 @@ Html slider_stops(const ResultsView& view, const std::string& system, std::span<
 
 }  // namespace
 
-Html threshold_slider(const ResultsView& view, FigureList& figures, const std::string& system) {
+Html threshold_slider(const ResultsView& view, ChartList& figures, const std::string& system) {
   const auto points = view.datasets("thresholds", {{"system", system}});
   if (points.empty()) return {};
   const auto thresholds = number_column(*points[0], "threshold");
@@ -55,14 +55,16 @@ Html threshold_slider(const ResultsView& view, FigureList& figures, const std::s
                    spaced_numbers(number_column(**found, errors)));
     }
   }
-  return html(R"(<div class=slider hidden data-system="{}" data-thresholds="{}"><h3>Try another threshold</h3>
+  std::vector<std::string> shown;
+  for (const double threshold : thresholds) shown.push_back(threshold_text(view, system, "all", threshold));
+  return html(R"(<div class=slider hidden data-part=slider data-thresholds="{}"><h3>Try another threshold</h3>
 <p class=explain>Each stop is an exact count at one threshold for everyone.</p>
 <div class=controls><p>Threshold <output></output></p>
-<label>Strict <input type=range min=0 max={} aria-label=Threshold> Lenient</label></div><div class=stops>{}</div>
-<div class=table><table><thead><tr><th><th>FNMR<th>FMR<tbody>{}</table></div></div>
+<label>Strict <input type=range min=0 max={} aria-label=Threshold autocomplete=off> Lenient</label></div><div class=stops>{}</div>
+<div class=table><table><thead><tr><th>{}<th>FNMR<th>FMR (FAR)<tbody>{}</table></div></div>
 )",
-              system, spaced_numbers(thresholds), std::to_string(thresholds.size() - 1),
-              slider_stops(view, system, thresholds), rows);
+              join(shown, " "), std::to_string(thresholds.size() - 1), slider_stops(view, system, thresholds),
+              view.title("systems", system), rows);
 }
 
 }  // namespace matchbench

@@ -1,10 +1,12 @@
 // The sections that compare systems, and that take each system cohort by cohort.
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "base/text.hpp"
 #include "report/page/charts.hpp"
 #include "report/page/page.hpp"
+#include "report/wording/clauses.hpp"
 #include "report/wording/wording.hpp"
 
 namespace matchbench {
@@ -17,31 +19,50 @@ constexpr std::size_t most_panel_bytes = 3'000'000;
 constexpr std::size_t most_matrix_cells_listed = 64;
 
 /// All systems on one cohort; where they are many, the fusions apart from the rest.
-std::vector<LineSet> system_sets(const ResultsView& view, FigureList& figures, const std::string& cohort) {
+std::vector<LineSet> system_sets(const ResultsView& view, ChartList& figures, const std::string& cohort) {
   const auto where = cohort == "all" ? "all pairs" : "the " + cohort_label(cohort) + " cohort";
   std::vector<LineSet> sets{{"fusions-" + cohort, "fusions on " + where}, {"systems-" + cohort, where}};
   for (const auto& system : view.systems()) {
     const bool apart = view.systems().size() > distinct_pens && system_info(view, system).kind == "fusion";
-    sets[apart ? 0 : 1].lines.push_back({system, cohort, system, figures.system_pen(system)});
+    sets[apart ? 0 : 1].lines.push_back(
+        {system, cohort, view.title("systems", system), figures.system_pen(system)});
   }
   std::erase_if(sets, [](const LineSet& set) { return set.lines.empty(); });
   return sets;
 }
 
-Html system_description(const SystemInfo& system) {
-  std::string text = system.kind == "fusion"
-                         ? fmt::format("A fusion ({}) of {}.", system.plugin, listed(system.inputs, 20))
-                     : system.kind == "matcher" ? fmt::format("Scores from the matcher {}.", system.plugin)
-                     : system.kind == "ratings" ? "People's ratings."
-                                                : "Recorded scores.";
-  if (system.distance) text += " Lower means more alike: a pair is accepted at or below the threshold.";
-  return html("<p class=explain>{}</p>\n", text);
+/// A fusion, in the ink of the whole, with as many of its inputs to a chart as can be told apart.
+std::vector<LineSet> fusion_sets(const ResultsView& view, ChartList& figures, const std::string& fusion) {
+  const std::string title = view.title("systems", fusion);
+  std::vector<LineSet> sets;
+  for (const auto& input : system_info(view, fusion).inputs) {
+    if (std::ranges::count(view.systems(), input) == 0) continue;
+    if (sets.empty() || sets.back().lines.size() == distinct_pens)
+      sets.push_back({"inputs-" + fusion, title + " and its inputs", {{fusion, "all", title, {}}}});
+    sets.back().lines.push_back({input, "all", view.title("systems", input), figures.system_pen(input)});
+  }
+  return sets;
+}
+
+Html system_description(const ResultsView& view, const SystemInfo& system) {
+  std::vector<Phrase> inputs;
+  inputs.reserve(system.inputs.size());
+  for (const auto& input : system.inputs) inputs.push_back(system_phrase(view, input));
+  Phrase text = view.caption("systems", system.name).description;
+  text.then(system.kind == "fusion"
+                ? phrase("A fusion ({}) of {}.", system.plugin, listed_phrases(inputs, 20))
+            : system.kind == "matcher" ? phrase("Scores from the matcher {}.", system.plugin)
+            : system.kind == "ratings" ? "People's ratings."
+                                       : "Recorded scores.");
+  if (system.distance) text.then("Lower means more alike: a pair is accepted at or below the threshold.");
+  Reader reader;
+  return html("<p class=explain>{}</p>\n", phrase_markup(text, reader));
 }
 
 Html worst_errors(const ResultsView& view, const std::string& system) {
   Html lists;
   for (const auto* worst : view.datasets("worst", {{"system", system}})) {
-    HtmlTable table("Score");
+    HtmlTable table("Score of " + view.title("systems", system));
     for (std::size_t row = 0; row < dataset_rows(*worst); ++row) {
       const double score = number_at(*worst, "score", row);
       table.add_row(std::isnan(score) ? "failed" : number_text(score, 6));
@@ -60,12 +81,15 @@ Html worst_errors(const ResultsView& view, const std::string& system) {
         folded(false_match ? "Different people who scored most alike" : "The same person, scored least alike",
                table.markup(), worst->texts.contains("probe_thumbnail"));
   }
-  return around(lists, "<h3>The worst errors</h3>\n<p class=explain>{}</p>\n<div class=figures>{}</div>",
-                "These pairs are the first to become false matches and false non-matches. Check them for "
-                "wrong labels.");
+  return around(
+      lists,
+      "<div data-part=worst><h3>The worst errors</h3>\n<p class=explain>{} {}</p>\n<div "
+      "class=figures>{}</div></div>\n",
+      "These pairs are the first to become false matches and false non-matches. Check them for wrong labels.",
+      view.results().identities ? "" : "Letters stand for people here; worst_errors.csv has their ids.");
 }
 
-Html cohort_tables(const ResultsView& view, FigureList& figures, const std::string& system) {
+Html cohort_tables(const ResultsView& view, ChartList& figures, const std::string& system) {
   std::vector<TableEntry> entries{{figures.swatched("all"), system, "all"}};
   Html raters;
   for (const auto& grouping : view.results().groupings) {
@@ -79,6 +103,13 @@ Html cohort_tables(const ResultsView& view, FigureList& figures, const std::stri
     rows.push_back({"across cohorts", system, grouping.name});
     if (is_charted(grouping)) {
       rows[0].heading = heading;
+      entries.insert(
+          std::find_if(entries.begin() + 1, entries.end(),
+                       [](const TableEntry& entry) { return !entry.pooled; }),
+          {.label = html("<span class=cohort>all, within {}</span>", grouping_label(grouping.name)),
+           .system = system,
+           .cohort = grouping.name,
+           .pooled = true});
       entries.insert(entries.end(), rows.begin(), rows.end());
     } else {
       raters += folded(heading, metric_tables(view, rows));
@@ -100,14 +131,15 @@ Html fmr_matrix_table(const ResultsView& view, const std::string& system) {
   return tables;
 }
 
-Html system_panel(const ResultsView& view, FigureList& figures, const std::string& system) {
+Html system_panel(const ResultsView& view, ChartList& figures, const std::string& system) {
+  const std::string title = view.title("systems", system);
   std::vector<LineSet> sets;
-  LineSet rows{system, system + " by cohort", {{system, "all", "all", {}}}};
+  LineSet rows{system, title + " by cohort", {{system, "all", "all", {}}}};
   const auto groupings = std::ranges::count_if(view.results().groupings, is_charted);
   for (const auto& grouping : view.results().groupings) {
     if (!is_charted(grouping)) continue;
     const auto label = grouping_label(grouping.name);
-    LineSet set{fmt::format("{}-{}", system, label), fmt::format("{} by {}", system, label)};
+    LineSet set{fmt::format("{}-{}", system, label), fmt::format("{} by {}", title, label)};
     for (const auto& cohort : grouping.cohorts) {
       if (view.find(system, cohort, "counts", "mated") == nullptr) continue;
       set.lines.push_back({system, cohort, cohort_label(cohort), figures.cohort_pen(cohort)});
@@ -118,18 +150,20 @@ Html system_panel(const ResultsView& view, FigureList& figures, const std::strin
     sets.push_back(std::move(set));
   }
   const bool by_cohort = !sets.empty();
-  if (!by_cohort) sets.push_back({system, system, {{system, "all", system, figures.system_pen(system)}}});
+  if (!by_cohort) sets.push_back({system, title, {{system, "all", title, figures.system_pen(system)}}});
 
-  auto panel = system_description(system_info(view, system));
-  if (by_cohort || view.systems().size() == 1) panel += cohort_tables(view, figures, system);
+  auto panel = system_description(view, system_info(view, system));
+  panel += around(cohort_tables(view, figures, system), "<div data-part=errors>{}</div>\n");
   panel += threshold_slider(view, figures, system);
   if (figures.figures().size() < most_figures) {
     panel += dot_charts(view, figures, rows);
-    if (by_cohort || view.systems().size() == 1) panel += trade_off_charts(view, figures, sets);
+    auto traded = fusion_sets(view, figures, system);
+    if (by_cohort || view.systems().size() == 1) traded.insert(traded.begin(), sets.begin(), sets.end());
+    Html curves = trade_off_charts(view, figures, traded);
+    curves += score_charts(view, figures, sets);
+    panel += around(curves += series_charts(view, figures, sets), "<div data-part=curves>{}</div>\n");
     panel += fmr_matrix_charts(view, figures, system);
     panel += fmr_matrix_table(view, system);
-    panel += score_charts(view, figures, sets);
-    panel += series_charts(view, figures, sets);
   } else {
     panel += html(
         "<p class=explain>The report has reached its limit of figures. To draw this system's, "
@@ -137,11 +171,12 @@ Html system_panel(const ResultsView& view, FigureList& figures, const std::strin
   }
   panel += worst_errors(view, system);
   const Properties key{{"system", system}};
-  return panel += around(dataset_table(view.datasets("failures", key), key), "<h3>Failures</h3>\n{}");
+  return panel += around(dataset_table(title, view.datasets("failures", key), key),
+                         "<h3>Failures</h3>\n<p class=explain>failures.csv lists each one.</p>\n{}");
 }
 
 Html matcher_costs(const ResultsView& view) {
-  HtmlTable table("");
+  HtmlTable table("System");
   const auto duration = [](double seconds) {
     if (std::isnan(seconds)) return number_text(seconds);
     return seconds >= 1      ? number_text(seconds, 3) + " s"
@@ -149,7 +184,7 @@ Html matcher_costs(const ResultsView& view) {
                              : number_text(seconds * 1e6, 3) + " µs";
   };
   for (const auto* costs : view.datasets("matcher_costs")) {
-    table.add_row(property(costs->keys, "system"));
+    table.add_row(view.title("systems", property(costs->keys, "system")));
     for (const auto& [title, step] : {std::pair{"Extraction", "extract"}, {"Comparison", "compare"}}) {
       table.set(title, html("<b>{}</b><small>90% within {}</small>",
                             duration(number_at(*costs, step + std::string("_median"), 0)),
@@ -162,13 +197,22 @@ Html matcher_costs(const ResultsView& view) {
 
 }  // namespace
 
-Html systems_section(const ResultsView& view, FigureList& figures) {
+Html system_link(const std::string& system, const std::string& title) {
+  std::string encoded;
+  for (const unsigned char byte : system)
+    encoded += std::isalnum(byte) != 0 || byte == '_' ? std::string(1, static_cast<char>(byte))
+                                                      : fmt::format("%{:02X}", byte);
+  return html("<a href=\"#system={}\">{}</a>", encoded, title);
+}
+
+Html systems_section(const ResultsView& view, ChartList& figures) {
   if (view.systems().size() < 2) return {};
   std::vector<TableEntry> entries;
   LineSet rows{"systems", "Systems on all pairs"};
   for (const auto& system : view.systems()) {
-    entries.push_back({system, system, "all"});
-    rows.lines.push_back({system, "all", system, figures.system_pen(system)});
+    const std::string title = view.title("systems", system);
+    entries.push_back({system_link(system, title), system, "all"});
+    rows.lines.push_back({system, "all", title, figures.system_pen(system)});
   }
   const auto sets = system_sets(view, figures, "all");
   std::vector<LineSet> within;
@@ -186,13 +230,12 @@ Html systems_section(const ResultsView& view, FigureList& figures) {
   return section += series_charts(view, figures, sets);
 }
 
-Html cohorts_section(const ResultsView& view, FigureList& figures) {
-  Html options;
+Html panels_section(const ResultsView& view, ChartList& figures) {
   Html panels;
   for (const auto& system : fusions_first(view)) {
-    options += html("<option>{}</option>", system);
-    const auto heading = view.systems().size() > 1 ? html("<h3 class=name>{}</h3>", system) : Html();
-    panels += html("<div class=system>{}\n{}</div>\n", heading,
+    const auto heading =
+        view.systems().size() > 1 ? html("<h3 class=name>{}</h3>", view.title("systems", system)) : Html();
+    panels += html("<div class=system data-system=\"{}\">{}\n{}</div>\n", system, heading,
                    panels.markup().size() < most_panel_bytes
                        ? system_panel(view, figures, system)
                        : html("<p class=explain>To keep this page small, this system's figures for each "
@@ -202,9 +245,6 @@ Html cohorts_section(const ResultsView& view, FigureList& figures) {
   if (!panels.empty() && view.datasets("thresholds").empty() && !view.measures().empty()) {
     section = html(
         "<p class=explain>These results hold no curves, as after a run with <code>--no-report</code>.</p>\n");
-  }
-  if (view.systems().size() > 1) {
-    section += html("<label class=chooser hidden>System <select>{}</select></label>\n", options);
   }
   section += panels;
   return section += matcher_costs(view);

@@ -19,32 +19,50 @@ Html cut_short_note(std::size_t rows) {
 }
 
 Html metric_cell(const ResultsView& view, const TableEntry& entry, Measure measure, HtmlTable& table) {
+  if (entry.pooled) {
+    const auto rate = pooled_rate(view, entry.system, entry.cohort, measure);
+    if (!rate) return {};
+    return figure_cell(figure_text(rate->estimate, measure), interval_text(rate->estimate, measure),
+                       "only the pairs of two people of one cohort, pooled. `all` also has pairs across "
+                       "cohorts, which are usually easier, so every cohort's FMR can be above it",
+                       table, number_text(rate->errors) + " of " + number_text(rate->trials));
+  }
   const auto* estimate = view.find(entry.system, entry.cohort, measure);
   if (estimate == nullptr) return {};
-  if (measure.output->role == OutputRole::threshold) {
-    // In full, as a rounded threshold would not reproduce the counts.
+  if (measure.output->role == OutputRole::threshold)
     return html("<span class=exact>{}</span>{}",
-                std::isnan(estimate->value) ? "–" : csv_number(estimate->value),
+                threshold_text(view, entry.system, entry.cohort, estimate->value),
                 table.footnote(estimate->note));
-  }
   if (measure.output->type == MB_OUTPUT_COUNT) return value_text(estimate->value, measure);
-  return estimate_cell(*estimate, table, measure, counts_text(view, entry.system, entry.cohort, measure));
+  // A rate of successes repeats its metric's error rate, beside which the evidence stands.
+  if (measure.output->role == OutputRole::success_rate &&
+      error_rate(*measure.metric, measure.output->type).metric != nullptr)
+    return figure_text(*estimate, measure);
+  return figure_cell(figure_text(*estimate, measure), interval_text(*estimate, measure), estimate->note,
+                     table, counts_text(view, entry.system, entry.cohort, measure));
+}
+
+/// The system that all of `entries` are about, if there is one.
+std::string corner_label(const ResultsView& view, const std::vector<TableEntry>& entries) {
+  if (entries.empty() || entries.front().system != entries.back().system) return "System";
+  return view.title("systems", entries.front().system);
 }
 
 /// `counts` are outputs of the metric of that name, to follow `columns`.
 Html measures_table(const ResultsView& view, const std::vector<TableEntry>& entries,
                     const std::vector<Measure>& columns, bool one_metric,
                     const std::vector<std::string>& counts) {
-  HtmlTable table("");
+  HtmlTable table(corner_label(view, entries));
   for (const auto& entry : entries) {
     if (!entry.heading.empty()) table.add_heading(entry.heading);
     const auto has_row = [&](Measure measure) {
-      return view.find(entry.system, entry.cohort, measure) != nullptr;
+      return entry.pooled ? pooled_rate(view, entry.system, entry.cohort, measure).has_value()
+                          : view.find(entry.system, entry.cohort, measure) != nullptr;
     };
     if (std::ranges::none_of(columns, has_row) && !columns.empty()) continue;
     table.add_row(entry.label);
     for (const auto measure : columns) {
-      const auto title = one_metric ? measure.output->label : measure_label(measure);
+      const auto title = one_metric ? column_label(measure) : measure_label(measure);
       table.set(capitalised(title), metric_cell(view, entry, measure, table));
     }
     for (const auto& output : counts) {
@@ -57,25 +75,28 @@ Html measures_table(const ResultsView& view, const std::vector<TableEntry>& entr
   return table.markup();
 }
 
-Html long_cell(const std::string& output, const Estimate& estimate, HtmlTable& table, Measure measure) {
-  if (output == "p" || output == "p_holm" || output == "welch_p")
-    return html("{}{}", p_value_text(estimate.value), table.footnote(estimate.note));
-  if (output == "crossover" && !std::isnan(estimate.value))
-    return html("{}{}", estimate.value == 1 ? "yes" : "not shown", table.footnote(estimate.note));
-  const bool in_units = output == "difference" || output == "standard_error" || output == "range";
-  return estimate_cell(estimate, table, in_units ? measure : Measure{});
+/// The first featured metric that these rows have.
+const MetricInfo* leading_metric(const ResultsView& view, const std::vector<TableEntry>& entries) {
+  for (const Measure measure : view.featured()) {
+    if (std::ranges::any_of(entries, [&](const TableEntry& entry) {
+          return view.find(entry.system, entry.cohort, measure) != nullptr;
+        }))
+      return measure.metric;
+  }
+  return nullptr;
 }
 
 }  // namespace
 
-Html estimate_cell(const Estimate& estimate, HtmlTable& table, Measure measure, const std::string& counts) {
-  const auto detail = html("{}{}", interval_text(estimate, measure), around(counts, "<span>{}</span>"));
-  return html(detail.empty() ? "{}{}{}" : "<b>{}</b>{}{}", value_text(estimate.value, measure),
-              table.footnote(estimate.note), around(detail, "<small>{}</small>"));
+Html figure_cell(const std::string& figure, const std::string& interval, const std::string& note,
+                 HtmlTable& table, const std::string& counts) {
+  const auto detail = html("{}{}", interval, around(counts, "<span>{}</span>"));
+  return html(detail.empty() ? "{}{}{}" : "<b>{}</b>{}{}", figure, table.footnote(note),
+              around(detail, "<small>{}</small>"));
 }
 
 Html metric_tables(const ResultsView& view, const std::vector<TableEntry>& entries) {
-  const auto featured = view.featured();
+  const MetricInfo* leading = leading_metric(view, entries);
   std::vector<Measure> singles;
   Html lead;
   Html others;
@@ -91,7 +112,7 @@ Html metric_tables(const ResultsView& view, const std::vector<TableEntry>& entri
     }
     const auto threshold = threshold_label(metric);
     const auto title = html("{} {} <code>{}</code>", capitalised(metric.title), threshold, metric.name);
-    const bool first = !featured.empty() && featured[0].metric == &metric;
+    const bool first = leading == &metric;
     (first ? lead : others) +=
         folded(title, measures_table(view, entries, columns, true, {"subjects"}), first);
   }
@@ -117,26 +138,23 @@ Html fmr_table(const ResultsView& view, const std::vector<TableEntry>& entries) 
   return columns.empty() ? Html() : measures_table(view, entries, columns, false, {});
 }
 
-Html long_rows_table(const LongRows& rows, Measure measure) {
+Html long_rows_table(const std::string& corner, const LongRows& rows,
+                     const std::function<void(const LongRow&, HtmlTable&)>& fill) {
   std::vector<std::string> places;
   for (const auto& row : rows) add_distinct(places, row.place);
-  HtmlTable table("");
+  HtmlTable table(corner);
   for (const auto& place : std::span(places).first(std::min(places.size(), most_listed_rows))) {
     table.add_row(term_label(place));
-    for (const auto& [row_place, output, estimate] : rows) {
-      if (row_place != place) continue;
-      const Html cell = long_cell(output, *estimate, table, measure);
-      table.set(output.starts_with("p_") || output.starts_with("df") || output == "p"
-                    ? output_label(output)
-                    : capitalised(output_label(output)),
-                cell);
+    for (const LongRow& row : rows) {
+      if (row.place == place) fill(row, table);
     }
   }
   return table.markup() += cut_short_note(places.size());
 }
 
-Html dataset_table(const std::vector<const Dataset*>& datasets, const Properties& known_keys) {
-  HtmlTable table("");
+Html dataset_table(const std::string& corner, const std::vector<const Dataset*>& datasets,
+                   const Properties& known_keys) {
+  HtmlTable table(corner);
   std::size_t rows = 0;
   for (const auto* dataset : datasets) {
     std::vector<std::string> keys;

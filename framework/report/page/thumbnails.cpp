@@ -6,23 +6,15 @@
 #include <tbb/parallel_for_each.h>
 
 #include <algorithm>
-#include <boost/archive/iterators/base64_from_binary.hpp>
-#include <boost/archive/iterators/transform_width.hpp>
 
 #include "matchbench/image.hpp"
+#include "report/page/html.hpp"
 #include "store/files.hpp"
 
 namespace matchbench {
 namespace {
 
 constexpr int thumbnail_side = 112;
-
-std::string base_64(const std::string& bytes) {
-  namespace iterators = boost::archive::iterators;
-  using Digits = iterators::base64_from_binary<iterators::transform_width<std::string::const_iterator, 6, 8>>;
-  std::string text(Digits(bytes.begin()), Digits(bytes.end()));
-  return text.append((3 - bytes.size() % 3) % 3, '=');
-}
 
 std::string thumbnail(const std::string& path) try {
   const auto file = read_whole_file(path);

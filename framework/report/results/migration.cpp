@@ -1,7 +1,12 @@
-// The names here are those of release 0.1.0, whose metrics described nothing. They never need adding to.
+// The names here are those of release 0.1.0, whose plugins described nothing. They never need adding to.
 #include "report/results/migration.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
+#include <boost/algorithm/string/replace.hpp>
+#include <map>
 #include <vector>
 
 #include "matchbench/abi.h"
@@ -56,12 +61,82 @@ void describe_as_shipped(MetricInfo& metric) {
   metric.threshold = mb::parse_number<double>(property(metric.options, "threshold")).value_or(undefined);
 }
 
+DesignUnit shipped_unit(const std::string& output, bool is_rate) {
+  const auto among = [&](std::initializer_list<const char*> starts) {
+    return std::ranges::any_of(starts, [&](const char* start) { return output.starts_with(start); });
+  };
+  if (among({"share", "assumed_rate", "saving", "within_bound", "interval_coverage", "predicted_",
+             "variance_removed"}))
+    return DesignUnit::percent;
+  if (is_rate && among({"estimate", "frame_mean"})) return DesignUnit::percent;
+  return is_rate && among({"bound", "standard_error", "bias", "root_mean"}) ? DesignUnit::points
+                                                                            : DesignUnit::plain;
+}
+
+void describe_designs(Results& results) {
+  for (const DesignRow& row : results.designs) {
+    if (std::ranges::count(results.design_infos, row.design, &DesignInfo::name) == 0)
+      results.design_infos.push_back({row.design});
+    if (row.output == "assumed_rate")
+      std::ranges::find(results.design_infos, row.design, &DesignInfo::name)->is_rate = true;
+  }
+  for (DesignInfo& design : results.design_infos) {
+    for (const DesignRow& row : results.designs) {
+      if (row.design != design.name) continue;
+      const bool headline = row.output.ends_with("size") || row.output == "bound" || row.output == "cost" ||
+                            row.output == "estimate";
+      if (std::ranges::count(design.outputs, row.output, &DesignOutputInfo::name) == 0)
+        design.outputs.push_back({row.output, boost::replace_all_copy(row.output, "_", " "),
+                                  shipped_unit(row.output, design.is_rate), headline});
+      if (row.output == "bound" && row.estimate.value > 0) {
+        design.aim = design.is_rate
+                         ? fmt::format("know the overall rate within {:.3g} points", 100 * row.estimate.value)
+                         : fmt::format("know the overall mean within {:.3g}", row.estimate.value);
+      }
+    }
+    const AxisInfo bound{"Error bound", MB_SCALE_LOG, design.is_rate};
+    design.charts = {{"size",
+                      "Size",
+                      "size_by_bound",
+                      "bound",
+                      {"size", "simple_size"},
+                      {"this design", "simple random"},
+                      bound,
+                      {"Sample size", MB_SCALE_LOG}},
+                     {"saving",
+                      "Saving",
+                      "size_by_bound",
+                      "bound",
+                      {"saving"},
+                      {"this design"},
+                      bound,
+                      {"Saving against simple random", MB_SCALE_LINEAR, true}}};
+  }
+}
+
+void add_head_counts(Results& results) {
+  std::map<std::string, double> fewest;
+  for (const MetricRow& row : results.metrics) {
+    if (row.metric != "counts" || row.output != "subjects") continue;
+    double& people = fewest.try_emplace(row.cohort, row.estimate.value).first->second;
+    people = std::min(people, row.estimate.value);
+  }
+  for (GroupingInfo& grouping : results.groupings) {
+    for (const std::string& cohort : grouping.cohorts)
+      grouping.people.push_back(fewest.contains(cohort) ? fewest.at(cohort) : undefined);
+  }
+}
+
 }  // namespace
 
 void migrate(Results& results) {
-  if (results.metric_infos.empty() || !results.metric_infos[0].title.empty()) return;
+  if (!results.date.empty()) return;
   std::ranges::for_each(results.metric_infos, describe_as_shipped);
   tell_apart(results.metric_infos);
+  describe_designs(results);
+  add_head_counts(results);
+  results.identities = std::ranges::any_of(
+      results.datasets, [](const Dataset& one) { return one.texts.contains("probe_thumbnail"); });
 }
 
 }  // namespace matchbench

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <set>
 
+#include "base/cohort_key.hpp"
 #include "matchbench/abi.h"
 
 namespace matchbench {
@@ -59,28 +61,37 @@ ResultsView::ResultsView(const Results& results) : results_(results), cohorts_{"
       measures_.push_back(fmr);
     }
   }
+  choose_featured();
 }
 
-std::vector<Measure> ResultsView::featured() const {
-  // FMR 0.1% is the field's usual point, so long as it rests on enough false matches.
-  const auto unfitness = [&](const MetricInfo* metric) {
-    const double target = metric->fmr;
-    const bool few = !systems_.empty() && target * value(systems_[0], "all", "counts", "non_mated") < 30;
-    return few ? 100 - target : std::abs(std::log10(target) + 3.01);
-  };
-  std::vector<Measure> chosen;
-  std::ranges::copy_if(measures_, std::back_inserter(chosen), [&](Measure measure) {
-    return std::isnan(measure.metric->fmr) || std::ranges::none_of(measures_, [&](Measure other) {
-             return other.metric->plugin == measure.metric->plugin &&
-                    other.metric->threshold_from == measure.metric->threshold_from &&
-                    unfitness(other.metric) < unfitness(measure.metric);
-           });
+void ResultsView::choose_featured() {
+  const auto point = std::ranges::find(results_.metric_infos, results_.operating_point, &MetricInfo::name);
+  constexpr double usual_fmr = 1e-3;
+  const double wanted = point != results_.metric_infos.end() && point->fmr > 0 ? point->fmr : usual_fmr;
+  const auto distance = [&](Measure one) { return std::abs(std::log(one.metric->fmr / wanted)); };
+  std::ranges::copy_if(measures_, std::back_inserter(featured_), [&](Measure measure) {
+    return std::ranges::none_of(measures_, [&](Measure other) {
+      return other.metric->plugin == measure.metric->plugin &&
+             other.metric->threshold_from == measure.metric->threshold_from &&
+             distance(other) < distance(measure);
+    });
   });
-  std::ranges::stable_sort(chosen, {}, [&](Measure one) {
-    if (error_rate(*one.metric, MB_OUTPUT_OF_MATED).metric == nullptr) return 2;
-    return one.metric->threshold_from == "cohort" ? 1 : 0;
+  std::ranges::stable_sort(featured_, {}, [&](Measure one) {
+    if (one.metric->name == results_.operating_point) return 0;
+    if (error_rate(*one.metric, MB_OUTPUT_OF_MATED).metric == nullptr) return 3;
+    return one.metric->threshold_from == "cohort" ? 2 : 1;
   });
-  return chosen;
+}
+
+Caption ResultsView::caption(std::string_view section, const std::string& name) const {
+  const auto found = std::ranges::find_if(
+      results_.captions, [&](const Caption& one) { return one.section == section && one.name == name; });
+  return found == results_.captions.end() ? Caption{} : *found;
+}
+
+std::string ResultsView::title(std::string_view section, const std::string& name) const {
+  const std::string given = caption(section, name).title;
+  return given.empty() ? name : given;
 }
 
 const Estimate* ResultsView::find(std::string_view system, std::string_view cohort, std::string_view metric,
@@ -121,7 +132,21 @@ std::vector<const Dataset*> ResultsView::datasets(std::string_view kind, const P
 }
 
 bool is_charted(const GroupingInfo& grouping) {
-  return !grouping.crossed && ('&' + grouping.name).find("&rater=") == std::string::npos;
+  return !grouping.crossed && !CohortKey::parse(grouping.name).has("rater");
+}
+
+std::optional<PooledRate> pooled_rate(const ResultsView& view, const std::string& system,
+                                      const std::string& grouping, Measure measure) {
+  if (!grouping.ends_with('*') || !is_fmr(measure)) return std::nullopt;
+  for (const auto* pooled : view.datasets("within_cohorts", {{"system", system}, {"grouping", grouping}})) {
+    for (std::size_t row = 0; row < dataset_rows(*pooled); ++row) {
+      if (text_at(*pooled, "metric", row) == measure.metric->name &&
+          text_at(*pooled, "output", row) == measure.output->name)
+        return PooledRate{estimate_at(*pooled, "value", row), number_at(*pooled, "false_matches", row),
+                          number_at(*pooled, "non_mated", row)};
+    }
+  }
+  return std::nullopt;
 }
 
 const SystemInfo& system_info(const ResultsView& view, const std::string& name) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -38,9 +39,14 @@ class ResultsView {
   [[nodiscard]] const std::vector<std::string>& cohorts() const { return cohorts_; }
   /// What each metric is read for: its first ranked output, and at a shared threshold its FMR too.
   [[nodiscard]] const std::vector<Measure>& measures() const { return measures_; }
-  /// The measures that get figures and findings, the most telling first. Of metrics that differ only in
-  /// their target FMR, one stands for all.
-  [[nodiscard]] std::vector<Measure> featured() const;
+  /// The measures that get charts, the operating point's first. Of metrics that differ only in their
+  /// target FMR, the one nearest to the operating point stands for all.
+  [[nodiscard]] const std::vector<Measure>& featured() const { return featured_; }
+
+  /// The user's words for an entry of `section`; they are empty if there are none.
+  [[nodiscard]] Caption caption(std::string_view section, const std::string& name) const;
+  /// Its title, or else its name.
+  [[nodiscard]] std::string title(std::string_view section, const std::string& name) const;
 
   /// Null if there is no such row.
   [[nodiscard]] const Estimate* find(std::string_view system, std::string_view cohort,
@@ -58,6 +64,8 @@ class ResultsView {
                                                      const Properties& keys = {}) const;
 
  private:
+  void choose_featured();
+
   using RowKey = std::array<std::string_view, 4>;
   struct RowHash {
     std::size_t operator()(const RowKey& key) const;
@@ -66,12 +74,20 @@ class ResultsView {
   const Results& results_;
   std::unordered_map<RowKey, const Estimate*, RowHash> rows_;
   std::vector<std::string> systems_, cohorts_;
-  std::vector<Measure> measures_;
+  std::vector<Measure> measures_, featured_;
 };
 
 /// Whether its cohorts get curves and dots. Those of an FMR matrix and of single raters are too many.
 bool is_charted(const GroupingInfo& grouping);
-/// `name` is one of the view's systems.
+/// An FMR over the pairs that lie within any one cohort of a grouping, with its counts.
+struct PooledRate {
+  Estimate estimate;
+  double errors, trials;
+};
+/// There is none if `grouping` is not the name of one.
+std::optional<PooledRate> pooled_rate(const ResultsView& view, const std::string& system,
+                                      const std::string& grouping, Measure measure);
+/// `name` is one of the results' systems.
 const SystemInfo& system_info(const ResultsView& view, const std::string& name);
 /// Fusions are usually what a study is about.
 std::vector<std::string> fusions_first(const ResultsView& view);

@@ -7,8 +7,10 @@
 #include <cmath>
 #include <ranges>
 
+#include "base/cohort_key.hpp"
 #include "base/text.hpp"
 #include "matchbench/abi.h"
+#include "report/wording/phrase.hpp"
 
 namespace matchbench {
 namespace {
@@ -29,23 +31,6 @@ std::string proportion_text(double value, double whole, int digits) {
   if (size < whole * 1e-9) return fmt::format("{:.1e}", value);
   return fmt::format("{:.{}f}", value,
                      std::max(decimal_places(size, digits), decimal_places(whole - size, 2)));
-}
-
-/// The attributes and the decoded labels of a cohort's name.
-std::array<std::vector<std::string>, 2> cohort_parts(std::string_view cohort) {
-  const auto decoded = [](std::string_view text) {
-    return replaced(replaced(replaced(text, "%26", "&"), "%3D", "="), "%25", "%");
-  };
-  std::array<std::vector<std::string>, 2> parts;
-  for (const auto range : std::views::split(cohort, '&')) {
-    const std::string_view part(range.begin(), range.end());
-    const auto equals = part.find('=');
-    if (equals == std::string_view::npos) return {{{""}, {std::string(cohort)}}};
-    parts[0].push_back(
-        replaced(replaced(decoded(part.substr(0, equals)), "probe.", "probe "), "reference.", "reference "));
-    parts[1].push_back(equals + 1 == part.size() ? "(blank)" : decoded(part.substr(equals + 1)));
-  }
-  return parts;
 }
 
 }  // namespace
@@ -71,9 +56,8 @@ std::string short_percent(double rate) {
 
 std::string p_value_text(double p) { return p < 1e-4 ? "<\u00A00.0001" : number_text(p, 3); }
 
-std::string holm_text(double p_holm) {
-  return fmt::format("p\u00A0{}{} after Holm's correction", p_holm < 1e-4 ? "" : "=\u00A0",
-                     p_value_text(p_holm));
+std::string verdict_label(Verdict verdict) {
+  return capitalised(verdict_names.at(static_cast<std::size_t>(verdict)));
 }
 
 bool is_rate(Measure measure) { return measure.output != nullptr && measure.output->percent; }
@@ -86,8 +70,41 @@ std::string value_text(double value, Measure measure) {
   return number_text(value);
 }
 
+std::string figure_text(const Estimate& estimate, Measure measure) {
+  if (estimate.sided == Sided::both || std::isnan(estimate.value)) return value_text(estimate.value, measure);
+  const bool least = estimate.sided == Sided::at_least;
+  const double bound = least ? estimate.low : estimate.high;
+  return (least ? "at least " : "at most ") + value_text(std::isnan(bound) ? estimate.value : bound, measure);
+}
+
+std::string points_text(double difference) {
+  const std::string number = number_text(100 * difference, 3);
+  return number + (number == "1" ? " point" : " points");
+}
+
+std::string difference_text(const Estimate& difference, Measure measure) {
+  const auto text = [&](double value) { return number_text(is_rate(measure) ? 100 * value : value, 3); };
+  auto words = is_rate(measure) ? points_text(difference.value) : text(difference.value);
+  if (std::isnan(difference.low + difference.high)) return words;
+  return fmt::format("{} (interval {} to {})", words, text(difference.low), text(difference.high));
+}
+
+std::string threshold_text(const ResultsView& view, const std::string& system, const std::string& cohort,
+                           double threshold) {
+  if (std::isnan(threshold)) return number_text(threshold);
+  for (const auto* known : view.datasets("short_thresholds", {{"system", system}})) {
+    const auto thresholds = number_column(*known, "threshold");
+    for (std::size_t row = 0; row < thresholds.size(); ++row) {
+      if (thresholds[row] != threshold) continue;
+      if (const auto source = text_at(*known, "cohort", row); source == "all" || source == cohort)
+        return csv_number(number_at(*known, "shortest", row));
+    }
+  }
+  return csv_number(threshold);
+}
+
 std::string interval_text(const Estimate& estimate, Measure measure) {
-  if (std::isnan(estimate.low) || std::isnan(estimate.high)) return "";
+  if (estimate.sided != Sided::both || std::isnan(estimate.low) || std::isnan(estimate.high)) return "";
   // A lower end of a string of zeros is rounded outwards.
   const bool negligible = is_rate(measure) && estimate.low > 0 && estimate.low < estimate.high / 5000;
   return value_text(negligible ? 0 : estimate.low, measure) + " to " + value_text(estimate.high, measure);
@@ -95,6 +112,8 @@ std::string interval_text(const Estimate& estimate, Measure measure) {
 
 std::string counts_text(const ResultsView& view, const std::string& system, const std::string& cohort,
                         Measure measure) {
+  const Estimate* rate = view.find(system, cohort, measure);
+  if (rate == nullptr || rate->sided != Sided::both) return "";
   const auto& [metric, output] = measure;
   const double errors = view.value(system, cohort, metric->name, output->events);
   const char* pairs = output->type == MB_OUTPUT_OF_MATED       ? "mated"
@@ -112,24 +131,34 @@ bool stands_under_a_rate(Measure measure) {
 }
 
 std::string cohort_label(std::string_view cohort) {
-  auto [attributes, labels] = cohort_parts(cohort);
-  for (std::size_t part = 0; part < labels.size(); ++part) {
-    if (attributes[part].starts_with("rater_")) labels[part] += " raters";
-  }
-  return join(labels, ", ");
+  std::vector<std::string> labels;
+  for (const auto& [attribute, label] : CohortKey::parse(cohort).terms)
+    labels.push_back((label.empty() ? "(blank)" : label) +
+                     (attribute.starts_with("rater_") ? " raters" : ""));
+  return labels.empty() ? std::string(cohort) : join(labels, ", ");
 }
 
-std::string grouping_label(std::string_view grouping) { return listed(cohort_parts(grouping)[0], 99); }
+std::string grouping_label(std::string_view grouping) {
+  auto attributes = CohortKey::parse(grouping).attributes();
+  for (auto& name : attributes)
+    name = replaced(replaced(name, "probe.", "probe "), "reference.", "reference ");
+  return listed(attributes, attributes.size());
+}
 
 std::string side_label(std::string_view side) {
   return grouping_label(replaced(replaced(side, "probe.", ""), "reference.", ""));
 }
 
+std::pair<std::string, std::string> split_term(std::string_view term) {
+  const auto group = term.rfind(" (", term.find('='));
+  if (group == std::string_view::npos || !term.ends_with(')') || term.find('=') == std::string_view::npos)
+    return {"", std::string(term)};
+  return {std::string(term.substr(0, group)), std::string(term.substr(group + 2, term.size() - group - 3))};
+}
+
 std::string term_label(std::string_view term) {
-  if (const auto group = term.rfind(" (rater_"); group != std::string_view::npos && term.ends_with(')')) {
-    return fmt::format("{}: {}", term.substr(0, group),
-                       cohort_label(term.substr(group + 2, term.size() - group - 3)));
-  }
+  if (const auto [system, group] = split_term(term); !system.empty())
+    return fmt::format("{} ({})", system, cohort_label(group));
   if (term.ends_with("=*")) return "by " + grouping_label(term);
   return cohort_label(term);
 }
@@ -170,6 +199,10 @@ std::string measure_label(Measure measure) {
          (is_fmr(measure) ? replaced(threshold, "at FMR", "at the threshold for") : threshold);
 }
 
+std::string column_label(Measure measure) {
+  return measure.output->label == "FMR" ? "FMR (FAR)" : measure.output->label;
+}
+
 std::string without_folders(std::string text) {
   for (auto start = text.find('/'); start != std::string::npos; start = text.find('/', start + 1)) {
     const char before = start == 0 ? ' ' : text[start - 1];
@@ -208,18 +241,16 @@ std::string capitalised(std::string text) {
   return text;
 }
 
-std::string listed(std::vector<std::string> items, std::size_t most) {
-  if (items.size() > most) {
-    const auto rest = items.size() - most + 1;
-    items.resize(most - 1);
-    items.push_back(fmt::format("{} others", rest));
-  }
-  if (items.size() < 2) return join(items, "");
-  return join(std::span(items).first(items.size() - 1), ", ") + " and " + items.back();
+std::string listed(const std::vector<std::string>& items, std::size_t most) {
+  return Reader().plain(listed_phrases({items.begin(), items.end()}, most));
 }
 
-std::string counted(double count, std::string_view noun) {
-  return fmt::format("{} {}{}", number_text(count), noun, count == 1 ? "" : "s");
+std::string counted(double count, std::string_view noun, std::string_view ending) {
+  return fmt::format("{} {}{}", number_text(count), noun, count == 1 ? "" : ending);
+}
+
+std::string letters_for(std::size_t index, char first) {
+  return (index < 26 ? "" : letters_for(index / 26 - 1, first)) + static_cast<char>(first + index % 26);
 }
 
 std::string printable(std::string_view text, std::size_t width) {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "report/results/view.hpp"
@@ -16,11 +17,20 @@ std::string percent_text(double rate, int digits = 3);
 /// A round rate, such as a target or a tick, without trailing zeros.
 std::string short_percent(double rate);
 std::string p_value_text(double p);
-std::string holm_text(double p_holm);
+std::string verdict_label(Verdict verdict);
 
 /// Whether it is shown in per cent: rates are, areas such as AUC are not.
 bool is_rate(Measure measure);
 std::string value_text(double value, Measure measure = {});
+/// Its value or, if that would flatter, its one bound: `at least 12%`.
+std::string figure_text(const Estimate& estimate, Measure measure = {});
+/// A difference of two rates, in percentage points.
+std::string points_text(double difference);
+/// `4.1 points (interval 2 to 6.2)`.
+std::string difference_text(const Estimate& difference, Measure measure);
+/// With the fewest digits that are known to give the same counts.
+std::string threshold_text(const ResultsView& view, const std::string& system, const std::string& cohort,
+                           double threshold);
 /// `low to high`, or nothing.
 std::string interval_text(const Estimate& estimate, Measure measure = {});
 
@@ -36,6 +46,8 @@ std::string grouping_label(std::string_view grouping);
 /// `probe.race=*&probe.sex=*` as `race and sex`.
 std::string side_label(std::string_view side);
 
+/// `humans (rater_race=a)` as its system and its group of raters. Any other term is all in the second part.
+std::pair<std::string, std::string> split_term(std::string_view term);
 /// A comparison's term or a design's stratum: a cohort, a grouping, or raters as in `humans (race=a)`.
 std::string term_label(std::string_view term);
 /// For what no metric describes: `standard_error` as `standard error`.
@@ -43,6 +55,8 @@ std::string output_label(std::string_view output);
 /// Where a metric's threshold is, as in `at FMR 0.1%`; empty if it has none.
 std::string threshold_label(const MetricInfo& metric);
 std::string measure_label(Measure measure);
+/// Its label alone, with the other name by which buyers know an FMR.
+std::string column_label(Measure measure);
 
 /// Cuts each absolute path in a message or in YAML down to its file name or pattern: reports get passed on.
 std::string without_folders(std::string text);
@@ -52,9 +66,12 @@ std::vector<std::string> note_parts(std::string_view note);
 std::string replaced(std::string_view text, std::string_view part, std::string_view by);
 std::string capitalised(std::string text);
 /// `a`, `a and b`, or `a, b and c`; past `most`, the rest are counted.
-std::string listed(std::vector<std::string> items, std::size_t most = 4);
+std::string listed(const std::vector<std::string>& items, std::size_t most = 4);
 /// `1 system` or `2 systems`.
-std::string counted(double count, std::string_view noun);
+std::string counted(double count, std::string_view noun, std::string_view ending = "s");
+
+/// a to z, then aa, ab and so on, where `first` is `a` or `A`.
+std::string letters_for(std::size_t index, char first);
 
 /// One line of text without control characters, cut to `width` letters.
 std::string printable(std::string_view text, std::size_t width = std::string::npos);

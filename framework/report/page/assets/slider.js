@@ -1,4 +1,4 @@
-"use strict";
+// The threshold slider.
 
 /** As in the tables: three significant digits, and never rounded to 0% or 100%. */
 function percent(errors, trials) {
@@ -9,7 +9,8 @@ function percent(errors, trials) {
   return `${value.toFixed(Math.max(places(value, 3), places(100 - value, 2)))}%`;
 }
 
-function startSlider(slider) {
+/** Gives a function that moves the slider to a threshold, or to its first stop. `moved` hears where the reader leaves it. */
+function startSlider(slider, moved) {
   const thresholds = slider.dataset.thresholds.split(" ");
   const input = slider.querySelector("input");
   const stops = [...slider.querySelectorAll("button")];
@@ -38,28 +39,23 @@ function startSlider(slider) {
     }
   }
 
+  function settle() {
+    show();
+    moved(thresholds[input.valueAsNumber]);
+  }
+
   input.addEventListener("input", show);
+  input.addEventListener("change", settle);
   for (const stop of stops) {
     stop.addEventListener("click", () => {
       input.value = stop.value;
-      show();
+      settle();
     });
   }
-  const first = slider.querySelector("[data-first]");
-  if (first) input.value = first.value;
-  show();
+  const first = slider.querySelector("[data-first]")?.value ?? input.value;
   slider.hidden = false;
+  return (threshold) => {
+    input.value = thresholds.includes(threshold) ? thresholds.indexOf(threshold) : first;
+    show();
+  };
 }
-
-function startChooser(chooser) {
-  const select = chooser.querySelector("select");
-  const show = () =>
-    document.querySelectorAll(".system").forEach((panel, index) => (panel.hidden = index !== select.selectedIndex));
-  select.addEventListener("change", show);
-  show();
-  chooser.hidden = false;
-}
-
-document.querySelectorAll(".slider").forEach(startSlider);
-document.querySelectorAll(".chooser").forEach(startChooser);
-addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((one) => (one.open = true)));

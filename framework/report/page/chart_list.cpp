@@ -1,4 +1,4 @@
-#include "report/page/figure_list.hpp"
+#include "report/page/chart_list.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -10,7 +10,9 @@ namespace matchbench {
 namespace {
 
 constexpr std::string_view figure_marker = "<!--figure ";
+/// In bytes: with its drawings, and with their files too.
 constexpr std::size_t largest_page = 4'500'000;
+constexpr std::size_t largest_with_files = 9'000'000;
 
 /// A name that is safe in a path and in a link.
 std::string figure_slug(std::string_view name) {
@@ -32,18 +34,13 @@ void erase_elements(std::string& svg, std::string_view start, std::string_view e
   }
 }
 
-/// Drops gnuplot's tooltips, and the attributes that the page's style sheet states once for all figures.
+/// Drops gnuplot's tooltips.
 std::string inline_svg(const std::string& file) {
   auto svg = file.substr(file.find("<svg"));
   erase_elements(svg, "<title>", "</title>");
   erase_elements(svg, "<desc>", "</desc>");
   erase_elements(svg, "<filter ", "</filter>");
-  for (const auto* repeated :
-       {R"( stroke-linecap="round" stroke-linejoin="round")", R"( font-family="Arial")"}) {
-    svg = replaced(svg, repeated, "");
-  }
-  return replaced(svg, R"(<g fill="none" color="black" stroke="currentColor")",
-                  R"(<g stroke="currentColor")");
+  return svg;
 }
 
 /// The nearest of 1, 2 and 5 times a power of ten, at or beyond `value`.
@@ -56,23 +53,23 @@ double round_end(double value, bool up) {
 
 }  // namespace
 
-FigureList::FigureList(const ResultsView& view)
+ChartList::ChartList(const ResultsView& view)
     : cohorts_(view.cohorts()),
       // Where systems fill several panels, the fusions share one, so they need distinct colours.
       systems_(view.systems().size() > distinct_pens ? fusions_first(view) : view.systems()) {}
 
-Pen FigureList::cohort_pen(const std::string& cohort) {
+Pen ChartList::cohort_pen(const std::string& cohort) {
   return cohort == "all" ? Pen{} : nth_pen(add_distinct(cohorts_, cohort) - 1);
 }
 
-Pen FigureList::system_pen(const std::string& system) { return nth_pen(add_distinct(systems_, system)); }
+Pen ChartList::system_pen(const std::string& system) { return nth_pen(add_distinct(systems_, system)); }
 
-Html FigureList::swatched(const std::string& cohort) {
+Html ChartList::swatched(const std::string& cohort) {
   return html("<span class=cohort><i style=background:#{}></i>{}</span>",
               fmt::format("{:06x}", cohort_pen(cohort).colour), cohort_label(cohort));
 }
 
-Html FigureList::add(const std::string& heading, const std::string& explanation, std::vector<Chart> figures) {
+Html ChartList::add(const std::string& heading, const std::string& explanation, std::vector<Chart> figures) {
   Html places;
   for (auto& figure : figures) {
     for (auto& trace : figure.traces) {
@@ -91,25 +88,39 @@ Html FigureList::add(const std::string& heading, const std::string& explanation,
                 around(explanation, "<p class=explain>{}</p>\n"));
 }
 
-std::string FigureList::fill(std::string_view page, const Drawings& drawings) const {
-  std::vector<Html> shown;
+std::string ChartList::fill(std::string_view page, const Drawings& drawings,
+                            const std::vector<std::string>& numbers) const {
   std::size_t size = page.size() + 300 * figures_.size();
+  const auto fits = [&](std::size_t bytes, std::size_t limit) {
+    return bytes > 0 && size + bytes <= limit && (size += bytes) > 0;
+  };
+  std::vector<Html> pictures;
   for (std::size_t index = 0; index < figures_.size(); ++index) {
-    const auto& figure = figures_[index];
+    const Chart& figure = figures_[index];
     const auto& svg = drawings.drawn[index].svg;
-    Html links;
-    for (const auto& [extension, label] : {std::pair{"svg", "SVG"}, {"pdf", "PDF"}, {"csv", "Data"}}) {
-      if (svg.empty() && extension != std::string_view("csv")) continue;
-      links += html(" <a href=\"figures/{}.{}\">{}</a>", figure.name, extension, label);
-    }
-    const bool room = !svg.empty() && size + svg.size() <= largest_page;
-    const auto picture =
-        room ? html("<div role=img aria-label=\"{}\">{}</div>", figure.title, Html::trusted(inline_svg(svg)))
-             : html("<p class=absent>{}<small>{}</small></p>", figure.title,
-                    svg.empty() ? "Not drawn" : "In the figures folder, to keep this page small");
-    size += picture.markup().size();
-    shown.push_back(html("<figure{}>{}<figcaption>{}</figcaption></figure>\n",
-                         figure.x.categories.size() > 16 ? " class=wide" : "", picture, links));
+    pictures.push_back(
+        fits(svg.size(), largest_page)
+            ? html("<div role=img aria-label=\"{}\">{}</div>", figure.title, Html::trusted(inline_svg(svg)))
+            : html("<p class=absent>{}<small>{}</small></p>", figure.title,
+                   svg.empty() ? "Not drawn"
+                               : "To keep this page small, it is only in figures/" + figure.name + ".svg"));
+  }
+  std::vector<Html> links(figures_.size());
+  const auto embed = [&](std::size_t index, const std::string& file, const char* extension, const char* type,
+                         const char* label) {
+    if (!fits(file.size() * 4 / 3, largest_with_files)) return;
+    links[index] += html(R"(<a download="{}.{}" href="data:{};base64,{}">{}</a>)", figures_[index].name,
+                         extension, type, Html::trusted(base_64(file)), label);
+  };
+  for (std::size_t index = 0; index < figures_.size(); ++index)
+    embed(index, numbers[index], "csv", "text/csv", "Data");
+  std::vector<Html> shown;
+  for (std::size_t index = 0; index < figures_.size(); ++index) {
+    embed(index, drawings.drawn[index].pdf, "pdf", "application/pdf", "PDF");
+    shown.push_back(
+        html("<figure data-name=\"{}\"{}>{}<figcaption class=downloads>{}</figcaption></figure>\n",
+             figures_[index].name, figures_[index].x.categories.size() > 16 ? " class=wide" : "",
+             pictures[index], links[index]));
   }
   std::string filled;
   for (auto at = page.find(figure_marker); at != std::string_view::npos; at = page.find(figure_marker)) {

@@ -12,9 +12,9 @@
 
 namespace matchbench {
 
-class FigureList {
+class ChartList {
  public:
-  explicit FigureList(const ResultsView& view);
+  explicit ChartList(const ResultsView& view);
 
   /// The same for a name wherever it appears.
   Pen cohort_pen(const std::string& cohort);
@@ -26,8 +26,10 @@ class FigureList {
   Html add(const std::string& heading, const std::string& explanation, std::vector<Chart> figures);
   [[nodiscard]] const std::vector<Chart>& figures() const { return figures_; }
 
-  /// Puts the drawings in their places. Once the page is large, the rest are only linked.
-  [[nodiscard]] std::string fill(std::string_view page, const Drawings& drawings) const;
+  /// Puts the drawings in their places, with their `numbers` and PDFs to download, for as long as the page
+  /// has room.
+  [[nodiscard]] std::string fill(std::string_view page, const Drawings& drawings,
+                                 const std::vector<std::string>& numbers) const;
 
  private:
   std::vector<std::string> cohorts_, systems_;

@@ -1,0 +1,183 @@
+#include "report/privacy/privacy.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "report/privacy/redaction.hpp"
+#include "report/privacy/small_cohorts.hpp"
+#include "report/results/view.hpp"
+#include "report/wording/wording.hpp"
+
+namespace matchbench {
+namespace {
+
+/// The comparisons that take in a small cohort, or a group of very few raters.
+std::set<std::string> telling_comparisons(const Results& results, const SmallCohorts& small) {
+  std::map<std::string, std::set<CohortKey::Term>> terms;
+  for (const Dataset& dataset : results.datasets) {
+    if (!dataset.keys.contains("comparison")) continue;
+    for (const auto& [column, texts] : dataset.texts) {
+      for (const std::string& text : texts) {
+        const CohortKey key = CohortKey::parse(split_term(text).second);
+        terms[dataset.keys.at("comparison")].insert(key.terms.begin(), key.terms.end());
+      }
+    }
+  }
+  std::set<std::string> telling;
+  for (const auto& [comparison, named] : terms) {
+    if (small.any_among(named)) telling.insert(comparison);
+  }
+  for (const ComparisonRow& row : results.comparisons) {
+    if (row.output == "raters" && row.estimate.value < fewest_people_shown) telling.insert(row.comparison);
+  }
+  return telling;
+}
+
+/// Of a stratum of very few people, only how many there are and should be remains.
+void withhold_strata(std::vector<DesignRow>& rows, const SmallCohorts& small) {
+  const std::set<std::string> head_counts{"pilot_subjects", "drawn", "units"};
+  std::set<std::pair<std::string, std::string>> few;
+  for (const DesignRow& row : rows) {
+    const bool counted_few = head_counts.contains(row.output) && row.estimate.value < fewest_people_shown;
+    if (row.stratum != "all" && (counted_few || small.contains(row.stratum)))
+      few.emplace(row.design, row.stratum);
+  }
+  std::erase_if(rows, [&](const DesignRow& row) {
+    return small.is_personal(row.stratum) || (few.contains({row.design, row.stratum}) &&
+                                              !head_counts.contains(row.output) && row.output != "size");
+  });
+}
+
+void withhold_rows(Dataset& dataset, const SmallCohorts& small) {
+  std::vector<bool> telling(dataset_rows(dataset));
+  for (const char* name : {"cohort", "other"}) {
+    const auto cohorts = text_column(dataset, name);
+    for (std::size_t row = 0; row < cohorts.size(); ++row)
+      telling[row] = telling[row] || small.contains(cohorts[row]);
+  }
+  if (std::ranges::count(telling, true) == 0) return;
+  const auto thin = [&](auto& columns) {
+    for (auto& [name, column] : columns) {
+      auto all = std::exchange(column, {});
+      for (std::size_t row = 0; row < all.size(); ++row) {
+        if (!telling[row]) column.push_back(std::move(all[row]));
+      }
+    }
+  };
+  thin(dataset.numbers), thin(dataset.texts);
+}
+
+/// Letters in place of ids still show that one person is behind many errors.
+void letter_people(Dataset& worst, std::vector<std::string>& met) {
+  std::map<std::string, std::vector<std::string>> lettered;
+  for (std::size_t row = 0; row < dataset_rows(worst); ++row) {
+    for (const std::string side : {"probe", "reference"}) {
+      const std::string subject = text_at(worst, side + "_subject", row);
+      const std::string noun = subject.empty() ? "sample " : "person ";
+      const auto place = add_distinct(met, noun + (subject.empty() ? text_at(worst, side, row) : subject));
+      lettered[side].push_back(noun + letters_for(place, 'A'));
+    }
+  }
+  worst.texts = std::move(lettered);
+}
+
+void count_causes(Dataset& failures, const Redactor& redactor) {
+  std::map<std::string, double> counts;
+  for (const std::string& cause : text_column(failures, "cause"))
+    ++counts[replaced(redactor.message(cause), std::string(withheld_text) + ": ", "")];
+  failures.texts.clear();
+  for (const auto& [cause, count] : counts) {
+    failures.texts["cause"].push_back(cause);
+    failures.numbers["failures"].push_back(count);
+  }
+}
+
+void withhold_datasets(Results& results, const SmallCohorts& small, const std::set<std::string>& comparisons,
+                       const Redactor& redactor) {
+  std::erase_if(results.datasets, [&](const Dataset& dataset) {
+    return small.contains(property(dataset.keys, "cohort")) ||
+           small.contains(property(dataset.keys, "grouping")) ||
+           comparisons.contains(property(dataset.keys, "comparison"));
+  });
+  std::vector<std::string> met;
+  for (Dataset& dataset : results.datasets) {
+    if (dataset.kind == "worst") {
+      letter_people(dataset, met);
+    } else if (dataset.kind == "failures") {
+      count_causes(dataset, redactor);
+    } else {
+      withhold_rows(dataset, small);
+      std::erase_if(dataset.texts,
+                    [&](const auto& column) { return small.personal_attributes().contains(column.first); });
+    }
+  }
+  if (!small.listed().empty())
+    results.datasets.push_back({.kind = "withheld", .texts = {{"cohort", small.listed()}}});
+}
+
+std::string unnamed(const std::string& cohort, const SmallCohorts& small) {
+  if (!small.is_personal(cohort)) return cohort;
+  CohortKey key = CohortKey::parse(cohort);
+  for (auto& term : key.terms) term.label = withheld_text;
+  return key.name();
+}
+
+/// Verdicts stay.
+void withhold_evidence(Results& results, const SmallCohorts& small,
+                       const std::set<std::string>& comparisons) {
+  for (Finding& finding : results.findings) {
+    const bool compared = finding.kind == FindingKind::comparison && comparisons.contains(finding.name);
+    if (!compared && !small.contains(finding.first) && !small.contains(finding.second)) continue;
+    finding.effect = {.note = finding.effect.note};
+    finding.p_adjusted = finding.first_errors = finding.second_errors = undefined;
+    for (std::string* cohort : {&finding.first, &finding.second, &finding.cohort, &finding.other_cohort})
+      *cohort = unnamed(*cohort, small);
+    if (small.is_personal(split_term(finding.term).second)) finding.term = withheld_text;
+  }
+  for (RequirementRow& row : results.requirements) {
+    if (!small.contains(row.cohort) && !comparisons.contains(row.comparison)) continue;
+    row.value = row.bound = row.opposite_bound = row.errors = row.trials = row.more_subjects = undefined;
+    row.note = "the figures are withheld, as they are about fewer than five people";
+    row.cohort = unnamed(row.cohort, small);
+  }
+}
+
+void redact_messages(Results& results, const Redactor& redactor) {
+  const auto redact = [&](std::string& text) {
+    if (text.find_first_of("`/") != std::string::npos) text = redactor.message(text);
+  };
+  std::ranges::for_each(results.warnings, redact);
+  std::ranges::for_each(results.remarks, redact);
+  for (auto& system : results.systems) redact(system.failure);
+  for (auto& row : results.metrics) redact(row.estimate.note);
+  for (auto& row : results.comparisons) redact(row.estimate.note);
+  for (auto& row : results.designs) redact(row.estimate.note);
+  for (auto& finding : results.findings) redact(finding.effect.note);
+  for (auto& row : results.requirements) redact(row.note);
+  results.experiment = redactor.experiment();
+}
+
+}  // namespace
+
+Results without_identities(Results results) {
+  const SmallCohorts small(results);
+  const auto comparisons = telling_comparisons(results, small);
+  std::erase_if(results.groupings,
+                [&](const GroupingInfo& grouping) { return small.is_personal(grouping.name); });
+  std::erase_if(results.metrics, [&](const MetricRow& row) { return small.contains(row.cohort); });
+  std::erase_if(results.comparisons,
+                [&](const ComparisonRow& row) { return comparisons.contains(row.comparison); });
+  withhold_strata(results.designs, small);
+  withhold_evidence(results, small, comparisons);
+  const Redactor redactor(results, small.personal_attributes());
+  withhold_datasets(results, small, comparisons, redactor);
+  redact_messages(results, redactor);
+  results.attachments.clear();
+  return results;
+}
+
+}  // namespace matchbench

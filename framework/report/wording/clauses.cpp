@@ -1,0 +1,106 @@
+#include "report/wording/clauses.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "report/wording/wording.hpp"
+
+namespace matchbench {
+namespace {
+
+/// Where an error rate was read, for the start of a clause; empty if that is not known.
+Phrase setting_phrase(const MetricInfo& metric, bool of_cohort) {
+  if (std::isnan(metric.fmr)) return threshold_label(metric);
+  const Phrase fmr = term("FMR", "false match rate");
+  const std::string target = short_percent(metric.fmr);
+  if (metric.threshold_from == "development")
+    return phrase("at the development split's threshold for an {} of {}", fmr, target);
+  if (!of_cohort) return phrase("at an {} of {}", fmr, target);
+  return phrase(
+      metric.threshold_from == "cohort" ? "at an {} of {} in each cohort" : "at an overall {} of {}", fmr,
+      target);
+}
+
+std::string p_sentence(const Finding& finding) {
+  const double p = finding.p_adjusted;
+  if (std::isnan(p)) return "";
+  return fmt::format("Allowing for the other tests, p\u00A0{}{}.", p < 1e-4 ? "" : "=\u00A0",
+                     p_value_text(p));
+}
+
+}  // namespace
+
+Phrase system_phrase(const ResultsView& view, const std::string& system) {
+  return Phrase(Phrase::Span{Phrase::Style::system, view.title("systems", system), system});
+}
+
+Phrase cohort_phrase(const std::string& cohort) { return strong(cohort_label(cohort)); }
+
+Phrase measure_phrase(Measure measure) {
+  if (measure.metric == nullptr) return "the figure";
+  const OutputInfo& output = *measure.output;
+  return term(output.label, output.long_label) += measure_label(measure).substr(output.label.size());
+}
+
+Phrase figure_clause(const ResultsView& view, Measure measure, const Place& place) {
+  const Estimate* estimate = view.find(place.system, place.cohort, measure);
+  if (estimate == nullptr || std::isnan(estimate->value)) return {};
+  const Phrase figure = strong(figure_text(*estimate, measure));
+  if (!is_fnmr(measure) && !is_fmr(measure)) return phrase("{} is {}", measure_phrase(measure), figure);
+  return setting_phrase(*measure.metric, place.cohort != "all")
+      .then(phrase(
+          is_fmr(measure) ? "it accepts {} of different-person pairs" : "it rejects {} of same-person pairs",
+          figure));
+}
+
+Phrase contrast_clause(const ResultsView& view, const Finding& finding, const Place& one,
+                       const Place& other) {
+  const Measure measure = view.measure(finding.metric, finding.output);
+  Phrase clause = figure_clause(view, measure, one);
+  const Estimate* against = view.find(other.system, other.cohort, measure);
+  if (clause.empty() || against == nullptr) return {};
+  clause += " against " + figure_text(*against, measure);
+  const std::string effect = effect_text(finding, measure);
+  if (effect.empty()) return clause;
+  return clause += (finding.ratio ? ", " : ", a difference of ") + effect;
+}
+
+std::string effect_text(const Finding& finding, Measure measure) {
+  const Estimate& effect = finding.effect;
+  if (std::isnan(effect.value)) return "";
+  if (!finding.ratio) return difference_text(effect, measure);
+  const auto times = [](double ratio) { return number_text(ratio, ratio < 1.5 ? 3 : 2); };
+  const bool bounded = !std::isnan(effect.low + effect.high);
+  if (std::isinf(effect.value))
+    return bounded ? fmt::format("a ratio of at least {}", times(effect.low)) : "";
+  const std::string words = "a ratio of " + times(effect.value);
+  if (!bounded) return words;
+  if (std::isinf(effect.high)) return fmt::format("{} (at least {})", words, times(effect.low));
+  return fmt::format("{} (interval {} to {})", words, times(effect.low), times(effect.high));
+}
+
+Statement judged(const ResultsView& view, const Finding& finding, const Phrase& claim,
+                 const Phrase& evidence) {
+  Statement statement{.tag = verdict_label(finding.verdict), .finding = finding};
+  Phrase text = claim;
+  if (finding.verdict == Verdict::unresolved)
+    text = phrase("in this sample {}, but that could be chance", claim);
+  if (finding.verdict == Verdict::untested) text = phrase("in this sample {}", claim);
+  statement.text = (evidence.empty() ? text : phrase("{}: {}", text, evidence)).as_sentence();
+  if (finding.verdict == Verdict::untested) {
+    const std::string& why = finding.effect.note;
+    statement.cautions.push_back("Whether that is chance could not be tested" +
+                                 (why.empty() ? "" : ": " + why) + '.');
+  }
+  if (finding.allowed_false_matches < steady_errors) {
+    statement.cautions.push_back(fmt::format("The threshold rests on only {}.",
+                                             counted(finding.allowed_false_matches, "false match", "es")));
+  }
+  if (finding.kind == FindingKind::comparison)
+    statement.heading = view.caption("comparisons", finding.name).title;
+  statement.detail = p_sentence(finding);
+  return statement;
+}
+
+}  // namespace matchbench

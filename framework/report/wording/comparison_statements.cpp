@@ -1,0 +1,209 @@
+// The findings of an experiment's declared comparisons. base/findings.hpp says what their sides are.
+#include <algorithm>
+#include <cmath>
+
+#include "base/cohort_key.hpp"
+#include "report/wording/clauses.hpp"
+#include "report/wording/wording.hpp"
+
+namespace matchbench {
+namespace {
+
+/// A figure that a comparison plots, for the system or group of raters `who`; NaN if there is none.
+double plotted(const ResultsView& view, const Finding& finding, const std::string& who,
+               const std::string& cohort) {
+  for (const auto& [kind, column] : {std::pair{"interaction", "system"}, {"humans", "who"}}) {
+    for (const auto* plot : view.datasets(kind, {{"comparison", finding.name}})) {
+      for (std::size_t row = 0; row < dataset_rows(*plot); ++row) {
+        if (text_at(*plot, column, row) == who && text_at(*plot, "cohort", row) == cohort)
+          return number_at(*plot, "value", row);
+      }
+    }
+  }
+  return undefined;
+}
+
+/// `0.83 against 0.55`, or nothing.
+Phrase against(double one, double other, Measure measure) {
+  if (std::isnan(one + other)) return {};
+  return phrase("{} against {}", strong(value_text(one, measure)), value_text(other, measure));
+}
+
+/// 0 if neither a higher nor a lower figure is the better one, else the sign of what is better.
+int better_direction(Measure measure) {
+  if (measure.output == nullptr) return 0;
+  if (measure.output->better != 0) return measure.output->better;
+  return measure.output->role == OutputRole::error_rate     ? -1
+         : measure.output->role == OutputRole::success_rate ? 1
+                                                            : 0;
+}
+
+Statement difference_statement(const ResultsView& view, const Finding& finding, Measure measure) {
+  const bool of_systems = std::ranges::count(view.systems(), finding.first) > 0;
+  const std::string cohort = finding.cohort.empty() ? "all" : finding.cohort;
+  const Place first = of_systems ? Place{finding.first, cohort} : Place{finding.system, finding.first};
+  const Place second = of_systems ? Place{finding.second, cohort} : Place{finding.system, finding.second};
+  const bool higher =
+      view.value(first.system, first.cohort, measure) > view.value(second.system, second.cohort, measure);
+  const char* verb = better_direction(measure) != 0 ? "does better" : higher ? "is higher" : "is lower";
+  const Phrase system = system_phrase(view, first.system);
+  const Phrase claim = of_systems
+                           ? phrase("{} {} than {}{}", system, verb, system_phrase(view, second.system),
+                                    cohort == "all" ? Phrase() : phrase(" on {}", cohort_phrase(cohort)))
+                           : phrase("{} {} on {} than on {}", system, verb, cohort_phrase(first.cohort),
+                                    cohort_phrase(second.cohort));
+  return judged(view, finding, claim, contrast_clause(view, finding, first, second));
+}
+
+/// The two sides' figures, and by how much their gaps differ.
+Phrase crossed_evidence(const Finding& finding, Measure measure, const Phrase& one, const Phrase& other) {
+  const auto effect = effect_text(finding, measure);
+  if (effect.empty()) return {};
+  return phrase("{} is {}, and {}. The two gaps differ by {}", measure_phrase(measure), one, other, effect);
+}
+
+Statement interaction_statement(const ResultsView& view, const Finding& finding, Measure measure) {
+  const Phrase first = system_phrase(view, finding.first);
+  const Phrase second = system_phrase(view, finding.second);
+  const Phrase here = cohort_phrase(finding.cohort);
+  const Phrase there = cohort_phrase(finding.other_cohort);
+  const auto side = [&](const std::string& cohort) {
+    return phrase("{} on {}",
+                  against(plotted(view, finding, finding.first, cohort),
+                          plotted(view, finding, finding.second, cohort), measure),
+                  cohort_label(cohort));
+  };
+  const Phrase claim =
+      finding.crossover ? phrase("{} is better than {} on {}, and worse on {}", first, second, here, there)
+                        : phrase("{} compares better with {} on {} than on {}", first, second, here, there);
+  return judged(view, finding, claim,
+                crossed_evidence(finding, measure, side(finding.cohort), side(finding.other_cohort)));
+}
+
+Statement permutation_statement(const ResultsView& view, const Finding& finding, Measure measure) {
+  const auto effect = effect_text(finding, measure);
+  Statement statement =
+      judged(view, finding,
+             phrase("the {} systems, as a group, favour {} over {} more than the {} systems do",
+                    strong(finding.first), cohort_phrase(finding.cohort), cohort_phrase(finding.other_cohort),
+                    strong(finding.second)),
+             effect.empty() ? Phrase()
+                            : phrase("their mean gaps in {} differ by {}", measure_phrase(measure), effect));
+  statement.detail.then("The test takes each system as one observation.");
+  return statement;
+}
+
+/// Two systems of which another comparison shows that each does best on a different one of the same cohorts.
+Phrase like_systems(const ResultsView& view, const Finding& people) {
+  for (const Finding& other : view.results().findings) {
+    if (other.kind != FindingKind::comparison || other.comparison_kind != ComparisonKind::interaction ||
+        other.verdict != Verdict::supported ||
+        std::minmax(other.cohort, other.other_cohort) != std::minmax(people.cohort, people.other_cohort))
+      continue;
+    const auto gap = [&](const std::string& system) {
+      return plotted(view, other, system, other.cohort) - plotted(view, other, system, other.other_cohort);
+    };
+    if (gap(other.first) * gap(other.second) < 0) {
+      return phrase(", much as {} and {} each do better on one {}", system_phrase(view, other.first),
+                    system_phrase(view, other.second), grouping_label(people.cohort));
+    }
+  }
+  return {};
+}
+
+Statement anova_statement(const ResultsView& view, const Finding& finding, Measure measure) {
+  if (finding.first.empty()) {
+    Statement statement = judged(view, finding,
+                                 phrase("among {}, groups of raters differ in which cohort they do best on",
+                                        system_phrase(view, finding.system)),
+                                 {});
+    statement.text.then("The chart under Comparisons shows how.");
+    return statement;
+  }
+  const auto own = [](const std::string& group, const std::string& cohort) {
+    return CohortKey::parse(group).labels() == CohortKey::parse(cohort).labels();
+  };
+  const Phrase here = cohort_phrase(finding.cohort);
+  const Phrase there = cohort_phrase(finding.other_cohort);
+  const Phrase first = cohort_phrase(finding.first);
+  const Phrase second = cohort_phrase(finding.second);
+  const bool each_their_own = own(finding.first, finding.cohort) && own(finding.second, finding.other_cohort);
+  const Phrase claim =
+      !finding.crossover ? phrase("{} favour {} over {} more than {} do", first, here, there, second)
+      : each_their_own   ? phrase("people do better on their own {}{}", grouping_label(finding.cohort),
+                                  like_systems(view, finding))
+                         : phrase("{} do better on {}, and {} on {}", first, here, second, there);
+  const auto side = [&](const std::string& group, const std::string& favoured, const std::string& other) {
+    return phrase("{} on {} against {} on {} for {}",
+                  strong(value_text(plotted(view, finding, group, favoured), measure)),
+                  cohort_label(favoured), value_text(plotted(view, finding, group, other), measure),
+                  cohort_label(other), cohort_label(group));
+  };
+  Statement statement =
+      judged(view, finding, claim,
+             crossed_evidence(finding, measure, side(finding.first, finding.cohort, finding.other_cohort),
+                              side(finding.second, finding.other_cohort, finding.cohort)));
+  statement.detail.then("This holds for such raters on these pairs.");
+  return statement;
+}
+
+Statement stability_statement(const ResultsView& view, LikeFindings findings) {
+  std::vector<Phrase> claims;
+  Phrase detail;
+  for (const Finding* one : findings) {
+    const Measure measure = view.measure(one->metric, one->output);
+    const auto effect = effect_text(*one, measure);
+    const Phrase who =
+        one->term == one->system ? system_phrase(view, one->system) : strong(term_label(one->term));
+    claims.push_back(phrase(
+        "{} on {} than on {}{}", who, cohort_label(one->first), cohort_label(one->second),
+        effect.empty() ? Phrase()
+                       : phrase(", by {} in {}",
+                                findings.size() > 1 ? difference_text({one->effect.value}, measure) : effect,
+                                measure_phrase(measure))));
+    const Phrase figures = against(plotted(view, *one, one->term, one->first),
+                                   plotted(view, *one, one->term, one->second), measure);
+    if (!figures.empty() && !effect.empty())
+      detail.then(phrase("{}: {}, a difference of {}.", term_label(one->term), figures, effect));
+  }
+  Phrase all;
+  for (const Phrase& claim : claims) (all += all.empty() ? "" : "; ") += claim;
+  const Finding& first = *findings[0];
+  Statement statement =
+      judged(view, first, phrase("performance changes with {}", grouping_label(first.first)),
+             phrase("it is better for {}", all));
+  statement.detail = findings.size() == 1 ? detail.then(statement.detail) : detail;
+  if (first.verdict == Verdict::unresolved)
+    statement.cautions.emplace_back("That does not show that performance is steady.");
+  return statement;
+}
+
+Statement kind_statement(const ResultsView& view, LikeFindings findings) {
+  const Finding& finding = *findings[0];
+  const Measure measure = view.measure(finding.metric, finding.output);
+  const bool sideless = finding.first.empty() && (finding.comparison_kind != ComparisonKind::anova ||
+                                                  finding.verdict == Verdict::untested);
+  if (sideless) return judged(view, finding, phrase("{} cannot be compared", measure_phrase(measure)), {});
+  switch (finding.comparison_kind) {
+    case ComparisonKind::interaction:
+      return interaction_statement(view, finding, measure);
+    case ComparisonKind::permutation:
+      return permutation_statement(view, finding, measure);
+    case ComparisonKind::anova:
+      return anova_statement(view, finding, measure);
+    case ComparisonKind::stability:
+      return stability_statement(view, findings);
+    default:
+      return difference_statement(view, finding, measure);
+  }
+}
+
+}  // namespace
+
+Statement comparison_statement(const ResultsView& view, LikeFindings findings) {
+  Statement statement = kind_statement(view, findings);
+  statement.detail.then(phrase("From the comparison {}.", code(findings[0]->name)));
+  return statement;
+}
+
+}  // namespace matchbench

@@ -1,0 +1,56 @@
+#include "report/wording/designs.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/wording/wording.hpp"
+
+namespace matchbench {
+
+bool DesignView::has(const std::string& output) const { return !std::isnan(total(output).value); }
+
+DesignOutputInfo DesignView::output(const std::string& name) const {
+  const auto found = std::ranges::find(info->outputs, name, &DesignOutputInfo::name);
+  return found != info->outputs.end() ? *found : DesignOutputInfo{name, output_label(name)};
+}
+
+std::string DesignView::text(const std::string& name, double value) const {
+  const DesignUnit unit = output(name).unit;
+  if (unit == DesignUnit::percent) return percent_text(value);
+  return unit == DesignUnit::points && !std::isnan(value) ? points_text(value) : number_text(value);
+}
+
+std::string DesignView::interval(const std::string& name, const Estimate& estimate) const {
+  return std::isnan(estimate.low + estimate.high)
+             ? ""
+             : text(name, estimate.low) + " to " + text(name, estimate.high);
+}
+
+std::vector<DesignView> design_views(const ResultsView& view) {
+  std::vector<DesignView> designs;
+  for (const DesignInfo& info : view.results().design_infos) {
+    DesignView& design = designs.emplace_back(DesignView{&info, view.title("designs", info.name)});
+    for (const auto& row : view.results().designs) {
+      if (row.design == info.name) design.rows.push_back({row.stratum, row.output, &row.estimate});
+    }
+  }
+  return designs;
+}
+
+std::vector<const DesignOutputInfo*> headline_outputs(const std::vector<DesignView>& designs) {
+  std::vector<const DesignOutputInfo*> outputs;
+  for (const DesignView& design : designs) {
+    for (const DesignOutputInfo& output : design.info->outputs) {
+      if (output.headline && design.has(output.name) &&
+          std::ranges::count(outputs, output.name, &DesignOutputInfo::name) == 0)
+        outputs.push_back(&output);
+    }
+  }
+  // What most designs have comes first, as the last columns may have no room.
+  std::ranges::stable_sort(outputs, std::greater(), [&](const DesignOutputInfo* output) {
+    return std::ranges::count_if(designs, [&](const DesignView& design) { return design.has(output->name); });
+  });
+  return outputs;
+}
+
+}  // namespace matchbench

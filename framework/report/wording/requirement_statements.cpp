@@ -1,0 +1,68 @@
+// Verdicts on requirements.
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "report/wording/clauses.hpp"
+#include "report/wording/wording.hpp"
+
+namespace matchbench {
+
+std::string requirement_number(const ResultsView& view, const RequirementRow& row, double number) {
+  const Measure measure = view.measure(row.metric, row.output);
+  if (!row.comparison.empty() && !std::isnan(number)) return difference_text({number}, measure);
+  if (number == row.limit) return is_rate(measure) ? short_percent(number) : number_text(number, 15);
+  // A bound must not look equal to a limit that it misses, or meets.
+  const auto text = [&](double value, int digits) {
+    return is_rate(measure) ? percent_text(value, digits) : number_text(value, digits + 1);
+  };
+  int digits = 3;
+  while (digits < 12 && text(number, digits) == text(row.limit, digits)) ++digits;
+  return text(number, digits);
+}
+
+Phrase requirement_claim(const ResultsView& view, const RequirementRow& row) {
+  const Phrase figure = measure_phrase(view.measure(row.metric, row.output));
+  return phrase(
+      "{} is at {} {}",
+      row.comparison.empty() ? figure : phrase("the difference {} in {}", code(row.comparison), figure),
+      row.at_least ? "least" : "most", strong(requirement_number(view, row, row.limit)));
+}
+
+Statement requirement_statement(const ResultsView& view, const Finding& finding) {
+  Statement statement{.tag = verdict_label(finding.verdict), .finding = finding};
+  std::vector<RequirementRow> rows;
+  std::ranges::copy_if(view.results().requirements, std::back_inserter(rows), [&](const RequirementRow& row) {
+    return row.requirement == finding.name && row.system == finding.system;
+  });
+  const auto deciding = std::ranges::find(rows, finding.first, &RequirementRow::cohort);
+  if (deciding == rows.end()) return statement;
+  const RequirementRow& row = *deciding;
+  const auto number = [&](double value) { return requirement_number(view, row, value); };
+  const char* verb = row.verdict == Verdict::pass   ? "meets"
+                     : row.verdict == Verdict::fail ? "fails"
+                                                    : "is not shown to meet or to fail";
+  statement.text = phrase(
+      "{} {} {}, that {}{}.", row.system.empty() ? Phrase("The study") : system_phrase(view, row.system),
+      verb, code(row.requirement), requirement_claim(view, row), rows.size() > 1 ? " in every cohort" : "");
+  const Phrase where =
+      row.cohort == "all" ? Phrase("over all pairs") : phrase("on {}", cohort_phrase(row.cohort));
+  const bool failed = row.verdict == Verdict::fail;
+  const double bound = failed ? row.opposite_bound : row.bound;
+  if (!std::isnan(row.value + bound)) {
+    statement.text.then(
+        phrase("{}{} it is {}, and at {} {} with {} confidence",
+               rows.size() > 1 && row.verdict == Verdict::pass ? "closest to the limit, " : "", where,
+               strong(number(row.value)), row.at_least != failed ? "least" : "most", number(bound),
+               short_percent(row.confidence))
+            .as_sentence());
+  } else if (row.cohort != "all") {
+    statement.text.then(phrase("That is decided {}.", where));
+  }
+  if (row.more_subjects > 0)
+    statement.text.then(phrase("About {} would settle it.", counted(row.more_subjects, "more subject")));
+  statement.detail = Phrase(row.note).as_sentence();
+  return statement;
+}
+
+}  // namespace matchbench

@@ -1,0 +1,87 @@
+#include "report/wording/statements.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <set>
+
+#include "report/wording/clauses.hpp"
+
+namespace matchbench {
+namespace {
+
+Statement statement_of(const ResultsView& view, LikeFindings findings) {
+  switch (findings[0]->kind) {
+    case FindingKind::lead:
+      return lead_statement(view, *findings[0]);
+    case FindingKind::gap:
+      return gap_statement(view, findings);
+    case FindingKind::requirement:
+      return requirement_statement(view, *findings[0]);
+    default:
+      return comparison_statement(view, findings);
+  }
+}
+
+/// Findings with the same key are told together. It is empty for one that stands alone.
+std::string likeness(const Finding& finding) {
+  const auto verdict = static_cast<int>(finding.verdict);
+  if (finding.kind == FindingKind::comparison && finding.comparison_kind == ComparisonKind::stability &&
+      !finding.first.empty())
+    return fmt::format("{}\n{}", verdict, finding.name);
+  if (finding.kind != FindingKind::gap) return "";
+  return fmt::format("{}\n{}\n{}\n{}", verdict, finding.grouping, finding.output,
+                     finding.verdict == Verdict::supported ? finding.first + '\n' + finding.second : "");
+}
+
+void append_statements(std::vector<Statement>& statements, std::vector<Statement> more) {
+  std::ranges::move(more, std::back_inserter(statements));
+}
+
+}  // namespace
+
+std::vector<Statement> finding_statements(const ResultsView& view) {
+  std::vector<Statement> statements;
+  for (const Finding& finding : view.results().findings)
+    statements.push_back(statement_of(view, std::array{&finding}));
+  append_statements(statements, design_statements(view, false));
+  return statements;
+}
+
+std::vector<Statement> opening_statements(const ResultsView& view) {
+  const auto& findings = view.results().findings;
+  std::vector<std::string> keys;
+  std::vector<std::vector<const Finding*>> groups;
+  for (const Finding& finding : findings) {
+    const std::string key = likeness(finding);
+    const auto place = add_distinct(keys, key.empty() ? std::to_string(keys.size()) : key);
+    groups.resize(keys.size());
+    groups[place].push_back(&finding);
+  }
+  std::vector<Statement> statements;
+  statements.reserve(groups.size());
+  for (const auto& group : groups) statements.push_back(statement_of(view, group));
+  if (std::ranges::count(findings, FindingKind::lead, &Finding::kind) == 0) {
+    const auto first_gap = std::ranges::find(statements, FindingKind::gap,
+                                             [](const Statement& one) { return one.finding.kind; });
+    const auto accuracy = accuracy_statements(view);
+    statements.insert(first_gap, accuracy.begin(), accuracy.end());
+  }
+  append_statements(statements, design_statements(view, true));
+  append_statements(statements, limit_statements(view));
+  std::set<std::string> said;
+  for (Statement& statement : statements)
+    std::erase_if(statement.cautions,
+                  [&](const std::string& caution) { return !said.insert(caution).second; });
+  return statements;
+}
+
+std::string statement_text(const Statement& statement) {
+  Phrase whole = statement.text;
+  for (const std::string& caution : statement.cautions) whole.then(caution);
+  return Reader().plain(whole.then(statement.detail));
+}
+
+}  // namespace matchbench

@@ -1,0 +1,227 @@
+// How accurate the systems are, which leads, where cohorts fare worse, and what limits the figures.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "matchbench/abi.h"
+#include "report/wording/clauses.hpp"
+#include "report/wording/wording.hpp"
+
+namespace matchbench {
+namespace {
+
+constexpr std::size_t most_accuracy_statements = 4;
+
+/// `FNMR at FMR 1%: 7.03% (interval 5.5% to 8.8%; 192 of 2,730) for a, and ... for b.`
+Phrase evidence_sentence(const ResultsView& view, Measure measure, const std::vector<Place>& places) {
+  std::vector<Phrase> sides;
+  for (const auto& [system, cohort] : places) {
+    const Estimate* estimate = view.find(system, cohort, measure);
+    if (estimate == nullptr) return {};
+    std::string support = interval_text(*estimate, measure);
+    if (!support.empty()) support = "interval " + support;
+    if (const auto counts = counts_text(view, system, cohort, measure); !counts.empty())
+      support += (support.empty() ? "" : "; ") + counts;
+    sides.emplace_back(fmt::format("{}{} for {}", figure_text(*estimate, measure),
+                                   support.empty() ? "" : " (" + support + ")",
+                                   cohort == "all" ? view.title("systems", system) : cohort_label(cohort)));
+  }
+  return phrase("{} is {}", measure_phrase(measure), listed_phrases(sides)).as_sentence();
+}
+
+std::vector<Phrase> system_phrases(const ResultsView& view, const std::vector<std::string>& systems) {
+  std::vector<Phrase> phrases;
+  phrases.reserve(systems.size());
+  for (const auto& system : systems) phrases.push_back(system_phrase(view, system));
+  return phrases;
+}
+
+Phrase reversal_sentence(const ResultsView& view, const Finding& lead) {
+  std::vector<std::string> systems;
+  std::vector<std::vector<std::string>> settings;
+  for (std::size_t i = 0; i < std::min(lead.reversed_at.size(), lead.reversed_by.size()); ++i) {
+    const auto& metrics = view.results().metric_infos;
+    const auto metric = std::ranges::find(metrics, lead.reversed_at[i], &MetricInfo::name);
+    if (metric == metrics.end()) continue;
+    const auto place = add_distinct(systems, lead.reversed_by[i]);
+    settings.resize(systems.size());
+    const auto setting = threshold_label(*metric);
+    settings[place].push_back(setting.empty() ? "in " + metric->title : setting);
+  }
+  std::vector<Phrase> reversals;
+  for (std::size_t i = 0; i < systems.size(); ++i)
+    reversals.push_back(phrase("{} is ahead {}", system_phrase(view, systems[i]), listed(settings[i])));
+  return reversals.empty() ? Phrase()
+                           : phrase("The order changes along the curve: {}.", listed_phrases(reversals));
+}
+
+/// The two error rates at the operating point's threshold, with failures as rejections and without them.
+Phrase completed_sentence(const ResultsView& view, const std::string& system) {
+  if (view.featured().empty()) return {};
+  const MetricInfo& metric = *view.featured()[0].metric;
+  const Measure fnmr = error_rate(metric, MB_OUTPUT_OF_MATED);
+  const Measure fmr = error_rate(metric, MB_OUTPUT_OF_NON_MATED);
+  if (counts_text(view, system, "all", fnmr).empty() || counts_text(view, system, "all", fmr).empty())
+    return {};
+  const auto count = [&](const char* output) { return view.value(system, "all", "counts", output); };
+  const auto errors = [&](Measure rate) {
+    return view.value(system, "all", metric.name, rate.output->events);
+  };
+  return phrase(
+      "Leaving them out, at the same threshold {} has an FNMR of {} in place of {}, and an FMR of {} in "
+      "place of {}.",
+      view.title("systems", system),
+      percent_text((errors(fnmr) - count("failed_mated")) / (count("mated") - count("failed_mated"))),
+      percent_text(view.value(system, "all", fnmr)),
+      percent_text(errors(fmr) / (count("non_mated") - count("failed_non_mated"))),
+      percent_text(view.value(system, "all", fmr)));
+}
+
+std::vector<Statement> unresolvable_fmr(const ResultsView& view, const MetricInfo& metric) {
+  if (!(metric.fmr > 0)) return {};
+  const double needed = std::ceil(1 / metric.fmr - 1e-6);
+  const Measure fmr = error_rate(metric, MB_OUTPUT_OF_NON_MATED);
+  std::vector<std::string> places;
+  std::vector<std::string> cohorts;
+  for (const auto& system : view.systems()) {
+    const auto short_of_pairs = [&](const std::string& cohort) {
+      return view.find(system, cohort, fmr) != nullptr &&
+             view.value(system, cohort, "counts", "non_mated") < needed;
+    };
+    if (short_of_pairs("all")) {
+      add_distinct(places, view.title("systems", system));
+    } else if (metric.threshold_from == "cohort" && view.featured()[0].metric == &metric) {
+      for (const auto& cohort : view.cohorts()) {
+        if (short_of_pairs(cohort)) add_distinct(cohorts, cohort_label(cohort));
+      }
+    }
+  }
+  if (!cohorts.empty())
+    places.push_back((cohorts.size() > 1 ? "the cohorts " : "the cohort ") + listed(cohorts));
+  if (places.empty()) return {};
+  return {
+      {.tag = "Few pairs",
+       .text = phrase(
+           "An FMR of {} cannot be resolved for {}: it takes {} non-mated pairs to allow one false match.",
+           short_percent(metric.fmr), listed(places), number_text(needed)),
+       .detail =
+           phrase("A steady figure takes {}. Under {}, the errors are only known to be at least those shown.",
+                  number_text(std::ceil(steady_errors / metric.fmr - 1e-6)), code(metric.name))}};
+}
+
+}  // namespace
+
+Statement lead_statement(const ResultsView& view, const Finding& lead) {
+  const Measure measure = view.measure(lead.metric, lead.output);
+  const Place first{lead.first, "all"};
+  const Place second{lead.second, "all"};
+  const Phrase leader = system_phrase(view, lead.first);
+  const Phrase rival = system_phrase(view, lead.second);
+  const auto ranked = std::ranges::count_if(view.systems(), [&](const auto& system) {
+    return view.find(system, "all", measure) != nullptr && std::ranges::count(lead.unranked, system) == 0;
+  });
+  Statement statement =
+      judged(view, lead,
+             phrase(ranked > 2 ? "{} is the most accurate, ahead of {}" : "{} is more accurate than {}",
+                    leader, rival),
+             contrast_clause(view, lead, first, second));
+  if (lead.effect.value == 0)
+    statement.text = phrase("{} is level with {}: {}.", leader, rival, figure_clause(view, measure, first));
+  statement.text.then(reversal_sentence(view, lead));
+  if (!lead.unranked.empty()) {
+    statement.text.then(phrase("Not ranked, because their pairs differ: {}.",
+                               listed_phrases(system_phrases(view, lead.unranked))));
+  }
+  statement.detail = evidence_sentence(view, measure, {first, second}).then(statement.detail);
+  return statement;
+}
+
+Statement gap_statement(const ResultsView& view, LikeFindings findings) {
+  const Finding& gap = *findings[0];
+  const Measure measure = view.measure(gap.metric, gap.output);
+  const Place better{gap.system, gap.first};
+  const Place worse{gap.system, gap.second};
+  Phrase evidence = contrast_clause(view, gap, worse, better);
+  const bool level = gap.effect.value == (gap.ratio ? 1 : 0);
+  const Phrase claim =
+      phrase(level ? "{} does as well on {} as on {} (by {})" : "{} does worse on {} than on {} (by {})",
+             system_phrase(view, gap.system), cohort_phrase(gap.second), cohort_phrase(gap.first),
+             grouping_label(gap.grouping));
+  Statement statement = judged(
+      view, gap, evidence.empty() ? phrase("{} in {}", claim, measure_phrase(measure)) : claim, evidence);
+  std::vector<std::string> others;
+  for (const Finding* other : findings.subspan(1)) {
+    if (other->system != gap.system) add_distinct(others, other->system);
+  }
+  if (!others.empty()) {
+    const char* pattern = gap.verdict == Verdict::supported    ? "The same gap is supported for {}."
+                          : gap.verdict == Verdict::unresolved ? "Nor is one resolved for {}."
+                                                               : "For {}, see findings.csv.";
+    statement.text.then(phrase(pattern, listed_phrases(system_phrases(view, others))));
+  }
+  if (gap.verdict == Verdict::unresolved) {
+    statement.cautions.emplace_back(
+        view.results().comparisons.empty()
+            ? "That does not show that there is no gap."
+            : "This search of all gaps is stricter than the comparisons, and does not deny them.");
+  }
+  statement.detail = evidence_sentence(view, measure, {worse, better}).then(statement.detail);
+  if (system_info(view, gap.system).kind == "ratings")
+    statement.detail.then("All raters are pooled here, so opposite gaps in groups of them cancel.");
+  return statement;
+}
+
+std::vector<Statement> accuracy_statements(const ResultsView& view) {
+  std::vector<Statement> statements;
+  for (const auto measure : view.featured()) {
+    for (const auto& system : view.systems()) {
+      Phrase clause = figure_clause(view, measure, {system, "all"});
+      if (clause.empty() || statements.size() == most_accuracy_statements) continue;
+      const Estimate& estimate = *view.find(system, "all", measure);
+      if (const auto interval = interval_text(estimate, measure); !interval.empty())
+        clause += " (interval " + interval + ")";
+      const double fmr = view.value(system, "all", error_rate(*measure.metric, MB_OUTPUT_OF_NON_MATED));
+      const bool set_here =
+          !std::isnan(measure.metric->fmr) && measure.metric->threshold_from != "development";
+      if (is_fnmr(measure) && !set_here && !std::isnan(fmr))
+        clause += phrase(" and accepts {} of different-person pairs", strong(percent_text(fmr)));
+      Statement& statement =
+          statements.emplace_back(Statement{.tag = "Accuracy",
+                                            .text = phrase("{}: {}.", system_phrase(view, system), clause),
+                                            .detail = evidence_sentence(view, measure, {{system, "all"}})});
+      for (const auto& note : note_parts(estimate.note))
+        statement.cautions.push_back(capitalised(note) + '.');
+    }
+    if (!statements.empty()) break;
+  }
+  return statements;
+}
+
+std::vector<Statement> limit_statements(const ResultsView& view) {
+  std::vector<Statement> statements;
+  for (const auto& metric : view.results().metric_infos)
+    std::ranges::move(unresolvable_fmr(view, metric), std::back_inserter(statements));
+  std::vector<Phrase> failures;
+  Phrase completed;
+  for (const auto& system : view.systems()) {
+    const double failed = view.value(system, "all", "counts", "failed_mated") +
+                          view.value(system, "all", "counts", "failed_non_mated");
+    if (!(failed > 0)) continue;
+    failures.push_back(phrase("{} ({})", system_phrase(view, system), counted(failed, "pair")));
+    if (failures.size() <= most_accuracy_statements) completed.then(completed_sentence(view, system));
+  }
+  if (!failures.empty()) {
+    statements.push_back(
+        {.tag = "Failures",
+         .text =
+             phrase("Some comparisons gave no score, and count as rejected: {}.", listed_phrases(failures))
+                 .then(completed),
+         .detail = phrase("Give a metric {} for intervals over the comparisons that have a score.",
+                          code("over: completed"))});
+  }
+  return statements;
+}
+
+}  // namespace matchbench
