@@ -113,6 +113,7 @@ Tally Counting::start(const Counted& counted, const Forecast& forecast, bool gue
   const auto count = static_cast<std::uint32_t>(cohorts_->cohorts().size());
   Tally tally(*counted.system, count);
   if (needs.metrics.empty()) return tally;
+  tally.full = FullTallies::start(*cohorts_, *counted.system, needs, counted.anchor);
   if (needs.searches) tally.searches = start_searches(*cohorts_, counted);
   std::vector<Recount> recounts(count);
   for (std::uint32_t cohort = 0; cohort < count; ++cohort) {
@@ -219,6 +220,7 @@ bool Counting::make_rocs(Counted& counted, Tally& tally) const {
                               counted.system->sign, counted.needs.window_limit());
   }
   learn_counts(*cohorts_, tally, counted.rocs);
+  counted.full = tally.full;
   if (tally.searches) counted.searches = tally.searches->finish();
   return true;
 }

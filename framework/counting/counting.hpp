@@ -17,8 +17,9 @@ struct Counted {
   const System* system;
   CountingNeeds needs;
   Anchor anchor;
-  std::vector<ExactRoc> rocs;    ///< By cohort.
-  std::vector<Search> searches;  ///< By probe, if a metric reads them.
+  std::vector<ExactRoc> rocs;               ///< By cohort.
+  std::vector<Search> searches;             ///< By probe, if a metric reads them.
+  std::shared_ptr<const FullTallies> full;  ///< Or null.
 };
 
 class Counting {

@@ -33,6 +33,7 @@ std::string packed(Tally& tally) {
     if (cohort.windowed) packer.array(cohort.windowed->pairs());
     for (const auto& band : bands) packer.value(band.floor).array(band.pairs);
   }
+  if (tally.full) tally.full->pack(packer);
   for (const auto& search : tally.searches ? tally.searches->finish() : std::vector<Search>()) {
     packer.value(search.mate).value(search.non_mate).array(search.rivals).value(search.lost);
   }
@@ -53,6 +54,7 @@ void add_packed(std::string_view bytes, Tally& tally) {
     }
     if (!bands.empty()) cohort.kept->merge(bands);
   }
+  if (tally.full) tally.full->merge(packed);
   std::vector<Search> searches;
   while (!packed.done()) {
     searches.push_back({packed.value<ScoreKey>(), packed.value<ScoreKey>(), packed.array<std::uint32_t>(),

@@ -21,7 +21,10 @@ class TileReader {
     for (const Tally& tally : tallies) note_inputs(*tally.system->source);
   }
 
-  bool feeds_a_fusion(const ScoreSource& source) const { return shared_.contains(&source); }
+  /// Whether a fusion or a metric needs all of the system's exact scores anyway.
+  bool reads_in_full(const Tally& tally) const {
+    return tally.full || shared_.contains(tally.system->source.get());
+  }
 
   /// Valid until the next call.
   Block read(const ScoreSource& source, const Tile& tile, std::uint64_t index) {
@@ -52,12 +55,14 @@ class TileReader {
   Held passing_;
 };
 
-void count_tile(const ScoreSource& source, const Tile& tile, std::uint64_t index, TileReader& reader,
+void count_tile(const Tally& tally, const Tile& tile, std::uint64_t index, TileReader& reader,
                 TileCounter& counter) {
-  if (counter.takes_short_cut() && !reader.feeds_a_fusion(source)) {
+  if (counter.takes_short_cut() && !reader.reads_in_full(tally)) {
     counter.count(tile);
   } else {
-    counter.count(tile, reader.read(source, tile, index));
+    const Block block = reader.read(*tally.system->source, tile, index);
+    counter.count(tile, block);
+    if (tally.full) tally.full->add(tile, block);
   }
 }
 
@@ -67,9 +72,8 @@ void sweep(const Cohorts& cohorts, const Tiling& tiling, std::span<Tally> tallie
            Shard shard) {
   if (tallies.empty()) return;
 
-  // A fusion reads its inputs' exact scores anyway.
   for (Tally& tally : tallies) {
-    if (TileReader(tallies).feeds_a_fusion(*tally.system->source)) tally.error = 0;
+    if (TileReader(tallies).reads_in_full(tally)) tally.error = 0;
   }
   // Neighbouring tiles share pages and templates, so a thread takes several at a time.
   const std::uint64_t handful =
@@ -89,7 +93,7 @@ void sweep(const Cohorts& cohorts, const Tiling& tiling, std::span<Tally> tallie
         const auto tile = tiling[index];
         if (!tile || index % shard.count != shard.index) continue;
         for (std::size_t i = 0; i < tallies.size(); ++i)
-          count_tile(*tallies[i].system->source, *tile, index, reader, counters[i]);
+          count_tile(tallies[i], *tile, index, reader, counters[i]);
         throw_if_cancelled();
       }
       progress.advance(std::min(handful, tiling.size() - first));

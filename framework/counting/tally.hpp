@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "counting/full_tallies.hpp"
 #include "model/study.hpp"
 #include "stats/kept_pairs.hpp"
 #include "stats/search_tally.hpp"
@@ -30,6 +31,7 @@ struct Tally {
   const System* system;
   std::vector<CohortTally> cohorts;
   std::unique_ptr<SearchTally> searches;  ///< Or null.
+  std::shared_ptr<FullTallies> full;      ///< Or null.
   /// If not 0, the pass reads estimates that may be too low by this much, and picks the scores in doubt.
   float error = 0;
 };

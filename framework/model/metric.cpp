@@ -12,6 +12,11 @@ namespace matchbench {
 Metric::Metric(MetricSpec spec, std::uint64_t seed) : spec_(std::move(spec)), instance_(spec_.use, seed) {
   needs_.size = sizeof needs_;
   instance_.calls<mb_metric>().needs(instance_.self(), &needs_);
+  if (wants(MB_NEEDS_RANKINGS)) needs_.flags |= MB_NEEDS_SEARCHES;
+  if (wants(MB_NEEDS_MEANS) && instance_.calls<mb_metric>().transform == nullptr) {
+    throw InputError(fmt::format("`{}` asks for means but has no `transform`", spec_.use.plugin.name),
+                     spec_.use.where);
+  }
 }
 
 bool Metric::applies_to(const std::string& system) const {
@@ -38,6 +43,10 @@ MetricInfo Metric::info() const {
   read_descriptions(instance_.calls<mb_metric>(), instance_.self(), info);
   complete_descriptions(info);
   return info;
+}
+
+void Metric::transform(bool mated, std::span<double> scores) const {
+  instance_.calls<mb_metric>().transform(instance_.self(), mated ? 1 : 0, scores.data(), scores.size());
 }
 
 void Metric::evaluate(const mb_evidence& evidence, std::span<mb_figure> figures) const {

@@ -32,6 +32,8 @@ class Metric {
   }
   MetricInfo info() const;
 
+  /// Only with MB_NEEDS_MEANS.
+  void transform(bool mated, std::span<double> scores) const;
   void evaluate(const mb_evidence& evidence, std::span<mb_figure> figures) const;
 
  private:

@@ -155,6 +155,19 @@ MEMBER(mb_excerpt, reference_count, 24, 8);
 MEMBER(mb_excerpt, reference_cohorts, 32, 8);
 MEMBER(mb_excerpt, probe_weights, 40, 8);
 
+FROZEN(mb_ranking, 16);
+MEMBER(mb_ranking, ranks, 0, 8);
+MEMBER(mb_ranking, count, 8, 8);
+
+FROZEN(mb_quality_step, 24);
+MEMBER(mb_quality_step, quality, 0, 8);
+MEMBER(mb_quality_step, mated, 8, 8);
+MEMBER(mb_quality_step, false_non_matches, 16, 8);
+
+FROZEN(mb_quality_steps, 16);
+MEMBER(mb_quality_steps, items, 0, 8);
+MEMBER(mb_quality_steps, count, 8, 8);
+
 MEMBER(mb_evidence, size, 0, 8);
 MEMBER(mb_evidence, roc, 8, 8);
 MEMBER(mb_evidence, threshold_source, 16, 8);
@@ -167,6 +180,11 @@ MEMBER(mb_evidence, threshold_searches, 72, 16);
 MEMBER(mb_evidence, excerpt, 88, 8);
 MEMBER(mb_evidence, series, 96, 8);
 MEMBER(mb_evidence, series_context, 104, 8);
+MEMBER(mb_evidence, mated_mean, 112, 8);
+MEMBER(mb_evidence, non_mated_mean, 120, 8);
+MEMBER(mb_evidence, rankings, 128, 8);
+MEMBER(mb_evidence, qualities, 136, 16);
+MEMBER(mb_evidence, threshold_qualities, 152, 16);
 
 FROZEN(mb_output, 32);
 MEMBER(mb_output, name, 0, 8);
@@ -224,6 +242,7 @@ MEMBER(mb_metric, size, 0, 8);
 MEMBER(mb_metric, needs, 8, 8);
 MEMBER(mb_metric, evaluate, 16, 8);
 MEMBER(mb_metric, describe, 24, 8);
+MEMBER(mb_metric, transform, 32, 8);
 
 FROZEN(mb_stratum, 64);
 MEMBER(mb_stratum, name, 0, 8);
@@ -348,11 +367,15 @@ VALUE(MB_SCALE_LINEAR, 0);
 VALUE(MB_SCALE_LOG, 1);
 VALUE(MB_MARK_LINE, 0);
 VALUE(MB_MARK_SCATTER, 1);
+VALUE(MB_MARK_AGAINST_DIAGONAL, 2);
 VALUE(MB_NEEDS_STEPS, 1);
 VALUE(MB_NEEDS_SIBLINGS, 2);
 VALUE(MB_NEEDS_SEARCHES, 4);
 VALUE(MB_NEEDS_EXCERPT, 8);
 VALUE(MB_NEEDS_DECISION_THRESHOLD, 16);
+VALUE(MB_NEEDS_MEANS, 32);
+VALUE(MB_NEEDS_RANKINGS, 64);
+VALUE(MB_NEEDS_QUALITY, 128);
 VALUE(MB_POPULATION_RATE, 1);
 VALUE(MB_POPULATION_LISTED, 2);
 VALUE(MB_POPULATION_TRIALS, 4);

@@ -298,6 +298,26 @@ typedef struct mb_excerpt {
   const uint32_t* probe_weights;     /* How many probes each counts as. */
 } mb_excerpt;
 
+/* Where one search's mated references stand among all of its references, counted from 1 and rising. A tie
+ * counts against the mate, and one whose comparison failed has MB_RANK_MISSED. */
+typedef struct mb_ranking {
+  const uint32_t* ranks;
+  size_t count;
+} mb_ranking;
+
+/* The mated pairs of one quality, which is the lower of their two samples'; -infinity if one has none. */
+typedef struct mb_quality_step {
+  double quality;
+  uint64_t mated;
+  uint64_t false_non_matches; /* At the metric's threshold. */
+} mb_quality_step;
+
+/* By rising quality. A replicate merges neighbours, at the same qualities in every cohort. */
+typedef struct mb_quality_steps {
+  const mb_quality_step* items;
+  size_t count;
+} mb_quality_steps;
+
 typedef struct mb_evidence {
   size_t size;
   const mb_roc* roc;
@@ -311,6 +331,10 @@ typedef struct mb_evidence {
   /* Records named points for the report to draw. NULL in a replicate. */
   void (*series)(void* context, const char* name, const double* x, const double* y, size_t count);
   void* series_context;
+  /* Added. With MB_NEEDS_MEANS: the means of what `transform` makes of each kind of pair's scores. */
+  double mated_mean, non_mated_mean;
+  const mb_ranking* rankings; /* With MB_NEEDS_RANKINGS: beside `searches`, and alike in every replicate. */
+  mb_quality_steps qualities, threshold_qualities; /* With MB_NEEDS_QUALITY. */
 } mb_evidence;
 
 /* What an output is decides its interval. */
@@ -337,7 +361,10 @@ enum {
   MB_NEEDS_SIBLINGS = 2, /* It is evaluated once for each grouping, not for each cohort. */
   MB_NEEDS_SEARCHES = 4,
   MB_NEEDS_EXCERPT = 8,
-  MB_NEEDS_DECISION_THRESHOLD = 16
+  MB_NEEDS_DECISION_THRESHOLD = 16,
+  MB_NEEDS_MEANS = 32,    /* It has a `transform`. */
+  MB_NEEDS_RANKINGS = 64, /* It brings MB_NEEDS_SEARCHES with it. */
+  MB_NEEDS_QUALITY = 128  /* It declares one threshold, and the experiment names a `quality` for it. */
 };
 
 /* Arrays live as long as the instance. Reading an undeclared FMR or threshold is right but slower. */
@@ -390,8 +417,9 @@ typedef struct mb_axis {
 } mb_axis;
 
 enum {
-  MB_MARK_LINE = 0,   /* Cohorts or systems share a chart, with a line each. */
-  MB_MARK_SCATTER = 1 /* Each has a chart of its own. */
+  MB_MARK_LINE = 0,            /* Cohorts or systems share a chart, with a line each. */
+  MB_MARK_SCATTER = 1,         /* Each has a chart of its own. */
+  MB_MARK_AGAINST_DIAGONAL = 2 /* Lines, beside the one on which y equals x. */
 };
 
 /* Any text but `name` may be NULL. */
@@ -425,6 +453,9 @@ typedef struct mb_metric {
                         mb_message* message);
   /* Added. Optional. What it leaves out is called by its name. */
   void (*describe)(const void* self, const mb_describer* describer);
+  /* With MB_NEEDS_MEANS. Replaces each score, which is in the system's own units or NaN, by a term that
+   * depends on nothing but it and `mated`. From many threads at once. */
+  void (*transform)(const void* self, uint32_t mated, double* scores, size_t count);
 } mb_metric;
 
 /* ---- Sampling designs ---- */

@@ -11,7 +11,7 @@ namespace mb {
 enum class Role : std::uint32_t { other, error_rate, success_rate, threshold };
 enum class Unit : std::uint32_t { by_type, plain, percent };
 enum class Scale : std::uint32_t { linear, log };
-enum class Mark : std::uint32_t { line, scatter };
+enum class Mark : std::uint32_t { line, scatter, against_diagonal };
 
 /// See mb_output_description.
 struct OutputDescription {

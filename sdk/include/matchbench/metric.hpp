@@ -6,6 +6,7 @@
 // Where the options decide the outputs, list them in `needs()` and fill them in
 // `void evaluate(const mb::Evidence&, std::span<mb::Figure>) const`.
 // An optional `describe(const mb::Describer&) const` gives the report its words and axes.
+// With MB_NEEDS_MEANS it has `transform(bool mated, std::span<double> scores) const`, which must not throw.
 //
 // `evaluate` runs once for each bootstrap replicate, from many threads: keep no state and allocate nothing.
 #pragma once
@@ -165,7 +166,19 @@ class Evidence {
         searches(raw.searches.items, raw.searches.count),
         threshold_searches(raw.threshold_searches.items, raw.threshold_searches.count),
         excerpt(raw.excerpt),
-        raw_(&raw) {}
+        raw_(&raw) {
+    if (!MB_HAS(raw_, threshold_qualities)) return;
+    mated_mean = raw.mated_mean;
+    non_mated_mean = raw.non_mated_mean;
+    qualities = {raw.qualities.items, raw.qualities.count};
+    threshold_qualities = {raw.threshold_qualities.items, raw.threshold_qualities.count};
+  }
+
+  /// Of the mated references of `searches[search]`; see mb_ranking. Needs MB_NEEDS_RANKINGS.
+  std::span<const std::uint32_t> ranks(std::size_t search) const {
+    if (!MB_HAS(raw_, rankings)) throw Refusal("this metric needs a later release of matchbench");
+    return {raw_->rankings[search].ranks, raw_->rankings[search].count};
+  }
 
   /// False in a replicate, where working out a series would be wasted.
   bool takes_series() const { return raw_->series != nullptr; }
@@ -179,6 +192,8 @@ class Evidence {
   std::span<const mb_roc* const> siblings;  ///< Read them as `for (const mb::Roc cohort : seen.siblings)`.
   std::span<const mb_search> searches, threshold_searches;
   const mb_excerpt* excerpt;
+  double mated_mean = nan, non_mated_mean = nan;
+  std::span<const mb_quality_step> qualities, threshold_qualities;
 
  private:
   const mb_evidence* raw_;
@@ -311,8 +326,20 @@ struct Binding<Metric> {
     });
   }
 
+  static constexpr decltype(mb_metric::transform) transform() {
+    if constexpr (requires(const Metric& metric, std::span<double> scores) {
+                    metric.transform(true, scores);
+                  }) {
+      return [](const void* self, std::uint32_t mated, double* scores, std::size_t count) noexcept {
+        static_cast<const Metric*>(self)->transform(mated != 0, std::span(scores, count));
+      };
+    } else {
+      return nullptr;
+    }
+  }
+
   static constexpr std::uint32_t kind = MB_KIND_METRIC;
-  static constexpr mb_metric calls{sizeof(mb_metric), needs, evaluate, describe};
+  static constexpr mb_metric calls{sizeof(mb_metric), needs, evaluate, describe, transform()};
 };
 
 }  // namespace detail
