@@ -9,7 +9,13 @@
 
 namespace matchbench {
 
-enum ExitStatus { exit_done = 0, exit_fault = 1, exit_bad_input = 2, exit_system_failed = 3 };
+enum ExitStatus {
+  exit_done = 0,
+  exit_fault = 1,
+  exit_bad_input = 2,
+  exit_system_failed = 3,
+  exit_not_passed = 4
+};
 
 struct Parameter {
   enum Count { at_most_once, once, any_number, at_least_once };

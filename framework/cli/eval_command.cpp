@@ -17,7 +17,8 @@ EvalRequest request_from(const Arguments& typed, PipedInputs& piped) {
   EvalRequest request{.columns = typed.all("--column"),
                       .samples = file("--samples"),
                       .by = typed.all("--by"),
-                      .fmrs = typed.all("--fmr")};
+                      .fmrs = typed.all("--fmr"),
+                      .requirements = typed.all("--require")};
   for (const auto& path : typed.all("FILE"))
     request.files.push_back({piped.lasting(path), path == "-" ? "stdin" : stem_of(path)});
   ScoresRequest& system = request.system;
@@ -64,6 +65,9 @@ Command eval_command() {
           {"--by", "COLUMN", "Report each cohort of this attribute; `race,sex` crosses two",
            Parameter::any_number},
           {"--fmr", "F", "Report FNMR at this FMR (default: each power of ten that is resolved)",
+           Parameter::any_number},
+          {"--require", "LIMIT",
+           "Such as 'fnmr_at_1e-3.fnmr<=0.03', in every cohort; exit 4 unless it passes",
            Parameter::any_number},
           {"--distance", "", "Lower scores mean more alike"},
           {"--samples", "FILE", "A table of samples or of subjects, with their attributes"},

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "comparisons/requirements.hpp"
+#include "comparisons/searches.hpp"
 #include "comparisons/writer.hpp"
 #include "matchbench/random.hpp"
 #include "stats/significance.hpp"
@@ -12,16 +14,22 @@
 namespace matchbench {
 namespace {
 
-ContrastTerm compared_term(const ComparisonWriter& out, const std::string& system,
+ContrastTerm compared_term(const ComparisonSpec& spec, const FigureFinder& figures, const std::string& system,
                            const ComparedCohort& cohort, double sign) {
-  return {&out.figures.at(system, cohort, out.spec.value), sign,
-          fmt::format("`{}` in `{}`", system, cohort.name)};
+  return {&figures.at(system, cohort, spec.value), sign, fmt::format("`{}` in `{}`", system, cohort.name)};
+}
+
+/// The first system less the second, in one cohort.
+std::vector<ContrastTerm> simple_effect(const ComparisonSpec& spec, const FigureFinder& figures,
+                                        const ComparedCohort& cohort, double sign) {
+  return {compared_term(spec, figures, spec.systems[0], cohort, sign),
+          compared_term(spec, figures, spec.systems[1], cohort, -sign)};
 }
 
 void write_contrast(const ComparisonWriter& out, const std::string& term,
                     std::span<const ContrastTerm> terms) {
-  Contrast contrast = contrast_of(terms, out.level());
-  const std::string reason = contrast.difference.note;
+  const Contrast contrast(terms);
+  Estimate difference = contrast.difference(out.level());
   const auto saw_other_pairs = [&](const ComparedCohort& cohort) {
     return out.figures.pair_counts(out.spec.systems.front(), cohort.name) !=
            out.figures.pair_counts(out.spec.systems.back(), cohort.name);
@@ -29,35 +37,26 @@ void write_contrast(const ComparisonWriter& out, const std::string& term,
   // Ratings count a pair once for each rater.
   const bool rated = holds_ratings(out.experiment, out.spec.systems.front()) ||
                      holds_ratings(out.experiment, out.spec.systems.back());
-  if (!rated && !std::isnan(contrast.difference.value) &&
-      std::ranges::any_of(out.spec.cohorts, saw_other_pairs)) {
-    contrast.difference.note +=
-        fmt::format("{}the systems' numbers of pairs differ", reason.empty() ? "" : "; ");
-  }
-  out.row(term, "difference", contrast.difference);
-  out.number(term, "standard_error", contrast.standard_error, reason);
-  out.test(term, contrast.p, reason);
+  if (!rated && !std::isnan(difference.value) && std::ranges::any_of(out.spec.cohorts, saw_other_pairs))
+    add_note(difference, "the systems' numbers of pairs differ");
+  if (contrast.people_unknown && !std::isnan(contrast.p)) add_note(difference, optimistic_interval);
+  out.row(term, "difference", difference);
+  out.number(term, "standard_error", contrast.standard_error, contrast.why_untested);
+  out.test(term, contrast.p, contrast.why_untested);
+  out.effects[{out.spec.name, term}] = [contrast](double level) { return contrast.difference(level); };
 }
 
 void compare_difference(const ComparisonWriter& out) {
-  write_contrast(out, "difference",
-                 std::array{compared_term(out, out.spec.systems.front(), out.spec.cohorts.front(), 1),
-                            compared_term(out, out.spec.systems.back(), out.spec.cohorts.back(), -1)});
+  write_contrast(out, "difference", contrast_terms(out.spec, out.figures));
 }
 
 void compare_interaction(const ComparisonWriter& out) {
   const ComparisonSpec& spec = out.spec;
-  const auto simple_effect = [&](const ComparedCohort& cohort, double sign) {
-    return std::array{compared_term(out, spec.systems[0], cohort, sign),
-                      compared_term(out, spec.systems[1], cohort, -sign)};
-  };
-  const auto first = simple_effect(spec.cohorts[0], 1);
-  const auto second = simple_effect(spec.cohorts[1], -1);
-  write_contrast(out, "interaction", std::array{first[0], first[1], second[0], second[1]});
+  write_contrast(out, "interaction", contrast_terms(spec, out.figures));
   out.row("interaction", "crossover", {});
   Dataset plot{"interaction", {{"comparison", spec.name}, {"value", spec.value.text()}}};
   for (const ComparedCohort& cohort : spec.cohorts) {
-    write_contrast(out, cohort.name, simple_effect(cohort, 1));
+    write_contrast(out, cohort.name, simple_effect(spec, out.figures, cohort, 1));
     for (const std::string& system : spec.systems) {
       add_plotted_estimate(plot, out.figures.at(system, cohort, spec.value).estimate,
                            {{"system", system}, {"cohort", cohort.name}});
@@ -70,9 +69,9 @@ void compare_origins(const ComparisonWriter& out) {
   const ComparisonSpec& spec = out.spec;
   std::vector<double> gaps;
   for (const std::string& system : spec.systems) {
-    const std::array terms{compared_term(out, system, spec.cohorts[0], 1),
-                           compared_term(out, system, spec.cohorts[1], -1)};
-    const Estimate gap = contrast_of(terms, out.level()).difference;
+    const std::array terms{compared_term(spec, out.figures, system, spec.cohorts[0], 1),
+                           compared_term(spec, out.figures, system, spec.cohorts[1], -1)};
+    const Estimate gap = Contrast(terms).difference(out.level());
     if (std::isnan(gap.value)) {
       out.row("origin", "difference", gap);
       out.test("origin", undefined, gap.note);
@@ -93,15 +92,35 @@ void compare_origins(const ComparisonWriter& out) {
   out.test("origin", static_cast<double>(test.as_extreme) / relabelings);
 }
 
-/// Each `p_holm` row follows its `p`.
-void adjust_by_holm(std::vector<ComparisonRow>& rows) {
+/// Fills each `p_holm` row, which follows its `p`. Gives the effects, with intervals that agree with those.
+std::map<TermKey, Estimate> adjust_by_holm(std::vector<ComparisonRow>& rows,
+                                           const std::map<TermKey, EffectAt>& effects, double level) {
   std::vector<double> p;
   p.reserve(rows.size());
   for (const ComparisonRow& row : rows) p.push_back(row.output == "p" ? row.estimate.value : undefined);
   const std::vector<double> adjusted = holm(p);
+  const auto tests = static_cast<double>(std::ranges::count(rows, "p", &ComparisonRow::output));
+  std::map<TermKey, Estimate> estimates;
   for (std::size_t i = 1; i < rows.size(); ++i) {
-    if (rows[i].output == "p_holm") rows[i].estimate.value = adjusted[i - 1];
+    if (rows[i].output != "p_holm") continue;
+    rows[i].estimate.value = adjusted[i - 1];
+    if (const auto effect = effects.find({rows[i].comparison, rows[i].term}); effect != effects.end())
+      estimates[effect->first] = effect->second(adjusted_level(level, p[i - 1], adjusted[i - 1], tests));
   }
+  return estimates;
+}
+
+Dataset describe_comparison(const ComparisonSpec& spec) {
+  Dataset compared{"compared",
+                   {{"comparison", spec.name},
+                    {"kind", comparison_kind_names.at(static_cast<std::size_t>(spec.kind))},
+                    {"value", spec.value.text()}}};
+  if (spec.kind == ComparisonKind::stability) compared.keys["rater_value"] = spec.rater_value.text();
+  if (spec.kind == ComparisonKind::permutation)
+    compared.texts["origins"] = {spec.origins.begin(), spec.origins.end()};
+  compared.texts["systems"] = spec.systems;
+  for (const ComparedCohort& cohort : spec.cohorts) compared.texts["cohorts"].push_back(cohort.name);
+  return compared;
 }
 
 void judge_crossover(const ComparisonSpec& spec, double level, std::vector<ComparisonRow>& rows) {
@@ -121,7 +140,7 @@ void judge_crossover(const ComparisonSpec& spec, double level, std::vector<Compa
       cell("interaction", "crossover") = p;
       return;
     }
-    shown = shown && p.value < 1 - level;
+    shown = shown && verdict_of(p.value, level) == Verdict::supported;
   }
   cell("interaction", "crossover") = {.value = shown ? 1.0 : 0.0,
                                       .note = shown ? "each system is ahead in one cohort"
@@ -142,6 +161,16 @@ void ComparisonWriter::number(const std::string& term, const std::string& output
 void ComparisonWriter::test(const std::string& term, double p, const std::string& reason) const {
   number(term, "p", p, reason);
   number(term, "p_holm", p, reason);
+}
+
+std::vector<ContrastTerm> contrast_terms(const ComparisonSpec& spec, const FigureFinder& figures) {
+  if (spec.kind == ComparisonKind::difference) {
+    return {compared_term(spec, figures, spec.systems.front(), spec.cohorts.front(), 1),
+            compared_term(spec, figures, spec.systems.back(), spec.cohorts.back(), -1)};
+  }
+  auto terms = simple_effect(spec, figures, spec.cohorts[0], 1);
+  std::ranges::move(simple_effect(spec, figures, spec.cohorts[1], -1), std::back_inserter(terms));
+  return terms;
 }
 
 void add_plotted_estimate(Dataset& dataset, const Estimate& estimate, const Properties& texts) {
@@ -173,6 +202,10 @@ std::vector<std::vector<AttributeName>> compared_groupings(const Experiment& exp
     }
     if (spec.cohorts.empty()) add(rater_grouping(spec, experiment, system));
   }
+  for (const RequirementSpec& spec : experiment.requirements) {
+    if (spec.systems.empty() || std::ranges::count(spec.systems, system) > 0)
+      std::ranges::for_each(spec.cohorts, add);
+  }
   return groupings;
 }
 
@@ -181,20 +214,23 @@ void run_comparisons(const Experiment& experiment, const Evaluation& evaluation,
   constexpr std::array kinds{compare_difference, compare_interaction, compare_origins, compare_by_anova,
                              compare_stability};
   const FigureFinder figures(evaluation);
+  std::map<TermKey, EffectAt> effects;
   for (const ComparisonSpec& spec : experiment.comparisons) {
-    kinds.at(static_cast<std::size_t>(spec.kind))({spec, experiment, figures, results});
-    Dataset compared{"compared", {{"comparison", spec.name}, {"value", spec.value.text()}}};
-    if (spec.kind == ComparisonKind::stability) compared.keys["rater_value"] = spec.rater_value.text();
-    compared.texts["systems"] = spec.systems;
-    for (const ComparedCohort& cohort : spec.cohorts) compared.texts["cohorts"].push_back(cohort.name);
-    results.datasets.push_back(std::move(compared));
+    kinds.at(static_cast<std::size_t>(spec.kind))({spec, experiment, figures, results, effects});
+    results.datasets.push_back(describe_comparison(spec));
   }
-  adjust_by_holm(results.comparisons);
+  const auto adjusted = adjust_by_holm(results.comparisons, effects, experiment.intervals.level);
   for (const ComparisonSpec& spec : experiment.comparisons) {
     if (spec.kind == ComparisonKind::interaction)
       judge_crossover(spec, experiment.intervals.level, results.comparisons);
   }
-  add_automatic_findings(experiment, figures, results);
+  const SearchScope scope(experiment, figures, results);
+  const auto gaps = find_gaps(scope, results);
+  const auto leads = find_leads(scope, results);
+  choose_findings(leads, declared_findings(results, adjusted, experiment.intervals.independent_pairs), gaps,
+                  results);
+  judge_requirements(experiment, evaluation, results);
+  add_requirement_findings(results);
 }
 
 }  // namespace matchbench

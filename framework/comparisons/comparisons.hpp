@@ -9,11 +9,12 @@
 
 namespace matchbench {
 
-/// The groupings that the experiment's comparisons read for `system`, beyond its `cohorts`.
+/// The groupings that the experiment's comparisons and requirements read for `system`, beyond its `cohorts`.
 std::vector<std::vector<AttributeName>> compared_groupings(const Experiment& experiment,
                                                            const std::string& system);
 
-/// Adds the comparisons, the gaps between cohorts and the best system for each cohort.
+/// Adds the comparisons, the gaps between cohorts, the best system for each cohort, their findings, and the
+/// requirements' rows.
 void run_comparisons(const Experiment& experiment, const Evaluation& evaluation, Results& results);
 
 }  // namespace matchbench

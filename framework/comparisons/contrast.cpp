@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "stats/intervals.hpp"
 #include "stats/significance.hpp"
@@ -13,18 +14,23 @@ namespace {
 
 std::string why_untestable(const ContrastTerm& term) {
   if (term.figure->deviations.empty()) return fmt::format("no test, as {} has no interval", term.name);
-  if (term.figure->subjects < 2)
-    return fmt::format("no test, as {} rests on one subject or rater", term.name);
+  if (term.figure->estimate.sided != Sided::both)
+    return fmt::format("no test, as {} is at an FMR that allows no false match", term.name);
+  if (term.figure->uncertainty.support.subjects < 2)
+    return fmt::format("no test, as {} rests mostly on one subject or rater", term.name);
   return {};
 }
 
-double variance_of_contrast(std::span<const ContrastTerm> terms) {
-  std::vector<float> sums(terms.front().figure->deviations.size());
+/// A term that has fewer replicates adds nothing to the rest.
+std::vector<float> summed_deviations(std::span<const ContrastTerm> terms,
+                                     std::vector<float> Figure::*deviations) {
+  std::vector<float> sums;
   for (const ContrastTerm& term : terms) {
-    const auto sign = static_cast<float>(term.sign);
-    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += sign * term.figure->deviations[i];
+    const std::vector<float>& own = term.figure->*deviations;
+    sums.resize(std::max(sums.size(), own.size()));
+    for (std::size_t i = 0; i < own.size(); ++i) sums[i] += static_cast<float>(term.sign) * own[i];
   }
-  return replicate_variance(sums);
+  return sums;
 }
 
 /// A cohort with no errors has none in any replicate, yet its rate is not known exactly.
@@ -36,34 +42,44 @@ double variance_unseen_by_replicates(const Figure& figure) {
 
 }  // namespace
 
-Contrast contrast_of(std::span<const ContrastTerm> terms, double level) {
-  Contrast contrast{{.value = 0}};
-  Estimate& difference = contrast.difference;
-  std::uint64_t subjects = terms.front().figure->subjects;
-  for (const ContrastTerm& term : terms) {
-    const Estimate& estimate = term.figure->estimate;
-    if (!std::isfinite(estimate.value))
-      return {{.note = fmt::format("{} is undefined: {}", term.name, estimate.note)}};
-    difference.value += term.sign * estimate.value;
-    if (difference.note.empty()) difference.note = why_untestable(term);
-    subjects = std::min(subjects, term.figure->subjects);
+Contrast::Contrast(std::span<const ContrastTerm> terms) {
+  Support& support = uncertainty.support = terms.front().figure->uncertainty.support;
+  uncertainty.range = {0, 0};
+  for (const auto& [figure, sign, name] : terms) {
+    if (!std::isfinite(figure->estimate.value)) {
+      value = undefined;
+      why_untested = fmt::format("{} is undefined: {}", name, figure->estimate.note);
+      return;
+    }
+    value += sign * figure->estimate.value;
+    if (why_untested.empty()) why_untested = why_untestable({figure, sign, name});
+    people_unknown = people_unknown || figure->people_unknown;
+    const Uncertainty& own = figure->uncertainty;
+    support = {std::min(support.most, own.support.most), std::min(support.fallback, own.support.fallback),
+               std::min(support.subjects, own.support.subjects)};
+    uncertainty.range.low += sign * (sign > 0 ? own.range.low : own.range.high);
+    uncertainty.range.high += sign * (sign > 0 ? own.range.high : own.range.low);
   }
-  if (!difference.note.empty()) return contrast;
+  if (!why_untested.empty()) return;
 
-  double variance = variance_of_contrast(terms);
+  double variance = resampled_variance(summed_deviations(terms, &Figure::deviations),
+                                       summed_deviations(terms, &Figure::pair_deviations));
   for (const ContrastTerm& term : terms) variance += variance_unseen_by_replicates(*term.figure);
-  if (!(variance > 0)) {
-    difference.note = "no test, as the difference does not vary between replicates";
-    return contrast;
-  }
   // Drawing n subjects of n understates a variance by 1/n, and the smallest cohort's is the least sure.
-  const auto df = static_cast<double>(subjects - 1);
-  contrast.standard_error = std::sqrt(variance * (df + 1) / df);
-  const double margin = contrast.standard_error * student_quantile(level, df);
-  contrast.p = f_test_p(std::pow(difference.value / contrast.standard_error, 2), 1, df);
-  difference.low = difference.value - margin;
-  difference.high = difference.value + margin;
-  return contrast;
+  uncertainty.variance = variance * support.subjects / (support.subjects - 1);
+  if (!std::isnan(variance)) uncertainty.shape = Uncertainty::Shape::normal;
+  if (!(variance > 0)) {
+    why_untested = "no test, as the difference does not vary between replicates";
+    return;
+  }
+  standard_error = std::sqrt(uncertainty.variance);
+  p = f_test_p(std::pow(value / standard_error, 2), 1, support.subjects - 1);
+}
+
+Estimate Contrast::difference(double level) const {
+  if (!why_untested.empty()) return {.value = value, .note = why_untested};
+  const auto [low, high] = interval_of(value, uncertainty, level);
+  return {value, low, high};
 }
 
 const Figure* FigureFinder::find(const FigureKey& key) const {

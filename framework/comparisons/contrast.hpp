@@ -11,6 +11,11 @@
 
 namespace matchbench {
 
+/// Why nothing is concluded from a figure whose `people_unknown` is set.
+inline constexpr const char* no_subject_ids =
+    "there are no subject ids, and pairs that share people would make chance look like a difference; give "
+    "subjects, or state `intervals: {independent_pairs: true}` if no person repeats";
+
 /// A figure with its sign in a sum. `figure` is never null, and `name` stands for it in notes.
 struct ContrastTerm {
   const Figure* figure;
@@ -18,15 +23,21 @@ struct ContrastTerm {
   std::string name;
 };
 
+/// A signed sum of figures, with Student's test on the spread of the same sum in each replicate.
 struct Contrast {
-  Estimate difference;
-  double standard_error = undefined;
-  double p = undefined;  ///< Where it is undefined, `difference.note` says why.
-};
+  explicit Contrast(std::span<const ContrastTerm> terms);
 
-/// The signed sum of the terms, with a t interval at `level` and a two-sided p from the spread of the
-/// same sum in each replicate.
-Contrast contrast_of(std::span<const ContrastTerm> terms, double level);
+  /// With its interval at `level`, cut to what is possible, or else with `why_untested`.
+  Estimate difference(double level) const;
+
+  double value = 0;
+  double standard_error = undefined;
+  double p = undefined;  ///< Two-sided.
+  std::string why_untested;
+  /// Its shape is `none` if some term has no interval. Otherwise its variance may still be 0.
+  Uncertainty uncertainty;
+  bool people_unknown = false;
+};
 
 /// A cohort of a grouping, by its labels.
 struct LabelledFigure {

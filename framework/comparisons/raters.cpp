@@ -126,10 +126,13 @@ void write_welch_check(const ComparisonWriter& out, const RaterTable& table, con
   out.number("interaction", "welch_p", welch.p, no_rater_variance);
   if (means.size() == 2) {
     const double variance = 2 * interaction.mean_square_error * (1 / means[0].count + 1 / means[1].count);
-    out.row("interaction", "difference",
-            student_estimate(means[0].mean - means[1].mean, variance, interaction.df2, out.level(),
-                             fmt::format("{}, for {} minus the same for {}", table.direction(),
-                                         table.group_names[0], table.group_names[1])));
+    const std::string note = fmt::format("{}, for {} minus the same for {}", table.direction(),
+                                         table.group_names[0], table.group_names[1]);
+    const EffectAt effect = [=](double level) {
+      return student_estimate(means[0].mean - means[1].mean, variance, interaction.df2, level, note);
+    };
+    out.row("interaction", "difference", effect(out.level()));
+    out.effects[{out.spec.name, "interaction"}] = effect;
   }
 }
 
@@ -147,29 +150,39 @@ Dataset cell_means(const ComparisonWriter& out, const RaterTable& table) {
   return plot;
 }
 
-/// The highest figure minus the lowest. Its interval and p come from Bonferroni intervals on every pair of
-/// cohorts, as the two extremes were picked after seeing the data.
+/// The largest of the gaps, whose intervals are Bonferroni's, as it was picked after seeing the data.
+Estimate largest_gap(std::span<const Contrast> gaps, double level) {
+  if (gaps.empty()) return {.note = "the figure is defined in fewer than two cohorts"};
+  Estimate range{0, 0, 0};
+  for (const Contrast& contrast : gaps) {
+    const Estimate gap = contrast.difference(simultaneous_level(level, static_cast<double>(gaps.size())));
+    if (std::isnan(contrast.p)) range = {.value = range.value, .note = gap.note};
+    // std::max keeps a NaN that comes first, so one untestable pair voids the interval.
+    range.value = std::max(range.value, std::abs(gap.value));
+    range.low = std::max(range.low, std::max(gap.low, -gap.high));
+    range.high = std::max(range.high, std::max(gap.high, -gap.low));
+  }
+  return range;
+}
+
+/// The highest figure minus the lowest.
 void write_range(const ComparisonWriter& out, const std::string& who, std::vector<ContrastTerm> cohorts) {
   const auto left_out =
       std::erase_if(cohorts, [](const auto& term) { return !std::isfinite(term.figure->estimate.value); });
-  const auto pairs = static_cast<double>(cohorts.size() * (cohorts.size() - 1)) / 2;
-  Estimate range{0, 0, 0, left_out > 0 ? "leaves out cohorts where the figure is undefined" : ""};
-  if (cohorts.size() < 2) range = {.note = "the figure is defined in fewer than two cohorts"};
-  double p = cohorts.size() < 2 ? undefined : 1;
+  std::vector<Contrast> gaps;
   for (std::size_t i = 0; i < cohorts.size(); ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      const std::array terms{cohorts[i], ContrastTerm{cohorts[j].figure, -1, cohorts[j].name}};
-      const Contrast gap = contrast_of(terms, simultaneous_level(out.level(), pairs));
-      if (std::isnan(gap.p)) range = {.value = range.value, .note = gap.difference.note};
-      // std::max and std::min keep a NaN that comes first, so one untestable pair voids the test.
-      range.value = std::max(range.value, std::abs(gap.difference.value));
-      range.low = std::max(range.low, std::max(gap.difference.low, -gap.difference.high));
-      range.high = std::max(range.high, std::max(gap.difference.high, -gap.difference.low));
-      p = std::isnan(gap.p) ? gap.p : std::min(p, gap.p * pairs);
-    }
+    for (std::size_t j = 0; j < i; ++j)
+      gaps.emplace_back(std::array{cohorts[i], ContrastTerm{cohorts[j].figure, -1, cohorts[j].name}});
   }
+  Estimate range = largest_gap(gaps, out.level());
+  double p = std::isnan(range.low) ? undefined : 1;
+  for (const Contrast& gap : gaps) p = std::min(p, gap.p * static_cast<double>(gaps.size()));
+  if (left_out > 0 && range.note.empty()) range.note = "leaves out cohorts where the figure is undefined";
   out.row(who, "range", range);
   out.test(who, p, range.note);
+  out.effects[{out.spec.name, who}] = [gaps = std::move(gaps)](double level) {
+    return largest_gap(gaps, level);
+  };
 }
 
 }  // namespace

@@ -1,11 +1,17 @@
 // What the kinds of comparison share.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <string>
 
 #include "comparisons/contrast.hpp"
+#include "comparisons/declared_findings.hpp"
 
 namespace matchbench {
+
+/// Gives a tested effect with its interval at any level.
+using EffectAt = std::function<Estimate(double level)>;
 
 /// One comparison's view of the figures, and its way into the results.
 struct ComparisonWriter {
@@ -13,6 +19,7 @@ struct ComparisonWriter {
   const Experiment& experiment;
   const FigureFinder& figures;
   Results& results;
+  std::map<TermKey, EffectAt>& effects;  ///< Of the terms that findings are made of.
 
   double level() const { return experiment.intervals.level; }
   void row(const std::string& term, const std::string& output, Estimate estimate) const;
@@ -35,7 +42,7 @@ bool holds_ratings(const Experiment& experiment, const std::string& system);
 std::vector<AttributeName> rater_grouping(const ComparisonSpec& spec, const Experiment& experiment,
                                           const std::string& system);
 
-/// Adds the `gaps` and `best` datasets, which need no entry in `comparisons`.
-void add_automatic_findings(const Experiment& experiment, const FigureFinder& figures, Results& results);
+/// The sum that a difference or an interaction is about.
+std::vector<ContrastTerm> contrast_terms(const ComparisonSpec& spec, const FigureFinder& figures);
 
 }  // namespace matchbench

@@ -61,6 +61,25 @@ Node metrics_at(const std::vector<std::string>& fmrs, bool cohorts) {
   return metrics;
 }
 
+/// Each is named by its own text.
+Node requirements_on(const std::vector<std::string>& typed, const Node& cohorts) {
+  Node requirements = Node::map();
+  for (std::string text : typed) {
+    std::erase(text, ' ');
+    const std::size_t sign = std::min(text.find("<="), text.find(">="));
+    if (sign == 0 || sign == std::string::npos || !mb::parse_number<double>(text.substr(sign + 2))) {
+      throw InputError(fmt::format("`{}` is not a requirement", text), {},
+                       "write a figure, `<=` or `>=`, and a number, in quotes: 'fnmr_at_1e-3.fnmr<=0.03'");
+    }
+    Node requirement = Node::map();
+    requirement.set("value", Node::of(text.substr(0, sign)));
+    requirement.set(text[sign] == '<' ? "at_most" : "at_least", Node::of(text.substr(sign + 2)));
+    if (!cohorts.items.empty()) requirement.set("cohorts", cohorts);
+    requirements.set(text, requirement);
+  }
+  return requirements;
+}
+
 Node eval_tree(const EvalRequest& request) {
   Node root = Node::map();
   root.comment = opening_comment;
@@ -75,6 +94,7 @@ Node eval_tree(const EvalRequest& request) {
   root.set("systems", eval_systems(request, attributes));
   if (!request.by.empty()) root.set("cohorts", cohorts);
   if (!request.fmrs.empty()) root.set("metrics", metrics_at(request.fmrs, !request.by.empty()));
+  if (!request.requirements.empty()) root.set("requirements", requirements_on(request.requirements, cohorts));
   for (const Node& item : request.keys.items) root.set(item.key, item);
   return root;
 }

@@ -20,11 +20,12 @@ struct EvalRequest {
   /// The keys that all the systems share, such as `truth` and `distance`. Its `mated` and `non_mated` are a
   /// system of their own.
   ScoresRequest system;
-  std::vector<std::string> columns;  ///< Of scores; by default, all that look like scores.
-  std::string samples;               ///< A table of samples or of subjects.
-  std::vector<std::string> by;       ///< Groupings, such as `race` or `race,sex`.
-  std::vector<std::string> fmrs;     ///< As typed.
-  Node keys = Node::map();           ///< Further keys of the experiment.
+  std::vector<std::string> columns;       ///< Of scores; by default, all that look like scores.
+  std::string samples;                    ///< A table of samples or of subjects.
+  std::vector<std::string> by;            ///< Groupings, such as `race` or `race,sex`.
+  std::vector<std::string> fmrs;          ///< As typed.
+  std::vector<std::string> requirements;  ///< Such as `eer.eer<=0.03`: on `all` and on each cohort of `by`.
+  Node keys = Node::map();                ///< Further keys of the experiment.
 };
 
 /// A file's name without its folder, extension and compression.

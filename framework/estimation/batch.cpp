@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "estimation/figure_intervals.hpp"
 #include "estimation/rows.hpp"
 #include "protocol/spread.hpp"
 
@@ -97,14 +98,15 @@ void BatchRun::evaluate(const ResamplingUnits* units, Evaluation& evaluation,
                    context_->machine.report && only_tails ? density_pairs : 0);
   for (Counted* counted : all_) findings[counted->system->name];
   tbb::parallel_for_each(all_, [&](Counted* counted) {
-    findings.at(counted->system->name).datasets = datasets(*evaluated_.at(counted), non_mated);
+    Evaluated& system = *evaluated_.at(counted);
+    const auto subjects = set_intervals(cohorts, system.figures, context_->experiment.intervals);
+    findings.at(counted->system->name).datasets = datasets(system, subjects, non_mated);
   });
   for (Counted* counted : all_) {
     const std::string& name = counted->system->name;
     SystemFindings& found = findings[name];
     evaluation.systems[name] = outcome(*evaluated_[counted]);
-    found.rows =
-        make_rows(cohorts, evaluated_[counted]->figures, context_->experiment.intervals.level, evaluation);
+    found.rows = make_rows(cohorts, evaluated_[counted]->figures, evaluation);
     if (const auto auc = counted->anchor.reversed_auc) {
       found.warnings.push_back(fmt::format(
           "`{}` has an AUC of about {:.2f}: it takes non-mated pairs for more alike than mated ones.", name,
@@ -113,14 +115,17 @@ void BatchRun::evaluate(const ResamplingUnits* units, Evaluation& evaluation,
   }
 }
 
-std::vector<Dataset> BatchRun::datasets(Evaluated& evaluated, std::span<const Cell> non_mated) const {
+std::vector<Dataset> BatchRun::datasets(Evaluated& evaluated, std::span<const EffectiveSubjects> subjects,
+                                        std::span<const Cell> non_mated) const {
   const Cohorts& cohorts = counting_.cohorts();
   const Counted& counted = evaluated.figures.counted();
   std::vector<Dataset> datasets = std::move(evaluated.figures.series());
+  const double level = context_->experiment.intervals.level;
+  std::ranges::move(fmrs_within_cohorts(cohorts, evaluated.figures, level), std::back_inserter(datasets));
   if (!context_->machine.report || evaluated.figures.measurements().empty()) return datasets;
   for (const auto& curve : evaluated.curves) {
     if (!curve.errors.empty())
-      datasets.push_back(curve_dataset(cohorts, counted, curve, context_->experiment.intervals.level));
+      datasets.push_back(curve_dataset(cohorts, counted, curve, subjects[curve.cohort].mated, level));
   }
   add_threshold_datasets(cohorts, evaluated.figures, datasets);
   add_density_datasets(cohorts, counted, non_mated, datasets);

@@ -7,6 +7,7 @@
 
 #include "counting/budget.hpp"
 #include "counting/shards.hpp"
+#include "estimation/figure_intervals.hpp"
 #include "estimation/replication.hpp"
 
 namespace matchbench {
@@ -40,7 +41,8 @@ class BatchRun {
  private:
   /// From systems that have had their first pass.
   void find_figures(std::span<Counted* const> systems, const ResamplingUnits* units);
-  std::vector<Dataset> datasets(Evaluated& evaluated, std::span<const Cell> non_mated) const;
+  std::vector<Dataset> datasets(Evaluated& evaluated, std::span<const EffectiveSubjects> subjects,
+                                std::span<const Cell> non_mated) const;
   SystemOutcome outcome(const Evaluated& evaluated) const;
 
   const RunContext* context_;

@@ -115,18 +115,19 @@ std::vector<Curve> trace_curves(const Cohorts& cohorts, Counted& counted, bool c
   return curves;
 }
 
-Dataset curve_dataset(const Cohorts& cohorts, const Counted& counted, const Curve& curve, double level) {
+Dataset curve_dataset(const Cohorts& cohorts, const Counted& counted, const Curve& curve, double subjects,
+                      double level) {
   Dataset dataset = cohort_dataset("curve", cohorts, counted, curve.cohort);
   const Cohort& cohort = cohorts.cohorts()[curve.cohort];
   const auto mated = static_cast<double>(cohort.mated);
-  const auto subjects = static_cast<double>(cohort.mated_subjects);
   for (std::size_t point = 0; point < curve.errors.size(); ++point) {
     const mb_errors errors = curve.errors[point];
     const double fnmr = static_cast<double>(errors.false_non_matches) / mated;
     Interval band{undefined, undefined};
     if (point < curve.deviations.size()) {
-      band = proportion_interval(fnmr, replicate_variance(curve.deviations[point]),
-                                 {mated, subjects, subjects}, level);
+      band =
+          proportion_interval(fnmr, resampled_variance(curve.deviations[point], curve.pair_deviations[point]),
+                              {mated, subjects, subjects}, level);
     }
     add_errors(dataset, counted.system->sign * score_of(curve.thresholds[point]), errors);
     dataset.numbers["fmr"].push_back(static_cast<double>(errors.false_matches) /
@@ -147,7 +148,7 @@ void add_threshold_datasets(const Cohorts& cohorts, Figures& figures, std::vecto
   for (const auto& measurement : figures.measurements()) {
     for (std::size_t output = 0; measurement.cohort == Cohorts::all && output < measurement.figures.size();
          ++output) {
-      if (measurement.metric->outputs()[output].name != std::string_view("threshold")) continue;
+      if (figures.info(*measurement.metric).outputs[output].role != OutputRole::threshold) continue;
       keys.insert(key_of(sign * measurement.figures[output].estimate.value));
     }
   }

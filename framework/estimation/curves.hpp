@@ -14,12 +14,15 @@ struct Curve {
   std::vector<mb_errors> errors;
   /// Each point's FNMR at its FMR, less the exact one, in some replicates. Empty where there is no band.
   std::vector<std::vector<float>> deviations;
+  std::vector<std::vector<float>> pair_deviations;  ///< Beside those, as in a Figure.
 };
 
 /// One for each cohort that has both kinds of pair and is no cell of an FMR matrix.
 std::vector<Curve> trace_curves(const Cohorts& cohorts, Counted& counted, bool coarse);
 
-Dataset curve_dataset(const Cohorts& cohorts, const Counted& counted, const Curve& curve, double level);
+/// `subjects` is the effective number of those with a mated pair.
+Dataset curve_dataset(const Cohorts& cohorts, const Counted& counted, const Curve& curve, double subjects,
+                      double level);
 
 /// Each cohort's errors at the same thresholds.
 void add_threshold_datasets(const Cohorts& cohorts, Figures& figures, std::vector<Dataset>& datasets);

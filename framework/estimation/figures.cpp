@@ -1,8 +1,7 @@
 #include "estimation/figures.hpp"
 
 #include <algorithm>
-
-#include "estimation/gap_bounds.hpp"
+#include <cmath>
 
 namespace matchbench {
 namespace {
@@ -17,6 +16,7 @@ void record_series(void* context, const char* name, const double* x, const doubl
 Figures::Figures(const Cohorts& cohorts, Counted& counted) : cohorts_(&cohorts), counted_(&counted) {
   const auto& metrics = counted.needs.metrics;
   const auto count = static_cast<std::uint32_t>(cohorts.cohorts().size());
+  for (const Metric* metric : metrics) infos_.emplace(metric, metric->info());
   const auto pose = [&](const Metric* metric, std::uint32_t cohort, const Division* across) {
     measurements_.push_back({metric, cohort, threshold_cohort(*metric, cohorts, cohort), across,
                              std::vector<Figure>(metric->outputs().size())});
@@ -97,6 +97,24 @@ std::span<const mb_figure> Figures::measure(const Measurement& measurement, std:
   return scratch.figures;
 }
 
+void Figures::count_at_threshold(Measurement& measurement, std::span<const mb_roc> rocs) const {
+  const Metric& metric = *measurement.metric;
+  const mb_needs& needs = metric.needs();
+  const bool decides = metric.wants(MB_NEEDS_DECISION_THRESHOLD);
+  const mb::Roc source(&rocs[measurement.source]);
+  measurement.at_threshold.clear();
+  if (metric.wants(~std::uint32_t{MB_NEEDS_SIBLINGS | MB_NEEDS_DECISION_THRESHOLD}) ||
+      needs.fmr_count + needs.threshold_count + (decides ? 1 : 0) != 1 ||
+      (needs.fmr_count > 0 && source.non_mated() == 0))
+    return;
+  double threshold = counted_->system->decision_threshold;
+  if (!decides) threshold = needs.fmr_count > 0 ? source.threshold_for(*needs.fmrs) : *needs.thresholds;
+  const Division* across = measurement.across;
+  const std::uint32_t first = across != nullptr ? across->first : measurement.cohort;
+  for (auto cohort = first; cohort < first + (across != nullptr ? across->count : 1); ++cohort)
+    measurement.at_threshold.push_back({cohort, rocs[cohort].at(rocs[cohort].context, threshold)});
+}
+
 void Figures::evaluate() {
   std::vector<mb_roc> rocs;
   for (auto& roc : counted_->rocs) rocs.push_back(roc_view(roc));
@@ -111,13 +129,7 @@ void Figures::evaluate() {
       measurement.figures[output] = {
           {.value = answer.value, .note = answer.note != nullptr ? answer.note : reason}};
     }
-    if (measurement.metric->fmrs().size() == 1 && measurement.metric->gives_fmr()) {
-      const mb_roc& source = rocs[measurement.source];
-      measurement.threshold = source.threshold_for(source.context, measurement.metric->fmrs()[0]);
-      measurement.deployed_fmr = {{measurement.fmr_at_threshold(rocs)}};
-    }
-    measurement.rates.clear();
-    for (const double rate : sibling_rates(measurement, rocs)) measurement.rates.push_back({{rate}});
+    count_at_threshold(measurement, rocs);
     for (auto& series : std::span(series_).subspan(earlier)) {
       series.keys.insert({{"system", counted_->system->name},
                           {"cohort", cohort_name(measurement)},

@@ -1,6 +1,7 @@
 // Asking one system's metrics for their figures, on its exact ROCs and on each replicate.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,21 +13,22 @@
 
 namespace matchbench {
 
+/// A cohort's errors at a metric's threshold. The spreads are set once there are intervals.
+struct CohortErrors {
+  std::uint32_t cohort;
+  mb_errors errors;
+  FalseMatchSpread false_matches;
+  MissSpread misses;
+};
+
 /// One metric in one cohort, or across the cohorts of one grouping.
 struct Measurement {
   const Metric* metric;
   std::uint32_t cohort, source;
   const Division* across = nullptr;
   std::vector<Figure> figures;  ///< One for each output.
-  std::vector<Figure> rates;    ///< What a gap across cohorts is made of; see gap_bounds.hpp.
-  /// If the metric sets a threshold for an FMR: that threshold, and the cohort's FMR with it held there.
-  /// Setting it again pins each replicate's FMR to the target, which a deployed threshold is not.
-  double threshold = undefined;
-  Figure deployed_fmr;
-
-  double fmr_at_threshold(std::span<const mb_roc> rocs) const {
-    return mb::Roc(&rocs[cohort]).at(threshold).fmr().value;
-  }
+  /// If the metric reads one threshold and nothing else: of its cohort, or of each one that it is across.
+  std::vector<CohortErrors> at_threshold;
 };
 
 /// Where a thread builds the evidence about probes.
@@ -44,6 +46,8 @@ class Figures {
   Counted& counted() const { return *counted_; }
   /// Those about one cohort stand together.
   std::span<Measurement> measurements() { return measurements_; }
+  /// Of one of the system's metrics.
+  const MetricInfo& info(const Metric& metric) const { return infos_.at(&metric); }
   std::string cohort_name(const Measurement& measurement) const;
   /// Only if the system's metrics read searches.
   const CohortSearches& searches(std::uint32_t cohort) const { return searches_[cohort]; }
@@ -59,10 +63,12 @@ class Figures {
 
  private:
   bool concerns(const Metric& metric, std::uint32_t cohort) const;
+  void count_at_threshold(Measurement& measurement, std::span<const mb_roc> rocs) const;
 
   const Cohorts* cohorts_;
   Counted* counted_;
   std::vector<Measurement> measurements_;
+  std::map<const Metric*, MetricInfo> infos_;
   std::vector<CohortSearches> searches_;
   std::vector<std::optional<Excerpt>> excerpts_;
   std::vector<Dataset> series_;

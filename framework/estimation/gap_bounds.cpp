@@ -18,23 +18,23 @@ bool is_tried(std::size_t move, std::size_t moves) {
 }
 
 template <class Move>
-CohortRates moved_rates(std::span<const Figure> rates, const Move& move) {
+CohortRates moved_rates(std::span<const Estimate> rates, const Move& move) {
   CohortRates moved;
   // A rate that was seen never moves to zero, where a ratio's bound would be undefined. std::max keeps a NaN.
-  for (const Figure& rate : rates) moved.push_back(std::max(1e-6 * rate.estimate.value, move(rate.estimate)));
+  for (const Estimate& rate : rates) moved.push_back(std::max(1e-6 * rate.value, move(rate)));
   return moved;
 }
 
 /// The most even rates: each as near to one centre as its interval lets it come.
-void draw_together(std::span<const Figure> rates, std::vector<CohortRates>& moves) {
+void draw_together(std::span<const Estimate> rates, std::vector<CohortRates>& moves) {
   double lowest_high = 1;
   double highest_low = 0;
   std::vector<double> centres;
-  for (const Figure& rate : rates) {
-    if (std::isnan(rate.estimate.value)) continue;
-    lowest_high = std::min(lowest_high, rate.estimate.high);
-    highest_low = std::max(highest_low, rate.estimate.low);
-    centres.insert(centres.end(), {rate.estimate.low, rate.estimate.high});
+  for (const Estimate& rate : rates) {
+    if (std::isnan(rate.value)) continue;
+    lowest_high = std::min(lowest_high, rate.high);
+    highest_low = std::max(highest_low, rate.low);
+    centres.insert(centres.end(), {rate.low, rate.high});
   }
   std::erase_if(centres, [&](double centre) { return centre < lowest_high || centre > highest_low; });
   if (centres.empty()) centres.push_back(std::midpoint(lowest_high, highest_low));
@@ -49,22 +49,22 @@ void draw_together(std::span<const Figure> rates, std::vector<CohortRates>& move
 /// The least even rates: all start at the bottom of their intervals, and rise to the top in turn, first the
 /// one whose interval has the highest `middle`.
 template <class Middle>
-void push_apart(std::span<const Figure> rates, const Middle& middle, std::vector<CohortRates>& moves) {
+void push_apart(std::span<const Estimate> rates, const Middle& middle, std::vector<CohortRates>& moves) {
   std::vector<std::size_t> order;
   for (std::size_t i = 0; i < rates.size(); ++i) {
-    if (!std::isnan(rates[i].estimate.value)) order.push_back(i);
+    if (!std::isnan(rates[i].value)) order.push_back(i);
   }
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return middle(rates[i].estimate); });
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return middle(rates[i]); });
   CohortRates moved = moved_rates(rates, [](const Estimate& rate) { return rate.low; });
   moves.push_back(moved);
   for (std::size_t risen = 0; risen < order.size(); ++risen) {
-    moved[order[risen]] = rates[order[risen]].estimate.high;
+    moved[order[risen]] = rates[order[risen]].high;
     if (is_tried(risen, order.size())) moves.push_back(moved);
   }
 }
 
 /// The observed rates come first. The rest hold the extremes of differences and of ratios.
-std::vector<CohortRates> extreme_rates(std::span<const Figure> rates) {
+std::vector<CohortRates> extreme_rates(std::span<const Estimate> rates) {
   std::vector<CohortRates> moves{moved_rates(rates, [](const Estimate& rate) { return rate.value; })};
   draw_together(rates, moves);
   push_apart(
@@ -90,33 +90,18 @@ mb_roc roc_with_rates(double fmr, double fnmr, mb_errors& errors) {
 
 }  // namespace
 
-std::vector<double> sibling_rates(const Measurement& measurement, std::span<const mb_roc> rocs) {
-  const mb_needs& needs = measurement.metric->needs();
-  if (needs.flags != MB_NEEDS_SIBLINGS || needs.fmr_count + needs.threshold_count != 1) return {};
-  const mb::Roc source(&rocs[measurement.source]);
-  if (needs.fmr_count > 0 && source.non_mated() == 0) return {};
-  const double threshold = needs.fmr_count > 0 ? source.threshold_for(*needs.fmrs) : *needs.thresholds;
+std::vector<Interval> gap_bounds(const Figures& figures, const Measurement& measurement,
+                                 std::span<const Estimate> fmrs, std::span<const Estimate> fnmrs) {
   const std::size_t count = measurement.across->count;
-  std::vector<double> rates(2 * count);
-  for (std::size_t i = 0; i < count; ++i) {
-    const mb::OperatingPoint point = mb::Roc(&rocs[measurement.across->first + i]).at(threshold);
-    rates[i] = point.fmr().value;
-    rates[count + i] = point.fnmr().value;
-  }
-  return rates;
-}
-
-std::vector<Interval> gap_bounds(const Figures& figures, const Measurement& measurement) {
-  const std::size_t count = measurement.across->count;
-  const auto fmr_moves = extreme_rates(std::span(measurement.rates).first(count));
-  const auto fnmr_moves = extreme_rates(std::span(measurement.rates).last(count));
+  const auto fmr_moves = extreme_rates(fmrs);
+  const auto fnmr_moves = extreme_rates(fnmrs);
   mb_errors none{};
   std::vector rocs(figures.counted().rocs.size(), roc_with_rates(0, 0, none));
   std::vector<mb_errors> errors(count);
   EvidenceScratch scratch;
-  const auto figures_at = [&](const CohortRates& fmrs, const CohortRates& fnmrs) {
+  const auto figures_at = [&](const CohortRates& fmr, const CohortRates& fnmr) {
     for (std::size_t i = 0; i < count; ++i)
-      rocs[measurement.across->first + i] = roc_with_rates(fmrs[i], fnmrs[i], errors[i]);
+      rocs[measurement.across->first + i] = roc_with_rates(fmr[i], fnmr[i], errors[i]);
     return figures.measure(measurement, rocs, {}, scratch);
   };
   std::vector<Interval> bounds;
@@ -125,11 +110,11 @@ std::vector<Interval> gap_bounds(const Figures& figures, const Measurement& meas
     const bool follows = std::abs(again.value - value) <= 1e-6 * std::abs(value) + 1e-12;
     bounds.push_back(follows ? Interval{value, value} : Interval{undefined, undefined});
   }
-  for (const CohortRates& fmrs : fmr_moves) {
-    for (const CohortRates& fnmrs : fnmr_moves) {
+  for (const CohortRates& fmr : fmr_moves) {
+    for (const CohortRates& fnmr : fnmr_moves) {
       // std::min and std::max keep a NaN that comes first, and pass over one that comes second.
       auto bound = bounds.begin();
-      for (const mb_figure moved : figures_at(fmrs, fnmrs)) {
+      for (const mb_figure moved : figures_at(fmr, fnmr)) {
         *bound = {std::min(bound->low, moved.value), std::max(bound->high, moved.value)};
         ++bound;
       }

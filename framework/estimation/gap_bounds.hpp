@@ -13,12 +13,9 @@
 
 namespace matchbench {
 
-/// Each cohort's FMR and then each one's FNMR, in the order of `Measurement::rates`, at the metric's
-/// threshold. Empty unless it reads cohorts at one threshold. `rocs` are by cohort.
-std::vector<double> sibling_rates(const Measurement& measurement, std::span<const mb_roc> rocs);
-
-/// The span of each output as `measurement.rates` move within their intervals. It is NaN for an output that
-/// does not follow from those rates alone.
-std::vector<Interval> gap_bounds(const Figures& figures, const Measurement& measurement);
+/// The span of each of the measurement's outputs as its cohorts' rates move within their intervals. A rate is
+/// NaN where a cohort has no such pairs. The span is NaN for an output that the rates alone do not give.
+std::vector<Interval> gap_bounds(const Figures& figures, const Measurement& measurement,
+                                 std::span<const Estimate> fmrs, std::span<const Estimate> fnmrs);
 
 }  // namespace matchbench

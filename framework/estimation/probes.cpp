@@ -4,6 +4,8 @@
 #include <numeric>
 #include <set>
 
+#include "estimation/cohort_subjects.hpp"
+
 namespace matchbench {
 namespace {
 
@@ -119,15 +121,13 @@ CohortSearches::CohortSearches(const Roster& roster, const std::vector<Search>& 
   }
 }
 
-std::pair<std::uint64_t, std::uint64_t> CohortSearches::count(bool mated) const {
-  std::vector<bool> seen(roster_->subjects.size());
-  std::uint64_t searches = 0;
+CohortSearches::Counts CohortSearches::count(bool mated) const {
+  SubjectSums searches(roster_->subjects.size());
   for (std::size_t i = 0; i < subjects_.size(); ++i) {
-    if ((unweighted_[i].rank != MB_RANK_NO_MATE) != mated) continue;
-    ++searches;
-    seen[subjects_[i]] = true;
+    if ((unweighted_[i].rank != MB_RANK_NO_MATE) == mated) searches.add(subjects_[i], 1);
   }
-  return {searches, std::ranges::count(seen, true)};
+  return {static_cast<std::uint64_t>(searches.sum_of_powers(1)), searches.subjects().size(),
+          searches.effective_subjects()};
 }
 
 mb_searches CohortSearches::evidence(const SubjectWeights& weight, Scratch& scratch) const {

@@ -31,8 +31,12 @@ class CohortSearches {
                  std::vector<std::uint32_t> probes);
 
   std::span<const std::uint32_t> probes() const { return probes_; }
-  /// The searches with a mate, or those without, and their distinct subjects.
-  std::pair<std::uint64_t, std::uint64_t> count(bool mated) const;
+  struct Counts {
+    std::uint64_t searches, subjects;
+    double effective_subjects;
+  };
+  /// Of the searches with a mate, or of those without.
+  Counts count(bool mated) const;
   /// For one cohort and one block of replicates. It remembers the last replicate asked for.
   struct Scratch {
     std::vector<mb_search> searches;

@@ -48,23 +48,21 @@ std::vector<std::string> strata_of(const Cohorts& cohorts) {
 
 }  // namespace
 
+std::uint32_t ResamplingUnits::next_unit() const {
+  return strata_.empty() ? fixed_unit + 1 : strata_.back().first + strata_.back().count;
+}
+
 std::uint32_t ResamplingUnits::add_stratum(std::size_t count) {
-  const std::uint32_t first = strata_.empty() ? fixed_unit + 1 : strata_.back().first + strata_.back().count;
-  strata_.push_back({first, static_cast<std::uint32_t>(count)});
-  return first;
+  strata_.push_back({next_unit(), static_cast<std::uint32_t>(count)});
+  return strata_.back().first;
 }
 
 ResamplingUnits::ResamplingUnits(std::span<const Group> groups) {
   number_subjects(groups);
   number_raters(groups);
-  std::uint64_t pairs = 0;
-  for (const auto& group : groups) {
-    if (!group.cohorts->pairs().has_subjects())
-      pairs = std::max<std::uint64_t>(pairs, group.cohorts->pairs().columns());
-  }
-  if (pairs == 0) return;
-  // Pairs that share a unit form a random cluster, which leaves the variance unbiased.
-  add_stratum(std::min<std::uint64_t>(64 * pairs, 1U << 15U));
+  if (std::ranges::all_of(groups, [](const Group& group) { return group.cohorts->pairs().has_subjects(); }))
+    return;
+  add_stratum(dealt_units);
   pairs_ = strata_.back();
 }
 
@@ -136,6 +134,16 @@ UnitsOf ResamplingUnits::of_pairs(const Cohorts& cohorts, bool resample_raters) 
     }
     return units;
   };
+}
+
+bool is_sparse(const Cohorts& cohorts, std::uint32_t cohort) {
+  const auto few_meet = [](const Cohort& counted) {
+    return counted.subject_pairs > 0 &&
+           4 * counted.subject_pairs < counted.subjects * (counted.subjects - 1) / 2;
+  };
+  const Pairs& pairs = cohorts.pairs();
+  return pairs.listed && pairs.has_subjects() && pairs.raters() == nullptr &&
+         few_meet(cohorts.cohorts()[Cohorts::all]) && few_meet(cohorts.cohorts()[cohort]);
 }
 
 std::size_t count_raters(const Pairs& pairs, const ExactRoc& roc) {

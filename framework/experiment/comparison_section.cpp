@@ -22,26 +22,6 @@ void require_compared_output(const ComparedValue& value, const MetricSpec& metri
   }
 }
 
-/// The default metrics depend on the data, so references to them are checked once it is read.
-ComparedValue read_compared_value(const Node& node, const Experiment& experiment) {
-  const std::size_t dot = node.text.rfind('.');
-  if (dot == std::string::npos) {
-    throw InputError(fmt::format("`{}` names no output", node.text), node.where(),
-                     "write a metric's name, a dot and one of its outputs, as in `auc.auc` or `low.fnmr`");
-  }
-  ComparedValue value{node.text.substr(0, dot), node.text.substr(dot + 1), node.where()};
-  if (!experiment.metrics || value.metric == "counts") return value;
-  std::vector<std::string> known;
-  for (const MetricSpec& metric : *experiment.metrics) {
-    known.push_back(metric.name);
-    if (metric.name != value.metric) continue;
-    require_compared_output(value, metric, experiment.seed);
-    return value;
-  }
-  throw InputError(fmt::format("`{}` is not one of the metrics", value.metric), value.where,
-                   suggestion(value.metric, known));
-}
-
 std::vector<ComparedCohort> read_compared_cohorts(const Node& node) {
   std::vector<ComparedCohort> cohorts;
   for (const auto& [name, where] : read_attributes(node)) {
@@ -75,15 +55,7 @@ void require_measured_systems(const ComparisonSpec& spec, const Experiment& expe
       throw InputError(fmt::format("an ANOVA is over raters, and `{}` holds no ratings", system.name),
                        spec.value.where, "compare algorithms with `interaction`");
     }
-    if (!experiment.metrics) continue;
-    const ComparedValue& value = system.is_ratings() ? spec.rater_value : spec.value;
-    for (const MetricSpec& metric : *experiment.metrics) {
-      if (metric.name == value.metric && !metric.systems.empty() &&
-          std::ranges::count(metric.systems, system.name) == 0) {
-        throw InputError(fmt::format("`{}` is not measured for `{}`", metric.name, system.name), value.where,
-                         "add the system to that metric's `systems`");
-      }
-    }
+    require_measured(system.is_ratings() ? spec.rater_value : spec.value, system.name, experiment);
   }
 }
 
@@ -116,6 +88,36 @@ ComparisonSpec read_comparison(const Node& node, const Experiment& experiment) {
 }
 
 }  // namespace
+
+ComparedValue read_compared_value(const Node& node, const Experiment& experiment) {
+  const std::size_t dot = node.text.rfind('.');
+  if (dot == std::string::npos) {
+    throw InputError(fmt::format("`{}` names no output", node.text), node.where(),
+                     "write a metric's name, a dot and one of its outputs, as in `auc.auc` or `low.fnmr`");
+  }
+  ComparedValue value{node.text.substr(0, dot), node.text.substr(dot + 1), node.where()};
+  if (!experiment.metrics || value.metric == "counts") return value;
+  std::vector<std::string> known;
+  for (const MetricSpec& metric : *experiment.metrics) {
+    known.push_back(metric.name);
+    if (metric.name != value.metric) continue;
+    require_compared_output(value, metric, experiment.seed);
+    return value;
+  }
+  throw InputError(fmt::format("`{}` is not one of the metrics", value.metric), value.where,
+                   suggestion(value.metric, known));
+}
+
+void require_measured(const ComparedValue& value, const std::string& system, const Experiment& experiment) {
+  if (!experiment.metrics) return;
+  for (const MetricSpec& metric : *experiment.metrics) {
+    if (metric.name == value.metric && !metric.systems.empty() &&
+        std::ranges::count(metric.systems, system) == 0) {
+      throw InputError(fmt::format("`{}` is not measured for `{}`", metric.name, system), value.where,
+                       "add the system to that metric's `systems`");
+    }
+  }
+}
 
 Shape comparisons_shape() {
   using namespace shape;

@@ -13,16 +13,6 @@
 namespace matchbench {
 namespace {
 
-std::vector<std::vector<AttributeName>> read_groupings(const Node& node) {
-  std::vector<std::vector<AttributeName>> groupings;
-  std::set<std::vector<std::string>> seen;
-  for (const Node& item : node.list()) {
-    if (!seen.insert(item.texts()).second) throw InputError("this grouping is listed twice", item.where());
-    groupings.push_back(read_attributes(item));
-  }
-  return groupings;
-}
-
 /// Lets every entry of a section have a title and a description, whichever sort of record it is.
 Shape with_captions(Shape section) {
   for (Shape& part : section.parts) part = with_captions(std::move(part));
@@ -64,6 +54,7 @@ void read_sections(const Node& root, Experiment& experiment, Registry& registry)
   if (root["metrics"]) experiment.metrics = read_metrics(root["metrics"], experiment, registry);
   experiment.pairs = read_pairs(root["pairs"], experiment, registry);
   experiment.comparisons = read_comparisons(root["comparisons"], experiment);
+  experiment.requirements = read_requirements(root["requirements"], experiment);
   experiment.designs = read_designs(root["designs"], experiment, registry);
 }
 
@@ -81,10 +72,11 @@ Shape experiment_shape() {
       {"development", development_shape(),
        "Pairs kept out of the evaluation, to set thresholds and fit fusions on"},
       {"systems", with_captions(systems_shape()), "Recorded scores, matchers, fusions and raters, by name"},
-      {"cohorts", list(list(text(), 1, 8), 0, 64), "Groupings: each an attribute or a list of them"},
+      {"cohorts", groupings_shape(), "Groupings: each an attribute or a list of them"},
       {"metrics", metrics_shape(), "By name; by default AUC, EER and FNMR at each resolvable power of ten"},
       {"intervals", intervals_shape(), "The bootstrap of subjects, or `none`"},
       {"comparisons", with_captions(comparisons_shape()), "Tests of differences, by name"},
+      {"requirements", requirements_shape(), "Limits on figures or comparisons, by name"},
       {"designs", with_captions(designs_shape()),
        "Sampling plans and estimates from collected samples, by name"},
       {"report",

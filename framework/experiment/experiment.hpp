@@ -13,6 +13,7 @@
 #include "experiment/comparison_spec.hpp"
 #include "experiment/design_spec.hpp"
 #include "experiment/population_spec.hpp"
+#include "experiment/requirement_spec.hpp"
 #include "experiment/trial_spec.hpp"
 #include "formats/inputs.hpp"
 #include "host/plugins.hpp"
@@ -41,6 +42,7 @@ struct MatcherSpec {
   PluginUse use;
   bool isolated = true;  ///< False for `isolation: none`.
   std::optional<bool> distance;
+  std::optional<unsigned> workers;  ///< Its processes; by default one for each thread.
   /// The `limits`: seconds a call, bytes a worker, and the share of samples that may crash or hang.
   std::optional<double> start_seconds, extract_seconds, compare_seconds, failure_budget;
   std::optional<std::uint64_t> memory;
@@ -80,6 +82,7 @@ struct IntervalSpec {
   std::uint32_t replicates = 1000;  ///< 0 for `intervals: none`.
   double level = 0.95;
   std::uint32_t kept_pairs = 32768;  ///< Non-mated pairs that a cohort keeps in each band of its sample.
+  bool independent_pairs = false;    ///< Without subject ids: the user's word that no person repeats.
 };
 
 struct Experiment {
@@ -98,6 +101,7 @@ struct Experiment {
   std::optional<std::vector<MetricSpec>> metrics;   ///< None for the defaults, which depend on the pairs.
   IntervalSpec intervals;
   std::vector<ComparisonSpec> comparisons;
+  std::vector<RequirementSpec> requirements;
   std::vector<DesignSpec> designs;
   bool thumbnails = false;  ///< `report: {thumbnails: true}`.
   bool identities = false;  ///< `report: {identities: true}`, which thumbnails imply.

@@ -41,12 +41,13 @@ std::vector<MetricSpec> read_metrics(const Node& node, const Experiment& experim
 
 Shape intervals_shape() {
   using namespace shape;
-  return one_of(
-      {choice({"none"}),
-       record({{"replicates", integer(10, 100'000), "Bootstrap replicates; 1000 by default"},
-               {"level", number(0.5, 0.9999), "The confidence level; 0.95 by default"},
-               {"kept_pairs", integer(16, 100'000'000),
-                "Non-mated pairs that a cohort keeps in each band of scores for its replicates"}})});
+  return one_of({choice({"none"}),
+                 record({{"replicates", integer(10, 100'000), "Bootstrap replicates; 1000 by default"},
+                         {"level", number(0.5, 0.9999), "The confidence level; 0.95 by default"},
+                         {"kept_pairs", integer(16, 100'000'000),
+                          "Non-mated pairs that a cohort keeps in each band of scores for its replicates"},
+                         {"independent_pairs", flag(),
+                          "Without subject ids: your word that no person is in two pairs"}})});
 }
 
 IntervalSpec read_intervals(const Node& node) {
@@ -54,6 +55,7 @@ IntervalSpec read_intervals(const Node& node) {
   intervals.replicates = node.is_scalar() ? 0 : node["replicates"].integer().value_or(intervals.replicates);
   intervals.level = node["level"].number().value_or(intervals.level);
   intervals.kept_pairs = node["kept_pairs"].integer().value_or(intervals.kept_pairs);
+  intervals.independent_pairs = node["independent_pairs"].flag().value_or(false);
   return intervals;
 }
 

@@ -79,6 +79,18 @@ std::vector<AttributeName> read_attributes(const Node& node) {
   return names;
 }
 
+Shape groupings_shape() { return shape::list(shape::list(shape::text(), 1, 8), 0, 64); }
+
+std::vector<std::vector<AttributeName>> read_groupings(const Node& node) {
+  std::vector<std::vector<AttributeName>> groupings;
+  std::set<std::vector<std::string>> seen;
+  for (const Node& item : node.list()) {
+    if (!seen.insert(item.texts()).second) throw InputError("this grouping is listed twice", item.where());
+    groupings.push_back(read_attributes(item));
+  }
+  return groupings;
+}
+
 std::vector<std::string> read_system_names(const Node& node, const Experiment& experiment) {
   require_distinct(node);
   for (const Node& item : node.list()) {

@@ -27,6 +27,15 @@ std::vector<AttributeName> read_attributes(const Node& node);
 /// A list of the experiment's systems, none of them twice.
 std::vector<std::string> read_system_names(const Node& node, const Experiment& experiment);
 
+/// A list whose items are each an attribute or a list of them.
+Shape groupings_shape();
+std::vector<std::vector<AttributeName>> read_groupings(const Node& node);
+
+/// A name such as `own.fnmr`. The default metrics depend on the data, so they are checked once it is read.
+ComparedValue read_compared_value(const Node& node, const Experiment& experiment);
+/// Throws if the value's metric is restricted to other systems.
+void require_measured(const ComparedValue& value, const std::string& system, const Experiment& experiment);
+
 // ---- The sections. A reader that takes the experiment finds its systems, cohorts and metrics read. ----
 
 Shape samples_shape();
@@ -61,6 +70,9 @@ IntervalSpec read_intervals(const Node& node);
 
 Shape comparisons_shape();
 std::vector<ComparisonSpec> read_comparisons(const Node& node, const Experiment& experiment);
+
+Shape requirements_shape();
+std::vector<RequirementSpec> read_requirements(const Node& node, const Experiment& experiment);
 
 Shape designs_shape();
 std::vector<DesignSpec> read_designs(const Node& node, const Experiment& experiment, Registry& registry);

@@ -5,11 +5,14 @@
 #include <memory>
 #include <string>
 #include <tuple>
+#include <variant>
 #include <vector>
 
 #include "base/results.hpp"
 #include "matchbench/abi.h"
 #include "protocol/score_source.hpp"
+#include "stats/error_spread.hpp"
+#include "stats/intervals.hpp"
 
 namespace matchbench {
 
@@ -23,7 +26,24 @@ struct Figure {
   std::vector<float> deviations;
   std::uint64_t trials = 0;    ///< Of a proportion: the pairs or searches counted.
   std::uint64_t subjects = 0;  ///< In the cohort; pairs if there are no ids; raters if fewer.
+  /// On a sparse list, the same with pairs of subjects drawn in place of subjects; see `resampled_variance`.
+  std::vector<float> pair_deviations;
+  /// What the interval was made from. For an FMR, the variance is at least that with the threshold held
+  /// still.
+  Uncertainty uncertainty;
+  /// Of an error rate or its complement at one threshold, unless several raters gave it.
+  std::variant<std::monostate, FalseMatchSpread, MissSpread> spread;
+  /// There are no subject ids, nor the user's word that no person repeats: nothing can be concluded.
+  bool people_unknown = false;
 };
+
+/// The note on intervals that rest on such figures.
+inline constexpr const char* optimistic_interval =
+    "no subject ids: the interval is optimistic if people repeat";
+
+inline void add_note(Estimate& estimate, const std::string& note) {
+  if (!note.empty()) estimate.note += (estimate.note.empty() ? "" : "; ") + note;
+}
 
 struct ProbeSearch {
   std::uint32_t probe;

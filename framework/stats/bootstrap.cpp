@@ -31,4 +31,10 @@ Buffer<UnitWeights> draw_weights(std::span<const UnitRange> strata, std::uint64_
   return weights;
 }
 
+Buffer<UnitWeights> draw_pair_weights(UnitRange dealt, std::uint64_t seed, std::uint32_t block) {
+  Buffer<UnitWeights> weights = draw_weights({&dealt, 1}, seed, block);
+  std::fill_n(weights.begin() + 1, dealt.first - 1, weights[fixed_unit]);
+  return weights;
+}
+
 }  // namespace matchbench

@@ -22,4 +22,10 @@ struct UnitRange {
 /// Each unit's weights in the replicates of one block. They depend on the seed and the strata alone.
 Buffer<UnitWeights> draw_weights(std::span<const UnitRange> strata, std::uint64_t seed, std::uint32_t block);
 
+/// What a replicate draws. See `resampled_variance`.
+enum class Resampled { subjects, subject_pairs };
+
+/// Likewise for the units among which pairs of subjects are dealt. All units before them weigh 1.
+Buffer<UnitWeights> draw_pair_weights(UnitRange dealt, std::uint64_t seed, std::uint32_t block);
+
 }  // namespace matchbench

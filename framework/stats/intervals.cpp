@@ -32,6 +32,12 @@ double replicate_variance(std::span<const float> values) {
   return squares / (count - 1);
 }
 
+double resampled_variance(std::span<const float> subjects, std::span<const float> pairs) {
+  const double variance = replicate_variance(subjects);
+  const double of_pairs = replicate_variance(pairs);
+  return std::isnan(of_pairs) ? variance : std::max(variance - 2 * of_pairs, variance / 3);
+}
+
 double normal_quantile(double level) {
   return quantile(boost::math::normal_distribution<double, InDoubles>(), (1 + level) / 2);
 }
@@ -53,12 +59,31 @@ Interval beta_interval(double p, double trials, double level) {
           misses > negligible ? boost::math::ibetac_inv(hits + 1, misses, outside, InDoubles()) : 1};
 }
 
-Interval proportion_interval(double p, double variance, const Support& support, double level) {
-  if (support.subjects < 2) return {0, 1};
+double effective_count(double p, double variance, const Support& support) {
+  if (support.independent) return support.most;
   const bool varies = p > 0 && p < 1 && variance > 0;
-  const double count = std::min(varies ? p * (1 - p) / variance : support.fallback, support.most);
-  const double ratio = normal_quantile(level) / student_quantile(level, support.subjects - 1);
-  return beta_interval(p, count * ratio * ratio, level);
+  return std::min(varies ? p * (1 - p) / variance : support.fallback, support.most);
+}
+
+Interval proportion_interval(double p, double variance, const Support& support, double level) {
+  if (support.independent) return beta_interval(p, support.most, level);
+  if (support.subjects < 2) return {0, 1};
+  const double shrinkage =
+      std::pow(normal_quantile(level) / student_quantile(level, support.subjects - 1), 2);
+  const auto [low, high] = beta_interval(p, effective_count(p, variance, support) * shrinkage, level);
+  const double unseen = beta_interval(0, effective_count(0, 0, support) * shrinkage, level).high;
+  return {std::min(low, 1 - unseen), std::max(high, unseen)};
+}
+
+Interval interval_of(double value, const Uncertainty& uncertainty, double level) {
+  const auto& [shape, variance, support, range] = uncertainty;
+  constexpr double none = std::numeric_limits<double>::quiet_NaN();
+  if (shape == Uncertainty::Shape::none) return {none, none};
+  if (shape == Uncertainty::Shape::proportion) return proportion_interval(value, variance, support, level);
+  const double reach = student_quantile(level, std::max(support.subjects - 1, 1.0)) * std::sqrt(variance);
+  const bool ratio = shape == Uncertainty::Shape::log_normal;
+  return {std::max(range.low, ratio ? value * std::exp(-reach) : value - reach),
+          std::min(range.high, ratio ? value * std::exp(reach) : value + reach)};
 }
 
 }  // namespace matchbench

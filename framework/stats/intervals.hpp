@@ -1,6 +1,7 @@
 // Intervals from the spread of bootstrap replicates.
 #pragma once
 
+#include <cmath>
 #include <span>
 
 namespace matchbench {
@@ -12,6 +13,10 @@ struct Interval {
 /// The sample variance of the finite values; NaN if there are fewer than two.
 double replicate_variance(std::span<const float> values);
 
+/// Resampling subjects counts the noise of single pairs of subjects three times. `pairs` are replicates of
+/// that noise alone, by which it is counted once. They may be empty.
+double resampled_variance(std::span<const float> subjects, std::span<const float> pairs);
+
 /// The two-sided normal or Student quantile for a confidence level: 1.96 for 0.95.
 double normal_quantile(double level);
 double student_quantile(double level, double degrees_of_freedom);
@@ -22,14 +27,31 @@ double simultaneous_level(double level, double intervals);
 /// Clopper and Pearson's interval for proportion `p` of `trials`, which need not be whole.
 Interval beta_interval(double p, double trials, double level);
 
-/// What a proportion rests on.
+/// What a figure rests on.
 struct Support {
-  double most;      ///< The effective count's cap: the pairs or searches counted.
-  double fallback;  ///< The count to start from where the replicates do not vary.
-  double subjects;
+  double most = 0;           ///< The cap on a proportion's effective count: the pairs or searches counted.
+  double fallback = 0;       ///< The count where nothing varies: the units that can fail as a whole.
+  double subjects = 0;       ///< As many subjects with equal shares of the trials would tell as much.
+  bool independent = false;  ///< Each of the `most` trials has people of its own.
 };
 
-/// Korn and Graubard's interval: Clopper-Pearson at the effective count p(1-p) / variance.
+/// The independent trials that would give proportion `p` this variance.
+double effective_count(double p, double variance, const Support& support);
+
+/// Korn and Graubard's interval: Clopper-Pearson at the effective count. It reaches at least as far as it
+/// would with no event at all, or with nothing else, so that one more error never improves a bound.
 Interval proportion_interval(double p, double variance, const Support& support, double level);
+
+/// All that it takes to give a figure an interval at any level.
+struct Uncertainty {
+  enum class Shape { none, proportion, normal, log_normal };
+  Shape shape = Shape::none;
+  double variance = 0;  ///< For `log_normal`, of the logarithm.
+  Support support;
+  Interval range{-HUGE_VAL, HUGE_VAL};  ///< What is possible.
+};
+
+/// NaN for the shape `none`.
+Interval interval_of(double value, const Uncertainty& uncertainty, double level);
 
 }  // namespace matchbench

@@ -1,5 +1,10 @@
 #include "stats/replicate_roc.hpp"
 
+#include <algorithm>
+#include <cmath>
+
+#include "matchbench/random.hpp"
+
 namespace matchbench {
 
 void ReplicateLayout::List::append(std::span<const KeyedPair> pairs, std::uint64_t thinning,
@@ -72,6 +77,16 @@ ReplicateLayout::ReplicateLayout(const ExactRoc& roc, const UnitsOf& units_of, b
   }
 }
 
+void ReplicateLayout::deal_subject_pairs(UnitRange dealt) {
+  const auto& [first, second, third] = non_mated_.units;
+  subject_pairs_.resize(first.size());
+  for (std::size_t pair = 0; pair < first.size(); ++pair) {
+    const auto [low, high] = std::minmax(first[pair], second[pair]);
+    const auto hash = static_cast<std::uint32_t>(mb::scramble(std::uint64_t{high} << 32U | low));
+    subject_pairs_[pair] = dealt.first + hash % dealt.count;
+  }
+}
+
 /// With r mated pairs on its shorter side, a count has a standard deviation of at least about sqrt(r).
 /// Steps of 0.4 of that add about 1% to its variance, and make their number grow with the square root.
 void ReplicateLayout::group_steps() {
@@ -93,19 +108,25 @@ void ReplicateLayout::group_steps() {
 }
 
 void ReplicateRoc::reweigh(const ReplicateLayout& layout, const UnitWeights* weights,
-                           const WeightSums* non_mated) {
+                           const WeightSums* non_mated, Resampled resampled) {
   layout_ = &layout;
   weights_ = weights;
   read_past_tail_ = false;
-  for (auto [list, sums] : {std::pair(&layout.mated_, &mated_), std::pair(&layout.non_mated_, &non_mated_)}) {
-    sums->resize(list->segments.size() + 1);
-    running_weights(list->pair_units(), list->segments, weights, sums->data());
-  }
-  all_non_mated_ = non_mated != nullptr ? *non_mated : non_mated_.back();
+  const auto weigh = [&](Weighed& side, const ReplicateLayout::List& list, PairUnits units) {
+    side.list = &list;
+    side.units = units;
+    side.sums.resize(list.segments.size() + 1);
+    running_weights(units, list.segments, weights, side.sums.data());
+  };
+  weigh(mated_, layout.mated_, layout.mated_.pair_units());
+  weigh(non_mated_, layout.non_mated_,
+        resampled == Resampled::subjects ? layout.non_mated_.pair_units()
+                                         : PairUnits{layout.subject_pairs_.data()});
+  all_non_mated_ = non_mated != nullptr ? *non_mated : non_mated_.sums.back();
 }
 
 std::uint64_t ReplicateRoc::in_proportion(std::uint64_t kept) const {
-  const std::uint64_t all_kept = non_mated_.back()[lane_];
+  const std::uint64_t all_kept = non_mated_.sums.back()[lane_];
   if (all_kept == totals_.non_mated || layout_->floor_ != below_all || kept == 0) return kept;
   const double share = static_cast<double>(kept) / static_cast<double>(all_kept);
   return static_cast<std::uint64_t>(share * static_cast<double>(totals_.non_mated));
@@ -114,64 +135,61 @@ std::uint64_t ReplicateRoc::in_proportion(std::uint64_t kept) const {
 void ReplicateRoc::choose(std::size_t lane) {
   lane_ = lane;
   steps_.clear();
-  const auto failed = [&](const List& list, const Buffer<WeightSums>& sums) {
-    if (list.keys.empty() || list.keys.back() != failed_key) return std::uint64_t{0};
-    return sums.back()[lane] - weight_before(list, sums, list.count_from(failed_key + 1));
+  const auto failed = [&](const Weighed& side) {
+    if (side.list->keys.empty() || side.list->keys.back() != failed_key) return std::uint64_t{0};
+    return side.sums.back()[lane] - weight_from(side, failed_key + 1);
   };
-  totals_.mated = mated_.back()[lane];
-  totals_.failed_mated = failed(layout_->mated_, mated_);
+  totals_.mated = mated_.sums.back()[lane];
+  totals_.failed_mated = failed(mated_);
   totals_.non_mated = all_non_mated_[lane];
   totals_.failed_non_mated = layout_->floor_ == below_all
-                                 ? in_proportion(failed(layout_->non_mated_, non_mated_))
+                                 ? in_proportion(failed(non_mated_))
                                  : std::min(totals_.non_mated, layout_->exact_.failed_non_mated);
 }
 
-std::uint64_t ReplicateRoc::weight(const List& list, std::uint32_t pair) const {
-  std::uint64_t product = weights_[list.units[0][pair]][lane_];
-  if (!list.units[1].empty()) product *= weights_[list.units[1][pair]][lane_];
-  if (!list.units[2].empty()) product *= weights_[list.units[2][pair]][lane_];
+std::uint64_t ReplicateRoc::weight(const PairUnits& units, std::uint32_t pair) const {
+  std::uint64_t product = weights_[units.first[pair]][lane_];
+  if (units.second != nullptr) product *= weights_[units.second[pair]][lane_];
+  if (units.third != nullptr) product *= weights_[units.third[pair]][lane_];
   return product;
 }
 
-std::uint64_t ReplicateRoc::weight_before(const List& list, const Buffer<WeightSums>& sums,
-                                          std::uint32_t count) const {
-  const std::uint32_t whole = list.segments_within(count);
+std::uint64_t ReplicateRoc::weight_from(const Weighed& side, ScoreKey key) const {
+  const auto& segments = side.list->segments;
+  const std::uint32_t count = side.list->count_from(key);
+  const std::uint32_t whole = side.list->segments_within(count);
   std::uint64_t rest = 0;
-  for (std::uint32_t pair = whole == 0 ? 0 : list.segments[whole - 1].end; pair < count; ++pair) {
-    rest += weight(list, pair);
-  }
-  return sums[whole][lane_] + (rest == 0 ? 0 : rest * list.segments[whole].thinning);
+  for (std::uint32_t pair = whole == 0 ? 0 : segments[whole - 1].end; pair < count; ++pair)
+    rest += weight(side.units, pair);
+  return side.sums[whole][lane_] + (rest == 0 ? 0 : rest * segments[whole].thinning);
 }
 
 ScoreKey ReplicateRoc::lowest_accepted(std::uint64_t allowed) {
-  const List& list = layout_->non_mated_;
+  const auto& [list, units, sums] = non_mated_;
   const auto beyond =
-      std::ranges::partition_point(non_mated_, [&](const auto& sums) { return sums[lane_] <= allowed; });
+      std::ranges::partition_point(sums, [&](const auto& before) { return before[lane_] <= allowed; });
   ScoreKey cut = failed_key;
-  if (beyond != non_mated_.end()) {
-    const auto segment = static_cast<std::size_t>(beyond - non_mated_.begin()) - 1;
-    std::uint32_t pair = segment == 0 ? 0 : list.segments[segment - 1].end;
-    for (std::uint64_t passed = non_mated_[segment][lane_]; passed <= allowed; ++pair) {
-      passed += weight(list, pair) * list.segments[segment].thinning;
+  if (beyond != sums.end()) {
+    const auto segment = static_cast<std::size_t>(beyond - sums.begin()) - 1;
+    std::uint32_t pair = segment == 0 ? 0 : list->segments[segment - 1].end;
+    for (std::uint64_t passed = sums[segment][lane_]; passed <= allowed; ++pair) {
+      passed += weight(units, pair) * list->segments[segment].thinning;
     }
-    cut = list.keys[pair - 1];
+    cut = list->keys[pair - 1];
   } else if (layout_->floor_ > failed_key) {
     read_past_tail_ = true;
   }
-  const auto lowest = [cut](const List& side) {
-    const std::uint32_t above = side.count_from(cut + 1);
-    return above == 0 ? above_all : side.keys[above - 1];
+  const auto lowest = [cut](const Weighed& side) {
+    const std::uint32_t above = side.list->count_from(cut + 1);
+    return above == 0 ? above_all : side.list->keys[above - 1];
   };
-  return std::min(lowest(list), lowest(layout_->mated_));
+  return std::min(lowest(non_mated_), lowest(mated_));
 }
 
 mb_errors ReplicateRoc::errors(ScoreKey lowest) {
   if (lowest <= layout_->floor_) read_past_tail_ = true;
-  const auto accepted = [&](const List& list, const Buffer<WeightSums>& sums) {
-    return weight_before(list, sums, list.count_from(lowest));
-  };
-  return {std::min(accepted(layout_->non_mated_, non_mated_), totals_.non_mated),
-          totals_.mated - accepted(layout_->mated_, mated_)};
+  return {std::min(weight_from(non_mated_, lowest), totals_.non_mated),
+          totals_.mated - weight_from(mated_, lowest)};
 }
 
 std::span<const mb_step> ReplicateRoc::steps() {
@@ -180,10 +198,10 @@ std::span<const mb_step> ReplicateRoc::steps() {
   std::size_t count = 0;
   std::uint64_t before = 0;
   for (const auto& step : layout_->steps_) {
-    const std::uint64_t through = mated_[step.mated_through][lane_];
-    const std::uint64_t above = in_proportion(non_mated_[step.non_mated_above][lane_]);
+    const std::uint64_t through = mated_.sums[step.mated_through][lane_];
+    const std::uint64_t above = in_proportion(non_mated_.sums[step.non_mated_above][lane_]);
     steps_[count] = {step.threshold, through - before, above,
-                     in_proportion(non_mated_[step.non_mated_through][lane_]) - above};
+                     in_proportion(non_mated_.sums[step.non_mated_through][lane_]) - above};
     count += through > before ? 1 : 0;
     before = through;
   }

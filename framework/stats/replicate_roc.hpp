@@ -18,6 +18,9 @@ class ReplicateLayout {
  public:
   ReplicateLayout(const ExactRoc& roc, const UnitsOf& units_of, bool with_steps);
 
+  /// Lets replicates weigh each non-mated pair by one of `dealt`, which its two units pick by a hash.
+  void deal_subject_pairs(UnitRange dealt);
+
  private:
   friend class ReplicateRoc;
 
@@ -43,6 +46,7 @@ class ReplicateLayout {
   void group_steps();
 
   List mated_, non_mated_;
+  Buffer<std::uint32_t> subject_pairs_;  ///< Beside `non_mated_`.
   std::vector<Step> steps_;
   ScoreKey floor_;  ///< Non-mated pairs are represented above it.
   mb_roc exact_;
@@ -54,7 +58,8 @@ class ReplicateRoc {
  public:
   /// `non_mated` is each replicate's weight of all non-mated pairs. It may be left out if the kept pairs
   /// reach the bottom.
-  void reweigh(const ReplicateLayout& layout, const UnitWeights* weights, const WeightSums* non_mated);
+  void reweigh(const ReplicateLayout& layout, const UnitWeights* weights, const WeightSums* non_mated,
+               Resampled resampled = Resampled::subjects);
   void choose(std::size_t lane);
   /// Whether a question since the last `reweigh` went below the kept pairs, and so got a wrong answer.
   bool read_past_tail() const { return read_past_tail_; }
@@ -66,16 +71,22 @@ class ReplicateRoc {
   std::span<const mb_step> steps();
 
  private:
-  using List = ReplicateLayout::List;
+  /// One of the layout's lists under the block's weights.
+  struct Weighed {
+    const ReplicateLayout::List* list = nullptr;
+    PairUnits units;
+    Buffer<WeightSums> sums;
+  };
 
   /// A weight of kept pairs as the same share of the total, so that the whole curve ends at an FMR of 1.
   std::uint64_t in_proportion(std::uint64_t kept) const;
-  std::uint64_t weight(const List& list, std::uint32_t pair) const;
-  std::uint64_t weight_before(const List& list, const Buffer<WeightSums>& sums, std::uint32_t count) const;
+  std::uint64_t weight(const PairUnits& units, std::uint32_t pair) const;
+  /// Of the pairs at `key` or above.
+  std::uint64_t weight_from(const Weighed& side, ScoreKey key) const;
 
   const ReplicateLayout* layout_ = nullptr;
   const UnitWeights* weights_ = nullptr;
-  Buffer<WeightSums> mated_, non_mated_;
+  Weighed mated_, non_mated_;
   WeightSums all_non_mated_{};
   std::size_t lane_ = 0;
   mb_roc totals_{};

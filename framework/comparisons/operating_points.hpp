@@ -1,0 +1,35 @@
+// Which thresholds the findings look at, and in what order.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/results.hpp"
+
+namespace matchbench {
+
+/// 1 if higher is better, -1 if lower, 0 if neither. Unlike `better`, it holds for an FMR too.
+int good_direction(const OutputInfo& output);
+
+/// A metric that gives both error rates at a threshold that all cohorts share.
+struct OperatingPoint {
+  const MetricInfo* metric;
+  const OutputInfo* output;  ///< Its rate of mated pairs.
+  double allowed;            ///< The false matches that its target FMR allows; NaN for a fixed threshold.
+  bool tested = false;       ///< Whether leads and gaps are looked for there.
+
+  bool steady() const { return !(allowed < steady_errors); }
+  /// Few systems run at an FMR above 1%.
+  bool deployed() const { return !(metric->fmr > 0.0101); }
+};
+
+/// The most telling first: fixed thresholds, which the user chose; then FMRs that are deployed and steady,
+/// by their nearness to 0.1%; then the rest of those deployed, and the others. Every fixed threshold is
+/// tested, and the first three targets that allow a false match.
+std::vector<OperatingPoint> operating_points(const Results& results);
+
+/// The point that `metric` is, or null.
+const OperatingPoint* point_of(std::span<const OperatingPoint> points, const std::string& metric);
+
+}  // namespace matchbench

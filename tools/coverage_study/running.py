@@ -1,0 +1,68 @@
+"""Running the program on a study, and judging a rate against its bounds."""
+
+import json
+import subprocess
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .populations import Subjects
+
+SIDES = {"probes": "probe.csv", "references": "reference.csv"}
+
+
+@dataclass
+class Bench:
+    """A scratch folder, and the count of rates that were out of bounds."""
+
+    program: Path
+    data: Path
+    folder: Path
+    seed: int
+    misses: int = field(default=0, init=False)
+
+    def random(self, scenario: object) -> np.random.Generator:
+        return np.random.default_rng([self.seed, zlib.crc32(repr(scenario).encode())])
+
+    def write_sides(self, subjects: Subjects, cohorts: Subjects) -> None:
+        """The probes and references of a matrix. `cohorts` is by subject."""
+        for side, file in SIDES.items():
+            rows = (f"{side}{i},{subject},{cohorts[subject]}\n" for i, subject in enumerate(subjects))
+            (self.folder / file).write_text("id,subject,cohort\n" + "".join(rows))
+
+    def run(self, experiment: dict[str, Any]) -> dict[str, Any]:
+        """Gives results.json."""
+        (self.folder / "study.yaml").write_text(json.dumps(experiment))
+        flags = ["--out", "out", "--no-report", "--quiet", "--threads", "1"]
+        done = subprocess.run([self.program, "run", "study.yaml", *flags], cwd=self.folder, capture_output=True, text=True)
+        if done.returncode not in (0, 4):
+            raise RuntimeError(done.stderr)
+        return json.loads((self.folder / "out" / "results.json").read_text())
+
+    def cell(self, text: str, holds: bool) -> str:
+        self.misses += not holds
+        return text if holds else f"{text} (out of bounds)"
+
+    def rate(self, outcomes: list[bool], low: float = 0, high: float = 1) -> str:
+        """In per cent. A bound is missed by more than the 99% margin of a rate that is exactly at it."""
+        if not outcomes:
+            return ""
+        below, above = (2.576 * (bound * (1 - bound) / len(outcomes)) ** 0.5 for bound in (low, high))
+        rate = float(np.mean(outcomes))
+        return self.cell(f"{100 * rate:.1f}", low - below <= rate <= high + above)
+
+
+def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
+    if not rows:
+        return
+    print(f"## {title}\n\n|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
+    for row in rows:
+        print("|", " | ".join(row), "|")
+    print(flush=True)
+
+
+def samples_text(samples: int | tuple[int, int]) -> str:
+    return str(samples) if isinstance(samples, int) else "{} to {}".format(*samples)
