@@ -1,7 +1,10 @@
 // Parses the command line, runs the command and turns its faults into exit statuses.
+#include <hwy/targets.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <cstdlib>
 #include <iostream>
 
 #include "base/error.hpp"
@@ -95,6 +98,8 @@ int dispatch(int count, char** words) {
 
 int main(int count, char** words) {
   matchbench::handle_signals();
+  // For timing and testing the code that a processor without AVX-512 runs.
+  if (std::getenv("MATCHBENCH_NO_AVX512") != nullptr) hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
   try {
     return matchbench::dispatch(count, words);
   } catch (const matchbench::InputError& error) {

@@ -6,7 +6,9 @@
 #include <system_error>
 #include <utility>
 
+#include "base/context.hpp"
 #include "formats/embeddings/embedding_file.hpp"
+#include "matching/direct_vectors.hpp"
 #include "matching/kinds.hpp"
 
 namespace matchbench::matching {
@@ -34,21 +36,26 @@ struct Landing {
 class DirectMatching : public Matching {
  public:
   DirectMatching(const Setup& setup, std::shared_ptr<const Instance> matcher)
-      : system_(setup.system), matcher_(std::move(matcher)) {
-    const mb_matcher_traits traits = traits_of(*matcher_);
-    setup.check_samples(traits.flags, traits.sample_count);
-    flags_ = traits.flags;
-    table_ = std::make_shared<TemplateTable>(setup.samples, flags_);
+      : system_(setup.system), matcher_(std::move(matcher)), traits_(traits_of(*matcher_)) {
+    setup.check_samples(traits_.flags, traits_.sample_count);
+    if (traits_.measure != nullptr) traits_.flags |= MB_MATCHER_ONE_TEMPLATE;
+    table_ = std::make_shared<TemplateTable>(setup.samples, traits_.flags);
   }
 
-  std::string failure() const override { return {}; }
-  std::uint32_t flags() const override { return flags_; }
+  std::string failure() const override { return failure_; }
+  std::uint32_t flags() const override { return traits_.flags; }
 
-  std::shared_ptr<const ScoreSource> score(std::shared_ptr<const Pairs> pairs) override {
-    extract_all(table_->lacking(*pairs));
-    auto source = direct_source(matcher_, table_, pairs);
+  std::shared_ptr<const ScoreSource> score(std::shared_ptr<const Pairs> pairs) override try {
+    const auto slots = table_->lacking(*pairs);
+    const bool embeds = traits_.measure != nullptr;
+    if (!embeds || traits_.vectors == nullptr) extract_all(slots);
+    auto source = embeds ? vector_source(matcher_, traits_, table_, slots, *pairs)
+                         : direct_source(matcher_, table_, pairs);
     time_comparisons(*pairs, *source);
     return source;
+  } catch (const MatcherFailure& failure) {
+    failure_ = failure.what();
+    return nullptr;
   }
 
   void score_shard(const Pairs& /*pairs*/, Shard /*shard*/) override {}
@@ -75,6 +82,7 @@ class DirectMatching : public Matching {
     // Ranges of some megabytes keep two threads from faulting in one huge page.
     const std::size_t grain = std::clamp<std::size_t>((std::size_t{4} << 20U) / stride, 1, 2048);
     tbb::parallel_for(tbb::blocked_range<std::size_t>(0, slots.size(), grain), [&](const auto& range) {
+      throw_if_cancelled();
       for (std::size_t i = range.begin(); i != range.end(); ++i)
         extract(slots[i], {room + i * stride, stride});
     });
@@ -118,7 +126,8 @@ class DirectMatching : public Matching {
 
   std::string system_;
   std::shared_ptr<const Instance> matcher_;
-  std::uint32_t flags_ = 0;
+  mb_matcher_traits traits_;
+  std::string failure_;
   std::shared_ptr<TemplateTable> table_;
   std::vector<double> compare_seconds_;
 };

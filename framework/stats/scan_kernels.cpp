@@ -1,6 +1,9 @@
 #include "stats/scan_kernels.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <memory>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "stats/scan_kernels.cpp"
@@ -131,19 +134,42 @@ std::size_t placed(const ScoreRun run, std::uint32_t* entries, std::size_t count
   return doubtful;
 }
 
+/// A merge waits for each comparison, so several stretches of it take turns.
 void merged(std::span<const std::uint64_t> keys, std::span<const std::uint64_t> edges,
             std::uint64_t* HWY_RESTRICT slots) {
   const hn::ScalableTag<std::uint64_t> d;
   const std::size_t lanes = hn::Lanes(d);
-  std::size_t at = 0;
-  for (std::size_t edge = edges.size(); edge-- > 0 && at < keys.size();) {
-    const std::size_t first = at;
-    // Few keys lie between neighbouring edges, so one look usually passes them all.
-    for (std::size_t above = lanes; above == lanes && at + lanes <= keys.size(); at += above)
-      above = hn::CountTrue(d, hn::Gt(hn::LoadU(d, &keys[at]), hn::Set(d, edges[edge])));
-    while (at < keys.size() && keys[at] > edges[edge]) ++at;
-    slots[2 * edge + 2] += at - first;
-    for (; at < keys.size() && keys[at] == edges[edge]; ++at) ++slots[2 * edge + 1];
+  struct Stretch {
+    const std::uint64_t* key;
+    std::size_t edge, last;  ///< The edges left are those from `last` up to, but not with, `edge`.
+  };
+  std::array<Stretch, 4> stretches{};
+  const std::uint64_t* next = keys.data();
+  for (std::size_t i = 0, edge = edges.size(); i < stretches.size(); ++i) {
+    const std::size_t last = edges.size() * (stretches.size() - 1 - i) / stretches.size();
+    stretches[i] = {next, std::exchange(edge, last), last};
+    if (last < edges.size())
+      next = std::to_address(std::ranges::upper_bound(keys, edges[last], std::greater()));
+  }
+  const auto step = [&](Stretch& stretch) HWY_ATTR {
+    const std::uint64_t edge = edges[stretch.edge - 1];
+    const auto some = hn::LoadU(d, stretch.key);
+    const std::size_t above = hn::CountTrue(d, hn::Gt(some, hn::Set(d, edge)));
+    const std::size_t through = hn::CountTrue(d, hn::Gt(some, hn::Set(d, edge - 1)));
+    slots[2 * stretch.edge] += above;
+    slots[2 * stretch.edge - 1] += through - above;
+    stretch.key += through;
+    stretch.edge -= through < lanes ? 1 : 0;
+  };
+  const auto left = [](const Stretch& stretch) { return stretch.edge - stretch.last; };
+  for (std::size_t steps = 0; (steps = left(std::ranges::min(stretches, {}, left))) > 0;) {
+    for (; steps > 0; --steps) {
+#pragma GCC unroll 4
+      for (Stretch& stretch : stretches) step(stretch);
+    }
+  }
+  for (Stretch& stretch : stretches) {
+    while (left(stretch) > 0) step(stretch);
   }
 }
 

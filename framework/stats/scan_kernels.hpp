@@ -71,7 +71,7 @@ inline constexpr std::size_t edge_padding = 8;
 std::size_t place_binned(const ScoreRun& run, std::uint32_t* binned, std::size_t count,
                          const RoundedEdges& edges, std::uint64_t* slots);
 
-/// The same for falling keys, exactly.
+/// The same for falling keys, exactly. They are followed by `edge_padding` zeros, and no edge is zero.
 void place_sorted(std::span<const std::uint64_t> keys, std::span<const std::uint64_t> edges,
                   std::uint64_t* slots);
 

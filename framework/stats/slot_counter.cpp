@@ -85,7 +85,7 @@ void SlotCounter::add(std::span<const ScoreKey> keys) {
   // Each merge reads all the edges, so it should have more keys than that.
   const std::size_t room = std::max(2 * edges_.keys().size(), keys.size());
   if (waiting_.size() + keys.size() > room) merge_waiting();
-  waiting_.reserve(room);
+  waiting_.reserve(room + edge_padding);
   waiting_.insert(waiting_.end(), keys.begin(), keys.end());
 }
 
@@ -115,13 +115,15 @@ void SlotCounter::empty_bins() {
 
 void SlotCounter::merge_waiting() {
   sort_falling(waiting_);
-  place_sorted(waiting_, edges_.keys(), counts_.data());
+  const std::size_t count = waiting_.size();
+  waiting_.insert(waiting_.end(), edge_padding, below_all);
+  place_sorted(std::span(waiting_).first(count), edges_.keys(), counts_.data());
   waiting_.clear();
 }
 
 SlotCounts SlotCounter::finish() {
   empty_bins();
-  merge_waiting();
+  if (!waiting_.empty()) merge_waiting();
   return std::move(counts_);
 }
 

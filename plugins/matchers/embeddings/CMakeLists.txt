@@ -1,6 +1,1 @@
-find_package(hwy REQUIRED)
-matchbench_builtin(embeddings embeddings.cpp score_kernels.cpp screen.cpp)
-target_link_libraries(plugin_embeddings PRIVATE hwy::hwy)
-target_include_directories(plugin_embeddings PRIVATE .)
-target_compile_options(plugin_embeddings PRIVATE -O3 -fno-math-errno)
-target_compile_definitions(plugin_embeddings PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
+matchbench_builtin(embeddings embeddings.cpp)
