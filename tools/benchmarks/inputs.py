@@ -1,4 +1,4 @@
-"""Simulated inputs of any size, made unlike the six workloads."""
+"""Simulated inputs of any size, made unlike the timed workloads."""
 
 import math
 from pathlib import Path

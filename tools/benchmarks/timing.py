@@ -19,11 +19,13 @@ class Timing(NamedTuple):
     output: str
 
 
-def timed(command: Sequence[object], folder: Path) -> Timing:
+def timed(command: Sequence[object], folder: Path, settings: dict[str, str] | None = None) -> Timing:
     words = [str(word) for word in command]
     start = time.perf_counter()
     # GNU time reports the command's own peak; a direct child would inherit this process's.
-    process = subprocess.run(["time", "-f", "%M", *words], cwd=folder, env=ENVIRONMENT, capture_output=True, text=True)
+    process = subprocess.run(
+        ["time", "-f", "%M", *words], cwd=folder, env=ENVIRONMENT | (settings or {}), capture_output=True, text=True
+    )
     seconds = time.perf_counter() - start
     if process.returncode != 0:
         sys.exit(f"failed: {' '.join(words)}\n{process.stderr}")
@@ -34,9 +36,11 @@ def arguments(description: str | None, names: Iterable[str]) -> tuple[Path, list
     """The build folder, and those of `names` that were asked for."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("build", type=Path)
-    parser.add_argument("only", nargs="*", metavar="NAME", help="the start of a name")
+    parser.add_argument("only", nargs="*", metavar="NAME", help="a name, or the start of some")
     given = parser.parse_args()
-    return given.build.resolve(), [name for name in names if name.startswith(tuple(given.only) or "")]
+    known = list(names)
+    starts = tuple(word for word in given.only if word not in known) if given.only else ("",)
+    return given.build.resolve(), [name for name in known if name in given.only or name.startswith(starts)]
 
 
 def print_row(*cells: object) -> None:

@@ -1,4 +1,4 @@
-"""The simulated inputs and the experiments of the six workloads: about 1.4 GB.
+"""The simulated inputs and the experiments of the timed workloads: about 2.5 GB.
 
 Samples are unit vectors: subject identity (with a cohort component) plus noise set
 by a per-sample quality. Samples are shuffled. Each sample table is written
@@ -120,7 +120,7 @@ def w4(out: Path, rng: Generator) -> None:
     np.save(out / "w4.npy", samples(rng, identities(rng, 8000, 512), subject))
     save_experiment(
         out / "w4.yaml",
-        {"s": {"matcher": "embeddings", "options": {"file": "w4.npy"}}},
+        embeddings("w4.npy"),
         (1e-4, 1e-5, 1e-6),
         whole_curve=False,
         samples="w4_meta.csv",
@@ -138,8 +138,78 @@ def w5(out: Path, rng: Generator, replicates: int = 1000, subjects: int = 2000) 
     )
 
 
+def save_defaults(path: Path, **experiment: Any) -> None:
+    """The intervals, the report and any metrics that are not named are left to the product's defaults."""
+    path.write_text(json.dumps(experiment, indent=1))
+
+
+def embeddings(file: str) -> dict[str, Any]:
+    return {"s": {"matcher": "embeddings", "options": {"file": file}}}
+
+
+def w7(out: Path, _: Generator) -> None:
+    save_defaults(out / "w7.yaml", samples="w4_meta.csv", systems=embeddings("w4.npy"), cohorts=["cohort"])
+
+
+def w8(out: Path, rng: Generator, enrolled: int = 3531, probes: int = 19_593, pairs: float = 15e6) -> None:
+    """IJB-C's sizes, with one image a template."""
+    mate = rng.integers(enrolled, size=probes)
+    np.save(out / "w8.npy", samples(rng, identities(rng, enrolled, 512), np.r_[np.arange(enrolled), mate]))
+    (out / "w8_templates.txt").write_text("".join(f"{i}.jpg {i} {i}\n" for i in range(enrolled + probes)))
+    listed = rng.random((enrolled, probes), np.float32) < pairs / enrolled / probes
+    listed[mate, np.arange(probes)] = True
+    a, b = np.nonzero(listed)
+    table = pl.DataFrame({"a": a, "b": b + enrolled, "mated": (mate[b] == a).astype(np.int8)})
+    table.write_csv(out / "w8_pairs.txt", separator=" ", include_header=False)
+    system = {"scores": "w8.npy", "templates": "w8_templates.txt", "truth": "w8_pairs.txt"}
+    save_defaults(out / "w8.yaml", systems={"s": system})
+
+
+def w9(out: Path, rng: Generator, gallery: int = 100_000, probes: int = 10_000) -> None:
+    """Half of the probes have a mate. The second column of the meta file tells probes from the gallery."""
+    subject = np.r_[np.arange(gallery), rng.choice(gallery, probes // 2, False), gallery + np.arange(probes // 2)]
+    is_probe = np.arange(len(subject)) >= gallery
+    np.save(out / "w9.npy", samples(rng, identities(rng, subject.max() + 1, 512), subject))
+    np.save(out / "w9_meta.npy", np.c_[subject, is_probe].astype(np.int32))
+    roles = np.where(is_probe, "probe", "gallery")
+    pl.DataFrame({"id": np.arange(len(subject)), "subject": subject, "role": roles}).write_csv(out / "w9_meta.csv")
+    save_defaults(
+        out / "w9.yaml",
+        samples="w9_meta.csv",
+        systems=embeddings("w9.npy"),
+        pairs={"probe": {"role": "probe"}, "reference": {"role": "gallery"}},
+        metrics={"rank": {"metric": "rank"}, "open": {"metric": "open_set", "options": {"fpir": 0.01}}},
+    )
+
+
+def w10(out: Path, rng: Generator, speakers: int = 5000, each: int = 120, trials: int = 2_400_000) -> None:
+    """Four times VoxCeleb1-E: half of the trials are mated, and ids are paths."""
+    n = speakers * each
+    ids = pl.Series([f"id1{i // each:04d}/{i // 8 * 2654435761 % 16**11:011x}/{i % 8:05d}.wav" for i in range(n)])
+    a = np.arange(trials) % n
+    own = rng.random(trials) < 0.5
+    b = np.where(own, a // each * each + rng.integers(each, size=trials), rng.integers(n, size=trials))
+    first = np.sort(np.unique(np.minimum(a, b) * n + np.maximum(a, b), return_index=True)[1])
+    first = first[a[first] != b[first]]
+    a, b = a[first], b[first]
+    mated = (a // each == b // each).astype(np.int8)
+    score = rng.standard_normal(len(a)) + mated * rng.normal(4.5, 1.2, speakers)[a // each]
+    table = pl.DataFrame({"mated": mated, "a": ids.gather(a), "b": ids.gather(b), "score": score})
+    plain: dict[str, Any] = {"separator": " ", "include_header": False, "float_precision": 6}
+    table.drop("score").write_csv(out / "w10_trials.txt", **plain)
+    table.drop("mated")[rng.permutation(len(a))].write_csv(out / "w10_scores.txt", **plain)
+    save_defaults(out / "w10.yaml", systems={"s": {"scores": "w10_scores.txt", "truth": "w10_trials.txt"}})
+
+
+def w11(out: Path, rng: Generator) -> None:
+    """A weak matcher, as early in training, on 20,000 samples of 100 people: 2 million mated pairs."""
+    subject = save_meta(out / "w11_meta.npy", rng, 100, 200)
+    np.save(out / "w11.npy", unit(identities(rng, 100, 128)[subject] + 0.25 * rng.standard_normal((len(subject), 128))))
+    save_defaults(out / "w11.yaml", samples="w11_meta.csv", systems=embeddings("w11.npy"), cohorts=["cohort"])
+
+
 def write_all(out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    makers: list[Callable[[Path, Generator], None]] = [w1, w2, w3, w4, w5]
+    makers: list[Callable[[Path, Generator], None]] = [w1, w2, w3, w4, w5, w7, w8, w9, w10, w11]
     for index, make in enumerate(makers):
         make(out, np.random.default_rng([0, index]))
