@@ -89,7 +89,7 @@ def test_the_package_depends_on_each_library_that_it_links(package, unpacked):
         if depends & set(output("dpkg-query", "--show", "--showformat=${Package}, ${Provides}", owner).split(", ")):
             met.add(os.path.basename(path))
     assert met == needed
-    assert "gnuplot-nox" in depends
+    assert "libcairo2" in depends
 
 
 def build_and_check(source, prefix, folder):

@@ -153,7 +153,7 @@ def test_downloads_work_when_the_page_travels_alone(bench, browser):
     chart = "[data-name=det-one-region]"
     assert download(chart, "Data") == (figures / "det-one-region.csv").read_bytes()
     assert download(chart, "PDF") == (figures / "det-one-region.pdf").read_bytes()
-    assert "R&D_1|x" in "".join(ElementTree.fromstring(download(chart, "SVG")).itertext()).replace("\u200b", "")
+    assert "R&D_1|x" in "".join(ElementTree.fromstring(download(chart, "SVG")).itertext())
     metric = run.results["operating_point"]
     errors = f"{metrics.value('one', 'region=south', metric, 'false_non_matches'):.0f} of 240"
     latex, markdown = (download(".system .tables", label).decode() for label in ("LaTeX", "Markdown"))

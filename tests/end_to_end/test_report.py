@@ -2,7 +2,6 @@
 
 import base64
 import json
-import os
 import re
 import shutil
 from xml.etree import ElementTree
@@ -24,13 +23,12 @@ def test_awkward_labels_stay_text_in_the_page_the_figures_and_the_tables(bench, 
     write_scores(bench.folder, AWKWARD, people=25)
     name = "=</title><i id=made>'`"
     run = bench.run(study(title=name, systems={name: {"scores": "scores.csv", "column": "one"}}), report=True)
-    assert "could not be drawn" not in run.stderr
     open_quietly(browser, run, width=390)
     assert browser.title == name
     assert browser.find_elements(By.ID, "made") == []
     assert set(AWKWARD) <= {cell.text for cell in browser.find_elements(By.CSS_SELECTOR, "tbody th")}
     drawings = {
-        path.stem: {text.replace("\u200b", "").strip() for text in ElementTree.parse(path).getroot().itertext()}
+        path.stem: {text.strip() for text in ElementTree.parse(path).getroot().itertext()}
         for path in run.out.glob("figures/*.svg")
     }
     for start in ("det-", "roc-", "thresholds-", "auc-"):  # In keys, and along an axis.
@@ -60,15 +58,11 @@ def test_figures_come_in_three_forms_and_hold_exact_points(bench):
     assert str(bench.folder) not in page(run)
 
 
-def test_without_gnuplot_the_tables_and_the_page_are_written_and_can_be_completed(bench):
+def test_the_report_is_drawn_again_from_the_results_alone(bench):
     write_scores(bench.folder)
-    whole = page(bench.run(study(), report=True, out="whole"))
-    bench.environment["PATH"] = str(bench.folder)
     run = bench.run(study(), report=True)
-    assert "gnuplot is not installed" in run.stderr and "gnuplot is not installed" in page(run)
-    assert run.metrics.value("one", "all", "counts", "mated") == 480
-    assert "<svg" not in page(run)
-    bench.environment["PATH"] = os.environ["PATH"]
+    whole = page(run)
+    (run.out / "report.html").unlink()
     (bench.folder / "scores.csv").unlink()
     bench.command("report", "out")
     assert page(run) == whole
@@ -79,7 +73,6 @@ def test_results_of_format_1_always_open(bench):
     (bench.folder / "out").mkdir()
     shutil.copy(ROOT / "tests/data/results-format-1.json", bench.folder / "out/results.json")
     run = bench.command("report", "out")
-    assert "could not be drawn" not in run.stderr
     assert any("comparison effect" in item for item in findings(run))
     stems = {path.stem for path in run.out.glob("figures/*.pdf")}
     assert {

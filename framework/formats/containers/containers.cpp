@@ -1,25 +1,21 @@
 #include "formats/containers/containers.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "base/modules.hpp"
 #include "dataset/words.hpp"
 
 namespace matchbench {
 namespace {
 
 Contents opened_by(std::string_view module, const InputPath& path, std::string_view bytes) {
-  // The loader takes $ORIGIN for the folder of this library. A module is never unloaded.
-  void* library = ::dlopen(fmt::format("$ORIGIN/matchbench/containers/{}.so", module).c_str(), RTLD_NOW);
-  if (library == nullptr) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): the message is the thread's own.
-    throw InputError(fmt::format("the reader of this format cannot be loaded: {}", ::dlerror()), {path.file});
-  }
+  const auto open = reinterpret_cast<decltype(&matchbench_open_container)>(
+      module_function(fmt::format("containers/{}", module), "matchbench_open_container",
+                      "the reader of " + shown(path.file)));
   Contents contents;
-  reinterpret_cast<decltype(&matchbench_open_container)>(::dlsym(library, "matchbench_open_container"))(
-      path, bytes, contents);
+  open(path, bytes, contents);
   return contents;
 }
 

@@ -28,21 +28,6 @@ std::string figure_slug(std::string_view name) {
   return slug.substr(0, slug.find_last_not_of('-') + 1);
 }
 
-void erase_elements(std::string& svg, std::string_view start, std::string_view end) {
-  for (auto at = svg.find(start); at != std::string::npos; at = svg.find(start, at)) {
-    svg.erase(at, svg.find(end, at) + end.size() - at);
-  }
-}
-
-/// Drops gnuplot's tooltips.
-std::string inline_svg(const std::string& file) {
-  auto svg = file.substr(file.find("<svg"));
-  erase_elements(svg, "<title>", "</title>");
-  erase_elements(svg, "<desc>", "</desc>");
-  erase_elements(svg, "<filter ", "</filter>");
-  return svg;
-}
-
 /// The nearest of 1, 2 and 5 times a power of ten, at or beyond `value`.
 double round_end(double value, bool up) {
   const double decade = std::pow(10, std::floor(std::log10(value)));
@@ -88,22 +73,20 @@ Html ChartList::add(const std::string& heading, const std::string& explanation, 
                 around(explanation, "<p class=explain>{}</p>\n"));
 }
 
-std::string ChartList::fill(std::string_view page, const Drawings& drawings,
+std::string ChartList::fill(std::string_view page, const std::vector<Drawing>& drawings,
                             const std::vector<std::string>& numbers) const {
   std::size_t size = page.size() + 300 * figures_.size();
   const auto fits = [&](std::size_t bytes, std::size_t limit) {
-    return bytes > 0 && size + bytes <= limit && (size += bytes) > 0;
+    return size + bytes <= limit && (size += bytes) > 0;
   };
   std::vector<Html> pictures;
   for (std::size_t index = 0; index < figures_.size(); ++index) {
     const Chart& figure = figures_[index];
-    const auto& svg = drawings.drawn[index].svg;
-    pictures.push_back(
-        fits(svg.size(), largest_page)
-            ? html("<div role=img aria-label=\"{}\">{}</div>", figure.title, Html::trusted(inline_svg(svg)))
-            : html("<p class=absent>{}<small>{}</small></p>", figure.title,
-                   svg.empty() ? "Not drawn"
-                               : "To keep this page small, it is only in figures/" + figure.name + ".svg"));
+    const auto& svg = drawings[index].svg;
+    pictures.push_back(fits(svg.size(), largest_page)
+                           ? html("<div class=drawing>{}</div>", Html::trusted(svg))
+                           : html("<p class=absent>{}<small>{}</small></p>", figure.title,
+                                  "To keep this page small, it is only in figures/" + figure.name + ".svg"));
   }
   std::vector<Html> links(figures_.size());
   const auto embed = [&](std::size_t index, const std::string& file, const char* extension, const char* type,
@@ -116,7 +99,7 @@ std::string ChartList::fill(std::string_view page, const Drawings& drawings,
     embed(index, numbers[index], "csv", "text/csv", "Data");
   std::vector<Html> shown;
   for (std::size_t index = 0; index < figures_.size(); ++index) {
-    embed(index, drawings.drawn[index].pdf, "pdf", "application/pdf", "PDF");
+    embed(index, drawings[index].pdf, "pdf", "application/pdf", "PDF");
     shown.push_back(
         html("<figure data-name=\"{}\"{}>{}<figcaption class=downloads>{}</figcaption></figure>\n",
              figures_[index].name, figures_[index].x.categories.size() > 16 ? " class=wide" : "",

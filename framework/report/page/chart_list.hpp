@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "report/charts/figure.hpp"
-#include "report/charts/gnuplot.hpp"
+#include "report/charts/chart.hpp"
+#include "report/charts/drawing.hpp"
 #include "report/page/html.hpp"
 #include "report/results/view.hpp"
 
@@ -28,7 +28,7 @@ class ChartList {
 
   /// Puts the drawings in their places, with their `numbers` and PDFs to download, for as long as the page
   /// has room.
-  [[nodiscard]] std::string fill(std::string_view page, const Drawings& drawings,
+  [[nodiscard]] std::string fill(std::string_view page, const std::vector<Drawing>& drawings,
                                  const std::vector<std::string>& numbers) const;
 
  private:

@@ -1,9 +1,7 @@
 #include "report/page/page.hpp"
 
 #include <algorithm>
-#include <future>
 
-#include "base/log.hpp"
 #include "base/text.hpp"
 #include "page_files.hpp"
 #include "report/privacy/privacy.hpp"
@@ -109,27 +107,15 @@ std::string page_markup(const ResultsView& view, ChartList& figures) {
 std::vector<OutputFile> drawn_report(const Results& results) {
   const ResultsView view(results);
   ChartList figures(view);
-  auto page = page_markup(view, figures);
-  auto drawing =
-      std::async(std::launch::async, [&] { return draw_figures(figures.figures(), results.simulated); });
+  const auto page = page_markup(view, figures);
+  auto drawings = draw_charts(figures.figures(), results.simulated);
   std::vector<std::string> numbers;
-  for (const auto& figure : figures.figures()) numbers.push_back(figure_csv(figure));
-  auto drawings = drawing.get();
-  if (!drawings.fault.empty()) {
-    const auto message = fmt::format(
-        "figures could not be drawn: {}. The tables are complete; `matchbench report` "
-        "on the output folder tries again",
-        drawings.fault);
-    log(LogLevel::warning, message);
-    page = replaced(page, "<main>",
-                    html("<main><p class=warnings>{}.</p>", prose(capitalised(message))).markup());
-  }
+  for (const auto& figure : figures.figures()) numbers.push_back(chart_csv(figure));
   std::vector<OutputFile> files{{"report.html", figures.fill(page, drawings, numbers)}};
-  for (std::size_t index = 0; index < drawings.drawn.size(); ++index) {
-    auto& [svg, pdf] = drawings.drawn[index];
+  for (std::size_t index = 0; index < drawings.size(); ++index) {
+    auto& [svg, pdf] = drawings[index];
     const auto stem = "figures/" + figures.figures()[index].name;
     files.push_back(movable_file(stem + ".csv", std::move(numbers[index])));
-    if (svg.empty()) continue;
     files.push_back(movable_file(stem + ".svg", std::move(svg)));
     files.push_back(movable_file(stem + ".pdf", std::move(pdf)));
   }
@@ -140,6 +126,13 @@ std::vector<OutputFile> drawn_report(const Results& results) {
 
 std::vector<OutputFile> report_files(const Results& results) {
   return results.identities ? drawn_report(results) : drawn_report(without_identities(results));
+}
+
+std::string report_charts_json(const Results& results) {
+  const ResultsView view(results);
+  ChartList figures(view);
+  page_markup(view, figures);
+  return charts_json(figures.figures(), results.simulated);
 }
 
 }  // namespace matchbench

@@ -16,6 +16,9 @@ namespace matchbench {
 /// report.html and the files of figures/. Unless the results allow identities, they name nobody.
 std::vector<OutputFile> report_files(const Results& results);
 
+/// The report's charts, as `charts_json` gives them.
+std::string report_charts_json(const Results& results);
+
 /// A row of the metric tables.
 struct TableEntry {
   Html label;

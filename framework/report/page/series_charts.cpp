@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <utility>
 
@@ -54,6 +55,21 @@ void fit_log_axis(Axis& axis, const std::vector<Trace>& traces, double Point::*c
   axis.high = std::max(std::ranges::max(values), 2 * axis.low);
 }
 
+/// The line on which y equals x, over the range that the two share.
+Trace diagonal_of(const Chart& chart) {
+  Point least{HUGE_VAL, HUGE_VAL};
+  Point most{-HUGE_VAL, -HUGE_VAL};
+  for (const auto& trace : chart.traces) {
+    for (const auto& point : trace.points) {
+      least = {std::min(least.x, point.x), std::min(least.y, point.y)};
+      most = {std::max(most.x, point.x), std::max(most.y, point.y)};
+    }
+  }
+  const double from = std::max(least.x, least.y);
+  const double to = std::min(most.x, most.y);
+  return {.name = "diagonal", .points = {{from, from}, {to, to}}, .dashed = true, .in_key = false};
+}
+
 std::vector<Chart> group_charts(const ResultsView& view, const LineSet& set, const SeriesGroup& group) {
   const SeriesInfo& style = group.style;
   const bool scatter = style.mark == MB_MARK_SCATTER;
@@ -90,6 +106,9 @@ std::vector<Chart> group_charts(const ResultsView& view, const LineSet& set, con
     fit_log_axes(chart);
     std::ranges::move(in_panels(chart), std::back_inserter(panels));
   }
+  if (style.mark == MB_MARK_AGAINST_DIAGONAL) {
+    for (Chart& panel : panels) panel.traces.push_back(diagonal_of(panel));
+  }
   return panels;
 }
 
@@ -109,6 +128,13 @@ Html series_charts(const ResultsView& view, ChartList& figures, const std::vecto
   Html markup;
   std::vector<Chart> charts;
   for (auto group = groups.begin(); group != groups.end(); ++group) {
+    // Beside a system's charts by cohort, its metrics of one kind share one on all pairs.
+    if (!sets.empty() && sets[0].lines[0].cohort != "all" && group->metrics.size() > 1) {
+      const std::string& system = sets[0].lines[0].system;
+      const LineSet whole{system, view.title("systems", system), {{system, "all", system, {}}}};
+      if (group->style.mark != MB_MARK_SCATTER)
+        std::ranges::move(group_charts(view, whole, *group), std::back_inserter(charts));
+    }
     for (const auto& set : sets)
       std::ranges::move(group_charts(view, set, *group), std::back_inserter(charts));
     if (group + 1 == groups.end() || group[1].style.heading != group->style.heading)

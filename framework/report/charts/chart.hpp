@@ -1,16 +1,13 @@
-// A figure as data: what is shown, with nothing of how it is drawn.
+// A chart as data: what is shown, with nothing of how it is drawn.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "base/results.hpp"
+#include "report/charts/pens.hpp"
 
 namespace matchbench {
-
-/// In pixels. The page shows a figure at about this size on a laptop, and at 0.7 of it on a phone.
-inline constexpr double usual_figure_width = 500;
 
 enum class Scale { linear, log, probit };
 
@@ -37,12 +34,6 @@ struct Point {
   double z = undefined;
 };
 
-/// How one cohort or system looks wherever it appears. The default is for everyone together.
-struct Pen {
-  std::uint32_t colour = 0x3A3F47;
-  int symbol = 7;  ///< As gnuplot numbers them.
-};
-
 struct Trace {
   std::string name;
   std::string part;  ///< Where one name has several traces, which this is.
@@ -66,17 +57,10 @@ struct Chart {
   bool from_scores = true;      ///< If not, simulated scores do not make it simulated.
 };
 
-/// Any `distinct_pens` in a row stay apart with any common colour blindness. Colours repeat after 32.
-Pen nth_pen(std::size_t index);
-inline constexpr std::size_t distinct_pens = 8;
-
 /// `columns` name x and y, and then perhaps low and high.
 std::vector<Point> dataset_points(const Dataset& dataset, std::vector<std::string> columns);
 
-/// The numbers behind a figure, at full precision.
-std::string figure_csv(const Chart& figure);
-
-/// gnuplot's commands to write NUMBER.svg and NUMBER.pdf.
-std::string figure_script(const Chart& figure, std::size_t number, bool simulated);
+/// The numbers behind a chart, at full precision.
+std::string chart_csv(const Chart& chart);
 
 }  // namespace matchbench
