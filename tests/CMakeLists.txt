@@ -3,6 +3,8 @@ find_package(Catch2 2.13 REQUIRED)
 add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC Catch2::Catch2)
 
+add_custom_target(unit_tests)
+
 # One Catch2 program for each framework folder that has tests, linked to that layer and those below.
 foreach(layer IN LISTS MATCHBENCH_LAYERS)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*_test.cpp)
@@ -12,6 +14,7 @@ foreach(layer IN LISTS MATCHBENCH_LAYERS)
     target_include_directories(${layer}_tests PRIVATE .)
     target_compile_options(${layer}_tests PRIVATE -O0)
     set_target_properties(${layer}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    add_dependencies(unit_tests ${layer}_tests)
     add_test(NAME ${layer} COMMAND ${layer}_tests)
   endif()
 endforeach()

@@ -12,6 +12,7 @@
 #include "base/log.hpp"
 #include "base/machine.hpp"
 #include "base/progress.hpp"
+#include "matchbench/abi.h"
 
 namespace matchbench {
 
@@ -22,6 +23,7 @@ class MemoryMeter;
 struct Context {
   Machine machine;
   std::vector<std::string> plugin_folders;  ///< Searched besides MATCHBENCH_PLUGIN_PATH and the product's.
+  std::vector<const mb_plugin*> plugins;    ///< The caller's own, which run in its process.
   /// Arrays and tables in the caller's memory, by the name that the experiment gives in place of a path.
   std::map<std::string, Arrays, std::less<>> inputs;
 

@@ -21,6 +21,7 @@ EvalRequest request_from(const Arguments& typed, PipedInputs& piped) {
                       .requirements = typed.all("--require")};
   for (const auto& path : typed.all("FILE"))
     request.files.push_back({piped.lasting(path), path == "-" ? "stdin" : stem_of(path)});
+  request.embeddings = typed.has("--embeddings");
   ScoresRequest& system = request.system;
   system.mated = file("--mated");
   system.non_mated = file("--non-mated");
@@ -41,7 +42,7 @@ EvalRequest request_from(const Arguments& typed, PipedInputs& piped) {
 int evaluate_files(const Arguments& typed) {
   if (typed.has("--mated") != typed.has("--non-mated"))
     throw InputError("`--mated` and `--non-mated` go together");
-  if (!typed.has("FILE") && !typed.has("--mated")) {
+  if (!typed.has("FILE") && !typed.has("--mated") && !typed.has("--probes")) {
     throw InputError("there is no file to evaluate", {}, "name a file of scores, or `-` for standard input");
   }
   const std::string folder = output_folder(typed);
@@ -59,9 +60,10 @@ int evaluate_files(const Arguments& typed) {
 Command eval_command() {
   return {
       "eval",
-      "Evaluate files of scores, with no experiment to write",
+      "Evaluate files of scores or embeddings, with no experiment to write",
       with_run_flags({
-          {"FILE", "", "Scores in any known format; `-` is standard input", Parameter::any_number},
+          {"FILE", "", "Scores or embeddings in any known format; `-` is standard input",
+           Parameter::any_number},
           {"--by", "COLUMN", "Report each cohort of this attribute; `race,sex` crosses two",
            Parameter::any_number},
           {"--fmr", "F", "Report FNMR at this FMR (default: each power of ten that is resolved)",
@@ -69,7 +71,8 @@ Command eval_command() {
           {"--require", "LIMIT",
            "Such as 'fnmr_at_1e-3.fnmr<=0.03', in every cohort; exit 4 unless it passes",
            Parameter::any_number},
-          {"--distance", "", "Lower scores mean more alike"},
+          {"--embeddings", "", "Each row is an embedding; needed only where the shape leaves doubt"},
+          {"--distance", "", "Lower scores mean more alike; embeddings are compared by Euclidean distance"},
           {"--samples", "FILE", "A table of samples or of subjects, with their attributes"},
           {"--column", "NAME", "A column of scores (default: all that look like scores)",
            Parameter::any_number},
@@ -77,8 +80,8 @@ Command eval_command() {
           {"--truth", "FILE", "The trials, mask or true pairs that go with the scores"},
           {"--mated", "FILE", "A plain list of mated scores"},
           {"--non-mated", "FILE", "A plain list of non-mated scores"},
-          {"--probes", "FILE", "The samples of a matrix's rows"},
-          {"--references", "FILE", "The samples of a matrix's columns"},
+          {"--probes", "FILE", "The samples of a matrix's rows, or the probes' embeddings"},
+          {"--references", "FILE", "The samples of a matrix's columns, or the references' embeddings"},
           {"--templates", "FILE", "IJB's list of each embedding's template and medium"},
           {"--labels", "WHAT", "What ids and labels name: `samples` or `subjects`"},
           {"--subject-from", "PATTERN", "Where the subject is in each sample's id, such as '{subject}/*'"},
@@ -87,7 +90,7 @@ Command eval_command() {
       }),
       {"matchbench eval scores.csv --by race --by sex",
        "matchbench eval a.csv b.csv.gz --samples samples.csv --fmr 1e-4",
-       "matchbench eval scores.txt --truth trials.txt",
+       "matchbench eval embeddings.npy --samples labels.npy", "matchbench eval scores.txt --truth trials.txt",
        "matchbench eval --mated genuine.txt --non-mated impostor.txt"},
       evaluate_files};
 }

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "dataset/words.hpp"
+#include "engine/eval_embeddings.hpp"
 #include "engine/eval_systems.hpp"
 #include "experiment/tree.hpp"
 #include "formats/detection/survey.hpp"
@@ -81,9 +82,10 @@ Node requirements_on(const std::vector<std::string>& typed, const Node& cohorts)
 }
 
 Node eval_tree(const EvalRequest& request) {
-  Node root = Node::map();
+  const auto embeddings = embeddings_experiment(request);
+  Node root = embeddings.value_or(Node::map());
   root.comment = opening_comment;
-  if (!request.samples.empty())
+  if (!embeddings && !request.samples.empty())
     root.set(names_samples(request.samples) ? "samples" : "subjects", Node::path(request.samples));
   Node cohorts{.kind = Node::Kind::list};
   std::vector<std::string> attributes;
@@ -91,7 +93,7 @@ Node eval_tree(const EvalRequest& request) {
     cohorts.items.push_back(grouping.size() == 1 ? Node::of(grouping[0]) : Node::of(grouping));
     for (const auto& name : grouping) attributes.emplace_back(without_side(name));
   }
-  root.set("systems", eval_systems(request, attributes));
+  if (!embeddings) root.set("systems", eval_systems(request, attributes));
   if (!request.by.empty()) root.set("cohorts", cohorts);
   if (!request.fmrs.empty()) root.set("metrics", metrics_at(request.fmrs, !request.by.empty()));
   if (!request.requirements.empty()) root.set("requirements", requirements_on(request.requirements, cohorts));
@@ -111,7 +113,8 @@ Experiment eval_experiment(const EvalRequest& request, const Context& context,
                            const std::vector<std::string>& overrides) {
   const ContextScope scope(context);
   Registry registry(context.plugin_folders);
-  return read_experiment(eval_tree(request), "the experiment that eval wrote", overrides, registry);
+  return read_experiment(eval_tree(with_arrays_apart(request)), "the experiment that eval wrote", overrides,
+                         registry);
 }
 
 }  // namespace matchbench

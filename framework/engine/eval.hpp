@@ -25,6 +25,7 @@ struct EvalRequest {
   std::vector<std::string> by;            ///< Groupings, such as `race` or `race,sex`.
   std::vector<std::string> fmrs;          ///< As typed.
   std::vector<std::string> requirements;  ///< Such as `eer.eer<=0.03`: on `all` and on each cohort of `by`.
+  bool embeddings = false;                ///< The files hold them, whatever their shape.
   Node keys = Node::map();                ///< Further keys of the experiment.
 };
 

@@ -135,7 +135,14 @@ LibraryContents read_library(const std::string& path) {
   }
 }
 
+PluginInfo read_lent_plugin(const mb_plugin* plugin) {
+  PluginInfo info = copy_plugin(checked(plugin), "");
+  info.lent = plugin;
+  return info;
+}
+
 LoadedPlugin load_plugin(const PluginInfo& info) {
+  if (info.lent != nullptr) return checked(info.lent);
   const std::scoped_lock lock(loader_mutex());
   for (const auto* plugin : plugin_tables(info.library)) {
     if (static_cast<PluginKind>(plugin->kind) == info.kind && plugin->name == info.name)

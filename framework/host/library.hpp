@@ -20,6 +20,9 @@ struct LibraryContents {
 /// Loads a library for good and checks its tables.
 LibraryContents read_library(const std::string& path);
 
+/// Checks the tables of a plugin that is already in this process.
+PluginInfo read_lent_plugin(const mb_plugin* plugin);
+
 /// A plugin's tables, grown to this release's size.
 struct LoadedPlugin {
   mb_plugin table;

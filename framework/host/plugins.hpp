@@ -33,15 +33,16 @@ struct PluginInfo {
   PluginKind kind{};
   std::string name, version, help;
   std::vector<OptionInfo> options;
-  std::string library;
+  std::string library;      ///< Empty for one of the caller's own, which has `lent`.
   bool shipped = false;     ///< Part of the product.
   std::uint32_t flags = 0;  ///< A matcher's MB_MATCHER_ flags that hold whatever the options.
   /// Set if a matcher's library crashed or hung while loading. Its options are then unknown.
   std::string failure;
+  const mb_plugin* lent = nullptr;
 };
 
-/// The plugins in the given folders, in MATCHBENCH_PLUGIN_PATH and in the product's own folder. Copies
-/// share what they have read.
+/// The plugins of the current context, in the given folders, in MATCHBENCH_PLUGIN_PATH and in the product's
+/// own folder. Copies share what they have read.
 class Registry {
  public:
   explicit Registry(const std::vector<std::string>& folders);

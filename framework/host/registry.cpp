@@ -10,6 +10,7 @@
 #include <sstream>
 #include <tuple>
 
+#include "base/context.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "host/library.hpp"
@@ -151,6 +152,8 @@ std::string own_plugin_folder() {
 Registry::Registry(const std::vector<std::string>& folders) : state_(std::make_shared<State>()) {
   state_->places = plugin_places(folders);
   state_->files = library_files(state_->places);
+  for (const mb_plugin* plugin : current_context().plugins)
+    state_->files.push_back({.contents = LibraryContents{{read_lent_plugin(plugin)}}});
 }
 
 const PluginInfo& Registry::find(PluginKind kind, std::string_view name, const Location& where) {

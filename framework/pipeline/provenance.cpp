@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/input_path.hpp"
 #include "base/input_watch.hpp"
 
 namespace matchbench {
@@ -9,12 +10,13 @@ namespace matchbench {
 void record_file(const std::string& path, const std::string& role, Results& results, FileHash* hash) {
   if (std::ranges::find(results.files, path, &InputFile::path) != results.files.end()) return;
   watch_input(path);
-  results.files.push_back({role, path, (hash != nullptr ? hash->finish() : hash_path(path)).hex()});
+  const bool hashed = hash != nullptr && input_in_memory(path) == nullptr;
+  results.files.push_back({role, path, (hashed ? hash->finish() : hash_path(path)).hex()});
 }
 
 void record_plugins(const Experiment& experiment, const Schedule& schedule, Results& results) {
   const auto record = [&](const PluginUse& use) {
-    record_file(use.plugin.library, "plugin", results);
+    if (use.plugin.lent == nullptr) record_file(use.plugin.library, "plugin", results);
     if (!use.plugin.shipped && !use.plugin.version.empty())
       results.versions[use.plugin.name] = use.plugin.version;
     for (const auto& option : use.plugin.options) {

@@ -167,14 +167,13 @@ bool is_utf16(std::string_view start) {
 FileBytes::FileBytes(std::string path, const Location& named_at, bool start_only) : path_(std::move(path)) {
   if (const Arrays* lent = input_in_memory(path_)) {
     arrays_ = arrays_in_part(*lent, InputPath(path_));
+    hash_ = std::make_shared<FileHash>("");
   } else {
     read_file(InputPath(path_), named_at, start_only);
   }
   if (!arrays_.empty()) {
     if (!is_array()) table_ = table_text(arrays_);
     bytes_ = is_array() ? "\x93NUMPY" : table_.bytes();
-    if (!hash_)
-      hash_ = std::make_shared<FileHash>(start_only ? "" : is_array() ? bytes_of(arrays_[0].values) : bytes_);
     return;
   }
   bytes_ = mapping_.bytes();

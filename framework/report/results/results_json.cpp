@@ -228,11 +228,12 @@ std::string json_string(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string results_to_json(const Results& results) {
+std::string results_to_json(const Results& results, AllRows all) {
   std::string out = fmt::format("{{\"format_version\": {}", results_format);
   each_json_field(results, [&](std::string_view key, const auto& content) {
     out += fmt::format(",\n \"{}\": ", key);
-    key == "metrics" ? append_json(out, telling_rows(results)) : append_json(out, content);
+    key == "metrics" && all == AllRows::no ? append_json(out, telling_rows(results))
+                                           : append_json(out, content);
   });
   return out += "\n}\n";
 }

@@ -8,8 +8,11 @@
 
 namespace matchbench {
 
+enum class AllRows { no, yes };
+
 /// An undefined number is `null`, and infinities are "inf" and "-inf".
-std::string results_to_json(const Results& results);
+/// Rows of an FMR matrix that say nothing are left out, unless `AllRows` is `yes`.
+std::string results_to_json(const Results& results, AllRows all = AllRows::no);
 
 /// Unknown keys are passed over and absent ones keep their defaults. `file` is for messages.
 Results results_from_json(std::string_view text, const std::string& file);
