@@ -122,7 +122,8 @@ BackgroundScores Assembly::background_scores(const System& input, const Conditio
   const auto* matcher = std::get_if<MatcherSpec>(&spec.source);
   if (matcher == nullptr) return {input.recorded_pairs, input.recorded_source};
   // A matching scores one set of pairs, so these have their own.
-  const auto matching = start_matching(spec.name, *matcher, context_.samples, experiment_->seed, *machine_);
+  const auto matching = start_matching(spec.name, *matcher, context_.samples, experiment_->seed, *machine_,
+                                       samples_origin(*experiment_));
   BackgroundScores scores{pairs_against_background(*context_.samples, *input.pairs, background), nullptr,
                           true};
   if (matching->failure().empty()) scores.source = matching->score(scores.pairs);
