@@ -19,7 +19,8 @@ struct Machine {
   bool extract_only = false;  ///< The shard only extracts its share of the templates, before any is scored.
   bool retry_faults = false;  ///< Matchers try again what the cache says they crashed or hung on.
   bool report = true;         ///< Whether to gather what only the report shows.
-  std::uint32_t tile = 0;     ///< The side of a tile; 0 leaves it to the engine.
+  bool save_scores = false, save_embeddings = false;  ///< Whether the results get them as `exports`.
+  std::uint32_t tile = 0;                             ///< The side of a tile; 0 leaves it to the engine.
 };
 
 }  // namespace matchbench

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <iosfwd>
 #include <map>
 #include <string>
 #include <vector>
@@ -154,6 +156,9 @@ struct Results {
   std::vector<DesignRow> designs;
   std::vector<Dataset> datasets;
   std::vector<Attachment> attachments;
+  /// Files that may be too large to hold, by path. Each is written by its function, which keeps its data
+  /// alive.
+  std::map<std::string, std::function<void(std::ostream&)>> exports;
 
   std::string operating_point;    ///< The metric that the findings keep to; empty if there is none.
   std::vector<Finding> findings;  ///< In the order in which they are shown.

@@ -70,8 +70,15 @@ void keep_only(const std::string& name, std::vector<PluginInfo>& plugins) {
     throw InputError(fmt::format("the library has no plugin `{}`", name), {}, suggestion(name, names));
 }
 
+/// A file, or else the name of a matcher that the program can find.
+std::string library_called(const std::string& typed) {
+  if (std::filesystem::is_regular_file(typed) || typed.find_first_of("./") != std::string::npos)
+    return std::filesystem::absolute(typed);
+  return Registry({}).find(PluginKind::matcher, typed).library;
+}
+
 int check_library(const Arguments& arguments) {
-  const std::string path = std::filesystem::absolute(arguments.text("LIBRARY"));
+  const std::string path = library_called(arguments.text("LIBRARY"));
   LibraryContents contents = read_library_apart(path);
   if (contents.plugins.empty()) {
     throw InputError(fmt::format("`{}` is not usable: {}", path,
@@ -95,11 +102,11 @@ int check_library(const Arguments& arguments) {
 Command check_plugin_command() {
   return {"check-plugin",
           "Check that a library's plugins keep the ABI's promises",
-          {{"LIBRARY", "", "The plugin's .so file", Parameter::once},
+          {{"LIBRARY", "", "The plugin's .so file, or a matcher's name", Parameter::once},
            {"--plugin", "NAME", "Check only this one of its plugins"},
            {"--option", "NAME=VALUE", "An option to start the plugins with", Parameter::any_number},
            {"--sample", "FILE", "A sample that a matcher accepts; give several", Parameter::any_number}},
-          {"matchbench check-plugin build/acme.so",
+          {"matchbench check-plugin build/acme.so", "matchbench check-plugin python --option file=mine.py",
            "matchbench check-plugin build/acme.so --option models=models --sample a.jpg --sample b.jpg"},
           check_library};
 }

@@ -10,6 +10,8 @@
 namespace matchbench {
 namespace {
 
+namespace fs = std::filesystem;
+
 PluginKind kind_called(const std::string& typed) {
   std::vector<std::string> names;
   for (const auto kind : {PluginKind::matcher, PluginKind::fusion, PluginKind::metric, PluginKind::design}) {
@@ -48,31 +50,45 @@ std::string filled_in(std::string text, const Properties& values) {
   return text;
 }
 
+/// Copies the files below `source` to the same places below `folder`.
+void copy_template(const fs::path& source, const fs::path& folder, const std::string& name,
+                   const Properties& marks) {
+  for (const auto& entry : fs::recursive_directory_iterator(source)) {
+    if (!entry.is_regular_file()) continue;
+    const fs::path target = folder / filled_in(entry.path().lexically_relative(source),
+                                               {{"plugin.", name + '.'}, {".txt.in", ".txt"}});
+    create_directories(target.parent_path());
+    write_atomically(target, {filled_in(read_whole_file(entry.path()), marks)});
+  }
+}
+
 int write_new_plugin(const Arguments& arguments) {
-  namespace fs = std::filesystem;
   const std::string kind = arguments.text("KIND");
   const fs::path folder = arguments.text("NAME");
   const std::string name = folder.filename();
+  const bool python = arguments.has("--python");
   check_plugin_name(kind_called(kind), name);
+  if (python && kind != "matcher") throw InputError("only a matcher can be written in Python");
   if (exists(folder) && !(is_directory(folder) && fs::is_empty(folder))) {
     throw InputError(fmt::format("`{}` already exists", folder.string()), {}, "choose another name");
   }
   const fs::path prefix = fs::path(own_plugin_folder()).parent_path().parent_path();
-  for (const std::string& part : {std::string("common"), kind}) {
-    const fs::path source = prefix / "share" / "matchbench" / "templates" / part;
-    for (const auto& entry : fs::recursive_directory_iterator(source)) {
-      if (!entry.is_regular_file()) continue;
-      const fs::path target = folder / filled_in(entry.path().lexically_relative(source),
-                                                 {{"plugin.cpp", name + ".cpp"}, {".txt.in", ".txt"}});
-      create_directories(target.parent_path());
-      write_atomically(target, {filled_in(read_whole_file(entry.path()),
-                                          {{"@KIND@", kind}, {"@NAME@", name}, {"@PREFIX@", prefix}})});
-    }
+  const fs::path templates = prefix / "share" / "matchbench" / "templates";
+  const Properties marks{{"@KIND@", kind}, {"@NAME@", name}, {"@PREFIX@", prefix}};
+  print(fmt::format("Writing `{}`. In that folder:\n", folder.string()));
+  if (python) {
+    copy_template(templates / "python", folder, name, marks);
+    copy_template(templates / "matcher" / "samples", folder / "samples", name, marks);
+    print(fmt::format("  matchbench check-plugin python --option file={}.py\n  matchbench run study.yaml\n",
+                      name));
+  } else {
+    for (const std::string& part : {std::string("common"), kind})
+      copy_template(templates / part, folder, name, marks);
+    print(
+        fmt::format("  cmake -S . -B build && cmake --build build\n  matchbench check-plugin build/{}.so\n"
+                    "  matchbench run study.yaml --plugin-dir build\n",
+                    name));
   }
-  print(
-      fmt::format("Wrote `{0}`. In that folder:\n  cmake -S . -B build && cmake --build build\n"
-                  "  matchbench check-plugin build/{1}.so\n  matchbench run study.yaml --plugin-dir build\n",
-                  folder.string(), name));
   return exit_done;
 }
 
@@ -82,8 +98,10 @@ Command new_plugin_command() {
   return {"new-plugin",
           "Write a working plugin to start from, with its build file and an experiment",
           {{"KIND", "", "matcher, fusion, metric or design", Parameter::once},
-           {"NAME", "", "The plugin's name, and the folder to write", Parameter::once}},
-          {"matchbench new-plugin matcher acme", "matchbench new-plugin fusion my_rule"},
+           {"NAME", "", "The plugin's name, and the folder to write", Parameter::once},
+           {"--python", "", "Write a matcher as a Python class, with nothing to build"}},
+          {"matchbench new-plugin matcher acme", "matchbench new-plugin matcher acme --python",
+           "matchbench new-plugin fusion my_rule"},
           write_new_plugin};
 }
 

@@ -100,17 +100,20 @@ Parameter set_parameter() {
 }
 
 std::vector<Parameter> with_run_flags(std::vector<Parameter> own) {
-  own.insert(own.end(),
-             {{"--out", "DIR", "The output folder (default: results)"},
-              {"--threads", "N", "Threads to use (default: the processors granted)"},
-              {"--memory", "SIZE", "The memory budget, such as 4GiB (default: half of what is granted)"},
-              plugin_dir_parameter(),
-              cache_parameter(),
-              set_parameter(),
-              {"--tile", "N", "The side of a tile of scores; it changes no figure"},
-              {"--details", "", "Print every finding and table, not only the summary"},
-              {"--no-report", "", "Write the tables but no report or figures"},
-              {"--quiet", "", "Log only warnings and errors"}});
+  own.insert(
+      own.end(),
+      {{"--out", "DIR", "The output folder (default: results)"},
+       {"--threads", "N", "Threads to use (default: the processors granted)"},
+       {"--memory", "SIZE", "The memory budget, such as 4GiB (default: half of what is granted)"},
+       plugin_dir_parameter(),
+       cache_parameter(),
+       set_parameter(),
+       {"--tile", "N", "The side of a tile of scores; it changes no figure"},
+       {"--details", "", "Print every finding and table, not only the summary"},
+       {"--save-scores", "", "Write each pair's score to scores/SYSTEM.csv"},
+       {"--save-embeddings", "", "Write the embeddings that matchers extract to embeddings/SYSTEM.npy"},
+       {"--no-report", "", "Write the tables but no report or figures"},
+       {"--quiet", "", "Log only warnings and errors"}});
   return own;
 }
 
@@ -124,6 +127,8 @@ Machine machine_from(const Arguments& arguments) {
   machine.memory = memory_budget(arguments);
   machine.cache = std::filesystem::absolute(folder_argument(arguments, "--cache", default_cache()));
   machine.report = !arguments.has("--no-report");
+  machine.save_scores = arguments.has("--save-scores");
+  machine.save_embeddings = arguments.has("--save-embeddings");
   machine.retry_faults = arguments.has("--retry-faults");
   machine.tile = arguments.whole("--tile", 1, 16384).value_or(0);
   if (arguments.has("--shard")) machine.shard = parse_shard(arguments.text("--shard"));

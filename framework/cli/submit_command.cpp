@@ -38,7 +38,8 @@ std::vector<std::string> task_command(const Arguments& arguments, const Machine&
   for (const std::string flag : {"--out", "--plugin-dir", "--tile"}) {
     for (const auto& value : arguments.all(flag)) command.push_back(fmt::format("{}={}", flag, value));
   }
-  for (const std::string flag : {"--details", "--no-report", "--quiet"}) {
+  for (const std::string flag :
+       {"--details", "--no-report", "--quiet", "--save-scores", "--save-embeddings"}) {
     if (arguments.has(flag)) command.push_back(flag);
   }
   return command;

@@ -43,6 +43,7 @@ struct MatcherSpec {
   bool isolated = true;  ///< False for `isolation: none`.
   std::optional<bool> distance;
   std::optional<unsigned> workers;  ///< Its processes; by default one for each thread.
+  bool sole = false;  ///< No other system needs workers, so its model may stay loaded until its turn.
   /// The `limits`: seconds a call, bytes a worker, and the share of samples that may crash or hang.
   std::optional<double> start_seconds, extract_seconds, compare_seconds, failure_budget;
   std::optional<std::uint64_t> memory;

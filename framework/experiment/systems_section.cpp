@@ -14,6 +14,7 @@ Shape matcher_shape() {
       PluginKind::matcher,
       {{"isolation", choice({"process", "none"}), "`none` runs a trusted matcher in the host's own process"},
        {"distance", flag(), "Whether lower scores mean more alike; by default, as the matcher declares"},
+       {"workers", integer(1, 1024), "Its worker processes, such as 1 for a GPU; by default one a thread"},
        {"limits",
         record({{"start", duration(), "How long the matcher may take to start"},
                 {"extract", duration(), "How long one template may take"},
@@ -27,6 +28,7 @@ Shape matcher_shape() {
 MatcherSpec read_matcher(const Node& node, Registry& registry) {
   MatcherSpec matcher{read_plugin(node, PluginKind::matcher, registry), node["isolation"].text != "none"};
   matcher.distance = node["distance"].flag();
+  matcher.workers = node["workers"].integer();
   const Node& limits = node["limits"];
   matcher.start_seconds = limits["start"].number();
   matcher.extract_seconds = limits["extract"].number();
@@ -88,6 +90,13 @@ Shape systems_shape() {
 
 void read_systems(const Node& node, Experiment& experiment, Registry& registry) {
   for (const Node& system : node.items) experiment.systems.push_back(read_system(system, registry));
+  std::vector<MatcherSpec*> in_workers;
+  for (SystemSpec& system : experiment.systems) {
+    auto* matcher = std::get_if<MatcherSpec>(&system.source);
+    if (matcher != nullptr && (matcher->use.plugin.flags & MB_MATCHER_CHEAP) == 0)
+      in_workers.push_back(matcher);
+  }
+  if (in_workers.size() == 1) in_workers[0]->sole = true;
   const bool has_samples =
       !experiment.samples.table.empty() || !experiment.samples.pattern.empty() || experiment.population;
   for (const Node& system : node.items) {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "host/matcher.hpp"
+#include "host/worker.hpp"
 
 namespace matchbench {
 
@@ -25,24 +25,43 @@ struct BatchScores {
   double seconds = 0;                     ///< Of the last call.
 };
 
+/// How many samples or pairs go into one call.
+class Pace {
+ public:
+  /// It starts at `least` and stays within `most`. `limit` is a call's, in seconds.
+  Pace(std::size_t least, std::size_t most, double limit)
+      : least_(least), most_(most), size_(least), limit_(limit) {}
+
+  std::size_t size() const { return size_; }
+  void note_call(std::size_t count, double seconds);
+  /// For a matcher that failed on so many together, though on none of them alone.
+  void note_too_many(std::size_t count);
+
+ private:
+  std::size_t least_, most_, size_;
+  double limit_, quickest_ = limit_;
+};
+
 /// A fault counts only when it happens again, alone, in a fresh worker. So what is lost does not depend on
 /// what else a worker did, nor on how many there are.
 class Caller {
  public:
-  Caller(std::unique_ptr<MatcherRunner> runner, double compare_limit);
+  /// `batch` is as in MatcherFacts.
+  Caller(std::unique_ptr<MatcherRunner> runner, const MatcherLimits& limits, std::uint64_t batch = 1);
 
   /// `retry` is false for a sample that has faulted before.
-  Reply extract(std::string_view content, std::uint64_t index, std::uint32_t role, bool retry = true);
+  Reply extract(const SampleCall& sample, bool retry = true);
+  /// How many samples to give `extract_many` next.
+  std::size_t batch_size() const { return extraction_.size(); }
+  /// A reply for each sample, as `extract` would give it.
+  std::vector<Reply> extract_many(std::span<const SampleCall> samples);
   /// Hears of each run of pairs that is settled, and how. It may throw to give up.
   using Watch = std::function<void(std::size_t first, std::size_t count, const Reply&)>;
   BatchScores score(const PairBatch& batch, const Watch& watch = {});
 
  private:
-  void adjust_pace(std::size_t count, double seconds);
-
   std::unique_ptr<MatcherRunner> runner_;
-  double aim_seconds_;
-  std::size_t pace_ = 1, top_pace_ = 16384;  ///< Pairs in a call.
+  Pace extraction_, comparison_;
 };
 
 }  // namespace matchbench

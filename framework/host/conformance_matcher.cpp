@@ -25,10 +25,22 @@ std::vector<std::string> made_up_samples() {
   return images;
 }
 
+bool nearly_equal(std::string_view first, std::string_view second) {
+  const auto a = unpack_array<float>(first);
+  const auto b = unpack_array<float>(second);
+  float largest = 0;
+  for (const float value : a) largest = std::max(largest, std::abs(value));
+  return std::ranges::equal(a, b, [&](float x, float y) { return std::abs(x - y) <= 1e-3F * largest; });
+}
+
 class MatcherChecks {
  public:
   MatcherChecks(PluginUse use, std::vector<std::string> samples, const MatcherFacts& facts)
-      : use_(std::move(use)), samples_(std::move(samples)), flags_(facts.flags) {
+      : use_(std::move(use)),
+        samples_(std::move(samples)),
+        flags_(facts.flags),
+        batches_(facts.batch != 1),
+        embeds_(!facts.measure.empty()) {
     if (has(MB_MATCHER_BY_INDEX)) {
       samples_.assign(std::min<std::size_t>(facts.sample_count, made_up_sample_count), "");
     }
@@ -43,6 +55,18 @@ class MatcherChecks {
     list.check("repeats its templates", [&] { require_same_templates(*runner_, false); });
     list.check("makes the same templates in another order",
                [&] { require_same_templates(*new_runner(), true); });
+    if (batches_) list.check("makes the same templates in a batch", [&] { check_batch(); });
+    list.note(fmt::format("medians: {:.3g} ms a template of {} bytes", 1e3 * median(extract_seconds_),
+                          median(sizes_)));
+    if (embeds_) {
+      list.check("makes embeddings of one length", [&] { check_embeddings(); });
+    } else {
+      check_comparisons(list);
+    }
+  }
+
+ private:
+  void check_comparisons(Checklist& list) {
     if (!list.check("scores single pairs", [&] { score_singles(); })) return;
     list.check("repeats its scores", [&] { require_same_singles(*runner_, false); });
     list.check("gives the same scores in another order", [&] { require_same_singles(*new_runner(), true); });
@@ -50,11 +74,9 @@ class MatcherChecks {
     list.check("scores a list as its single pairs", [&] { check_list(); });
     list.check("declares which way its scores run", [&] { check_direction(); });
     if (list.failed() == 0 && has(MB_MATCHER_CHEAP)) check_screening(list);
-    list.note(fmt::format("medians: {:.3g} ms a template of {} bytes, {:.3g} microseconds a comparison",
-                          1e3 * median(extract_seconds_), median(sizes_), 1e6 * median(compare_seconds_)));
+    list.note(fmt::format("median: {:.3g} microseconds a comparison", 1e6 * median(compare_seconds_)));
   }
 
- private:
   bool has(std::uint32_t flag) const { return (flags_ & flag) != 0; }
   std::size_t count() const { return kept_.size(); }
   double sign() const { return has(MB_MATCHER_DISTANCE) ? -1 : 1; }
@@ -72,7 +94,7 @@ class MatcherChecks {
 
   Reply extract(MatcherRunner& runner, std::string_view content, std::size_t index,
                 std::uint32_t role) const {
-    Reply reply = runner.extract(content, has(MB_MATCHER_BY_INDEX) ? index : 0, role);
+    Reply reply = runner.extract({content, has(MB_MATCHER_BY_INDEX) ? index : 0, role});
     Checklist::require(reply.outcome != Outcome::fault, reply.content);
     return reply;
   }
@@ -131,6 +153,26 @@ class MatcherChecks {
       Checklist::require(
           again.content == view_of(templates_[i]),
           fmt::format("sample {} gave other bytes; is any padding left unset?", kept_[i / 2] + 1));
+    }
+  }
+
+  /// Numerical libraries sum in another order in a batch, so an embedding may differ in its last bits.
+  void check_batch() const {
+    std::vector<SampleCall> batch;
+    for (const std::size_t i : kept_) batch.push_back({samples_[i], has(MB_MATCHER_BY_INDEX) ? i : 0});
+    const std::vector<Reply> replies = new_runner()->extract_many(batch);
+    Checklist::require(!replies.empty(), "it failed on samples together that it accepts alone");
+    for (std::size_t i = 0; i < replies.size(); ++i) {
+      const std::string_view alone = view_of(templates_[2 * i]);
+      Checklist::require(replies[i].content == alone || (embeds_ && nearly_equal(replies[i].content, alone)),
+                         fmt::format("sample {} gave another template than it does alone", kept_[i] + 1));
+    }
+  }
+
+  void check_embeddings() const {
+    for (const mb_bytes made : templates_) {
+      Checklist::require(made.size == templates_[0].size && made.size % sizeof(float) == 0 && made.size > 0,
+                         fmt::format("templates have {} and {} bytes", templates_[0].size, made.size));
     }
   }
 
@@ -225,6 +267,7 @@ class MatcherChecks {
   PluginUse use_;
   std::vector<std::string> samples_;
   std::uint32_t flags_;
+  bool batches_, embeds_;
   AlignedStore store_;
   std::vector<mb_bytes> templates_;
   std::unique_ptr<MatcherRunner> runner_;
@@ -237,7 +280,7 @@ class MatcherChecks {
 
 void check_matcher(const PluginUse& use, std::vector<std::string> samples, Checklist& list) {
   MatcherFacts facts;
-  if (!list.check("starts", [&] { facts = try_matcher(use, 0, {}); })) return;
+  if (!list.check("starts", [&] { facts = start_matcher(use, 0, {}).facts; })) return;
   MatcherChecks(use, samples.empty() ? made_up_samples() : std::move(samples), facts).run(list);
 }
 

@@ -12,13 +12,33 @@ class LocalRunner : public MatcherRunner {
  public:
   explicit LocalRunner(std::shared_ptr<const Instance> instance) : instance_(std::move(instance)) {}
 
-  Reply extract(std::string_view content, std::uint64_t index, std::uint32_t role) override {
-    const mb_sample sample{sizeof(mb_sample), {content.data(), content.size()}, index, role};
+  Reply extract(const SampleCall& call) override {
+    const mb_sample sample = sample_of(call);
     Reply reply;
     const mb_sink sink = sink_into(reply.content);
     timed(reply,
           [&](mb_message& message) { return calls().extract(instance_->self(), &sample, &sink, &message); });
     return reply;
+  }
+
+  std::vector<Reply> extract_many(std::span<const SampleCall> batch) override {
+    std::vector<Reply> replies(batch.size());
+    std::vector<mb_sample> samples(batch.size());
+    std::vector<mb_extraction> items(batch.size());
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      samples[i] = sample_of(batch[i]);
+      items[i] = {&samples[i], sink_into(replies[i].content)};
+    }
+    Reply whole;
+    timed(whole, [&](mb_message& message) {
+      return calls().extract_many(instance_->self(), items.data(), items.size(), &message);
+    });
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      replies[i].seconds = whole.seconds / static_cast<double>(batch.size());
+      settle(replies[i], items[i].status, items[i].message);
+      if (whole.outcome != Outcome::done || replies[i].outcome == Outcome::fault) return {};
+    }
+    return replies;
   }
 
   void hold(std::span<const mb_bytes> templates) override { held_ = templates; }
@@ -42,6 +62,10 @@ class LocalRunner : public MatcherRunner {
  private:
   const mb_matcher& calls() const { return instance_->calls<mb_matcher>(); }
 
+  static mb_sample sample_of(const SampleCall& call) {
+    return {sizeof(mb_sample), {call.content.data(), call.content.size()}, call.index, call.role};
+  }
+
   std::vector<mb_bytes> chosen(std::span<const std::uint32_t> positions) const {
     std::vector<mb_bytes> templates;
     templates.reserve(positions.size());
@@ -55,6 +79,10 @@ class LocalRunner : public MatcherRunner {
     const Stopwatch watch;
     const mb_status status = call(message);
     reply.seconds = watch.seconds();
+    settle(reply, status, message);
+  }
+
+  static void settle(Reply& reply, mb_status status, const mb_message& message) {
     if (status == MB_OK) return;
     reply.outcome = status == MB_REFUSED ? Outcome::refused : Outcome::fault;
     reply.content = (status == MB_REFUSED ? "refused: " : "failed: ") + text_of(message);
@@ -75,6 +103,11 @@ mb_matcher_traits traits_of(const Instance& matcher) {
   mb_matcher_traits traits{sizeof(mb_matcher_traits), calls.flags, 0};
   if (calls.traits != nullptr) calls.traits(matcher.self(), &traits);
   traits.flags |= calls.flags;
+  if (calls.extract_many == nullptr) traits.batch = 1;
+  if (traits.measure != nullptr) {
+    traits.flags |= MB_MATCHER_ONE_TEMPLATE;
+    if (traits.measure == std::string_view("euclidean")) traits.flags |= MB_MATCHER_DISTANCE;
+  }
   return traits;
 }
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "host/plugins.hpp"
 
@@ -32,12 +33,21 @@ struct CompareCall {
   std::size_t size() const { return paired ? probes.size() : probes.size() * references.size(); }
 };
 
+/// A sample as a matcher is shown it.
+struct SampleCall {
+  std::string_view content;
+  std::uint64_t index = 0;
+  std::uint32_t role = MB_ROLE_REFERENCE;
+};
+
 /// For one thread at a time.
 class MatcherRunner {
  public:
   virtual ~MatcherRunner() = default;
 
-  virtual Reply extract(std::string_view content, std::uint64_t index, std::uint32_t role) = 0;
+  virtual Reply extract(const SampleCall& sample) = 0;
+  /// For a matcher that takes batches. A reply for each sample, or none if the batch failed as a whole.
+  virtual std::vector<Reply> extract_many(std::span<const SampleCall> samples) = 0;
   /// Borrows the templates that later comparisons refer to.
   virtual void hold(std::span<const mb_bytes> templates) = 0;
   virtual Reply compare(const CompareCall& call) = 0;

@@ -118,8 +118,8 @@ Reply WorkerProcess::receive_reply() {
     }
     std::string body(header.size, '\0');
     receive(body);
-    if (header.frame == Frame::reply) return unpack_reply(body);
     Unpacker entry(body);
+    if (header.frame == Frame::reply) return unpack_reply(entry);
     if (header.frame == Frame::hello) {
       worker_ = entry.value<pid_t>();
       family_ = {worker_};

@@ -32,13 +32,27 @@ PluginInfo unpack_plugin(Unpacker& in) {
 
 }  // namespace
 
-std::string pack_reply(const Reply& reply) {
-  return Packer().value(reply.outcome).text(reply.content).value(reply.seconds).take();
+void pack_reply(Packer& out, const Reply& reply) {
+  out.value(reply.outcome).text(reply.content).value(reply.seconds);
 }
 
-Reply unpack_reply(std::string_view bytes) {
-  Unpacker in(bytes);
-  return {in.value<Outcome>(), std::string(in.text()), in.value<double>()};
+Reply unpack_reply(Unpacker& in) { return {in.value<Outcome>(), std::string(in.text()), in.value<double>()}; }
+
+void pack_sample(Packer& out, const SampleCall& sample) {
+  out.text(sample.content).value(sample.index).value(sample.role);
+}
+
+SampleCall unpack_sample(Unpacker& in) {
+  return {in.text(), in.value<std::uint64_t>(), in.value<std::uint32_t>()};
+}
+
+void pack_facts(Packer& out, const MatcherFacts& facts) {
+  out.value(facts.flags).value(facts.sample_count).value(facts.batch).text(facts.measure).texts(facts.files);
+}
+
+MatcherFacts unpack_facts(Unpacker& in) {
+  return {in.value<std::uint32_t>(), in.value<std::uint64_t>(), in.value<std::uint64_t>(),
+          std::string(in.text()), in.texts()};
 }
 
 std::string pack_contents(const LibraryContents& contents) {

@@ -5,6 +5,7 @@
 
 #include "host/library.hpp"
 #include "host/matcher.hpp"
+#include "host/worker.hpp"
 #include "store/packing.hpp"
 
 namespace matchbench {
@@ -17,6 +18,7 @@ enum class Frame : std::uint64_t {
   describe = 0x6D62776F726B0000,  // An unlikely value, so that stray writes to the socket are noticed.
   start,
   extract,
+  extract_many,
   compare,
   stop,
   hello,
@@ -30,8 +32,14 @@ struct FrameHeader {
   std::uint64_t size;
 };
 
-std::string pack_reply(const Reply& reply);
-Reply unpack_reply(std::string_view bytes);
+void pack_reply(Packer& out, const Reply& reply);
+Reply unpack_reply(Unpacker& in);
+
+void pack_sample(Packer& out, const SampleCall& sample);
+SampleCall unpack_sample(Unpacker& in);
+
+void pack_facts(Packer& out, const MatcherFacts& facts);
+MatcherFacts unpack_facts(Unpacker& in);
 
 std::string pack_contents(const LibraryContents& contents);
 LibraryContents unpack_contents(std::string_view bytes);

@@ -23,7 +23,7 @@ class WorkerRunner : public MatcherRunner {
 
   Reply start() {
     Packer request;
-    pack_use(request.value(seed_), use_);
+    pack_use(request.value(seed_).value(limits_.threads), use_);
     process_.emplace(limits_.memory, named_library_folders(use_));
     sent_ = false;
     Reply reply = process_->call(Frame::start, request.bytes(), limits_.start_seconds);
@@ -32,9 +32,22 @@ class WorkerRunner : public MatcherRunner {
     return reply;
   }
 
-  Reply extract(std::string_view content, std::uint64_t index, std::uint32_t role) override {
+  Reply extract(const SampleCall& sample) override {
     keep_started();
-    return call(Frame::extract, Packer().value(index).value(role).text(content), limits_.extract_seconds);
+    request_.clear();
+    pack_sample(request_, sample);
+    return call(Frame::extract, limits_.extract_seconds);
+  }
+
+  std::vector<Reply> extract_many(std::span<const SampleCall> samples) override {
+    keep_started();
+    request_.clear();
+    for (const SampleCall& sample : samples) pack_sample(request_, sample);
+    const Reply whole = call(Frame::extract_many, limits_.extract_seconds);
+    std::vector<Reply> replies;
+    for (Unpacker in(whole.content); whole.outcome == Outcome::done && !in.done();)
+      replies.push_back(unpack_reply(in));
+    return replies;
   }
 
   void hold(std::span<const mb_bytes> templates) override {
@@ -49,7 +62,7 @@ class WorkerRunner : public MatcherRunner {
     if (!std::exchange(sent_, true)) {
       for (const mb_bytes held : held_) request_.text(view_of(held));
     }
-    return call(Frame::compare, request_, limits_.compare_seconds);
+    return call(Frame::compare, limits_.compare_seconds);
   }
 
   bool fresh() const override { return !process_; }
@@ -61,8 +74,8 @@ class WorkerRunner : public MatcherRunner {
     if (again.outcome != Outcome::done) throw MatcherFailure("could not start: " + again.content);
   }
 
-  Reply call(Frame frame, const Packer& request, double seconds) {
-    Reply reply = process_->call(frame, request.bytes(), seconds);
+  Reply call(Frame frame, double seconds) {
+    Reply reply = process_->call(frame, request_.bytes(), seconds);
     if (reply.outcome == Outcome::fault) process_.reset();
     return reply;
   }
@@ -96,12 +109,13 @@ LibraryContents read_library_apart(const std::string& path) {
   return {{}, LibraryContents::Fault::crashed, "while loading, it " + reply.content};
 }
 
-MatcherFacts try_matcher(const PluginUse& use, std::uint64_t seed, const MatcherLimits& limits) {
-  const Reply reply = WorkerRunner(use, seed, limits).start();
+StartedMatcher start_matcher(const PluginUse& use, std::uint64_t seed, const MatcherLimits& limits) {
+  auto runner = std::make_unique<WorkerRunner>(use, seed, limits);
+  const Reply reply = runner->start();
   if (reply.outcome == Outcome::refused) throw PluginRefusal(use, reply.content);
   if (reply.outcome == Outcome::fault) throw MatcherFailure("could not start: " + reply.content);
   Unpacker in(reply.content);
-  return {in.value<std::uint32_t>(), in.value<std::uint64_t>(), in.texts()};
+  return {unpack_facts(in), std::move(runner)};
 }
 
 std::unique_ptr<MatcherRunner> worker_runner(const PluginUse& use, std::uint64_t seed,

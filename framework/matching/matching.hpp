@@ -17,6 +17,10 @@ struct SampleCohort {
   std::vector<std::uint32_t> rows;
 };
 
+namespace matching {
+class TemplateTable;
+}
+
 class Matching {
  public:
   virtual ~Matching() = default;
@@ -27,10 +31,12 @@ class Matching {
   virtual std::uint32_t flags() const = 0;
 
   /// Extracts the templates that `pairs` needs and, unless it is cheap, scores all of them into the
-  /// cache. Both sides have `rows`. Null if the matcher could not start or gave up. Only one of this and
-  /// the next two may be called, once.
+  /// cache. Both sides have `rows`. Null if the matcher could not start or gave up. Only one of this,
+  /// `score_shard` and `extract_shard` may be called, once.
   virtual std::shared_ptr<const ScoreSource> score(std::shared_ptr<const Pairs> pairs) = 0;
-  /// Leaves one shard's share of those scores in the cache.
+  /// After `score`: its templates, if they are embeddings that were extracted from files.
+  virtual std::shared_ptr<const matching::TemplateTable> embeddings() const { return nullptr; }
+  /// Leaves one shard's share of the scores in the cache.
   virtual void score_shard(const Pairs& pairs, Shard shard) = 0;
   /// Leaves only one shard's share of the templates there, as a first stage before `score_shard`.
   virtual void extract_shard(const Pairs& pairs, Shard shard) = 0;

@@ -15,6 +15,7 @@
 #include "estimation/batch.hpp"
 #include "model/description.hpp"
 #include "pipeline/assembly.hpp"
+#include "pipeline/exports.hpp"
 #include "pipeline/fit_variation.hpp"
 #include "pipeline/headcount.hpp"
 #include "pipeline/provenance.hpp"
@@ -219,6 +220,8 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
   }
   run_comparisons(experiment, evaluation, results);
   run_designs(experiment, prepared.schedule.metrics, &evaluation, results, assembly.files());
+  if (machine.save_scores) export_scores(prepared.schedule, results);
+  if (machine.save_embeddings) export_embeddings(assembly.matchings(), results);
   assembly.record_files();
   // Listed files are never overwritten.
   if (own_hash != Hash{}) results.files.push_back({"input", experiment.file, own_hash.hex()});

@@ -39,6 +39,7 @@ void write_results(const Results& results, const std::string& folder, bool repor
     files.push_back(movable_file(file, std::move(content)));
   files.push_back({"experiment.yaml", results.experiment, "experiment.resolved.yaml"});
   for (const auto& [path, content] : results.attachments) files.push_back(movable_file(path, content));
+  for (const auto& [path, write] : results.exports) files.emplace_back(movable_file(path, {})).write = write;
   std::vector<std::string> inputs;
   inputs.reserve(results.files.size());
   for (const auto& file : results.files) inputs.push_back(file.path);

@@ -10,6 +10,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <deque>
 #include <filesystem>
 #include <fstream>
 #include <memory>
@@ -46,9 +47,6 @@ void prepare_worker() {
   ::prctl(PR_SET_NAME, "mb-worker");
   // When the machine runs out of memory, a worker goes before its host.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
-  // There is a worker for each core already.
-  for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"})
-    ::setenv(name, "1", 0);
   send_to_host(Frame::hello, Packer().value(::getpid()).bytes());
   send_backtraces();
 }
@@ -64,6 +62,8 @@ class WorkerService {
         return start(in);
       case Frame::extract:
         return extract(in);
+      case Frame::extract_many:
+        return extract_many(in);
       case Frame::compare:
         return compare(in);
       default:
@@ -75,22 +75,46 @@ class WorkerService {
  private:
   Reply start(Unpacker& in) {
     const auto seed = in.value<std::uint64_t>();
+    const std::string threads = std::to_string(in.value<unsigned>());
+    for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"})
+      ::setenv(name, threads.c_str(), 0);
     const auto before = loaded_libraries();
     const auto instance = std::make_shared<Instance>(unpack_use(in), seed);
     runner_ = local_runner(instance);
-    std::vector<std::string> libraries;
+    const mb_matcher_traits traits = traits_of(*instance);
+    MatcherFacts facts{traits.flags,
+                       traits.sample_count,
+                       traits.batch,
+                       traits.measure != nullptr ? traits.measure : "",
+                       {traits.files, traits.files + traits.file_count}};
     for (const auto& path : loaded_libraries()) {
       // A runtime may unpack a library to a file that is gone again.
-      if (!before.contains(path) && std::filesystem::is_regular_file(path)) libraries.push_back(path);
+      if (!before.contains(path) && std::filesystem::is_regular_file(path)) facts.files.push_back(path);
     }
-    const mb_matcher_traits traits = traits_of(*instance);
-    return {Outcome::done, Packer().value(traits.flags).value(traits.sample_count).texts(libraries).take()};
+    Packer out;
+    pack_facts(out, facts);
+    return {Outcome::done, out.take()};
+  }
+
+  /// A matcher may read a sample as an array of any type.
+  static SampleCall aligned(SampleCall sample, std::deque<std::string>& copies) {
+    sample.content = copies.emplace_back(sample.content);
+    return sample;
   }
 
   Reply extract(Unpacker& in) {
-    const auto index = in.value<std::uint64_t>();
-    const auto role = in.value<std::uint32_t>();
-    return runner_->extract(std::string(in.text()), index, role);  // The copy is aligned for any type.
+    std::deque<std::string> copies;
+    return runner_->extract(aligned(unpack_sample(in), copies));
+  }
+
+  Reply extract_many(Unpacker& in) {
+    std::deque<std::string> copies;
+    std::vector<SampleCall> samples;
+    while (!in.done()) samples.push_back(aligned(unpack_sample(in), copies));
+    const Stopwatch watch;
+    Packer out;
+    for (const Reply& reply : runner_->extract_many(samples)) pack_reply(out, reply);
+    return {out.bytes().empty() ? Outcome::fault : Outcome::done, out.take(), watch.seconds()};
   }
 
   Reply compare(Unpacker& in) {
@@ -131,7 +155,9 @@ Reply answer_or_explain(WorkerService& service, Frame frame, std::string_view re
     receive_from_host(request.data(), request.size());
     const Reply reply = answer_or_explain(service, header.frame, request);
     if (!is_the_worker()) ::_exit(0);
-    send_to_host(Frame::reply, pack_reply(reply));
+    Packer out;
+    pack_reply(out, reply);
+    send_to_host(Frame::reply, out.bytes());
   }
 }
 

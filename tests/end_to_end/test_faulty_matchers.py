@@ -2,6 +2,7 @@
 
 import html
 import os
+import re
 import signal
 import subprocess
 
@@ -36,6 +37,13 @@ def test_a_fault_in_extraction_costs_its_samples(bench, fault):
         outputs = ("samples", "failed", "failure_rate")
         assert [run.metrics.value("m", cohort, "enrolment", output) for output in outputs] == expected
     eventually(lambda: not any(is_running(entry[1]) for entry in study.entries()))
+
+
+@pytest.mark.parametrize("fault", ["crash", "abort"])
+def test_a_crash_shows_where_it_was_and_how_to_debug_it(bench, fault):
+    study = Study(bench, 12, (4,))
+    error = study.run(study.matcher(fault=fault)).stderr
+    assert re.search(r"\n    in .*Faulty.*::extract\(.*\) \(faulty", error) and "gdb --args" in error
 
 
 @pytest.mark.parametrize("fault", [*CAUSES, "nan"])

@@ -1,46 +1,18 @@
-"""frvt against a mock library, onnx on a generated model, and dlib_face on real faces."""
+"""frvt against a mock library, and dlib_face on real faces."""
 
-import io
 import os
+import re
 import shutil
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import BUILD, ROOT, real_data, write_csv
-from matchers import failures
-from PIL import Image, ImageOps
+from harness import BUILD, ROOT, read_csv, real_data
+from images import encoded, needs_plugin, scores_of
+from matchers import Study, failures
 
 MOCK = BUILD / "tests" / "plugins" / "frvt"
-
-
-def encoded(pixels, kind, **options):
-    file = io.BytesIO()
-    Image.fromarray(np.asarray(pixels, np.uint8)).save(file, kind, **options)
-    return file.getvalue()
-
-
-def scores_of(bench, matcher, files, pairs, **options):
-    """Runs listed pairs, each as a cohort of its own, whose threshold at FMR 1 is then its score."""
-    for name, content in files.items():
-        (bench.folder / name).write_bytes(content)
-    # The metric needs a mated pair somewhere.
-    samples = [*((name, name, name) for name in files), ("twin", pairs[0][1], pairs[0][1])]
-    listed = [*((*pair, i) for i, pair in enumerate(pairs)), ("twin", pairs[0][1], "mated")]
-    write_csv(bench.folder / "samples.csv", ["id", "subject", "path"], samples)
-    write_csv(bench.folder / "pairs.csv", ["probe_id", "reference_id", "pair"], listed)
-    metric = {"metric": "fnmr_at_fmr", "options": {"fmr": 1}, "threshold_from": "cohort"}
-    run = bench.run(
-        {
-            "samples": "samples.csv",
-            "pairs": {"list": "pairs.csv"},
-            "systems": {"m": matcher},
-            "cohorts": ["pair"],
-            "metrics": {"s": metric},
-            "intervals": "none",
-        },
-        **options,
-    )
-    return run, [run.metrics.value("m", f"pair={i}", "s", "threshold") for i in range(len(pairs)) if run.status == 0]
 
 
 def frvt(bench, slope=2):
@@ -77,15 +49,18 @@ def test_frvt_failures_are_counted_and_name_the_file(bench):
         "empty.jpg": b"",
         "text.jpg": b"not an image",
         "huge.pgm": b"P5 60000 60000 255\n",
-        "deep.pgm": b"P5 1 1 65535\n\x01\x02",
+        "bright.pgm": b"P5 1 1 15\n\x10",
         "small.pgm": b"P5 3 3 255\n12345678",
         "cut.pgm": encoded(noise, "PPM")[:-1],
         "cut.png": encoded(noise, "PNG")[:900],
         "cut.jpg": encoded(noise, "JPEG")[:600],
+        "cut.bmp": encoded(noise, "BMP")[:-50],
+        "cut.tif": encoded(noise, "TIFF")[:-50],
+        "cut.jp2": encoded(noise, "JPEG2000")[:-200],
     }
     files = PLAIN | unreadable | {f"{value}.pgm": encoded(flat(value), "PPM") for value in (0, 1, 2)}
     run, scores = scores_of(bench, frvt(bench), files, [(name, "a.pgm") for name in list(files)[1:]])
-    assert scores == [980] + [None] * 11
+    assert scores == [980] + [None] * 14
     listed = failures(run)
     for name in unreadable:
         assert name in listed[name, ""] and "not a readable image" in listed[name, ""]
@@ -117,86 +92,27 @@ def test_frvt_explains_a_library_it_cannot_use(bench):
     assert "other.so` is not an FRVT 1:1 library" in error(2)
 
 
-def needs_plugin(name):
-    if not (BUILD / "lib" / "matchbench" / f"{name}.so").exists():
-        pytest.skip(f"{name} is not built")
+def test_frvt_with_equal_templates_and_varying_scores(bench):
+    """As NIST's null implementation gives them, with the structs of 3.0."""
+    study = Study(bench, 150)
+    for i in range(150):
+        study.file(i).write_bytes(encoded(flat(10), "PPM") + bytes([i if i < 50 else 0]))
+    bench.environment["FRVT_MOCK_NULL"] = "1"
+    run = study.run(frvt(bench) | {"distance": False}, "--threads", 4, "--save-scores")
+    distinct = {f"n{i}" for i in range(50)}
+    rows = [row for row in read_csv(run.out / "scores" / "m.csv") if distinct >= {row["probe_id"], row["reference_id"]}]
+    assert len({row["score"] for row in rows}) > 0.95 * len(rows) > 1000
 
 
-def message(*fields):
-    """A protocol buffer of (number, value) fields, where a value is a whole number, text or bytes."""
-
-    def varint(number):
-        return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
-
-    def field(number, value):
-        if isinstance(value, int):
-            return varint(number << 3) + varint(value)
-        content = value.encode() if isinstance(value, str) else value
-        return varint(number << 3 | 2) + varint(len(content)) + content
-
-    return b"".join(field(*pair) for pair in fields)
-
-
-def linear_model(weights):
-    """An ONNX model of one convolution that covers its whole input."""
-
-    def tensor(name, shape):
-        sides = message(*((1, message((1, side))) for side in shape))
-        return message((1, name), (2, message((1, message((1, 1), (2, sides))))))
-
-    kernel = message((1, "kernel_shape"), *((8, side) for side in weights.shape[2:]), (20, 7))
-    node = message((1, "x"), (1, "w"), (2, "y"), (4, "Conv"), (5, kernel))
-    values = message(*((1, side) for side in weights.shape), (2, 1), (8, "w"), (9, weights.astype("<f4").tobytes()))
-    graph = message(
-        (1, node),
-        (2, "linear"),
-        (5, values),
-        (11, tensor("x", (1, *weights.shape[1:]))),
-        (12, tensor("y", (1, len(weights), 1, 1))),
-    )
-    return message((1, 7), (7, graph), (8, message((2, 11))))
-
-
-def onnx(bench, weights, **options):
-    needs_plugin("onnx")
-    (bench.folder / "model.onnx").write_bytes(linear_model(weights))
-    return {"matcher": "onnx", "options": {"model": "model.onnx", **options}}
-
-
-@pytest.mark.parametrize("channels", ["rgb", "bgr", "grey"])
-def test_onnx_agrees_with_numpy(bench, channels):
-    draw = np.random.default_rng(4)
-    depth = 1 if channels == "grey" else 3
-    weights, images = draw.normal(size=(16, depth, 10, 6)), draw.integers(0, 256, (4, 10, 6, depth))
-    mean, deviation = [100, 120, 140][:depth], [50, 60, 70][:depth]
-    matcher = onnx(bench, weights, size=[6, 10], channels=channels, mean=mean, std=deviation)
-    files = {f"{i}.png": encoded(image.squeeze(), "PNG") for i, image in enumerate(images)}
-    inputs = ((images[..., ::-1] if channels == "bgr" else images) - mean) / deviation
-    embeddings = np.einsum("nyxc,ecyx->ne", inputs, weights)
-    embeddings /= np.linalg.norm(embeddings, axis=1, keepdims=True)
-    _, scores = scores_of(bench, matcher, files, [(f"{i}.png", "0.png") for i in (1, 2, 3)])
-    assert scores == pytest.approx(embeddings[1:] @ embeddings[0], abs=1e-5)
-
-
-def test_a_photo_is_turned_upright_and_resized(bench):
-    draw = np.random.default_rng(5)
-    stored = np.kron(draw.integers(0, 256, (2, 3)), np.ones((8, 8)))
-    files = {}
-    for orientation in range(1, 9):
-        exif = Image.Exif()
-        exif[0x112] = orientation
-        files[f"{orientation}.jpg"] = encoded(stored, "JPEG", quality=100, exif=exif)
-        shown = ImageOps.exif_transpose(Image.open(io.BytesIO(files[f"{orientation}.jpg"])))
-        files[f"{orientation}.png"] = encoded(shown, "PNG")
-    pairs = [*((f"{i}.jpg", f"{i}.png") for i in range(1, 9)), ("1.png", "3.png")]
-    _, scores = scores_of(bench, onnx(bench, draw.normal(size=(64, 3, 12, 12)), size=12), files, pairs)
-    assert min(scores[:8]) > 0.999 > 0.9 > scores[8]
-
-
-def test_onnx_refuses_a_model_that_does_not_fit(bench):
-    matcher = onnx(bench, np.ones((2, 3, 8, 8)), size=8, channels="grey")
-    run, _ = scores_of(bench, matcher, PLAIN, [list(PLAIN)], status=2)
-    assert "model.onnx` with this `size` and `channels`" in run.stderr
+@pytest.mark.parametrize("newer", [False, True])
+def test_frvt_takes_the_vendors_libstdcxx_only_if_it_is_newer(bench, newer):
+    matcher = frvt(bench, "none")
+    system = Path(subprocess.check_output(["g++", "-print-file-name=libstdc++.so.6"], text=True).strip()).read_bytes()
+    # The older one lacks a version that the plugin needs.
+    theirs = system + b"GLIBCXX_3.4.99\0" if newer else re.sub(rb"GLIBCXX_3\.4\.(29|[3-9]\d)", b"GLIBCXX_3.4.00", system)
+    (bench.folder / "lib" / "libstdc++.so.6").write_bytes(theirs)
+    error = scores_of(bench, matcher, PLAIN, [("a.pgm", "b.pgm")], status=3)[0].stderr
+    assert "no slope.txt" in error and (f"with {bench.folder}/lib/libstdc++.so.6" in error) == newer
 
 
 def run_example(bench, name):

@@ -16,8 +16,20 @@ struct ScriptedRunner : MatcherRunner {
   std::uint64_t lifetime = 0, age = 0;
   double seconds_a_pair = 0;
 
-  Reply extract(std::string_view /*content*/, std::uint64_t /*index*/, std::uint32_t /*role*/) override {
-    return {};
+  std::size_t largest_batch = 1000;
+
+  /// A sample's template is its index.
+  Reply extract(const SampleCall& sample) override {
+    const auto found = bad.find(sample.index);
+    return {found == bad.end() ? Outcome::done : found->second, std::to_string(sample.index), 1e-3};
+  }
+  std::vector<Reply> extract_many(std::span<const SampleCall> samples) override {
+    std::vector<Reply> replies;
+    for (const SampleCall& sample : samples) {
+      if (replies.emplace_back(extract(sample)).outcome == Outcome::fault || samples.size() > largest_batch)
+        return {};
+    }
+    return replies;
   }
   void hold(std::span<const mb_bytes> /*templates*/) override {}
   bool fresh() const override { return age == 0; }
@@ -57,7 +69,7 @@ TEST_CASE("a caller loses exactly the pairs that fail alone, whatever the shape,
   }
 
   std::size_t settled = 0;
-  const BatchScores result = Caller(std::make_unique<ScriptedRunner>(script), 10)
+  const BatchScores result = Caller(std::make_unique<ScriptedRunner>(script), {})
                                  .score(batch, [&](std::size_t first, std::size_t count, const Reply&) {
                                    REQUIRE(first == settled);
                                    settled += count;
@@ -72,6 +84,34 @@ TEST_CASE("a caller loses exactly the pairs that fail alone, whatever the shape,
       REQUIRE(result.scores[i] == score);
     }
   }
+}
+
+TEST_CASE("batches lose exactly the samples that fail alone, and shrink to what the matcher can take") {
+  const std::uint64_t asked = GENERATE(0, 1, 32);
+  ScriptedRunner script;
+  script.bad = {{40, Outcome::fault}, {41, Outcome::refused}, {300, Outcome::fault}};
+  script.largest_batch = GENERATE(5, 1000);
+  Caller caller(std::make_unique<ScriptedRunner>(script), {}, asked);
+  for (std::uint32_t next = 0; next < 500;) {
+    std::vector<SampleCall> samples(caller.batch_size());
+    for (SampleCall& sample : samples) sample.index = next++;
+    const auto replies = caller.extract_many(samples);
+    REQUIRE(replies.size() == samples.size());
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      REQUIRE(replies[i].content == std::to_string(samples[i].index));
+      REQUIRE(replies[i].outcome == script.extract(samples[i]).outcome);
+    }
+  }
+  REQUIRE(caller.batch_size() <= script.largest_batch);
+  if (script.largest_batch > 5)
+    REQUIRE(caller.batch_size() == Approx(asked == 0 ? 50 : asked).margin(asked == 0));
+}
+
+TEST_CASE("calls grow for a matcher whose time goes into starting each one") {
+  Pace pace(1, 16384, 10);
+  for (int call = 0; call < 20; ++call)
+    pace.note_call(pace.size(), 0.2 + 1e-3 * static_cast<double>(pace.size()));
+  REQUIRE(pace.size() == Approx(800).margin(10));
 }
 
 }  // namespace

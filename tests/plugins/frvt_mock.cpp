@@ -2,12 +2,15 @@
 // shares nothing with the adapter.
 //
 // A template is the role and the mean of the red or grey values in the image's top row. A mean of 0 has no
-// face, 1 matches with score -1, and 2 matches with an error code.
+// face, 1 matches with score -1, and 2 matches with an error code. With FRVT_MOCK_NULL, scores are random.
+#include <dlfcn.h>
+
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <fstream>
 #include <memory>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -17,7 +20,7 @@ extern "C" double mock_top_score();
 namespace FRVT {
 
 std::uint16_t FRVT_STRUCTS_MAJOR_VERSION = 3;
-std::uint16_t FRVT_STRUCTS_MINOR_VERSION = 1;
+std::uint16_t FRVT_STRUCTS_MINOR_VERSION = std::getenv("FRVT_MOCK_NULL") != nullptr ? 0 : 1;
 
 struct Image {
   enum class ImageDescription { FaceUnknown };
@@ -69,7 +72,9 @@ class Interface {
 
   virtual ReturnStatus initialize(const std::string& folder) {
     if (std::ifstream(folder + "/slope.txt") >> slope_) return {};
-    return {ReturnCode::ConfigError, "no slope.txt"};
+    Dl_info runtime{};
+    ::dladdr(reinterpret_cast<void*>(&std::terminate), &runtime);
+    return {ReturnCode::ConfigError, std::string("no slope.txt, with ") + runtime.dli_fname};
   }
 
   virtual ReturnStatus createFaceTemplate(const std::vector<Image>& faces, TemplateRole role, Template& made,
@@ -99,6 +104,7 @@ class Interface {
                                       double& score) {
     if (verification.at(0) != 1 || enrolment.at(0) != 0) std::abort();
     score = mock_top_score() - slope_ * std::abs(verification[1] - enrolment[1]);
+    if (FRVT::FRVT_STRUCTS_MINOR_VERSION == 0) score = std::random_device()();
     if (verification[1] == 1 || enrolment[1] == 1) score = -1;
     return {verification[1] == 2 || enrolment[1] == 2 ? ReturnCode::MatchError : ReturnCode::Success};
   }

@@ -5,23 +5,26 @@
 #include "matching/cached/catalogue.hpp"
 #include "matching/cached/identity.hpp"
 #include "matching/cached/tiles.hpp"
+#include "matching/direct_vectors.hpp"
 
 namespace matchbench::matching {
 namespace {
 
-Crew crew_for(const Setup& setup, std::uint32_t flags) {
-  const MatcherLimits limits = limits_of(setup.spec);
-  const bool alone = !setup.spec.isolated && (flags & MB_MATCHER_THREAD_SAFE) == 0;
-  const auto hire = [setup, limits, shared = std::weak_ptr<const Instance>()]() mutable {
-    if (setup.spec.isolated) {
-      return std::make_unique<Caller>(worker_runner(setup.spec.use, setup.seed, limits),
-                                      limits.compare_seconds);
+Crew crew_for(const Setup& setup, Identity& identity) {
+  const bool alone = !setup.spec.isolated && (identity.facts.flags & MB_MATCHER_THREAD_SAFE) == 0;
+  const auto hire = [setup, &identity, shared = std::weak_ptr<const Instance>()]() mutable {
+    const MatcherLimits limits = limits_of(setup);
+    std::unique_ptr<MatcherRunner> runner = std::move(identity.runner);
+    if (!setup.spec.isolated) {
+      auto instance = shared.lock();
+      if (!instance) shared = instance = std::make_shared<const Instance>(setup.spec.use, setup.seed);
+      runner = local_runner(instance);
+    } else if (!runner) {
+      runner = worker_runner(setup.spec.use, setup.seed, limits);
     }
-    auto instance = shared.lock();
-    if (!instance) shared = instance = std::make_shared<const Instance>(setup.spec.use, setup.seed);
-    return std::make_unique<Caller>(local_runner(instance), limits.compare_seconds);
+    return std::make_unique<Caller>(std::move(runner), limits, identity.facts.batch);
   };
-  return {alone ? 1 : setup.machine.threads, hire};
+  return {alone ? 1 : setup.spec.workers.value_or(setup.machine.threads), hire};
 }
 
 class CachedMatching : public Matching {
@@ -29,13 +32,10 @@ class CachedMatching : public Matching {
   explicit CachedMatching(const Setup& setup)
       : setup_(setup),
         identity_(setup, Cache(setup.machine.cache)),
-        work_{setup.system,
-              setup.origin,
-              shelves_for(setup, identity_),
-              TemplateTable(setup.samples, identity_.facts.flags),
-              crew_for(setup, identity_.facts.flags),
-              FaultBudget(setup.spec.failure_budget.value_or(0.1)),
-              setup.machine.memory} {
+        shared_work_(new Work{setup.system, setup.origin, shelves_for(setup, identity_),
+                              TemplateTable(setup.samples, identity_.facts.flags), crew_for(setup, identity_),
+                              FaultBudget(setup.system, setup.spec.failure_budget.value_or(0.1)),
+                              setup.machine.memory}) {
     setup.check_samples(identity_.facts.flags, identity_.facts.sample_count);
   }
 
@@ -44,11 +44,18 @@ class CachedMatching : public Matching {
 
   std::shared_ptr<const ScoreSource> score(std::shared_ptr<const Pairs> pairs) override {
     std::shared_ptr<const ScoreSource> source;
-    attempt(*pairs, [&] { source = stored_source(*pairs, fill_tiles(*pairs, {})); });
+    attempt(*pairs, [&] {
+      source = embeds() ? compare_embeddings(*pairs) : stored_source(*pairs, fill_tiles(*pairs, {}));
+    });
     return source;
   }
 
+  std::shared_ptr<const TemplateTable> embeddings() const override {
+    return embeds() && failure_.empty() ? shared_table() : nullptr;
+  }
+
   void score_shard(const Pairs& pairs, Shard shard) override {
+    if (embeds()) return extract_shard(pairs, shard);
     attempt(pairs, [&] { fill_tiles(pairs, shard); });
   }
 
@@ -59,7 +66,12 @@ class CachedMatching : public Matching {
   std::string cached_work(const Pairs& pairs) const override {
     TemplateTable table(setup_.samples, flags());
     const auto slots = table.lacking(pairs);
-    if (const std::size_t lacking = load_templates(work_, table, slots); lacking > 0) {
+    const std::size_t lacking = load_templates(work_, table, slots);
+    if (embeds()) {
+      return fmt::format("{} of {} templates are still to be extracted; scores are computed as needed",
+                         with_commas(lacking), with_commas(slots.size()));
+    }
+    if (lacking > 0) {
       check_disk_early(pairs);
       return fmt::format("{} of {} templates are still to be extracted; {}", with_commas(lacking),
                          with_commas(slots.size()), disk_needed(tile_bytes(pairs)));
@@ -79,6 +91,9 @@ class CachedMatching : public Matching {
   }
 
  private:
+  /// Then only its templates are cached: their scores take less time to compute than to read.
+  bool embeds() const { return !identity_.facts.measure.empty(); }
+
   std::string disk_needed(std::uint64_t bytes) const {
     return fmt::format("its scores need up to {} in the cache, which has {} free", in_mebibytes(bytes),
                        in_mebibytes(work_.shelves.cache.free_bytes()));
@@ -86,7 +101,7 @@ class CachedMatching : public Matching {
 
   /// Once some scores are cached, only the templates can tell how many are not.
   void check_disk_early(const Pairs& pairs) const {
-    if (work_.shelves.cache.keys(work_.shelves.scores + "/vetted").empty())
+    if (!embeds() && work_.shelves.cache.keys(work_.shelves.scores + "/vetted").empty())
       work_.require_disk(tile_bytes(pairs));
   }
 
@@ -97,8 +112,8 @@ class CachedMatching : public Matching {
     const Shelves& shelves = work_.shelves;
     cache_in_use_ = shelves.cache.use_shared();
     note_use(shelves.cache,
-             {Key().add(identity_.configuration).add(identity_.libraries).hash(), identity_.place,
-              setup_.system, setup_.spec.use.plugin.name, setup_.origin, shelves.templates, shelves.scores});
+             {Key().add(identity_.configuration).add(identity_.files).hash(), identity_.place, setup_.system,
+              setup_.spec.use.plugin.name, setup_.origin, shelves.templates, shelves.scores});
     identity_.remember(shelves.cache);
     if (setup_.machine.retry_faults) work_.shelves.forget_faults();
     for (const Slot slot : work_.table.lacking(pairs)) rows_.insert(slot.row);
@@ -111,12 +126,28 @@ class CachedMatching : public Matching {
       work_.shelves.forget_faults();
     }
     work_.crew.dismiss();
+    identity_.runner.reset();
     work_.control.reset();
-    work_.table.release();
+    if (!embeds()) work_.table.release();
+  }
+
+  std::shared_ptr<TemplateTable> shared_table() const { return {shared_work_, &work_.table}; }
+
+  void extract_all(const std::vector<Slot>& slots, Shard shard) {
+    extract_templates(work_, slots, shard, false);
+    if (!slots.empty() && std::ranges::none_of(slots, [&](Slot slot) { return work_.table.at(slot).made(); }))
+      throw MatcherFailure("made no template of any sample; the first: " + work_.table.at(slots[0]).cause);
+  }
+
+  std::shared_ptr<const ScoreSource> compare_embeddings(const Pairs& pairs) {
+    const std::vector<Slot> slots = work_.table.lacking(pairs);
+    extract_all(slots, {});
+    const mb_matcher_traits traits{.flags = flags(), .measure = identity_.facts.measure.c_str()};
+    return vector_source(nullptr, traits, shared_table(), slots, pairs);
   }
 
   std::vector<StoredTile> fill_tiles(const Pairs& pairs, Shard shard) {
-    extract_templates(work_, work_.table.lacking(pairs), shard, false);
+    extract_all(work_.table.lacking(pairs), shard);
     Vetting vetting = vet_templates(work_, pairs);
     for (const auto& [slot, cause] : vetting.poisonous) work_.table.set_aside(slot, cause);
     work_.control = std::move(vetting.control);
@@ -126,7 +157,8 @@ class CachedMatching : public Matching {
 
   Setup setup_;
   Identity identity_;
-  Work work_;
+  std::shared_ptr<Work> shared_work_;  ///< Scores of embeddings keep its table.
+  Work& work_ = *shared_work_;
   std::set<std::uint32_t> rows_;
   std::vector<double> compare_seconds_;
   std::string failure_;

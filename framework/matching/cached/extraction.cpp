@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <system_error>
 #include <utility>
 
@@ -157,27 +158,49 @@ void charge_faults(Work& work, const std::vector<Slot>& slots) {
   }
 }
 
-Reply extract_slot(const Work& work, Caller& caller, Slot slot, Hash key) {
-  const SampleView view = work.table.view(slot.row);
+SampleView checked_view(const Work& work, Slot slot, Hash key) {
+  SampleView view = work.table.view(slot.row);
   if (sample_key(view, slot.role) != key) {
     throw InputError("this sample's file changed during the run", {work.table.samples().paths[slot.row]});
   }
-  return caller.extract(view.content, view.index, slot.role, work.table.at(slot).outcome != Outcome::fault);
+  return view;
+}
+
+/// A sample that has faulted before comes alone, and is tried only once more.
+std::vector<Reply> extract_batch(const Work& work, const WantedTemplates& wanted, Caller& caller,
+                                 std::span<const Hash> keys) {
+  std::deque<SampleView> views;
+  std::vector<SampleCall> samples;
+  for (const Hash key : keys) {
+    const SampleView& view = views.emplace_back(checked_view(work, wanted.slot(key), key));
+    samples.push_back({view.content, view.index, wanted.slot(key).role});
+  }
+  if (work.table.at(wanted.slot(keys[0])).outcome == Outcome::fault)
+    return {caller.extract(samples[0], false)};
+  return caller.extract_many(samples);
 }
 
 /// Failures are tried again at the end, and only then cached. So an outage leaves none behind.
 void extract_part(Work& work, WantedTemplates& wanted, std::vector<Hash> keys, Progress& progress) {
   PackWriter settled(work.shelves);
   PackWriter faults(work.shelves);
+  const auto note = [&](Hash key, const Reply& reply, bool again) {
+    wanted.fill(key, reply.outcome, reply.content, reply.seconds);
+    if (again || reply.outcome == Outcome::done)
+      (reply.outcome == Outcome::fault ? faults : settled).add(key, reply);
+    charge_faults(work, wanted.slots(key));
+    if (!again) progress.advance();
+  };
   const auto extract_keys = [&](bool again) {
-    work.crew.for_each(keys.size(), [&](Caller& caller, std::size_t i) {
-      const Reply reply = extract_slot(work, caller, wanted.slot(keys[i]), keys[i]);
-      wanted.fill(keys[i], reply.outcome, reply.content, reply.seconds);
-      if (again || reply.outcome == Outcome::done)
-        (reply.outcome == Outcome::fault ? faults : settled).add(keys[i], reply);
-      charge_faults(work, wanted.slots(keys[i]));
+    std::atomic<std::size_t> next = 0;
+    work.crew.for_each(keys.size(), [&](Caller& caller, std::size_t /*turn*/) {
+      const std::size_t size = again ? 1 : caller.batch_size();
+      const std::size_t first = next.fetch_add(size);
+      if (first >= keys.size()) return;
+      const auto batch = std::span(keys).subspan(first, std::min(size, keys.size() - first));
+      const std::vector<Reply> replies = extract_batch(work, wanted, caller, batch);
+      for (std::size_t i = 0; i < batch.size(); ++i) note(batch[i], replies[i], again);
       settled.flush_if_due();
-      if (!again) progress.advance();
     });
   };
   try {
@@ -185,7 +208,7 @@ void extract_part(Work& work, WantedTemplates& wanted, std::vector<Hash> keys, P
     std::erase_if(keys, [&](Hash key) { return work.table.at(wanted.slot(key)).made(); });
     if (const auto control = keys.empty() ? std::nullopt : wanted.quickest()) {
       work.crew.for_each(1, [&](Caller& caller, std::size_t) {
-        await_working([&] { return extract_slot(work, caller, wanted.slot(*control), *control); });
+        await_working([&] { return extract_batch(work, wanted, caller, {&*control, 1})[0]; });
       });
       for (const Hash key : keys) {
         for (const Slot slot : wanted.slots(key)) work.budget.pardon({slot.row, slot.row});

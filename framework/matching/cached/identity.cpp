@@ -1,21 +1,24 @@
 #include "matching/cached/identity.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <sstream>
 
 #include "base/input_watch.hpp"
+#include "host/worker_protocol.hpp"
 #include "store/packing.hpp"
 
 namespace matchbench::matching {
 namespace {
 
 /// Zero if one of them is gone.
-Hash hash_libraries(const std::vector<std::string>& paths) {
+Hash hash_files(const std::vector<std::string>& paths) {
   std::vector<Hash> hashes;
   for (const auto& path : paths) {
     if (!std::filesystem::is_regular_file(path)) return {};
@@ -45,13 +48,37 @@ Hash hash_library_names(const PluginUse& use) {
   return key.hash();
 }
 
+/// PATH, PYTHONPATH and their like decide which program or module a name stands for.
+Hash hash_search_paths() {
+  std::set<std::string_view> found;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    if (variable.substr(0, variable.find('=')).ends_with("PATH")) found.insert(variable);
+  }
+  Key key;
+  for (const auto variable : found) key.add(variable);
+  return key.hash();
+}
+
+/// Such a file may have been loaded in another state than the one that was hashed.
+bool any_written_since(const std::vector<std::string>& paths, std::filesystem::file_time_type time) {
+  constexpr std::chrono::milliseconds clock_tick{10};
+  std::error_code gone;
+  return std::ranges::any_of(paths, [&](const std::string& path) {
+    return std::filesystem::last_write_time(path, gone) + clock_tick >= time;
+  });
+}
+
 }  // namespace
 
-MatcherLimits limits_of(const MatcherSpec& spec) {
+MatcherLimits limits_of(const Setup& setup) {
+  const MatcherSpec& spec = setup.spec;
+  const unsigned threads = setup.machine.threads;
   const MatcherLimits usual;
   return {spec.start_seconds.value_or(usual.start_seconds),
           spec.extract_seconds.value_or(usual.extract_seconds),
-          spec.compare_seconds.value_or(usual.compare_seconds), spec.memory.value_or(usual.memory)};
+          spec.compare_seconds.value_or(usual.compare_seconds), spec.memory.value_or(usual.memory),
+          std::max(threads / spec.workers.value_or(threads), 1U)};
 }
 
 Hash hash_configuration(const Setup& setup) {
@@ -72,31 +99,35 @@ Identity::Identity(const Setup& setup, const Cache& cache) : configuration(hash_
   Key key;
   key.add(configuration).add(setup.spec.use.plugin.library).add(hash_library_names(setup.spec.use));
   for (const auto& [name, value] : setup.spec.use.options) key.add(value);
-  place = key.hash();
+  place = key.add(hash_search_paths()).hash();
   if (const auto entry = cache.get("matchers", place)) {
     Unpacker in(*entry);
-    facts = {in.value<std::uint32_t>(), in.value<std::uint64_t>(), in.texts()};
-    libraries = hash_libraries(facts.libraries);
-    cached = libraries == in.value<Hash>() && libraries != Hash{};
+    facts = unpack_facts(in);
+    files = hash_files(facts.files);
+    cached = files == in.value<Hash>() && files != Hash{};
   }
   if (cached) return;
-  facts = try_matcher(setup.spec.use, setup.seed, limits_of(setup.spec));
-  libraries = hash_libraries(facts.libraries);
+  const auto began = std::filesystem::file_time_type::clock::now();
+  StartedMatcher started = start_matcher(setup.spec.use, setup.seed, limits_of(setup));
+  facts = std::move(started.facts);
+  files = hash_files(facts.files);
+  if (setup.spec.isolated && setup.spec.sole && !any_written_since(facts.files, began))
+    runner = std::move(started.runner);
 }
 
 void Identity::remember(const Cache& cache) {
   if (std::exchange(cached, true)) return;
-  cache.put(
-      "matchers", place,
-      Packer().value(facts.flags).value(facts.sample_count).texts(facts.libraries).value(libraries).bytes());
+  Packer entry;
+  pack_facts(entry, facts);
+  cache.put("matchers", place, entry.value(files).bytes());
 }
 
 /// Limits decide what fails, so they are part of the keys.
 Shelves shelves_for(const Setup& setup, const Identity& identity) {
-  const MatcherLimits limits = limits_of(setup.spec);
+  const MatcherLimits limits = limits_of(setup);
   const auto shelf = [&](std::string_view name, double seconds) {
     Key key;
-    key.add(identity.configuration).add(identity.libraries);
+    key.add(identity.configuration).add(identity.files);
     if (setup.spec.isolated) key.add(std::bit_cast<std::uint64_t>(seconds)).add(limits.memory);
     return fmt::format("{}/{}", name, key.hash().hex());
   };

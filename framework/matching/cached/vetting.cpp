@@ -42,6 +42,7 @@ struct Witnesses {
 /// A poisonous template can fault once in each role, and a witness may have a bad pair of its own.
 void check_vetting_faults(const Work& work, std::size_t faults, const std::string& cause) {
   if (faults > 2 * work.budget.allowed() + 2) work.budget.give_up(cause);
+  work.budget.warn_early(faults, cause);
 }
 
 Witnesses find_witnesses(Work& work, const Candidates& candidates, Caller& caller) {

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/context.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "store/packing.hpp"
 
@@ -93,6 +94,16 @@ void FaultBudget::charge(Cell rows, const std::string& cause) {
   const std::scoped_lock lock(mutex_);
   lost_.insert(rows);
   if (lost_.size() > allowed()) give_up(cause);
+  warn_early(lost_.size(), cause);
+}
+
+void FaultBudget::warn_early(std::size_t faults, const std::string& cause) const {
+  constexpr std::size_t telling = 5;
+  if (faults < telling || allowed() < 2 * telling) return;
+  std::call_once(warned_, [&] {
+    log(LogLevel::warning,
+        fmt::format("`{}` has failed {} times so far; the last: {}", system_, faults, cause));
+  });
 }
 
 void FaultBudget::pardon(Cell rows) {

@@ -36,7 +36,7 @@ class Crew {
 /// Counts the samples and pairs lost to faults, and throws a MatcherFailure past the allowed number.
 class FaultBudget {
  public:
-  explicit FaultBudget(double share) : share_(share) {}
+  FaultBudget(std::string system, double share) : system_(std::move(system)), share_(share) {}
 
   void set_samples(std::size_t count) { samples_ = count; }
   std::size_t allowed() const;
@@ -44,9 +44,13 @@ class FaultBudget {
   void charge(Cell rows, const std::string& cause);
   /// For work that is about to be tried again.
   void pardon(Cell rows);
+  /// Spending a large budget takes long, so a matcher that keeps failing is reported at once as well.
+  void warn_early(std::size_t faults, const std::string& cause) const;
   [[noreturn]] void give_up(const std::string& cause) const;
 
  private:
+  std::string system_;
+  mutable std::once_flag warned_;
   double share_;
   std::size_t samples_ = 0;
   std::set<Cell> lost_;

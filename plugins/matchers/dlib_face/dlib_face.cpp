@@ -1,7 +1,6 @@
 #include <dlib/image_processing.h>
 #include <dlib/image_processing/frontal_face_detector.h>
 
-#include <cmath>
 #include <cstring>
 
 #include "matchbench/image.hpp"
@@ -24,7 +23,7 @@ class DlibFace {
  public:
   static constexpr auto name = "dlib_face";
   static constexpr auto help = "dlib's face recogniser: detects, aligns and embeds; scores are distances";
-  static constexpr std::uint32_t flags = MB_MATCHER_DISTANCE | MB_MATCHER_ONE_TEMPLATE;
+  static constexpr auto measure = "euclidean";
   static constexpr std::array options{mb::path_option(
       "models",
       "a folder with shape_predictor_5_face_landmarks.dat and dlib_face_recognition_resnet_model_v1.dat")};
@@ -43,17 +42,6 @@ class DlibFace {
         picture, dlib::get_face_chip_details(landmarks_(picture, found), face::chip_side, margin), chip);
     const dlib::matrix<float, 0, 1> embedding = network_(chip);
     return {embedding.begin(), embedding.end()};
-  }
-
-  static double compare(mb::Template probe, mb::Template reference) {
-    const auto a = mb::as<float>(probe);
-    const auto b = mb::as<float>(reference);
-    double sum = 0;
-    for (std::size_t i = 0; i < a.size(); ++i) {
-      const double gap = static_cast<double>(a[i]) - b[i];
-      sum += gap * gap;
-    }
-    return std::sqrt(sum);
   }
 
  private:

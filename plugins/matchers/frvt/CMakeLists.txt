@@ -1,2 +1,3 @@
+include(../images.cmake)
 matchbench_builtin(frvt frvt.cpp)
-target_link_libraries(plugin_frvt PRIVATE stb exif ${CMAKE_DL_LIBS})
+target_link_libraries(plugin_frvt PRIVATE image_formats ${CMAKE_DL_LIBS})

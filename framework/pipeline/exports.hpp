@@ -1,0 +1,21 @@
+// Scores and embeddings as files, for other tools and for later runs.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "base/results.hpp"
+#include "counting/group.hpp"
+#include "matching/matching.hpp"
+
+namespace matchbench {
+
+/// scores/SYSTEM.csv for each system but raters, with a row for each pair that is evaluated.
+void export_scores(const Schedule& schedule, Results& results);
+
+/// embeddings/SYSTEM.npy for each matcher that extracted embeddings, and embeddings/samples.csv to name the
+/// rows.
+void export_embeddings(const std::map<std::string, std::unique_ptr<Matching>>& matchings, Results& results);
+
+}  // namespace matchbench
