@@ -15,17 +15,20 @@ namespace matchbench {
 namespace {
 
 /// A bound rather than an estimate, because a second refusal wastes more than spare memory does. The costs
-/// are those of tables in which no id repeats, with what counting then holds for each row.
-double ample_memory(const Experiment& experiment, std::uint64_t refused) {
+/// cover reading, joining and counting a list of which half is mated, with an eighth or more to spare.
+double ample_memory(const Experiment& experiment, const Machine& machine, std::uint64_t refused) {
   constexpr double for_counting = 256 << 20U;
-  constexpr double for_a_line = 200;
-  constexpr double for_a_cell = 16;
-  double bytes = for_counting;
+  constexpr double for_a_line = 128;
+  constexpr double for_a_cell = 12;
+  const bool resampled = !experiment.systems.empty() && experiment.intervals.replicates > 0;
+  const double for_a_name = 200 + (resampled ? 64.0 * machine.threads : 0);
+  double bytes = 0;
   for (const auto& path : experiment.paths) {
     const Extent extent = extent_of(path);
-    bytes += extent.unpacked + extent.text + for_a_line * extent.lines + for_a_cell * extent.cells;
+    bytes += 1.125 * extent.unpacked + for_a_line * extent.lines + for_a_cell * extent.cells +
+             for_a_name * extent.names + 3 * extent.name_bytes;
   }
-  return std::max(bytes, 2 * static_cast<double>(refused));
+  return for_counting + std::max(bytes, 2 * static_cast<double>(refused));
 }
 
 [[noreturn]] void refuse_budget(double needed, std::uint64_t budget) {
@@ -51,7 +54,7 @@ void run_guarded(const Experiment& experiment, const std::function<void()>& work
     context.meter->stop();
     require_unchanged_inputs();
     if (const auto refused = context.meter->refused(); refused > 0)
-      refuse_budget(ample_memory(experiment, refused), context.machine.memory);
+      refuse_budget(ample_memory(experiment, context.machine, refused), context.machine.memory);
     if (fault) std::rethrow_exception(fault);
   });
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/memory.hpp"
 #include "dataset/words.hpp"
 
 namespace matchbench {
@@ -69,6 +70,8 @@ Mapping ZipArchive::read(const std::string& name) const {
   const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen(archive_.get(), name.c_str(), 0),
                                                                 zip_fclose);
   if (!file) refuse(zip_get_error(archive_.get()));
+  // So that a refusal knows the whole need.
+  if (zip_stat_t status; zip_stat(archive_.get(), name.c_str(), 0, &status) == 0) draw_memory(status.size);
   constexpr std::size_t step = std::size_t{1} << 20U;
   for (Mapping content;;) {
     const zip_int64_t count = zip_fread(file.get(), content.reserve(step), step);
