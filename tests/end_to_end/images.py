@@ -15,7 +15,9 @@ def needs_plugin(name):
 
 def encoded(pixels, kind, **options):
     file = io.BytesIO()
-    (pixels if isinstance(pixels, Image.Image) else Image.fromarray(np.asarray(pixels, np.uint8))).save(file, kind, **options)
+    (pixels if isinstance(pixels, Image.Image) else Image.fromarray(np.asarray(pixels, np.uint8))).save(
+        file, kind, **options
+    )
     return file.getvalue()
 
 
@@ -27,7 +29,12 @@ def scores_of(bench, matcher, files, pairs, status=0):
     samples = [*((name, name, name) for name in files), ("twin", pairs[0][1], pairs[0][1])]
     write_csv(bench.folder / "samples.csv", ["id", "subject", "path"], samples)
     write_csv(bench.folder / "pairs.csv", ["probe_id", "reference_id"], [*pairs, ("twin", pairs[0][1])])
-    experiment = {"samples": "samples.csv", "pairs": {"list": "pairs.csv"}, "systems": {"m": matcher}, "intervals": "none"}
+    experiment = {
+        "samples": "samples.csv",
+        "pairs": {"list": "pairs.csv"},
+        "systems": {"m": matcher},
+        "intervals": "none",
+    }
     run = bench.run(experiment, "--save-scores", status=status)
     rows = read_csv(run.out / "scores" / "m.csv") if status == 0 else []
     scores = {(row["probe_id"], row["reference_id"]): float(row["score"]) if row["score"] else None for row in rows}

@@ -35,7 +35,10 @@ def programs(bench, fault=":", offset=0, listed=True, **options):
     script(bench, "my extract", EXTRACT.replace("FAULT", fault))
     (bench.folder / "match.awk").write_text(COMPARE.replace("OFFSET", str(offset)))
     compare = f"awk -v listed={int(listed)} -f match.awk {{probe}} {{reference{'s' * listed}}}"
-    return {"matcher": "command", "options": {"extract": "'./my extract' {sample} {template}", "compare": compare} | options}
+    return {
+        "matcher": "command",
+        "options": {"extract": "'./my extract' {sample} {template}", "compare": compare} | options,
+    }
 
 
 def left_behind(bench):
@@ -93,10 +96,16 @@ def test_the_cache_notices_a_changed_script(bench):
 
 def test_a_suffix_a_role_and_a_configuration(bench):
     study = Study(bench, 12, ())
-    script(bench, "x", 'awk -v role=$3 \'{ getline shift < "\'"$4"\'"; print $1 + (role == "probe") * shift }\' "$1" > "$2.xyt"')
+    script(
+        bench,
+        "x",
+        'awk -v role=$3 \'{ getline shift < "\'"$4"\'"; print $1 + (role == "probe") * shift }\' "$1" > "$2.xyt"',
+    )
     (bench.folder / "shift").write_text("100")
     script(bench, "m", 'cat "$1" "$2" | awk \'{ x[NR] = $1 } END { d = x[1] - 100 - x[2]; print d < 0 ? d : -d }\'')
-    matcher = programs(bench, extract="./x {sample} {template} {role} {config}", compare="./m {probe} {reference}", config="shift")
+    matcher = programs(
+        bench, extract="./x {sample} {template} {role} {config}", compare="./m {probe} {reference}", config="shift"
+    )
     assert "set `suffix` to one that it wrote: .xyt" in study.run(matcher, status=3).stderr
     matcher["options"]["suffix"] = ".xyt"
     study.check(study.run(matcher))

@@ -30,8 +30,14 @@ def check(bench, cases):
 
 def test_lossless_formats(bench):
     cases = {}
-    kinds = {"bmp": ("BMP", {}), "pnm": ("PPM", {}), "tif": ("TIFF", {}), "jp2": ("JPEG2000", {}),
-             "j2k": ("JPEG2000", {"no_jp2": True}), "lzw.tif": ("TIFF", {"compression": "tiff_lzw"})}
+    kinds = {
+        "bmp": ("BMP", {}),
+        "pnm": ("PPM", {}),
+        "tif": ("TIFF", {}),
+        "jp2": ("JPEG2000", {}),
+        "j2k": ("JPEG2000", {"no_jp2": True}),
+        "lzw.tif": ("TIFF", {"compression": "tiff_lzw"}),
+    }
     for suffix, (kind, options) in kinds.items():
         for name, pixels in {"grey": GREY, "rgb": RGB}.items():
             cases[f"{name}.{suffix}"] = encoded(pixels, kind, **options), pixels
@@ -69,6 +75,8 @@ def test_an_image_is_turned_upright(bench, kind):
 
 
 def test_grey_is_the_same_from_every_format(bench):
-    seen = decoded(bench, {f"a.{kind}": encoded(RGB, kind) for kind in ("PNG", "BMP", "PPM", "TIFF", "JPEG2000")}, "pgm")
+    seen = decoded(
+        bench, {f"a.{kind}": encoded(RGB, kind) for kind in ("PNG", "BMP", "PPM", "TIFF", "JPEG2000")}, "pgm"
+    )
     assert len({pixels.tobytes() for pixels in seen.values()}) == 1
     assert np.abs(seen["a.PNG"].astype(int) - Image.fromarray(RGB).convert("L")).max() <= 1

@@ -109,7 +109,9 @@ def test_frvt_takes_the_vendors_libstdcxx_only_if_it_is_newer(bench, newer):
     matcher = frvt(bench, "none")
     system = Path(subprocess.check_output(["g++", "-print-file-name=libstdc++.so.6"], text=True).strip()).read_bytes()
     # The older one lacks a version that the plugin needs.
-    theirs = system + b"GLIBCXX_3.4.99\0" if newer else re.sub(rb"GLIBCXX_3\.4\.(29|[3-9]\d)", b"GLIBCXX_3.4.00", system)
+    theirs = (
+        system + b"GLIBCXX_3.4.99\0" if newer else re.sub(rb"GLIBCXX_3\.4\.(29|[3-9]\d)", b"GLIBCXX_3.4.00", system)
+    )
     (bench.folder / "lib" / "libstdc++.so.6").write_bytes(theirs)
     error = scores_of(bench, matcher, PLAIN, [("a.pgm", "b.pgm")], status=3)[0].stderr
     assert "no slope.txt" in error and (f"with {bench.folder}/lib/libstdc++.so.6" in error) == newer

@@ -70,7 +70,7 @@ def test_nothing_leads_back_to_the_checkout(prefix):
         if file.suffix in (".cmake", ".yaml", ".json"):
             assert str(ROOT) not in file.read_text()
         if file.suffix == ".so" or file.parent.name == "bin":
-            assert not re.search("RUNPATH|RPATH", output("readelf", "--dynamic", file))
+            assert not re.search(r"(RUNPATH|RPATH).*\[(.*:)?(?!\$ORIGIN)[^:]*\]", output("readelf", "--dynamic", file))
 
 
 def test_the_schema_is_the_programs(prefix):

@@ -47,7 +47,10 @@ def extract(self, content):
 def mine(bench, *methods, head="", options=None, **keys):
     body = textwrap.indent("\n".join(methods), "    ")
     (bench.folder / "mine.py").write_text(f"{HEAD}{head}\nclass Mine(Base):\n{body}")
-    return {"matcher": "python", "options": {"file": "mine.py", "interpreter": sys.executable, **(options or {})}} | keys
+    return {
+        "matcher": "python",
+        "options": {"file": "mine.py", "interpreter": sys.executable, **(options or {})},
+    } | keys
 
 
 def saved_scores(run):
@@ -165,8 +168,12 @@ def lazily():
 
 def test_the_cache_notices_another_environment(bench):
     study = Study(bench, 12, ())
-    matcher = mine(bench, EXTRACT.format("pass"), "def compare(self, a, b): return OFFSET - abs(a - b)",
-                   head="from installed import OFFSET")
+    matcher = mine(
+        bench,
+        EXTRACT.format("pass"),
+        "def compare(self, a, b): return OFFSET - abs(a - b)",
+        head="from installed import OFFSET",
+    )
     for number in (0, 1):
         (bench.folder / f"env{number}").mkdir()
         (bench.folder / f"env{number}" / "installed.py").write_text(f"OFFSET = {number}")
@@ -200,8 +207,13 @@ def test_paths_start_beside_the_experiment_even_in_the_resolved_one(bench):
     (bench.folder / "env" / "python").symlink_to(sys.executable)
     (bench.folder / "offset.txt").write_text("1")
     start = "def __init__(self, path): self.offset = float(open(path).read())"
-    matcher = mine(bench, start, EXTRACT.format("pass"), "def compare(self, a, b): return self.offset - abs(a - b)",
-                   options={"interpreter": "env/python", "config": "offset.txt"})
+    matcher = mine(
+        bench,
+        start,
+        EXTRACT.format("pass"),
+        "def compare(self, a, b): return self.offset - abs(a - b)",
+        options={"interpreter": "env/python", "config": "offset.txt"},
+    )
     first = study.run(matcher)
     study.check(bench.run(first.out / "experiment.yaml", "--cache", "other", out="again"), offset=1)
 

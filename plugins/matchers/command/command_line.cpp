@@ -85,7 +85,7 @@ std::vector<std::string> CommandLine::files() const {
     for (const std::string& name : {word, word.substr(word.find('=') + 1)}) {
       const auto path = std::filesystem::path(folder_) / name;
       std::error_code no_path;
-      if (is_regular_file(path, no_path)) found.insert(path.lexically_normal());
+      if (is_regular_file(path, no_path) && path.extension() != ".log") found.insert(path.lexically_normal());
     }
   }
   return {found.begin(), found.end()};

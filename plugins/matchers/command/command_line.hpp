@@ -17,7 +17,7 @@ class CommandLine {
   bool has(const std::string& placeholder) const;
   /// Throws an mb::Refusal unless it has it.
   void require(const std::string& placeholder) const;
-  /// The program, and each word that names a file, such as a script or a model.
+  /// The program, and each word that names a file, such as a script or a model, but for logs.
   std::vector<std::string> files() const;
 
   /// Its standard output. An exit status other than 0 is thrown as an mb::Refusal, and a crash as a fault.

@@ -25,13 +25,29 @@ import tempfile
 import threading
 import traceback
 import types
-from typing import Any, Iterator
+from collections.abc import Iterator
+from typing import Any
 
 SOCKET, LAST_WORDS = 3, 4
 PICKLED = b"\x00pickled\x00"
 # Models that compiled libraries open, unseen by Python.
-MODEL_SUFFIXES = (".onnx", ".ort", ".pt", ".pth", ".pb", ".tflite", ".h5", ".keras", ".safetensors", ".caffemodel",
-                  ".engine", ".param", ".xml", ".bin", ".dat")
+MODEL_SUFFIXES = (
+    ".onnx",
+    ".ort",
+    ".pt",
+    ".pth",
+    ".pb",
+    ".tflite",
+    ".h5",
+    ".keras",
+    ".safetensors",
+    ".caffemodel",
+    ".engine",
+    ".param",
+    ".xml",
+    ".bin",
+    ".dat",
+)
 
 
 class Refusal(Exception):
@@ -61,8 +77,11 @@ def extracts(candidate: object) -> bool:
 def chosen_class(module: types.ModuleType, name: str) -> Any:
     if name and callable(getattr(module, name, None)):
         return getattr(module, name)
-    own = {key: value for key, value in vars(module).items()
-           if isinstance(value, type) and value.__module__ == module.__name__ and extracts(value)}
+    own = {
+        key: value
+        for key, value in vars(module).items()
+        if isinstance(value, type) and value.__module__ == module.__name__ and extracts(value)
+    }
     if not name and len(own) == 1:
         return own.popitem()[1]
     if not own:
@@ -109,11 +128,21 @@ def files_used(read: set[str], source: str) -> list[str]:
             reached.add(path)
             waiting += files_named_in(path, os.path.dirname(source)) if path.endswith(".py") else []
     # A module's own attributes may be computed, by importing more.
-    modules = [object.__getattribute__(module, "__dict__").get("__file__")
-               for module in list(sys.modules.values()) if isinstance(module, types.ModuleType)]
-    files = {os.path.abspath(path) for path in [sys.executable, __file__, *modules, *read, *reached] if isinstance(path, str)}
-    return sorted(path for path in files if os.path.isfile(path) and "/__pycache__/" not in path
-                  and not path.startswith(("/proc/", "/sys/", "/etc/", "/run/")))
+    modules = [
+        object.__getattribute__(module, "__dict__").get("__file__")
+        for module in list(sys.modules.values())
+        if isinstance(module, types.ModuleType)
+    ]
+    files = {
+        os.path.abspath(path) for path in [sys.executable, __file__, *modules, *read, *reached] if isinstance(path, str)
+    }
+    return sorted(
+        path
+        for path in files
+        if os.path.isfile(path)
+        and "/__pycache__/" not in path
+        and not path.startswith(("/proc/", "/sys/", "/etc/", "/run/"))
+    )
 
 
 def as_embedding(template: Any) -> bytes:

@@ -22,4 +22,4 @@ class Matcher:
 
     def compare(self, probe: list[float], reference: list[float]) -> float:
         """If your templates are embeddings, delete this: matchbench then takes their cosine, much faster."""
-        return sum(map(min, probe, reference))
+        return sum(min(a, b) for a, b in zip(probe, reference))
