@@ -48,19 +48,14 @@ PluginRefusal::PluginRefusal(const PluginUse& use, const std::string& reason)
     : InputError(fmt::format("{} `{}`: {}", kind_name(use.plugin.kind), use.plugin.name, reason), use.where),
       reason_(reason) {}
 
-Instance::Instance(const PluginUse& use, std::uint64_t seed, decltype(mb_setup::log) log_to,
-                   const OpenVectors& open_vectors)
-    : use_(use) {
+Instance::Instance(const PluginUse& use, std::uint64_t seed, const OpenVectors& open_vectors) : use_(use) {
   const auto [plugin, calls] = load_plugin(use.plugin);
   std::vector<mb_setting> settings;
   for (const auto& [name, value] : use_.options) settings.push_back({name.c_str(), value.c_str()});
   VectorRequests requests{open_vectors, vectors_};
-  const mb_setup setup{sizeof(mb_setup),
-                       settings.data(),
-                       settings.size(),
-                       seed,
-                       log_to != nullptr ? log_to : log_for_plugin,
-                       open_vectors ? VectorRequests::serve : nullptr,
+  const mb_setup setup{sizeof(mb_setup), settings.data(),
+                       settings.size(),  seed,
+                       log_for_plugin,   open_vectors ? VectorRequests::serve : nullptr,
                        &requests};
   void* self = nullptr;
   mb_message message{};

@@ -83,9 +83,7 @@ using OpenVectors = std::function<std::shared_ptr<const mb_vectors>(const std::v
 /// A plugin created in this process.
 class Instance {
  public:
-  /// What it logs goes to `log_to`, or to the host's log.
-  Instance(const PluginUse& use, std::uint64_t seed, decltype(mb_setup::log) log_to = nullptr,
-           const OpenVectors& open_vectors = {});
+  Instance(const PluginUse& use, std::uint64_t seed, const OpenVectors& open_vectors = {});
 
   void* self() const { return self_.get(); }
   /// `Calls` is the table of the plugin's kind.

@@ -38,7 +38,6 @@ class DirectMatching : public Matching {
   DirectMatching(const Setup& setup, std::shared_ptr<const Instance> matcher)
       : system_(setup.system), matcher_(std::move(matcher)), traits_(traits_of(*matcher_)) {
     setup.check_samples(traits_.flags, traits_.sample_count);
-    if (traits_.measure != nullptr) traits_.flags |= MB_MATCHER_ONE_TEMPLATE;
     table_ = std::make_shared<TemplateTable>(setup.samples, traits_.flags);
   }
 
@@ -137,7 +136,7 @@ std::shared_ptr<const Instance> started_here(const Setup& setup) {
     const auto open_vectors = [&](const std::vector<std::string>& paths) {
       return open_sample_vectors(paths, *setup.samples, setup.spec.use.where);
     };
-    return std::make_shared<Instance>(setup.spec.use, setup.seed, nullptr, open_vectors);
+    return std::make_shared<Instance>(setup.spec.use, setup.seed, open_vectors);
   } catch (const InputError&) {
     throw;
   } catch (const std::runtime_error& error) {
