@@ -63,6 +63,7 @@ void check_compared_names(const Experiment& experiment, const Schedule& schedule
     }
   }
   for (const RequirementSpec& spec : experiment.requirements) {
+    if (!spec.design.empty()) continue;
     if (!experiment.metrics && !schedule.groups.empty()) check_default_metric(spec.value, schedule);
     check_limit(spec, schedule);
   }

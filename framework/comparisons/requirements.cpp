@@ -251,6 +251,7 @@ void settle(RequirementRow& row, const BoundsAt& bounds) {
 
 void judge_requirements(const Experiment& experiment, const Evaluation& evaluation, Results& results) {
   for (const RequirementSpec& spec : experiment.requirements) {
+    if (!spec.design.empty()) continue;
     const Judge judge(experiment, evaluation, spec, results);
     spec.comparison.empty() ? judge.judge_figures() : judge.judge_comparison();
   }

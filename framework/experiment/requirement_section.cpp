@@ -24,6 +24,16 @@ void read_limited_comparison(const Node& node, const Experiment& experiment, Req
   spec.value = comparison->value;
 }
 
+std::string read_limited_design(const Node& node, const Experiment& experiment) {
+  std::vector<std::string> known;
+  for (const DesignSpec& design : experiment.designs) {
+    if (design.collected) known.push_back(design.name);
+  }
+  if (std::ranges::count(known, node.text) > 0) return node.text;
+  throw InputError(fmt::format("`{}` is not a design with a `collected` sample", node.text), node.where(),
+                   suggestion(node.text, known));
+}
+
 RequirementSpec read_requirement(const Node& node, const Experiment& experiment) {
   RequirementSpec spec{.name = node.key, .at_least = static_cast<bool>(node["at_least"])};
   if (spec.at_least == static_cast<bool>(node["at_most"])) {
@@ -35,6 +45,10 @@ RequirementSpec read_requirement(const Node& node, const Experiment& experiment)
   spec.limit = limit.value;
   spec.where = limit.where();
   spec.confidence = node["confidence"].number().value_or(spec.confidence);
+  if (node["design"]) {
+    spec.design = read_limited_design(node["design"], experiment);
+    return spec;
+  }
   if (node["comparison"]) {
     read_limited_comparison(node["comparison"], experiment, spec);
     return spec;
@@ -60,7 +74,9 @@ Shape requirements_shape() {
       one_of({limit_on({{"value", text(), "A figure such as `own.fnmr`", required},
                         {"cohorts", groupings_shape(), "Groupings whose cohorts must each meet it too"},
                         {"systems", list(text()), "Those that must meet it; all by default"}}),
-              limit_on({{"comparison", text(), "A difference or an interaction, by its name", required}})}),
+              limit_on({{"comparison", text(), "A difference or an interaction, by its name", required}}),
+              limit_on({{"design", text(),
+                         "A design with a collected sample, each of whose groups must meet it", required}})}),
       1000);
 }
 

@@ -218,8 +218,9 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
       matching->second->record(by_sample, results);
     }
   }
-  run_comparisons(experiment, evaluation, results);
+  // Designs come first, as the findings include the verdicts on their collected samples.
   run_designs(experiment, prepared.schedule.metrics, &evaluation, results, assembly.files());
+  run_comparisons(experiment, evaluation, results);
   if (machine.save_scores) export_scores(prepared.schedule, results);
   if (machine.save_embeddings) export_embeddings(assembly.matchings(), results);
   assembly.record_files();

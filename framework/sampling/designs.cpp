@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "matchbench/random.hpp"
 #include "sampling/estimates.hpp"
 #include "sampling/pilot/pilot.hpp"
+#include "sampling/requirements.hpp"
 #include "sampling/strata.hpp"
 #include "sampling/stratum_names.hpp"
 
@@ -84,7 +86,11 @@ class DesignRun {
     const Collected collected = read_collected(spec_, design_, population, experiment_.bands, output_);
     output_.info.outcome = spec_.collected->outcome.name;
     output_.info.is_rate = collected.sample.is_rate || (spec_.plans && population.is_rate);
-    report_estimates(design_, collected, output_);
+    const GroupEstimates estimates = report_estimates(design_, collected, output_);
+    for (const RequirementSpec& requirement : experiment_.requirements) {
+      if (requirement.design == spec_.name)
+        judge_estimates(requirement, estimates, collected.sample.is_rate, output_.results);
+    }
   }
 
  private:
@@ -173,6 +179,11 @@ void run_designs(const Experiment& experiment, const std::deque<Metric>& metrics
     try {
       sampling::DesignRun(spec, experiment, metrics, output).run(evaluation);
     } catch (const sampling::UnusablePilot& reason) {
+      // A requirement must never pass for want of a verdict.
+      if (std::ranges::count(experiment.requirements, spec.name, &RequirementSpec::design) > 0) {
+        throw InputError(reason.what(), spec.use.where,
+                         "judge the collected sample in an entry without a `pilot`");
+      }
       output.row("all", "size", undefined, reason.what());
     }
     if (const Estimate* size = sampling::missing_plan(output))

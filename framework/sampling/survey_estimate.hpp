@@ -20,12 +20,24 @@ class SurveyEstimate {
 
   /// Whether it is a plain share of independent trials of equal weight.
   bool is_binomial() const { return plain_ && std::isinf(population_); }
+  bool is_census() const { return std::isinf(error_free_trials_) && !varies(); }
+  double value() const { return found_.value; }
   double rows() const { return rows_; }
-  double clusters() const { return clusters_; }  ///< Of the first stage.
+  double sum() const { return sum_; }            ///< Of the outcomes, without their weights.
+  double subjects() const { return subjects_; }  ///< The units of the second stage, or of the only one.
+
+  /// The same estimate from `growth` times the sample.
+  SurveyEstimate grown(double growth) const;
+  /// A few clusters make most errors, and a sample that happens to lack them looks both better and steadier
+  /// than the truth. This moves a rate in `direction` as one more would, with half of its rows.
+  SurveyEstimate with_unseen_cluster(double direction) const;
 
  private:
+  bool varies() const { return found_.standard_error > 1e-12 * std::abs(found_.value); }
+
   mb_estimate found_;
-  double rows_ = 0, clusters_ = 0;
+  double rows_ = 0, sum_ = 0, subjects_ = 0;
+  double clusters_ = 0;           ///< Of the first stage.
   double error_free_trials_ = 0;  ///< The independent trials that the sample is worth if it holds no error.
   bool binary_;
   bool plain_;             ///< One binary outcome a unit, all of one stratum and weight.

@@ -31,9 +31,10 @@ double least_where(double low, const Holds& holds) {
 
 class BinomialTest {
  public:
-  /// `rate` is the true error rate, which must be below `limit`.
-  BinomialTest(double limit, double confidence, double rate)
-      : limit_(limit), confidence_(confidence), rate_(rate) {}
+  /// `rate` is the true error rate, which must be below `limit`. The bound counts `handicap` errors more than
+  /// were seen.
+  BinomialTest(double limit, double confidence, double rate, double handicap)
+      : limit_(limit), confidence_(confidence), rate_(rate), handicap_(handicap) {}
 
   /// The fewest trials among which `errors` still pass.
   double trials_for(double errors) const {
@@ -74,12 +75,12 @@ class BinomialTest {
     return boost::math::ibetac(errors + 1, trials - errors, rate, InDoubles());
   }
   bool passes(double errors, double trials) const {
-    return chance_of_at_most(errors, trials, limit_) <= 1 - confidence_;
+    return chance_of_at_most(errors + handicap_, trials, limit_) <= 1 - confidence_;
   }
   /// The teeth rise with the errors allowed, but whole trials can put this many of them out of order.
   double jitter(double errors) const { return std::ceil(3 + 4 * limit_ * std::sqrt(errors)); }
 
-  double limit_, confidence_, rate_;
+  double limit_, confidence_, rate_, handicap_;
 };
 
 }  // namespace sampling

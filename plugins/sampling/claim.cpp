@@ -1,43 +1,10 @@
-#include <boost/math/special_functions/erf.hpp>
-
 #include "binomial_test.hpp"
 #include "draw.hpp"
 #include "estimator.hpp"
-#include "pairs_of_subjects.hpp"
+#include "gap_test.hpp"
+#include "subject_worth.hpp"
 
 namespace sampling {
-namespace {
-
-double normal_quantile(double chance) { return -std::numbers::sqrt2 * boost::math::erfc_inv(2 * chance); }
-
-/// How many independent trials a stratum's subjects are worth: n of them give 1 / (own/n + shared/(n(n-1))).
-struct Worth {
-  double own, shared;
-
-  /// Whether trials are independent, so that the bound is Clopper and Pearson's and its sawtooth is real.
-  bool exact() const { return shared == 0 && std::abs(own - 1) < 1e-9; }
-  double subjects(double trials) const {
-    if (shared > 0) return subjects_for(own * trials, shared * trials);
-    return exact() ? trials : round_up(own * trials);
-  }
-  double trials(double subjects) const {
-    return std::floor(subjects / (own + (shared > 0 ? shared / (subjects - 1) : 0)) + 1e-6);
-  }
-};
-
-/// For each of two groups, to tell two error rates apart in a two-sided test. This is Fleiss's formula with
-/// its continuity correction, which follows Fisher's exact test.
-double trials_to_tell_apart(double lower, double higher, double alpha, double power) {
-  const double mean = (lower + higher) / 2;
-  const double gap = higher - lower;
-  const double plain =
-      square((normal_quantile(1 - alpha / 2) * std::sqrt(2 * mean * (1 - mean)) +
-              normal_quantile(power) * std::sqrt(lower * (1 - lower) + higher * (1 - higher))) /
-             gap);
-  return round_up(plain / 4 * square(1 + std::sqrt(1 + 4 / (plain * gap))));
-}
-
-}  // namespace
 
 /// The subjects that each stratum needs for a claim about its rate to pass, or for a gap to be found.
 class Claim : public Estimating {
@@ -169,11 +136,9 @@ class Claim : public Estimating {
   double plan_stratum(const mb::Population& population, std::size_t k, std::string& note,
                       const mb::Findings& findings) {
     const mb::Stratum& stratum = population.strata[k];
-    const BinomialTest test = test_of(stratum);
-    const Worth worth = worth_of(stratum);
-    // Where no error turns up, nothing shows that a subject's trials differ, so they count as one.
-    const Worth error_free{non_mated_ ? 0.0 : 1.0, non_mated_ ? 2.0 : 0.0};
-    const double least = error_free.subjects(test.trials_for(0));
+    const auto [test, worth] = test_of(stratum);
+    const double least =
+        error_free_worth().subjects(BinomialTest(as_errors(amount_), confidence_, 0, 0).trials_for(0));
     const double steady = std::max(least, worth.subjects(test.steady_trials(power_)));
     const double size = sizes_.emplace_back(worth.exact() ? test.first_trials(power_) : steady);
     note = size < steady ? "the smallest size with that power; some sizes below `steady_size` have less"
@@ -191,16 +156,24 @@ class Claim : public Estimating {
     return power;
   }
 
-  BinomialTest test_of(const mb::Stratum& stratum) const {
-    return {as_errors(amount_), confidence_, as_errors(stratum.mean)};
+  /// Where no error turns up, nothing shows that the trials of the same people differ, so they count as one.
+  Worth error_free_worth() const { return non_mated_ ? Worth{0, 2} : Worth{1, 0}; }
+
+  /// As a requirement is judged. Its bound counts the noise of pairs of subjects three times, as resampling
+  /// subjects does, and allows for one unseen subject who fails half of their trials.
+  std::pair<BinomialTest, Worth> test_of(const mb::Stratum& stratum) const {
+    const double rate = as_errors(stratum.mean);
+    Worth worth = rate > 0 ? worth_of(stratum) : error_free_worth();
+    if (rate > 0) worth.shared *= 3;
+    const double handicap = non_mated_ ? 0 : std::max(0.0, 0.5 / worth.own - 1);
+    return {{as_errors(amount_), confidence_, rate, handicap}, worth};
   }
 
   /// For the stratum that needs the most.
   void chart_power(const mb::Population& population, const mb::Findings& findings) const {
     const auto most = std::ranges::max_element(sizes_);
     const mb::Stratum& stratum = population.strata[most - sizes_.begin()];
-    const BinomialTest test = test_of(stratum);
-    const Worth worth = worth_of(stratum);
+    const auto [test, worth] = test_of(stratum);
     const double last = test.errors_allowed(worth.trials(2 * *most));
     const double stride = std::ceil((last + 1) / 100);
     std::vector<double> sizes;

@@ -1,4 +1,4 @@
-#include "pairs_of_subjects.hpp"
+#include "subject_worth.hpp"
 
 namespace sampling {
 

@@ -15,21 +15,6 @@ double sum_of_squared_counts(const Counts& counts) {
   return total;
 }
 
-/// Subjects are independent, but the searches of one are not.
-double fpir_variance(const SystemOutcome& outcome, const Figure& figure) {
-  std::vector<ProbeSearch> searches = outcome.searches;
-  std::erase_if(searches, [](const ProbeSearch& one) { return one.search.rank != MB_RANK_NO_MATE; });
-  std::ranges::stable_sort(searches, {}, [](const ProbeSearch& one) {
-    return std::pair(std::isnan(one.search.non_mate_score), -one.search.non_mate_score);
-  });
-  std::map<std::uint32_t, double> excess;
-  for (std::size_t i = 0; i < searches.size(); ++i) {
-    const double alarm = i < events_of(figure) ? 1 : 0;
-    excess[outcome.pairs->probes->subjects.codes[searches[i].probe]] += alarm - figure.estimate.value;
-  }
-  return sum_of_squared_counts(excess) / std::pow(static_cast<double>(searches.size()), 2);
-}
-
 }  // namespace
 
 Stratum fmr_stratum(const Pairs& pairs, const Figure& figure, std::span<const Cell> false_matches) {
@@ -64,18 +49,18 @@ Stratum fmr_stratum(const Pairs& pairs, const Figure& figure, std::span<const Ce
           .pair_variance = 2 * std::max((own - 2 * shared) * scale, independent)};
 }
 
-double fixed_threshold_variance(const SystemOutcome& outcome, const Figure& figure, std::uint32_t type) {
-  const double rate = figure.estimate.value;
-  const std::size_t events = events_of(figure);
-  const double independent = rate * (1 - rate) / static_cast<double>(figure.trials);
-  if (!outcome.pairs->has_subjects()) return independent;
-  if (type == MB_OUTPUT_OF_NON_MATED_SEARCHES) return fpir_variance(outcome, figure);
-  const auto n = static_cast<double>(figure.subjects);
-  if (events > outcome.tail.size()) return rate * (1 - rate) / n;
-  std::vector<Cell> cells;
-  for (const auto& [score, cell] : std::span(outcome.tail).first(events)) cells.push_back(cell);
-  const Stratum all = fmr_stratum(*outcome.pairs, figure, cells);
-  return all.variance / n + all.pair_variance / (n * (n - 1));
+double fpir_variance(const SystemOutcome& outcome, const Figure& figure) {
+  std::vector<ProbeSearch> searches = outcome.searches;
+  std::erase_if(searches, [](const ProbeSearch& one) { return one.search.rank != MB_RANK_NO_MATE; });
+  std::ranges::stable_sort(searches, {}, [](const ProbeSearch& one) {
+    return std::pair(std::isnan(one.search.non_mate_score), -one.search.non_mate_score);
+  });
+  std::map<std::uint32_t, double> excess;
+  for (std::size_t i = 0; i < searches.size(); ++i) {
+    const double alarm = i < events_of(figure) ? 1 : 0;
+    excess[outcome.pairs->probes->subjects.codes[searches[i].probe]] += alarm - figure.estimate.value;
+  }
+  return sum_of_squared_counts(excess) / std::pow(static_cast<double>(searches.size()), 2);
 }
 
 }  // namespace matchbench::sampling

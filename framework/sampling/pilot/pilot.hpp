@@ -51,8 +51,9 @@ Pilot read_pilot(const PilotSpec& spec, const PilotValue& value, const Evaluatio
 /// Where the false matches cannot show it, the trials of a pair of subjects count as one.
 Stratum fmr_stratum(const Pairs& pairs, const Figure& figure, std::span<const Cell> false_matches);
 
-/// The variance that the FMR or FPIR of all pairs or searches has while its threshold is held still.
-double fixed_threshold_variance(const SystemOutcome& outcome, const Figure& figure, std::uint32_t type);
+/// The variance of the FPIR of all searches, with its threshold held still. Subjects are independent, but the
+/// searches of one are not.
+double fpir_variance(const SystemOutcome& outcome, const Figure& figure);
 
 /// The pilot's subjects, with their own rates as outcomes.
 Frame pilot_frame(const Pilot& pilot);

@@ -71,8 +71,9 @@ double variance_hidden_by_target(const Pilot& pilot, const OutputInfo& output) {
   if (output.type != MB_OUTPUT_OF_NON_MATED && output.type != MB_OUTPUT_OF_NON_MATED_SEARCHES) return 0;
   const Figure* all = pilot.figure("all", output.name);
   if (!usable(all) || all->estimate.value == 0 || all->deviations.empty()) return 0;
-  const double lacking =
-      fixed_threshold_variance(pilot.outcome, *all, output.type) - replicate_variance(all->deviations);
+  const double held_still =
+      output.type == MB_OUTPUT_OF_NON_MATED ? all->uncertainty.variance : fpir_variance(pilot.outcome, *all);
+  const double lacking = held_still - replicate_variance(all->deviations);
   return std::max(0.0, lacking) / std::pow(all->estimate.value, 2);
 }
 
