@@ -1,9 +1,5 @@
-#include <fmt/core.h>
-
-#include <optional>
-
-#include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/eval_flags.hpp"
 #include "cli/running.hpp"
 #include "engine/eval.hpp"
 #include "report/output.hpp"
@@ -14,8 +10,7 @@ namespace {
 
 EvalRequest request_from(const Arguments& typed, PipedInputs& piped) {
   const auto file = [&](const char* flag) { return typed.has(flag) ? piped.lasting(typed.text(flag)) : ""; };
-  EvalRequest request{.columns = typed.all("--column"),
-                      .samples = file("--samples"),
+  EvalRequest request{.samples = file("--samples"),
                       .by = typed.all("--by"),
                       .fmrs = typed.all("--fmr"),
                       .requirements = typed.all("--require")};
@@ -29,13 +24,7 @@ EvalRequest request_from(const Arguments& typed, PipedInputs& piped) {
   system.probes = file("--probes");
   system.references = file("--references");
   system.templates = file("--templates");
-  system.format = typed.text("--format");
-  system.labels = typed.text("--labels");
-  system.subject_from = typed.text("--subject-from");
-  system.failure = typed.all("--failure");
-  system.keep_repeats = typed.has("--repeats");
-  if (typed.text("--repeats", "keep") != "keep") throw InputError("`--repeats` takes only `keep`");
-  if (typed.has("--distance")) system.distance = true;
+  apply_reading_flags(typed, request);
   return request;
 }
 
@@ -61,7 +50,7 @@ Command eval_command() {
   return {
       "eval",
       "Evaluate files of scores or embeddings, with no experiment to write",
-      with_run_flags({
+      with_run_flags(with_reading_flags({
           {"FILE", "", "Scores or embeddings in any known format; `-` is standard input",
            Parameter::any_number},
           {"--by", "COLUMN", "Report each cohort of this attribute; `race,sex` crosses two",
@@ -72,22 +61,14 @@ Command eval_command() {
            "Such as 'fnmr_at_1e-3.fnmr<=0.03', in every cohort; exit 4 unless it passes",
            Parameter::any_number},
           {"--embeddings", "", "Each row is an embedding; needed only where the shape leaves doubt"},
-          {"--distance", "", "Lower scores mean more alike; embeddings are compared by Euclidean distance"},
           {"--samples", "FILE", "A table of samples or of subjects, with their attributes"},
-          {"--column", "NAME", "A column of scores (default: all that look like scores)",
-           Parameter::any_number},
-          {"--failure", "VALUE", "A score that marks a failed comparison", Parameter::any_number},
-          {"--truth", "FILE", "The trials, mask or true pairs that go with the scores"},
+          {"--truth", "FILE", "The trials, labels, mask or true pairs that go with the scores"},
           {"--mated", "FILE", "A plain list of mated scores"},
           {"--non-mated", "FILE", "A plain list of non-mated scores"},
           {"--probes", "FILE", "The samples of a matrix's rows, or the probes' embeddings"},
           {"--references", "FILE", "The samples of a matrix's columns, or the references' embeddings"},
           {"--templates", "FILE", "IJB's list of each embedding's template and medium"},
-          {"--labels", "WHAT", "What ids and labels name: `samples` or `subjects`"},
-          {"--subject-from", "PATTERN", "Where the subject is in each sample's id, such as '{subject}/*'"},
-          {"--repeats", "keep", "Count each row of a repeated pair as an attempt"},
-          {"--format", "NAME", "One of " + join(score_formats(), ", ") + " (default: by content)"},
-      }),
+      })),
       {"matchbench eval scores.csv --by race --by sex",
        "matchbench eval a.csv b.csv.gz --samples samples.csv --fmr 1e-4",
        "matchbench eval embeddings.npy --samples labels.npy", "matchbench eval scores.txt --truth trials.txt",

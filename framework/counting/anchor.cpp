@@ -7,8 +7,8 @@
 namespace matchbench {
 namespace {
 
-std::optional<double> auc_if_reversed(std::span<const KeyedPair> all,
-                                      std::span<const ScoreKey> non_mated_sample) {
+std::optional<RoughAuc> rough_auc(std::span<const KeyedPair> all,
+                                  std::span<const ScoreKey> non_mated_sample) {
   const auto scored = static_cast<double>(count_from(all, failed_key + 1));
   const auto sampled = static_cast<double>(non_mated_sample.size());
   if (scored == 0 || sampled == 0) return std::nullopt;
@@ -18,10 +18,7 @@ std::optional<double> auc_if_reversed(std::span<const KeyedPair> all,
     const bool tied = above < all.size() && all[above].key == key;
     wins += static_cast<double>(above + (tied ? count_from(all, key) : above)) / 2;
   }
-  const double auc = wins / (scored * sampled);
-  const double standard_error = std::sqrt((1 / scored + 1 / sampled) / 12);
-  if (auc < 0.25 || auc + 2 * standard_error < 0.45) return auc;
-  return std::nullopt;
+  return RoughAuc{wins / (scored * sampled), std::sqrt((1 / scored + 1 / sampled) / 12)};
 }
 
 }  // namespace
@@ -53,7 +50,7 @@ Anchor::Anchor(const Cohorts& cohorts, const System& system, std::span<const Cel
     if (!std::isnan(score)) non_mated_sample.push_back(key_of(score));
   }
   sort_falling(non_mated_sample);
-  reversed_auc = auc_if_reversed(mated[Cohorts::all], non_mated_sample);
+  auc = rough_auc(mated[Cohorts::all], non_mated_sample);
 }
 
 Bulk Anchor::bulk() const {

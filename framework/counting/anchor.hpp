@@ -10,14 +10,22 @@
 
 namespace matchbench {
 
+/// The AUC among comparisons that did not fail.
+struct RoughAuc {
+  double value;
+  double error;  ///< Its standard error at chance.
+
+  /// Whether it is so low that the scores must run the other way.
+  bool is_reversed() const { return value < 0.25 || value + 2 * error < 0.45; }
+};
+
 struct Anchor {
   /// `sampled` are non-mated cells, spread evenly.
   Anchor(const Cohorts& cohorts, const System& system, std::span<const Cell> sampled);
 
   std::vector<Buffer<KeyedPair>> mated;    ///< By cohort, most alike first.
   std::vector<ScoreKey> non_mated_sample;  ///< Likewise, without failures.
-  /// The AUC among comparisons that did not fail, if it is so low that the scores must run the other way.
-  std::optional<double> reversed_auc;
+  std::optional<RoughAuc> auc;             ///< Unless a class has no scores.
 
   Bulk bulk() const;
   /// Scores spread over both distributions, at which curves are drawn.

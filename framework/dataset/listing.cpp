@@ -11,29 +11,6 @@
 namespace matchbench {
 namespace {
 
-template <class Column>
-void erase_marked(Column& column, const std::vector<bool>& marked) {
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < column.size(); ++i) {
-    if (!marked[i]) std::swap(column[kept++], column[i]);
-  }
-  column.resize(kept);
-}
-
-/// Numbers `codes` anew in order of first appearance, and gives the old code of each new one.
-std::vector<std::uint32_t> renumber(Buffer<std::uint32_t>& codes, std::size_t count) {
-  std::vector<std::uint32_t> fresh(count, Dictionary::absent);
-  std::vector<std::uint32_t> old;
-  for (auto& code : codes) {
-    if (fresh[code] == Dictionary::absent) {
-      fresh[code] = static_cast<std::uint32_t>(old.size());
-      old.push_back(code);
-    }
-    code = fresh[code];
-  }
-  return old;
-}
-
 bool same_labels(const Labels& a, const Labels& b) { return a.codes == b.codes && a.names == b.names; }
 
 bool same_attributes(const Attributes& a, const Attributes& b) {
@@ -102,6 +79,41 @@ bool never_falls(std::span<const std::uint32_t> codes) {
 
 }  // namespace
 
+std::vector<std::uint32_t> renumber(Buffer<std::uint32_t>& codes, std::size_t count) {
+  std::vector<std::uint32_t> fresh(count, Dictionary::absent);
+  std::vector<std::uint32_t> old;
+  for (auto& code : codes) {
+    if (fresh[code] == Dictionary::absent) {
+      fresh[code] = static_cast<std::uint32_t>(old.size());
+      old.push_back(code);
+    }
+    code = fresh[code];
+  }
+  return old;
+}
+
+void mark_again(std::vector<bool>& marked, const std::vector<bool>& of_the_rest) {
+  if (marked.empty()) marked.resize(of_the_rest.size());
+  std::size_t next = 0;
+  for (auto&& mark : marked) mark = mark || of_the_rest[next++];
+}
+
+std::size_t place_among(const std::vector<bool>& marked, std::size_t unmarked) {
+  if (marked.empty()) return unmarked;
+  std::size_t place = 0;
+  while (place < marked.size() && (marked[place] || unmarked-- != 0)) ++place;
+  return place;
+}
+
+Listing nameless_listing(const std::string& file, std::size_t count) {
+  Listing listing{.file = file, .where = [file](std::size_t) { return Location{file}; }};
+  for (const std::size_t side : {0, 1}) {
+    side_of(listing.pairs, side) = std::make_shared<Samples>(Samples{1});
+    codes_of(listing.pairs, side).resize(count, 0);
+  }
+  return listing;
+}
+
 void Listing::drop(const std::vector<bool>& marked) {
   erase_marked(pairs.probe, marked);
   erase_marked(pairs.reference, marked);
@@ -117,9 +129,7 @@ void Listing::drop(const std::vector<bool>& marked) {
   }
   if (!pairs.kind.empty()) pairs.kinds = subset_of(pairs.kinds, renumber(pairs.kind, pairs.kinds.count));
   where = [before = std::move(where), marked](std::size_t entry) {
-    std::size_t row = 0;
-    for (; row < marked.size() && (marked[row] || entry-- != 0);) ++row;
-    return before(row);
+    return before(place_among(marked, entry));
   };
 }
 

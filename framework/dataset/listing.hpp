@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "dataset/assumptions.hpp"
 #include "dataset/spellings.hpp"
 #include "protocol/pairs.hpp"
 
@@ -17,6 +19,11 @@ struct Listing {
   Pairs pairs{.listed = true};
   std::vector<Buffer<double>> scores;  ///< One for each system that reads the file.
   Locator where;                       ///< Of an entry.
+  std::vector<bool> omitted;           ///< Which of the file's rows were left out in reading; may be empty.
+  std::size_t attacks = 0;             ///< How many of those were attacks.
+  TruthOrigin truth;
+  /// Advice on two rows of one pair, if another of the file's columns tells them apart.
+  std::function<std::string(const Location&, const Location&)> tell_apart;
 
   std::size_t size() const { return pairs.probe.size(); }
   /// Takes out the entries that are marked, and the samples and kinds that only they had.
@@ -24,6 +31,25 @@ struct Listing {
   /// Where the first entry with this row of a side is.
   Location locate_sample(std::size_t side, std::size_t row) const;
 };
+
+/// `count` pairs of which nothing is known yet.
+Listing nameless_listing(const std::string& file, std::size_t count);
+
+template <class Column>
+void erase_marked(Column& column, const std::vector<bool>& marked) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < column.size(); ++i) {
+    if (!marked[i] && kept++ != i) column[kept - 1] = std::move(column[i]);
+  }
+  column.resize(kept);
+}
+
+/// Adds to `marked`, which may be empty, the marks of a list of what it leaves.
+void mark_again(std::vector<bool>& marked, const std::vector<bool>& of_the_rest);
+/// The index of the element that is number `unmarked` among those with no mark. `marked` may be empty.
+std::size_t place_among(const std::vector<bool>& marked, std::size_t unmarked);
+/// Numbers `codes` anew in order of first appearance, and gives the old code of each new one.
+std::vector<std::uint32_t> renumber(Buffer<std::uint32_t>& codes, std::size_t count);
 
 inline std::shared_ptr<const Samples>& side_of(Pairs& pairs, std::size_t side) {
   return side == 0 ? pairs.probes : pairs.references;

@@ -14,12 +14,40 @@ namespace {
 constexpr auto blanks = std::to_array<std::string_view>(
     {" ", "\t", "\r", "\n", "\x1A", "\u00A0", "\u202F", "\u200B", byte_order_mark});
 
-constexpr auto true_words =
-    std::to_array<std::string_view>({"true", "t", "yes", "y", "genuine", "target", "tgt", "mated", "mate",
-                                     "match", "same", "client", "positive", "wahr", "vrai"});
-constexpr auto false_words = std::to_array<std::string_view>(
-    {"false", "f", "no", "n", "impostor", "imposter", "imp", "nontarget", "nonmated", "nonmate", "nonmatch",
-     "nomatch", "mismatch", "different", "diff", "negative", "falsch", "faux"});
+constexpr auto true_words = std::to_array<std::string_view>(
+    {"true", "t",     "yes",   "y",       "genuine",    "target",     "tgt",  "mated",
+     "mate", "match", "same",  "client",  "positive",   "wahr",       "vrai", "ja",
+     "oui",  "gen",   "intra", "matched", "sameperson", "samespeaker"});
+constexpr auto false_words = std::to_array<std::string_view>({"false",
+                                                              "f",
+                                                              "no",
+                                                              "n",
+                                                              "impostor",
+                                                              "imposter",
+                                                              "imp",
+                                                              "nontarget",
+                                                              "nonmated",
+                                                              "nonmate",
+                                                              "nonmatch",
+                                                              "nomatch",
+                                                              "mismatch",
+                                                              "different",
+                                                              "diff",
+                                                              "negative",
+                                                              "falsch",
+                                                              "faux",
+                                                              "nein",
+                                                              "non",
+                                                              "inter",
+                                                              "unmatched",
+                                                              "mismatched",
+                                                              "notsame",
+                                                              "differentperson",
+                                                              "differentpersons",
+                                                              "differentpeople",
+                                                              "differentspeaker",
+                                                              "zeroeffort",
+                                                              "randomforgery"});
 
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
@@ -100,6 +128,16 @@ std::string name_key(std::string_view name) {
   std::string key = snake_case(name);
   std::erase(key, '_');
   return key;
+}
+
+std::vector<std::string> split_at_commas(std::string_view text) {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size());
+    parts.emplace_back(trimmed(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return parts;
 }
 
 std::optional<bool> parse_truth(std::string_view text) {

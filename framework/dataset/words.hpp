@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace matchbench {
 
@@ -29,6 +30,9 @@ std::string name_key(std::string_view name);
 inline bool among(std::string_view word, std::span<const std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
 }
+
+/// The trimmed texts between commas.
+std::vector<std::string> split_at_commas(std::string_view text);
 
 /// 1/0, true/false, yes/no, genuine/impostor, target/nontarget and the like.
 std::optional<bool> parse_truth(std::string_view text);

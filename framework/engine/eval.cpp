@@ -25,12 +25,7 @@ constexpr std::string_view opening_comment =
 std::vector<std::vector<std::string>> groupings_by(const EvalRequest& request) {
   std::vector<std::vector<std::string>> groupings;
   for (const auto& typed : request.by) {
-    std::vector<std::string> grouping;
-    for (std::size_t start = 0; start <= typed.size();) {
-      const std::size_t end = std::min(typed.find(',', start), typed.size());
-      grouping.emplace_back(trimmed(std::string_view(typed).substr(start, end - start)));
-      start = end + 1;
-    }
+    auto grouping = split_at_commas(typed);
     if (std::ranges::count(groupings, grouping) == 0) groupings.push_back(std::move(grouping));
   }
   return groupings;
@@ -81,12 +76,22 @@ Node requirements_on(const std::vector<std::string>& typed, const Node& cohorts)
   return requirements;
 }
 
+/// Passes on the entries of `names` that are meant for the table of subjects, or else of samples.
+void name_sample_columns(Node& root, std::map<std::string, std::string> names) {
+  std::erase_if(names, [](const auto& entry) { return !is_sample_role(entry.first); });
+  const char* key = root["subjects"] ? "subjects" : "samples";
+  if (names.empty() || !root[key]) return;
+  Node table = root[key].is_map() ? root[key] : Node::map().set("table", root[key]);
+  root.set(key, table.set("names", Node::of(names)));
+}
+
 Node eval_tree(const EvalRequest& request) {
   const auto embeddings = embeddings_experiment(request);
   Node root = embeddings.value_or(Node::map());
   root.comment = opening_comment;
   if (!embeddings && !request.samples.empty())
     root.set(names_samples(request.samples) ? "samples" : "subjects", Node::path(request.samples));
+  name_sample_columns(root, request.system.names);
   Node cohorts{.kind = Node::Kind::list};
   std::vector<std::string> attributes;
   for (const auto& grouping : groupings_by(request)) {

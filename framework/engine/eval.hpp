@@ -21,6 +21,7 @@ struct EvalRequest {
   /// system of their own.
   ScoresRequest system;
   std::vector<std::string> columns;       ///< Of scores; by default, all that look like scores.
+  std::vector<std::string> systems_from;  ///< Columns each of whose values is a system.
   std::string samples;                    ///< A table of samples or of subjects.
   std::vector<std::string> by;            ///< Groupings, such as `race` or `race,sex`.
   std::vector<std::string> fmrs;          ///< As typed.

@@ -8,6 +8,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "engine/eval_systems.hpp"
+#include "experiment/scores_section.hpp"
 #include "formats/containers/containers.hpp"
 #include "formats/context.hpp"
 #include "formats/embeddings/embedding_file.hpp"
@@ -124,7 +125,8 @@ std::optional<Node> embeddings_experiment(const EvalRequest& request) {
 
   Node root = Node::map();
   set_samples(root, request, systems[0][0], !system.probes.empty());
-  if (!system.truth.empty()) root.set("pairs", Node::map().set("list", Node::path(system.truth)));
+  if (!system.truth.empty())
+    root.set("pairs", Node::map().set("list", pair_list_node(truth_request(system))));
   Node matchers = Node::map();
   for (const Files& files : systems) {
     const bool shared = std::ranges::count(request.files, files[0].name, &EvalFile::name) > 1;

@@ -11,6 +11,7 @@
 #include "dataset/words.hpp"
 #include "experiment/scores_section.hpp"
 #include "formats/detection/survey.hpp"
+#include "formats/detection/vocabulary.hpp"
 
 namespace matchbench {
 namespace {
@@ -20,9 +21,11 @@ struct EvalSystem {
   Node keys;
 };
 
-bool is_called_distance(const std::string& column) {
-  const std::string words = '_' + snake_case(column) + '_';
-  return words.find("_distance") != std::string::npos || words.find("_dist_") != std::string::npos;
+/// The names of one part of a file.
+std::vector<std::string> names_with(std::vector<std::string> names, const std::string& part) {
+  for (auto& name : names) name += '/' + part;
+  if (!part.empty()) names.insert(names.begin(), part);
+  return names;
 }
 
 class SystemFinder {
@@ -30,6 +33,8 @@ class SystemFinder {
   SystemFinder(const EvalRequest& request, const std::vector<std::string>& attributes)
       : request_(request), attributes_(attributes), shared_(request.system) {
     shared_.mated = shared_.non_mated = "";
+    if (!request.samples.empty())
+      std::erase_if(shared_.names, [](const auto& entry) { return is_sample_role(entry.first); });
   }
 
   std::vector<EvalSystem> find() {
@@ -47,8 +52,7 @@ class SystemFinder {
       files.erase(file);
       surveys.erase(found);
     }
-    if (shared_.truth.empty() && files.size() == 2 &&
-        std::ranges::count(surveys, Survey::values, &Survey::holds) == 2) {
+    if (shared_.truth.empty() && are_two_lists(files, surveys)) {
       add_by_their_names(files);
     } else {
       for (std::size_t i = 0; i < files.size(); ++i) add(files[i], surveys[i]);
@@ -63,13 +67,25 @@ class SystemFinder {
     ScoresRequest request = shared_;
     request.file = file.path;
     if (!request_.columns.empty()) request.column = request_.columns[0];
-    return survey(request, attributes_, company);
+    return survey(request, {attributes_, request_.systems_from, !request_.samples.empty(), company});
+  }
+
+  /// Scores of named pairs are two lists only if the files' names say so, and nothing else gives their truth.
+  bool are_two_lists(const std::vector<EvalFile>& files, const std::vector<Survey>& surveys) const {
+    if (files.size() != 2 || std::ranges::count(surveys, Survey::scores, &Survey::holds) != 0) return false;
+    if (std::ranges::count(surveys, Survey::values, &Survey::holds) == 2) return true;
+    const auto first = class_in_name(files[0].name);
+    const auto second = class_in_name(files[1].name);
+    return first && second && first != second;
   }
 
   void add_two_lists(const EvalFile& mated, const std::string& non_mated) {
     const ScoresRequest lists{.mated = mated.path,
                               .non_mated = non_mated,
+                              .format = shared_.format,
+                              .column = request_.columns.empty() ? "" : request_.columns[0],
                               .failure = shared_.failure,
+                              .no_failures = shared_.no_failures,
                               .distance = shared_.distance};
     systems_.push_back({{mated.name}, recorded_system_node(lists)});
   }
@@ -96,15 +112,27 @@ class SystemFinder {
       log(LogLevel::info, fmt::format("not taken as scores in `{}`: {} (`--column` chooses)", whole,
                                       join(found.passed_over, ", ")));
     }
+    if (found.stacked.empty()) add_columns(system, columns, names);
+    for (const auto& values : found.stacked) {
+      std::vector<std::string> parts;
+      for (const auto& [column, value] : values) system.only[column] = {parts.emplace_back(value)};
+      add_columns(system, columns, names_with(names, join(parts, "/")));
+    }
+  }
+
+  void add_columns(ScoresRequest system, const std::vector<std::string>& columns,
+                   const std::vector<std::string>& names) {
     if (columns.empty()) systems_.push_back({names, recorded_system_node(system)});
-    const bool some_are_distances = std::ranges::any_of(columns, is_called_distance);
+    // Beside a column that is called a distance, `--distance` is not meant for the others.
+    const bool mixed =
+        shared_.distance == true && std::ranges::any_of(columns, [](const auto& column) {
+          return is_distance_name(column) && name_key(column).find("dist") != std::string::npos;
+        });
     for (const auto& column : columns) {
       system.column = column;
-      system.distance = some_are_distances && !is_called_distance(column) ? std::nullopt : shared_.distance;
-      EvalSystem& each = systems_.emplace_back(EvalSystem{names, recorded_system_node(system)});
-      if (columns.size() == 1) continue;
-      for (auto& name : each.names) name += '/' + column;
-      each.names.insert(each.names.begin(), column);
+      system.distance = mixed && !is_distance_name(column) ? std::nullopt : shared_.distance;
+      systems_.push_back(
+          {columns.size() == 1 ? names : names_with(names, column), recorded_system_node(system)});
     }
   }
 
@@ -138,6 +166,8 @@ std::optional<bool> class_in_name(const std::string& name) {
   }
   return mated;
 }
+
+bool is_sample_role(std::string_view name) { return name == "id" || name == "subject" || name == "path"; }
 
 Node eval_systems(const EvalRequest& request, const std::vector<std::string>& attributes) {
   const auto systems = SystemFinder(request, attributes).find();

@@ -13,6 +13,9 @@ namespace matchbench {
 /// The experiment's `systems`. `attributes` are columns that the experiment uses, and so hold no scores.
 Node eval_systems(const EvalRequest& request, const std::vector<std::string>& attributes);
 
+/// Whether an entry of `names` is meant for the table of samples, if there is one.
+bool is_sample_role(std::string_view name);
+
 /// Whether a file's name says that its scores are mated, as `genuine.txt` and `exp1_false.txt` do.
 std::optional<bool> class_in_name(const std::string& name);
 

@@ -7,20 +7,19 @@
 #include <algorithm>
 
 #include "estimation/figure_intervals.hpp"
+#include "estimation/plausibility.hpp"
 #include "estimation/rows.hpp"
 #include "protocol/spread.hpp"
 
 namespace matchbench {
 namespace {
 
-void refuse_reversed(const Experiment& experiment, const Counted& counted) {
-  const auto auc = counted.anchor.reversed_auc;
-  if (!auc || counted.system->direction_stated) return;
-  throw InputError(
-      fmt::format("`{}` has an AUC of about {:.2f}, far below one half: its scores are probably distances",
-                  counted.system->name, *auc),
-      experiment.system(counted.system->name).where,
-      "state `distance: true` (--distance for eval), or `distance: false` if higher does mean more alike");
+void mark_development_rows(std::vector<MetricRow>& rows) {
+  for (MetricRow& row : rows) {
+    if (row.cohort != "development") continue;
+    std::string& note = row.estimate.note;
+    note.insert(0, note.empty() ? "not a result: pairs set aside for thresholds and fits" : "not a result; ");
+  }
 }
 
 std::vector<ScoredCell> scored_cells(std::span<const KeyedPair> pairs) {
@@ -45,7 +44,7 @@ BatchRun::BatchRun(const RunContext& context, const Batch& batch)
         Anchor(cohorts, system, sampled)});
   });
   for (const auto& counted : counted_) {
-    refuse_reversed(context.experiment, *counted);
+    refuse_implausible(*counted->system, counted->anchor, context.experiment);
     all_.push_back(counted.get());
   }
 }
@@ -83,6 +82,9 @@ void BatchRun::evaluate(const ResamplingUnits* units, Evaluation& evaluation,
     counting_.count(all_);
   }
   find_figures(all_, units);
+  for (const Counted* counted : all_)
+    refuse_marker_at_top(*counted->system, counted->anchor, counted->rocs[Cohorts::all],
+                         context_->experiment);
   std::vector<Counted*> again;
   std::ranges::copy_if(all_, std::back_inserter(again),
                        [&](Counted* counted) { return evaluated_[counted]->read_past_tail; });
@@ -107,11 +109,9 @@ void BatchRun::evaluate(const ResamplingUnits* units, Evaluation& evaluation,
     SystemFindings& found = findings[name];
     evaluation.systems[name] = outcome(*evaluated_[counted]);
     found.rows = make_rows(cohorts, evaluated_[counted]->figures, evaluation);
-    if (const auto auc = counted->anchor.reversed_auc) {
-      found.warnings.push_back(fmt::format(
-          "`{}` has an AUC of about {:.2f}: it takes non-mated pairs for more alike than mated ones.", name,
-          *auc));
-    }
+    mark_development_rows(found.rows);
+    if (auto warning = implausibility_warning(*counted->system, counted->anchor))
+      found.warnings.push_back(std::move(*warning));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "experiment/overrides.hpp"
+#include "experiment/scores_section.hpp"
 #include "experiment/sections.hpp"
 #include "experiment/tree.hpp"
 #include "experiment/yaml.hpp"
@@ -66,7 +67,11 @@ Shape experiment_shape() {
       {"title", text(), "The report's title"},
       {"seed", integer(), "Seeds everything that is drawn at random; 0 by default"},
       {"samples", samples_shape(), "The samples, with their subjects and attributes"},
-      {"subjects", path(), "A table of attributes, joined on `subject`"},
+      {"subjects", subjects_shape(), "A table of attributes, joined on `subject`"},
+      {"placeholders", choice({"distinct", "same"}),
+       "Whether the samples of a subject such as -1 or `unknown` are of one person"},
+      {"instances", choice({"distinct", "same"}), "Whether a person's eyes or fingers are one subject"},
+      {"allow_chance", flag(), "Go on if files that are joined by position give figures at chance"},
       {"bands", bands_shape(), "New attributes that cut numeric ones into bands"},
       {"pairs", pairs_shape(), "The pairs to evaluate; by default those that the scores hold, or all"},
       {"development", development_shape(),
@@ -90,7 +95,7 @@ Experiment read_experiment(Node root, const std::string& file, const std::vector
                            Registry& registry) {
   for (const auto& setting : overrides) apply_override(root, setting);
   check_shape(root, experiment_shape(), std::filesystem::absolute(file).parent_path(), registry);
-  Experiment experiment{.file = file, .resolved = emit_yaml(root)};
+  Experiment experiment{.file = file, .resolved = emit_yaml(root), .tree = std::make_shared<Node>(root)};
   read_sections(root, experiment, registry);
   if (experiment.systems.empty() && experiment.designs.empty()) {
     throw InputError("the experiment has nothing to evaluate", {file}, "add `systems` or `designs`");

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -20,6 +21,8 @@
 #include "protocol/condition.hpp"
 
 namespace matchbench {
+
+struct Node;
 
 struct PairsSpec {
   Condition probe, reference;
@@ -88,8 +91,9 @@ struct IntervalSpec {
 
 struct Experiment {
   std::string file;
-  std::string resolved;         ///< As YAML that runs from any folder, with `--set` applied.
-  std::set<std::string> paths;  ///< Every path that it names.
+  std::string resolved;              ///< As YAML that runs from any folder, with `--set` applied.
+  std::shared_ptr<const Node> tree;  ///< The same, as it was checked.
+  std::set<std::string> paths;       ///< Every path that it names.
   std::string title;
   std::uint64_t seed = 0;
   SamplesRequest samples;

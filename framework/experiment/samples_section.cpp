@@ -36,6 +36,12 @@ Shape samples_shape() {
   });
 }
 
+Shape subjects_shape() {
+  using namespace shape;
+  return one_of({path(), record({{"table", path(), "A table with `subject` and any attributes", required},
+                                 {"names", named(text()), "Our name for a column, then the file's"}})});
+}
+
 Shape bands_shape() {
   using namespace shape;
   return named(record({{"of", text(), "A numeric attribute", required},
@@ -50,9 +56,16 @@ void read_samples_section(const Node& root, Experiment& experiment) {
       samples.is_scalar() ? samples.text : samples[samples["probes"] ? "probes" : "table"].text;
   experiment.samples.references = samples["references"].text;
   experiment.samples.pattern = samples["files"].text;
-  experiment.samples.subjects = root["subjects"].text;
+  experiment.samples.subjects =
+      (root["subjects"].is_map() ? root["subjects"]["table"] : root["subjects"]).text;
   experiment.samples.subject_from = samples["subject_from"].text;
   experiment.samples.names = samples["names"].texts_by_key();
+  experiment.samples.names.merge(root["subjects"]["names"].texts_by_key());
+  const auto distinct = [&](const char* key) {
+    return root[key] ? std::optional(root[key].text == "distinct") : std::nullopt;
+  };
+  experiment.samples.identities = {distinct("placeholders"), distinct("instances")};
+  experiment.samples.allow_chance = root["allow_chance"].flag().value_or(false);
   experiment.samples.where = (samples ? samples : root["subjects"]).key_where();
   if (samples["simulate"]) experiment.population = read_population(samples["simulate"]);
   for (const Node& band : root["bands"].items) experiment.bands.push_back(read_banding(band));

@@ -19,8 +19,10 @@ inline SharedFile open_input(const std::string& path, const Location& named_at, 
   return file;
 }
 
-/// The experiment's spellings of an attribute that a file offers: none if it is not used.
-inline std::vector<std::string> wanted_as(std::string_view attribute, InputContext& context) {
+/// The experiment's spellings of an attribute that a file offers: none if it is not used,
+/// unless it is wanted `always`.
+inline std::vector<std::string> wanted_as(std::string_view attribute, InputContext& context,
+                                          bool always = false) {
   const std::string key = name_key(attribute);
   std::vector<std::string> spellings;
   if (key.empty()) return spellings;
@@ -29,6 +31,7 @@ inline std::vector<std::string> wanted_as(std::string_view attribute, InputConte
     if (name_key(name) == key && name != "id" && name != "subject") add_once(spellings, name);
   }
   context.found.insert(spellings.begin(), spellings.end());
+  if (always && spellings.empty()) spellings.push_back(snake_case(attribute));
   return spellings;
 }
 

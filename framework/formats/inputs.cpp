@@ -5,179 +5,63 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "dataset/joins.hpp"
+#include "dataset/mirrors.hpp"
+#include "dataset/pair_rules.hpp"
 #include "dataset/subjects.hpp"
 #include "formats/context.hpp"
-#include "formats/readers/lists.hpp"
-#include "formats/readers/matrices.hpp"
-#include "formats/readers/mirrors.hpp"
+#include "formats/readers/system_files.hpp"
 
 namespace matchbench {
 namespace {
 
-/// One reading of one file, as a list or as a grid.
-struct Reading {
-  std::vector<const ScoresRequest*> readers;
-  std::optional<Listing> listing;
-  std::optional<Grid> grid;
+/// A file's scores on their way through the rules for pairs.
+struct Input : ScoreSet {
   std::vector<std::uint32_t> twins;  ///< Of the list's sides.
-  std::optional<bool> distance;      ///< If the format says.
   Mirrors mirrors;
-
-  const ScoresRequest& request() const { return *readers[0]; }
-  bool ratings() const { return !request().scale.empty(); }
 };
+
+PairRules rules_of(const ScoresRequest& request) {
+  return {!request.scale.empty(), request.keep_repeats, request.omit_conflicts, request.attacks_non_mated,
+          request.labels == "per_side"};
+}
 
 /// Whether two systems are columns of one table.
 bool read_alike(const ScoresRequest& a, const ScoresRequest& b) {
   const auto way = [](const ScoresRequest& of) {
-    return std::tie(of.file, of.format, of.names, of.probes, of.references, of.truth, of.labels,
-                    of.subject_from, of.keep_repeats, of.scale);
+    return std::tie(of.file, of.format, of.names, of.header, of.probes, of.references, of.truth,
+                    of.truth_names, of.truth_header, of.labels, of.subject_from, of.keep_repeats, of.scale,
+                    static_cast<const RowKeys&>(of));
   };
   return (!a.column.empty() && !b.column.empty()) && way(a) == way(b);
 }
 
-class ListReader {
- public:
-  /// Large files' pair ids are kept only where `need_pair_ids`, or where nothing else names the pairs.
-  ListReader(InputContext& context, bool need_pair_ids) : context_(context), need_pair_ids_(need_pair_ids) {}
-
-  /// Pairs without scores. Their sides are joined to the tables only if they may need it for their truth.
-  Listing read_pairs(const ScoresRequest& request, bool may_be_true_pairs = false) {
-    const Recognised file =
-        recognise(open_input(request.file, request.where, context_), request, Content::pairs, context_);
-    Listing listing = file.shape == Recognised::lfw ? read_lfw(file.sheet)
-                                                    : read_rows(file, {}, keeps_pair_ids(file), context_);
-    take_subjects(listing.pairs, request.subject_from, request.file, context_);
-    if (!may_be_true_pairs || has_truth(listing.pairs)) complete_sides(listing, file.loose_ids);
-    return listing;
-  }
-
-  void read(Reading& reading) {
-    const ScoresRequest& request = reading.request();
-    if (request.file.empty()) {
-      reading.listing = read_two_lists(request, context_);
-      return;
-    }
-    const Recognised file =
-        recognise(open_input(request.file, request.where, context_), request, Content::scores, context_);
-    if (file.shape == Recognised::values || !request.templates.empty() ||
-        (file.shape == Recognised::npy && is_list(*file.sheet.file, request))) {
-      reading.listing = read_in_order(file.sheet.file, request);
-    } else if (file.shape == Recognised::rows) {
-      reading.listing = read_table(file, reading.readers);
-    } else {
-      read_matrix(file, reading);
-    }
-  }
-
-  /// For pairs that got their subjects after their sides were completed.
-  void join_subject_table(Pairs& pairs, const std::string& file) {
-    if (context_.request.subjects.empty()) return;
-    for (const std::size_t side : {0, 1})
-      joiner_.add_subject_attributes(own_side(pairs, side), [&](std::size_t) { return Location{file}; });
-  }
-
- private:
-  static bool is_list(const FileBytes& file, const ScoresRequest& request) {
-    const mb::Matrix matrix = npy_in(file);
-    return matrix.flat || (request.probes.empty() && std::min(matrix.rows, matrix.columns) == 1);
-  }
-
-  bool keeps_pair_ids(const Recognised& file) const {
-    constexpr std::size_t large = std::size_t{64} << 20U;
-    return need_pair_ids_ || file.sheet.text().size() < large;
-  }
-
-  void complete_sides(Listing& listing, bool loose) {
-    if (!context_.samples && context_.request.subjects.empty()) return;
-    const auto strict = loose ? Joiner::Ids::loose : Joiner::Ids::exact;
-    const auto ids = listing.pairs.has_sample_ids() ? strict : Joiner::Ids::optional;
-    for (const std::size_t side : {0, 1}) {
-      Samples samples = *side_of(listing.pairs, side);
-      joiner_.complete(samples, ids, [&](std::size_t row) { return listing.locate_sample(side, row); });
-      side_of(listing.pairs, side) = std::make_shared<Samples>(std::move(samples));
-    }
-  }
-
-  static ScoresRequest truth_request(const ScoresRequest& request) {
-    return {.file = request.truth, .keep_repeats = request.keep_repeats, .where = request.where};
-  }
-
-  Listing read_table(const Recognised& file, Readers readers) {
-    const ScoresRequest& request = *readers[0];
-    Listing listing = read_rows(file, readers, keeps_pair_ids(file), context_);
-    if (!request.truth.empty()) {
-      // Joined first, as scores outside the trials need not be in the sample table.
-      Listing truth = read_pairs(truth_request(request), true);
-      apply_pair_rules(truth, truth_request(request), context_);
-      join_truth(listing, truth, context_);
-    }
-    take_subjects(listing.pairs, request.subject_from, request.file, context_);
-    complete_sides(listing, file.loose_ids);
-    return listing;
-  }
-
-  /// Scores, or IJB's embeddings, that go by the order of a list of pairs.
-  Listing read_in_order(const SharedFile& file, const ScoresRequest& request) {
-    if (request.truth.empty() && !context_.list) {
-      throw InputError(
-          "the file does not say which pairs its numbers belong to", {request.file},
-          "name the list of pairs as `truth`, or give two lists of scores as `mated` and `non_mated`");
-    }
-    Listing listing = request.truth.empty()
-                          ? Listing{request.file,
-                                    *context_.list,
-                                    {},
-                                    [path = request.file](std::size_t) { return Location{path}; }}
-                          : read_pairs(truth_request(request));
-    if (!request.subject_from.empty()) {
-      take_subjects(listing.pairs, request.subject_from, listing.file, context_);
-      join_subject_table(listing.pairs, listing.file);
-    }
-    listing.scores.push_back(request.templates.empty()
-                                 ? read_values(file, FailureMarkers(request.failure))
-                                 : score_ijb_templates(file, request, listing, context_));
-    if (listing.scores[0].size() != listing.size()) {
-      throw InputError(fmt::format("{} scores for {} pairs", with_commas(listing.scores[0].size()),
-                                   with_commas(listing.size())),
-                       {request.file},
-                       request.truth.empty()
-                           ? "name the list as `truth`, so that its repeats keep their places"
-                           : "there must be one for each line of the list, with `nan` for a failure");
-    }
-    return listing;
-  }
-
-  void read_matrix(const Recognised& file, Reading& reading) {
-    const ScoresRequest& request = reading.request();
-    Grid grid = grids_.read(file, request);
-    reading.distance = grid.distance;
-    if (request.truth.empty()) {
-      check_square(grid, context_);
-      reading.grid = std::move(grid);
-      return;
-    }
-    Listing& listing =
-        reading.listing.emplace(listing_of(grid, open_input(request.truth, request.where, context_).get()));
-    add_once(context_.remarks,
-             fmt::format("{} is read as an OpenBR matrix, of which the mask keeps {} pairs.",
-                         shown_file(request.file), with_commas(listing.size())));
-  }
-
-  InputContext& context_;
-  bool need_pair_ids_;
-  Joiner joiner_{context_};
-  GridReader grids_{context_, joiner_};
-};
+std::string truth_advice(const Listing& listing) {
+  if (!listing.truth.advice.empty()) return listing.truth.advice;
+  std::string advice =
+      "name the trials or labels as `truth` (`--truth FILE`), or add a column `mated`, or `probe_subject` "
+      "and `reference_subject`";
+  if (!listing.pairs.has_sample_ids()) return advice;
+  const std::string& id = listing.pairs.probes->ids[0];
+  const std::size_t mark = id.find('/') != std::string::npos ? id.find('/') : id.find_first_of("_-");
+  const std::string pattern = mark == std::string::npos ? ""
+                              : std::ranges::count(id, '/') > 2 || mark == 0
+                                  ? "*/{subject:last}/*"
+                                  : fmt::format("{{subject}}{}*", id[mark]);
+  return advice + ", or give a sample table (`--samples FILE`); " +
+         (pattern.empty()
+              ? "if the ids name people, state " + setting("labels", "subjects")
+              : "if the subject is in the ids, say where, as with " + setting("subject_from", pattern));
+}
 
 /// Gives a list with no truth that of `pairs.list` or of another system, and ratings what those know.
-void borrow_truth(Reading& reading, const std::vector<Reading>& all, InputContext& context) {
-  Listing& listing = *reading.listing;
-  if (has_truth(listing.pairs) && !reading.ratings()) return;
+void borrow_truth(Input& input, const std::vector<Input>& all, InputContext& context) {
+  Listing& listing = *input.listing;
+  if (has_truth(listing.pairs) && !input.ratings()) return;
   std::vector<const Pairs*> donors;
   if (context.list) donors.push_back(context.list.get());
   for (const auto& other : all) {
-    if (other.listing && !other.ratings() && &other != &reading) donors.push_back(&other.listing->pairs);
+    if (other.listing && !other.ratings() && &other != &input) donors.push_back(&other.listing->pairs);
   }
   std::optional<std::uint32_t> unknown;
   for (const Pairs* donor : donors) {
@@ -195,13 +79,21 @@ void borrow_truth(Reading& reading, const std::vector<Reading>& all, InputContex
                                  pair_name(listing.pairs, *unknown)),
                      listing.where(*unknown), "correct its name, or add a `mated` column");
   }
-  throw InputError("nothing says which pairs are mated", listing.where(0),
-                   "add columns `probe_subject` and `reference_subject`, or `mated`; or give a sample table, "
-                   "or the trials as `truth`; or state `labels: subjects` if the ids name people");
+  throw InputError("nothing says which pairs are mated", listing.where(0), truth_advice(listing));
+}
+
+void refuse_if_only_attacks_differ(const Listing& listing) {
+  if (listing.attacks == 0) return;
+  for (std::uint32_t entry = 0; entry < listing.size(); ++entry) {
+    if (!is_mated(listing.pairs, entry)) return;
+  }
+  throw InputError("there are no non-mated pairs but attacks, which are left out", {listing.file},
+                   "to measure how often attacks are accepted, in place of the FMR, state " +
+                       setting("attacks", "non_mated"));
 }
 
 /// Finds subjects for the lists that have none, `pairs.list` among them.
-void add_subjects(std::vector<Reading>& readings, ListReader& reader, InputContext& context) {
+void add_subjects(std::vector<Input>& inputs, SystemFiles& files, InputContext& context) {
   std::vector<Pairs*> lacking;
   std::vector<const Samples*> known;
   std::string source;
@@ -212,45 +104,53 @@ void add_subjects(std::vector<Reading>& readings, ListReader& reader, InputConte
     if (pairs.has_sample_ids() && pairs.has_subjects())
       known.insert(known.end(), {pairs.probes.get(), pairs.references.get()});
   };
-  for (auto& reading : readings) {
-    note_if_known(reading.grid ? *reading.grid->pairs : reading.listing->pairs);
-    if (reading.grid || !lacks_only_subjects(reading.listing->pairs)) continue;
-    lacking.push_back(&reading.listing->pairs);
-    if (source.empty()) source = reading.listing->file;
+  for (auto& input : inputs) {
+    note_if_known(input.grid ? *input.grid->pairs : input.listing->pairs);
+    if (input.grid || !lacks_only_subjects(input.listing->pairs)) continue;
+    lacking.push_back(&input.listing->pairs);
+    if (source.empty()) source = input.listing->file;
   }
   if (context.list) note_if_known(*context.list);
   if (context.list && lacks_only_subjects(*context.list)) {
     const auto list = std::make_shared<Pairs>(*context.list);
     context.list = list;
     lacking.push_back(list.get());
-    source = context.list_file;
+    source = context.list_as_read.file;
   }
   // Those get the real subjects when they are joined.
   if (known_by_pair_id) std::erase_if(lacking, [](const Pairs* pairs) { return !pairs->pair_ids.empty(); });
   if (lacking.empty() || find_subjects(lacking, known, source, context) != FoundSubjects::named) return;
-  for (Pairs* pairs : lacking) reader.join_subject_table(*pairs, source);
+  for (Pairs* pairs : lacking) files.join_subject_table(*pairs, source);
 }
 
-void fold_mirrors(std::vector<Reading>& readings, InputContext& context) {
-  const Reading* dissenter = nullptr;
-  for (auto& reading : readings) {
+void fold_mirrors(std::vector<Input>& inputs, InputContext& context) {
+  const Input* dissenter = nullptr;
+  for (auto& input : inputs) {
     // A person's second look and a repeated attempt are trials of their own.
-    if (reading.ratings() || reading.request().keep_repeats) continue;
-    reading.mirrors = reading.grid ? mirrors_in(*reading.grid) : mirrors_in(*reading.listing, reading.twins);
-    if (!reading.mirrors.agree && dissenter == nullptr) dissenter = &reading;
+    if (input.ratings() || input.request().keep_repeats) continue;
+    input.mirrors = input.grid ? mirrors_in(*input.grid) : mirrors_in(*input.listing, input.twins);
+    if (!input.mirrors.agree && dissenter == nullptr) dissenter = &input;
   }
-  for (auto& reading : readings) {
-    const std::string file = shown_file(reading.request().file);
-    const auto selves =
-        reading.grid
-            ? std::ranges::count_if(reading.grid->twins, [](auto row) { return row != Dictionary::absent; })
-            : 0;
+  for (auto& input : inputs) {
+    const std::string file = shown_file(input.request().file);
+    const auto selves = input.grid ? std::ranges::count_if(input.grid->twins,
+                                                           [](auto row) { return row != Dictionary::absent; })
+                                   : 0;
     if (selves != 0)
       add_once(context.remarks,
                fmt::format("Left out of {}: {} self-comparisons.", file, with_commas(selves)));
-    if (reading.mirrors.count == 0) continue;
-    const std::string mirrors = fmt::format("{} mirrored pair{}", with_commas(reading.mirrors.count),
-                                            reading.mirrors.count == 1 ? "" : "s");
+    if (input.mirrors.count == 0) {
+      // A list of the pairs to evaluate says which side each sample is on.
+      const bool free =
+          dissenter == nullptr && !context.list && !input.ratings() && !input.request().keep_repeats;
+      if (!free || input.grid || !is_triangle(*input.listing, input.twins)) continue;
+      add_once(context.remarks,
+               fmt::format("{} is one set against itself, with each pair listed once.", file));
+      fold(*input.listing, input.mirrors);
+      continue;
+    }
+    const std::string mirrors = fmt::format("{} mirrored pair{}", with_commas(input.mirrors.count),
+                                            input.mirrors.count == 1 ? "" : "s");
     if (dissenter != nullptr) {
       add_once(context.remarks,
                fmt::format("Counted in both directions in {}: {}, since the two directions differ in {}.",
@@ -259,23 +159,28 @@ void fold_mirrors(std::vector<Reading>& readings, InputContext& context) {
     }
     add_once(context.remarks,
              fmt::format("Counted once in {}: {}, since the two directions agree.", file, mirrors));
-    if (reading.grid && !is_one_set(*reading.grid)) {
-      const Listing& listing =
-          reading.listing.emplace(listing_of(*std::exchange(reading.grid, std::nullopt)));
-      reading.mirrors =
+    if (input.grid && !is_one_set(*input.grid)) {
+      const Listing& listing = input.listing.emplace(listing_of(*std::exchange(input.grid, std::nullopt)));
+      input.mirrors =
           mirrors_in(listing, Dictionary(listing.pairs.probes->ids).find(listing.pairs.references->ids));
     }
-    reading.grid ? fold(*reading.grid) : fold(*reading.listing, reading.mirrors);
+    input.grid ? fold(*input.grid) : fold(*input.listing, input.mirrors);
   }
 }
 
-Recorded recorded_of(Reading& reading, std::size_t reader, std::shared_ptr<const Pairs> pairs) {
-  const ScoresRequest& request = *reading.readers[reader];
-  Recorded recorded{std::move(pairs), nullptr, request.distance ? request.distance : reading.distance};
-  recorded.scores = reading.grid
-                        ? reading.grid->scores
-                        : std::make_shared<MatrixScores>(std::move(reading.listing->scores[reader]), 1);
-  if (!reading.ratings()) return recorded;
+Recorded recorded_of(Input& input, std::size_t reader, std::shared_ptr<const Pairs> pairs) {
+  const ScoresRequest& request = *input.readers[reader];
+  Recorded recorded{std::move(pairs), nullptr, request.distance ? request.distance : input.distance};
+  recorded.as_read = input.as_read[reader];
+  const std::string& column = recorded.as_read.column;
+  recorded.assumptions = {
+      input.listing ? input.listing->truth : TruthOrigin(),
+      !input.ratings() && recorded.distance != false && is_distance_name(column) ? column : "",
+      input.by_position, !input.ratings() && request.failure.empty() && !request.no_failures};
+  if (!recorded.assumptions.distance_column.empty()) recorded.as_read.distance = true;
+  recorded.scores = input.grid ? input.grid->scores
+                               : std::make_shared<MatrixScores>(std::move(input.listing->scores[reader]), 1);
+  if (!input.ratings()) return recorded;
   const RatingScale scale(request);
   recorded.distance = scale.distance();
   recorded.decision_threshold = scale.decision_threshold();
@@ -285,45 +190,46 @@ Recorded recorded_of(Reading& reading, std::size_t reader, std::shared_ptr<const
 }  // namespace
 
 Pairs read_pair_list(const ScoresRequest& request, InputContext& context) {
-  Listing listing = ListReader(context, true).read_pairs(request);
+  Listing listing = SystemFiles(context, true).read_list(request);
   if (!listing.pairs.has_sample_ids() && listing.pairs.pair_ids.empty()) {
     throw InputError("the list does not name its pairs", listing.where(0),
                      "give it columns `probe_id` and `reference_id`, or `pair_id`");
   }
-  apply_pair_rules(listing, request, context);
-  context.list_file = request.file;
+  apply_pair_rules(listing, rules_of(request), context);
   return std::move(listing.pairs);
 }
 
 std::vector<Recorded> read_recorded(std::span<const ScoresRequest> requests, InputContext& context) {
-  std::vector<Reading> readings;
+  std::vector<Input> inputs;
   for (const auto& request : requests) {
-    const auto alike = std::ranges::find_if(
-        readings, [&](const Reading& each) { return read_alike(each.request(), request); });
-    (alike == readings.end() ? readings.emplace_back() : *alike).readers.push_back(&request);
+    const auto alike =
+        std::ranges::find_if(inputs, [&](const Input& each) { return read_alike(each.request(), request); });
+    (alike == inputs.end() ? inputs.emplace_back() : *alike).readers.push_back(&request);
   }
-  ListReader reader(context, readings.size() > 1 || context.list);
-  for (auto& reading : readings) reader.read(reading);
-  for (auto& reading : readings) {
-    if (reading.listing) borrow_truth(reading, readings, context);
+  SystemFiles files(context, inputs.size() > 1 || context.list);
+  for (auto& input : inputs) files.read(input);
+  for (auto& input : inputs) {
+    if (input.listing) borrow_truth(input, inputs, context);
   }
-  for (auto& reading : readings) {
-    if (reading.listing) reading.twins = apply_pair_rules(*reading.listing, reading.request(), context);
+  for (auto& input : inputs) {
+    if (!input.listing) continue;
+    input.twins = apply_pair_rules(*input.listing, rules_of(input.request()), context);
+    refuse_if_only_attacks_differ(*input.listing);
   }
-  add_subjects(readings, reader, context);
-  fold_mirrors(readings, context);
+  add_subjects(inputs, files, context);
+  fold_mirrors(inputs, context);
 
   std::vector<Recorded> results(requests.size());
   std::vector<std::shared_ptr<const Pairs>> distinct;
   if (context.list) distinct.push_back(context.list);
-  for (auto& reading : readings) {
+  for (auto& input : inputs) {
     auto pairs =
-        reading.grid ? reading.grid->pairs : std::make_shared<const Pairs>(std::move(reading.listing->pairs));
+        input.grid ? input.grid->pairs : std::make_shared<const Pairs>(std::move(input.listing->pairs));
     const auto same =
         std::ranges::find_if(distinct, [&](const auto& known) { return same_pairs(*known, *pairs); });
     pairs = same == distinct.end() ? distinct.emplace_back(pairs) : *same;
-    for (std::size_t i = 0; i < reading.readers.size(); ++i)
-      results[reading.readers[i] - requests.data()] = recorded_of(reading, i, pairs);
+    for (std::size_t i = 0; i < input.readers.size(); ++i)
+      results[input.readers[i] - requests.data()] = recorded_of(input, i, pairs);
   }
   return results;
 }

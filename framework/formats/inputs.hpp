@@ -11,6 +11,7 @@
 
 #include "base/content_hash.hpp"
 #include "base/error.hpp"
+#include "dataset/assumptions.hpp"
 #include "dataset/notes.hpp"
 #include "dataset/spellings.hpp"
 #include "protocol/pairs.hpp"
@@ -25,28 +26,47 @@ struct SamplesRequest {
   std::string subjects;
   std::map<std::string, std::string> names;  ///< Our column name to the file's, in either table.
   Location where;
-  bool subjects_optional = false;  ///< A list of pairs may state the truth instead.
+  bool subjects_optional = false;  ///< The scores or a list of pairs may state the truth instead.
   std::string subject_from;        ///< A pattern for the ids, such as `{subject}/*`.
-  std::string
-      references;  ///< A second table. `table` then holds the probes, and these attributes tell which.
+  /// A second table. `table` then holds the probes, and the attributes below tell which is which.
+  std::string references;
+  IdentityRules identities;
+  bool allow_chance = false;
 };
 
 inline constexpr const char* probe_attribute = "is_probe";
 inline constexpr const char* reference_attribute = "is_reference";
+/// `yes` or `no`, for samples whose table names attacks.
+inline constexpr const char* bona_fide_attribute = "(bona fide)";
+
+/// Keys on the rows of a table. They apply to a system's scores and to its truth, whichever has the column.
+struct RowKeys {
+  using Values = std::map<std::string, std::vector<std::string>>;  ///< By column.
+
+  std::map<std::string, std::string> mated_if;  ///< The column of truth, and its value for mated pairs.
+  std::vector<std::string> ignore;              ///< Columns that have no role.
+  Values only, omit;
+  bool omit_conflicts = false;     ///< `conflicts: omit`.
+  bool attacks_non_mated = false;  ///< `attacks: non_mated`.
+
+  bool operator==(const RowKeys&) const = default;
+};
 
 /// A system whose scores or ratings are in files, or the `pairs.list` key.
-struct ScoresRequest {
+struct ScoresRequest : RowKeys {
   std::string file;
   std::string mated, non_mated;  ///< In place of `file`: two plain lists of scores.
   std::string format;            ///< One of `score_formats()`; empty to recognise it by content.
   std::string column;
-  std::map<std::string, std::string> names;  ///< Our column name to the file's.
-  std::string probes, references;            ///< A matrix's sample tables or signature sets.
-  std::string truth;                 ///< A file that goes with the scores: trials, mask or true pairs.
-  std::string templates;             ///< IJB's list of each embedding's template and medium.
-  std::string labels;                ///< Of a matrix: `samples`, `subjects` or empty to decide.
-  std::string subject_from;          ///< A pattern for the ids, such as `{subject}/*`.
+  std::map<std::string, std::string> names, truth_names;  ///< Our column name to the file's.
+  std::vector<std::string> header, truth_header;          ///< For a file that has none.
+  std::string probes, references;                         ///< A matrix's sample tables or signature sets.
+  std::string truth;         ///< A file that goes with the scores: trials, labels, mask or true pairs.
+  std::string templates;     ///< IJB's list of each embedding's template and medium.
+  std::string labels;        ///< What ids name: `samples`, `subjects`, `per_side` or empty to decide.
+  std::string subject_from;  ///< A pattern for the ids, such as `{subject}/*`.
   std::vector<std::string> failure;  ///< Markers of a failed comparison, as typed.
+  bool no_failures = false;          ///< `failure: []`.
   std::optional<bool> distance;
   bool keep_repeats = false;       ///< `repeats: keep`: one pair may hold several attempts.
   std::vector<std::string> scale;  ///< Only for ratings: from surely different to surely same.
@@ -59,7 +79,10 @@ struct InputContext : Notes {
   SamplesRequest request;                  ///< Its `subjects` table is joined to every side that is read.
   std::shared_ptr<const Samples> samples;  ///< The experiment's sample table, or null.
   std::shared_ptr<const Pairs> list;       ///< `pairs.list`, or null.
-  std::string list_file;
+  bool list_has_reference_first = false;
+  /// The requests with what was detected stated, for the resolved experiment.
+  ScoresRequest list_as_read;
+  std::map<std::string, ScoresRequest> systems_as_read;
   /// The attributes that the experiment uses, without `probe.` or `reference.`. Others may be dropped.
   std::vector<std::string> attributes;
 
@@ -75,7 +98,12 @@ struct Recorded {
   std::shared_ptr<const ScoreSource> scores;
   std::optional<bool> distance;  ///< If the request, the format or a rating scale says.
   std::optional<double> decision_threshold;
+  ScoresRequest as_read;
+  Assumptions assumptions;
 };
+
+/// How to read the file that goes with a system's scores.
+ScoresRequest truth_request(const ScoresRequest& request);
 
 /// The names that `format:` takes.
 std::vector<std::string> score_formats();

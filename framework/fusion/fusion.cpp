@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "dataset/markers.hpp"
 #include "fusion/calibration.hpp"
 #include "fusion/cross_validated.hpp"
 #include "fusion/fused_source.hpp"
@@ -140,6 +141,24 @@ class Fitter {
     return alignments_[i] ? aligned(source, alignments_[i]) : source;
   }
 
+  /// A marker of failure would set the scale of any fit but the SDK's median and MAD.
+  void refuse_markers(std::span<const Cell> cells, std::optional<std::size_t> fit, bool learns) const {
+    const auto method = fusion_.use.options.find("normalize");
+    if (!learns && method != fusion_.use.options.end() &&
+        (method->second == "median_mad" || method->second == "none"))
+      return;
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      if (!inputs_[i].assumptions.no_markers) continue;
+      const auto scores = pick_similarities(*input(i, fit), 1, cells);
+      for (const bool highest : {false, true}) {
+        if (const auto marker = stray_marker(scores, highest))
+          throw marker_error(inputs_[i].name, *marker,
+                             fmt::format("would distort the fit of `{}`", spec_.name),
+                             experiment_.system(inputs_[i].name).where);
+      }
+    }
+  }
+
   /// The rule, fitted on the pairs that `split` develops or else on all. `model` gets the fit, unless it is
   /// one that is reused.
   std::shared_ptr<const ScoreSource> fitted(const Split& split, std::optional<std::size_t> fit,
@@ -154,6 +173,7 @@ class Fitter {
       auto roster = std::make_shared<Roster>(pairs_, experiment_.pairs.yoke, split, experiment_.seed);
       Calibration calibration = choose_calibration(
           spec_, std::move(roster), split.develops() ? developed : evaluated, learns, machine_);
+      refuse_markers(calibration.cells, fit, learns);
       model.text = source->fit(calibration.cells, calibration.mated);
       model.pairs = calibration.cells.size();
       model.learned_from = std::move(calibration.subjects);

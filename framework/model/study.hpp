@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/results.hpp"
+#include "dataset/assumptions.hpp"
 #include "experiment/experiment.hpp"
 #include "protocol/roster.hpp"
 #include "protocol/score_source.hpp"
@@ -35,6 +36,7 @@ struct System {
   /// Of recorded scores: all that their file holds, before any pairs were chosen.
   std::shared_ptr<const Pairs> recorded_pairs;
   std::shared_ptr<const ScoreSource> recorded_source;
+  Assumptions assumptions;
 };
 
 struct Study {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/memory.hpp"
+#include "experiment/scores_section.hpp"
 #include "fusion/fusion.hpp"
 #include "pipeline/provenance.hpp"
 #include "pipeline/recorded.hpp"
@@ -34,8 +35,14 @@ Assembly::Assembly(const Experiment& experiment, const Machine& machine, Results
     : experiment_(&experiment), machine_(&machine), results_(&results), context_(read_context(experiment)) {
   const auto recorded = read_recorded_systems(experiment, context_);
   for (const auto& system : recorded) built_[system.name] = system;
+  const auto first_matcher = std::ranges::find_if(experiment.systems, [](const SystemSpec& spec) {
+    return std::holds_alternative<MatcherSpec>(spec.source);
+  });
+  if (first_matcher != experiment.systems.end())
+    matcher_pairs_ = pairs_to_match(experiment, context_, recorded, first_matcher->where);
   results.remarks = std::move(context_.remarks);
   results.warnings = std::move(context_.warnings);
+  results.experiment = resolved_as_read(*experiment.tree, context_);
   results.simulated = experiment.population.has_value();
 
   for (const auto& spec : experiment.systems) {
@@ -46,7 +53,6 @@ Assembly::Assembly(const Experiment& experiment, const Machine& machine, Results
     }
     const auto* matcher = std::get_if<MatcherSpec>(&spec.source);
     if (matcher == nullptr) continue;
-    if (!matcher_pairs_) matcher_pairs_ = pairs_to_match(experiment, context_, recorded, spec.where);
     const Unmetered matchers_own;
     const auto& matching = matchings_[spec.name] = start_matching(
         spec.name, *matcher, context_.samples, experiment.seed, machine, samples_origin(experiment));
@@ -91,6 +97,8 @@ std::optional<System> Assembly::build_matcher(const SystemSpec& spec, bool score
                 .sign = stated.value_or(declared) ? -1.0 : 1.0,
                 .direction_stated = stated || declared,
                 .cached = (matching.flags() & MB_MATCHER_CHEAP) == 0};
+  system.assumptions.by_position =
+      (matching.flags() & (MB_MATCHER_BY_INDEX | MB_MATCHER_SIMULATED)) == MB_MATCHER_BY_INDEX;
   if (const Unmetered matchers_own; score && matching.failure().empty())
     system.source = matching.score(matcher_pairs_);
   info(spec.name).failure = matching.failure();

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "comparisons/comparisons.hpp"
+#include "dataset/identity.hpp"
 #include "dataset/listing.hpp"
 #include "protocol/grouping.hpp"
 #include "sampling/designs.hpp"
@@ -62,12 +63,23 @@ void add_bands(const std::vector<Banding>& bands, const Pairs& pairs) {
   }
 }
 
-bool has_conditions(const PairsSpec& spec) {
-  return !spec.probe.empty() || !spec.reference.empty() || !spec.where.empty();
+/// The experiment's conditions on a side, and that its samples be no attacks.
+Condition side_condition(Condition stated, const Samples& side) {
+  if (side.attributes.contains(bona_fide_attribute)) stated.push_back({{bona_fide_attribute}, {"yes"}});
+  return stated;
 }
 
-Alignment meeting_conditions(const Pairs& pairs, const PairsSpec& spec) {
-  return restricted(pairs, spec.probe, spec.reference, spec.where);
+/// Null if there are no conditions.
+std::shared_ptr<const Alignment> meeting_conditions(const Pairs& pairs, const PairsSpec& spec) {
+  const Condition probe = side_condition(spec.probe, *pairs.probes);
+  const Condition reference = side_condition(spec.reference, *pairs.references);
+  if (probe.empty() && reference.empty() && spec.where.empty()) return nullptr;
+  return std::make_shared<Alignment>(restricted(pairs, probe, reference, spec.where));
+}
+
+std::shared_ptr<const Pairs> pairs_meeting(std::shared_ptr<const Pairs> pairs, const PairsSpec& spec) {
+  const auto chosen = meeting_conditions(*pairs, spec);
+  return chosen ? chosen->pairs : std::move(pairs);
 }
 
 bool has_repeats(const ScoresRequest& request) { return !request.scale.empty() || request.keep_repeats; }
@@ -83,8 +95,7 @@ std::shared_ptr<const Alignment> selection(const Experiment& experiment, const I
     throw InputError(fmt::format("there is no score for {} of the listed pairs", with_commas(found.absent())),
                      request.where, "to count them as failures, give the list a `mated` column");
   }
-  if (!has_conditions(experiment.pairs)) return nullptr;
-  return std::make_shared<Alignment>(meeting_conditions(*pairs, experiment.pairs));
+  return meeting_conditions(*pairs, experiment.pairs);
 }
 
 void report_absent(const std::string& system, const Alignment& alignment, const Location& where,
@@ -99,6 +110,18 @@ void report_absent(const std::string& system, const Alignment& alignment, const 
   context.warnings.push_back(
       fmt::format("`{}` has no score for {} of the listed pairs; they count as failed comparisons.", system,
                   with_commas(absent)));
+}
+
+/// Last of all, as it may rename subjects, and conditions may already have kept the doubtful pairs out.
+void settle_identities(std::span<System> systems, const Experiment& experiment, InputContext& context) {
+  std::map<std::shared_ptr<const Pairs>, std::shared_ptr<const Pairs>> settled;
+  const auto settle = [&](std::shared_ptr<const Pairs>& pairs, const Location& where) {
+    const auto [entry, added] = settled.try_emplace(pairs);
+    if (added) entry->second = with_identities(pairs, experiment.samples.identities, where, context);
+    pairs = entry->second;
+  };
+  if (context.list) settle(context.list, experiment.pairs.list->where);
+  for (System& system : systems) settle(system.pairs, experiment.system(system.name).where);
 }
 
 }  // namespace
@@ -144,8 +167,7 @@ std::vector<System> read_recorded_systems(const Experiment& experiment, InputCon
       context.list = completed(context.list, *recorded[i].pairs, requests[i].where);
   }
   // Only now, because ratings may name any pair of the whole list.
-  if (context.list && has_conditions(experiment.pairs))
-    context.list = meeting_conditions(*context.list, experiment.pairs).pairs;
+  if (context.list) context.list = pairs_meeting(context.list, experiment.pairs);
 
   std::map<const Pairs*, std::shared_ptr<const Alignment>> selections;
   for (std::size_t i = 0; i < systems.size(); ++i) {
@@ -158,14 +180,17 @@ std::vector<System> read_recorded_systems(const Experiment& experiment, InputCon
     system.source = alignment ? aligned(recorded[i].scores, alignment) : recorded[i].scores;
     system.recorded_pairs = recorded[i].pairs;
     system.recorded_source = recorded[i].scores;
-    system.sign = recorded[i].distance.value_or(false) ? -1 : 1;
+    system.assumptions = recorded[i].assumptions;
+    system.sign = recorded[i].distance.value_or(!system.assumptions.distance_column.empty()) ? -1 : 1;
     system.direction_stated = recorded[i].distance.has_value();
+    context.systems_as_read[system.name] = recorded[i].as_read;
     system.decision_threshold = recorded[i].decision_threshold.value_or(undefined);
   }
+  settle_identities(systems, experiment, context);
   return systems;
 }
 
-std::shared_ptr<const Pairs> pairs_to_match(const Experiment& experiment, const InputContext& context,
+std::shared_ptr<const Pairs> pairs_to_match(const Experiment& experiment, InputContext& context,
                                             const std::vector<System>& recorded, const Location& where) {
   if (!context.samples) {
     throw InputError("a matcher needs samples", where,
@@ -179,7 +204,8 @@ std::shared_ptr<const Pairs> pairs_to_match(const Experiment& experiment, const 
   }
   auto all = std::make_shared<Pairs>(
       Pairs{.probes = context.samples, .references = context.samples, .one_set = true});
-  return has_conditions(experiment.pairs) ? meeting_conditions(*all, experiment.pairs).pairs : all;
+  return with_identities(pairs_meeting(all, experiment.pairs), experiment.samples.identities,
+                         experiment.samples.where, context);
 }
 
 }  // namespace matchbench

@@ -17,7 +17,7 @@ InputContext read_context(const Experiment& experiment);
 std::vector<System> read_recorded_systems(const Experiment& experiment, InputContext& context);
 
 /// What a matcher scores: the pair list, else the pairs of the first table of scores, else all pairs.
-std::shared_ptr<const Pairs> pairs_to_match(const Experiment& experiment, const InputContext& context,
+std::shared_ptr<const Pairs> pairs_to_match(const Experiment& experiment, InputContext& context,
                                             const std::vector<System>& recorded, const Location& where);
 
 }  // namespace matchbench

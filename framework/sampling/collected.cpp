@@ -74,7 +74,7 @@ class CollectedReader {
       weigh_as(population);
     } else if (sized < std::ssize(spec_.stages)) {
       throw InputError("only some stages say how many their units were drawn from", spec_.where,
-                       "give every stage an `of`, or name a `weight` column");
+                       "give every stage an `of`, or name a column of weights with `weight: COLUMN`");
     }
     std::vector<std::uint32_t> kept;
     for (std::uint32_t row = 0; row < table_.rows(); ++row) {
@@ -246,7 +246,9 @@ class CollectedReader {
       known = {{.name = "all", .share = 1, .size = total_of(known, &Stratum::size)}};
     } else if ((known[0].name == "all" && sample_.strata.size() > 1) || !has_mix(population)) {
       throw InputError("a stratified sample needs its strata's sizes to be weighted", spec_.stratum[0].where,
-                       "add `stages: [{of: COLUMN}]`, a `weight` column or a `strata` table");
+                       table_.find("weight")
+                           ? "the file has a column of weights: name it with `weight: weight`"
+                           : "add `stages: [{of: COLUMN}]`, `weight: COLUMN` or a `strata` table");
     }
     for (Stratum& stratum : sample_.strata) {
       stratum = known[find_stratum(known, stratum.name, "the design", spec_.where)];

@@ -5,213 +5,187 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text.hpp"
+#include "dataset/identity.hpp"
 #include "dataset/words.hpp"
 #include "formats/context.hpp"
-#include "matchbench/rate.hpp"
 
 namespace matchbench {
 namespace {
 
-template <class... Text>
-constexpr std::array<std::string_view, sizeof...(Text)> word_list(Text... texts) {
-  return {texts...};
-}
-
-constexpr auto id_names = word_list("id", "sampleid", "sample", "", "imageid", "image", "img", "imgname",
-                                    "imagename", "templateid", "template", "templ", "key", "utt", "utterance",
-                                    "file", "filename", "path", "filepath", "imagepath");
-constexpr auto subject_names =
-    word_list("subject", "subjectid", "identity", "identityid", "person", "personid", "speaker", "speakerid",
-              "subj", "user", "userid", "client", "clientid");
-constexpr auto truth_names = word_list(
-    "mated", "ismated", "genuine", "isgenuine", "issame", "same", "samesubject", "sameperson", "groundtruth",
-    "truth", "target", "istarget", "match", "ismatch", "ytrue", "label", "class", "type", "y");
-constexpr auto pair_names = word_list("pairid", "pair", "pairname");
-constexpr auto rater_names = word_list("rater", "raterid", "participant", "participantid", "observer",
-                                       "observerid", "examiner", "examinerid");
-constexpr auto rating_names = word_list("rating", "response", "answer", "score");
-constexpr auto score_names =
-    word_list("score", "scores", "simscore", "similarity", "similarityscore", "matchscore", "comparisonscore",
-              "distance", "dist", "sim", "cosine", "llr");
-/// Words in the names of numeric columns that are not scores.
-constexpr auto bookkeeping_words =
-    word_list("age", "fold", "index", "unnamed", "id", "row", "no", "nr", "number", "year", "date", "time",
-              "timestamp", "session", "quality", "split", "weight", "threshold", "rank", "decision", "cohort",
-              "group", "trial", "yaw", "pitch");
-
-/// Words in the names of columns that hold either scores or a system's verdicts.
-constexpr auto verdict_words =
-    word_list("pred", "prediction", "predicted", "correct", "accepted", "verified");
-
-/// Words that put a column on one side, before or after the rest of its name.
-struct SideMarker {
-  std::string_view word;
-  std::size_t side;
-  std::string_view partner = {};  ///< If set, it counts only beside a column with this marker.
-  bool weak = false;              ///< It counts only if nothing else names the side.
-};
-constexpr auto side_markers = std::to_array<SideMarker>({
-    {"probe", 0},
-    {"reference", 1},
-    {"bio_ref", 1},
-    {"ref", 1},
-    {"query", 0},
-    {"gallery", 1},
-    {"verif", 0},
-    {"verification", 0},
-    {"enrol", 1},
-    {"enroll", 1},
-    {"enrolment", 1},
-    {"enrollment", 1},
-    {"a", 0, "b"},
-    {"b", 1, "a"},
-    {"1", 0, "2"},
-    {"2", 1, "1"},
-    {"left", 0, "right"},
-    {"right", 1, "left"},
-    {"test", 0, {}, true},
-    {"model", 1, {}, true},
-    {"template", 1, {}, true},
-    {"target", 1, {}, true},
-});
-
-struct SidedName {
-  const SideMarker* marker;
-  std::string rest;
-};
-
-std::optional<std::string> without_marker(std::string_view name, const SideMarker& marker) {
-  const std::string word(marker.word);
-  if (name == word) return marker.partner.empty() ? std::optional("") : std::nullopt;
-  if (name.starts_with(word + '_')) return std::string(name.substr(word.size() + 1));
-  if (name.ends_with('_' + word)) return std::string(name.substr(0, name.size() - word.size() - 1));
-  // Run together, as `probeid` and `image1` are.
-  const auto rest = name.starts_with(word) ? name.substr(word.size()) : std::string_view("?");
-  if (marker.partner.empty() && (among(rest, id_names) || among(rest, subject_names)))
-    return std::string(rest);
-  if ((word == "1" || word == "2") && name.ends_with(word))
-    return std::string(name.substr(0, name.size() - 1));
-  return std::nullopt;
-}
-
-std::optional<SidedName> split_side(std::string_view name) {
-  if (name == "real_id" || name == "claimed_id")
-    return SidedName{&side_markers.at(name == "real_id" ? 0 : 1), "subject"};
-  for (const auto& marker : side_markers) {
-    if (auto rest = without_marker(name, marker)) return SidedName{&marker, std::move(*rest)};
+/// Each column's side, unless its marker needs a partner that is not there.
+std::vector<std::optional<SidedName>> sides_of(std::span<const std::string> names) {
+  std::vector<std::optional<SidedName>> sided;
+  std::ranges::transform(names, std::back_inserter(sided), split_side);
+  std::set<std::pair<std::string_view, std::string>> present;
+  for (const auto& name : sided) {
+    if (name) present.emplace(name->marker, name->rest);
   }
-  return std::nullopt;
+  for (auto& name : sided) {
+    if (name && !name->partner.empty() && !present.contains({name->partner, name->rest})) name.reset();
+  }
+  return sided;
 }
 
-bool has_word(std::string_view name, std::span<const std::string_view> words) {
-  const std::string padded = fmt::format("_{}_", name);
-  return std::ranges::any_of(
-      words, [&](auto word) { return padded.find(fmt::format("_{}_", word)) != std::string::npos; });
-}
-
-bool counts_rows(const Sheet& sheet, std::size_t column) {
-  constexpr std::size_t fewest_rows = 8;
-  if (sheet.head.size() < fewest_rows) return false;
-  std::optional<std::uint32_t> before;
-  return std::ranges::all_of(sheet.head, [&](const auto& row) {
-    const auto number = column < row.size() ? mb::parse_number<std::uint32_t>(row[column]) : std::nullopt;
-    const bool follows = number && (!before || *number == *before + 1);
-    before = number;
-    return follows;
-  });
-}
-
+/// Takes the columns for each role in turn, so that none has two.
 class RoleFinder {
  public:
-  RoleFinder(const Sheet& sheet, const ScoresRequest& request, InputContext& context)
-      : sheet_(sheet), context_(context), taken_(sheet.names.size()) {
+  RoleFinder(const Sheet& sheet, const TableContents& contents, const ScoresRequest& request,
+             InputContext& context)
+      : sheet_(sheet), contents_(contents), request_(request), context_(context), taken_(sheet.names.size()) {
     std::ranges::transform(sheet.names, std::back_inserter(names_), snake_case);
     for (const auto& [ours, theirs] : request.names)
       std::ranges::replace(names_, snake_case(ours), std::string());
     for (const auto& [ours, theirs] : request.names)
       names_[sheet.column(theirs, request.where)] = snake_case(ours);
-    std::ranges::transform(names_, std::back_inserter(keys_), name_key);
-    std::ranges::transform(names_, std::back_inserter(sided_), split_side);
-    std::set<std::pair<std::string_view, std::string>> present;
-    for (const auto& name : sided_) {
-      if (name) present.emplace(name->marker->word, name->rest);
+    // The keys on rows may be meant for the other of a system's two files.
+    for (const auto& name : request.ignore) {
+      if (const auto column = sheet.find(name)) ignored_.insert(*column);
     }
-    for (auto& name : sided_) {
-      if (name && !name->marker->partner.empty() && !present.contains({name->marker->partner, name->rest}))
-        name.reset();
-    }
+    sided_ = sides_of(names_);
   }
 
-  Roles find(bool ratings, bool truth_is_named) {
-    for (const bool weak : {false, true}) {
-      for (const std::size_t side : {0, 1}) {
-        if (roles_.sides.at(side).named()) continue;
-        roles_.sides.at(side).subject = take_sided(side, weak, subject_names);
-        roles_.sides.at(side).id = take_sided(side, weak, id_names);
-      }
-    }
-    // Beside two subject columns, `match` or `label` may be a system's decision rather than the truth.
-    const bool subjects = roles_.sides[0].subject && roles_.sides[1].subject;
-    roles_.mated =
-        take(std::span(truth_names).first(subjects ? 2 : truth_names.size()), [&](std::size_t column) {
-          return truth_is_named || keys_[column] == "mated" || share_meeting(sheet_, column, is_truth) > 0.5;
-        });
-    roles_.pair_id = take(pair_names);
-    roles_.status = take(word_list("returncode"));
-    if (const auto rater = ratings ? take(rater_names) : std::nullopt) roles_.attributes["rater"] = *rater;
-    // `distance` or `similarity` may be just one of several systems.
-    if (const auto score = ratings ? take(rating_names) : take(std::span(score_names).first(3)))
-      roles_.scores = {*score};
+  Roles find() {
+    const bool ratings = !request_.scale.empty();
+    take_filters();
+    take_stated_truth();
+    if (const auto column = sheet_.find(request_.column)) taken_[*column] = true;
+    take_sides();
+    roles_.pair_id = take(as_pair_id);
+    roles_.status = take([](std::string_view name) {
+      return name_key(name) == "returncode" ? std::optional<std::size_t>(0) : std::nullopt;
+    });
+    if (const auto rater = ratings ? take(as_rater) : std::nullopt) roles_.attributes["rater"] = *rater;
+    if (const auto score = take(ratings ? as_rating : as_the_score)) roles_.scores = {*score};
     roles_.certain = !roles_.scores.empty();
+    for (const auto column : free_columns()) {
+      if (take_attack(column) || take_named_truth(column)) taken_[column] = true;
+    }
     for (std::size_t column = 0; column < names_.size(); ++column) {
-      if (!take_attribute(column, ratings) && !ratings && may_hold_scores(column))
-        roles_.scores.push_back(column);
-      roles_.bob = roles_.bob || (sided_[column] && sided_[column]->marker->word == "bio_ref");
+      if (offer_attribute(column, ratings)) taken_[column] = true;
+      roles_.bob = roles_.bob || (sided_[column] && sided_[column]->marker == "bio_ref");
+    }
+    if (!ratings) take_systems_and_scores();
+    for (const auto column : free_columns()) add_if_two_valued(column);
+    std::ranges::stable_sort(roles_.truths, {}, &TruthColumn::standing);
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+      if (!taken_[column]) roles_.unused.push_back(column);
     }
     return std::move(roles_);
   }
 
  private:
-  /// The one column that meets `test`, if any.
-  template <class Test>
-  std::optional<std::size_t> only(const Test& test) {
+  std::vector<std::size_t> free_columns() const {
+    std::vector<std::size_t> columns;
     for (std::size_t column = 0; column < names_.size(); ++column) {
-      if (taken_[column] || !test(column)) continue;
-      sheet_.find(sheet_.names[column]);  // Refuses a name that appears twice.
-      taken_[column] = true;
-      return column;
+      if (!taken_[column] && !ignored_.contains(column)) columns.push_back(column);
     }
-    return std::nullopt;
+    return columns;
   }
 
-  std::optional<std::size_t> take(std::span<const std::string_view> words,
-                                  const std::function<bool(std::size_t)>& fits = {}) {
-    for (const auto word : words) {
-      if (const auto found =
-              only([&](std::size_t column) { return keys_[column] == word && (!fits || fits(column)); }))
-        return found;
+  /// The free column to which `rank` gives the least number.
+  std::optional<std::size_t> take_best(const std::function<std::optional<std::size_t>(std::size_t)>& rank) {
+    std::optional<std::pair<std::size_t, std::size_t>> best;
+    for (const auto column : free_columns()) {
+      if (const auto found = rank(column); found && (!best || *found < best->first)) best = {*found, column};
     }
-    return std::nullopt;
+    if (!best) return std::nullopt;
+    sheet_.find(sheet_.names[best->second]);  // Refuses a name that appears twice.
+    taken_[best->second] = true;
+    return best->second;
   }
 
-  std::optional<std::size_t> take_sided(std::size_t side, bool weak,
-                                        std::span<const std::string_view> words) {
-    for (const auto word : words) {
-      const auto found = only([&](std::size_t column) {
-        const auto& name = sided_[column];
-        if (!name || name->marker->side != side || name->marker->weak != weak || name_key(name->rest) != word)
-          return false;
-        const bool partnered = side == 0 || roles_.sides[0].named();
-        return !weak || (partnered && share_meeting(sheet_, column, is_truth) < 1);
-      });
-      if (found) return found;
-    }
-    return std::nullopt;
+  std::optional<std::size_t> take(NameRank rank) {
+    return take_best([&](std::size_t column) { return rank(names_[column]); });
   }
 
-  bool offer(std::string_view name, std::size_t column, ColumnsByName& attributes) {
-    const auto spellings = wanted_as(name, context_);
+  void take_filters() {
+    for (const bool keep : {true, false}) {
+      for (const auto& [name, values] : keep ? request_.only : request_.omit) {
+        if (const auto column = sheet_.find(name)) roles_.filters.push_back({*column, values, keep});
+      }
+    }
+  }
+
+  void take_stated_truth() {
+    for (const auto& [name, value] : request_.mated_if) {
+      if (const auto column = sheet_.find(name)) roles_.truths = {{*column, Standing::stated, value}};
+    }
+    if (const auto named = request_.names.find("mated");
+        roles_.truths.empty() && named != request_.names.end())
+      roles_.truths = {{sheet_.column(named->second), Standing::stated}};
+    if (!roles_.truths.empty()) taken_[roles_.truths[0].column] = true;
+  }
+
+  void take_sides() {
+    for (const bool weak : {false, true}) {
+      for (const std::size_t side : {0, 1}) {
+        const auto take_sided = [&](NameRank rank) {
+          return take_best([&](std::size_t column) {
+            const auto& name = sided_[column];
+            const bool fits = name && name->side == side && name->weak == weak;
+            return fits && (!weak || suits_weak_side(column, side)) ? rank(name->rest) : std::nullopt;
+          });
+        };
+        if (roles_.sides.at(side).named()) continue;
+        roles_.sides.at(side).subject = take_sided(as_subject);
+        roles_.sides.at(side).id = take_sided(as_sample_id);
+      }
+    }
+  }
+
+  /// `target` may be the truth, and `model` a system.
+  bool suits_weak_side(std::size_t column, std::size_t side) const {
+    const ColumnContents& contents = contents_[column];
+    return (side == 0 || roles_.sides[0].named()) && contents.kind != ColumnContents::truths &&
+           !contents.is_all(is_network_word);
+  }
+
+  bool take_attack(std::size_t column) {
+    const ColumnContents& contents = contents_[column];
+    const std::string& name = sided_[column] ? sided_[column]->rest : names_[column];
+    if (contents.kind == ColumnContents::fractions || !as_truth(name)) return false;
+    const bool typed =
+        contents.is_few_valued() && !contents.has(is_class_word) &&
+        (contents.has(is_bona_fide_word) || (contents.has(is_attack_word) && contents.has(means_no_attack)));
+    if (is_bona_fide_name(name) && contents.has(is_truth))
+      roles_.attacks.push_back({column, AttackColumn::if_false});
+    else if (is_attack_name(name) || typed)
+      roles_.attacks.push_back({column, AttackColumn::unless_bona_fide});
+    else
+      return false;
+    return true;
+  }
+
+  bool take_named_truth(std::size_t column) {
+    const ColumnContents& contents = contents_[column];
+    auto name = as_truth(names_[column]);
+    const bool classes = contents.has(is_class_word);
+    if (!name || (!contents.mostly_truths && names_[column] != "mated")) return false;
+    if (classes) name->standing = std::min(name->standing, Standing::doubtful);
+    if (name->standing == Standing::unnamed) return false;
+    if (!roles_.truths.empty() && roles_.truths[0].standing == Standing::stated) {
+      roles_.unused.push_back(column);
+      if (classes) roles_.attacks.push_back({column, AttackColumn::if_attack_word});
+      return true;
+    }
+    sheet_.find(sheet_.names[column]);  // Refuses a name that appears twice.
+    roles_.truths.push_back({column, name->standing, name->inverted && !classes ? "0" : ""});
+    return true;
+  }
+
+  void add_if_two_valued(std::size_t column) {
+    constexpr std::size_t most = 16;
+    const bool named =
+        roles_.has_subjects() || (!roles_.truths.empty() && roles_.truths[0].standing < Standing::doubtful);
+    if (named || roles_.truths.size() == most || contents_[column].kind != ColumnContents::truths ||
+        sided_[column] || !as_truth(names_[column]))
+      return;
+    roles_.truths.push_back({column, Standing::unnamed});
+    taken_[column] = true;
+  }
+
+  bool offer(std::string_view name, std::size_t column, ColumnsByName& attributes, bool always = false) {
+    const auto spellings = wanted_as(name, context_, always);
     for (const auto& spelling : spellings) {
       const auto [entry, added] = attributes.emplace(spelling, column);
       if (added || entry->second == column) continue;
@@ -222,113 +196,108 @@ class RoleFinder {
     return !spellings.empty();
   }
 
-  /// Whether the column is spoken for.
-  bool take_attribute(std::size_t column, bool ratings) {
+  /// Whether the column is used as an attribute.
+  bool offer_attribute(std::size_t column, bool ratings) {
     const std::string& name = names_[column];
     const auto& sided = sided_[column];
+    const std::size_t cut = std::min(name.find('_'), name.size());
+    const bool of_rater = as_rater(name.substr(0, cut)).has_value();
+    // Ratings may serve as the list of the pairs that were rated, of which the raters are no part.
+    if (of_rater && !ratings &&
+        std::ranges::any_of(names_, [](const auto& each) { return each == "rating"; }))
+      return false;
     const bool was_offered = context_.offered.contains(name);
     bool used = offer(name, column, roles_.attributes);
     if ((taken_[column] || sided) && !was_offered) context_.offered.erase(name);
-    if (taken_[column]) return true;
-    if (sided) used = offer(sided->rest, column, roles_.sides.at(sided->marker->side).attributes) || used;
-    const std::size_t cut = name.find('_');
-    if (ratings && cut != std::string::npos && among(name.substr(0, cut), rater_names)) {
-      offer("rater" + name.substr(cut), column, roles_.attributes);
+    if (taken_[column] && name != snake_case(sheet_.names[column]))
+      offer(sheet_.names[column], column, roles_.attributes);
+    if (sided && !(taken_[column] && (sided->rest.empty() || is_label_name(sided->rest)))) {
+      // `left_eye` and `right_eye` are not two sides.
+      const bool instance = is_instance_name(sided->rest) && contents_[column].is_few_valued() &&
+                            sided->partner != "left" && sided->partner != "right" &&
+                            !ignored_.contains(column);
+      used = offer(sided->rest, column, roles_.sides.at(sided->side).attributes, instance) || used;
     }
+    if (ratings && of_rater && cut < name.size() && !taken_[column])
+      offer("rater" + name.substr(cut), column, roles_.attributes);
     return used;
+  }
+
+  void take_systems_and_scores() {
+    std::vector<std::size_t> two_valued;
+    for (const auto column : free_columns()) {
+      const ColumnContents& contents = contents_[column];
+      if (names_systems(column))
+        roles_.systems.push_back(column);
+      else if (may_hold_scores(column))
+        (contents.kind == ColumnContents::truths && !mentions_score(names_[column]) ? two_valued
+                                                                                    : roles_.scores)
+            .push_back(column);
+    }
+    if (roles_.scores.empty() && request_.column.empty()) roles_.scores = two_valued;
+    for (const auto& columns : {roles_.systems, roles_.scores}) {
+      for (const auto column : columns) taken_[column] = true;
+    }
+  }
+
+  bool names_systems(std::size_t column) const {
+    const ColumnContents& contents = contents_[column];
+    if (!is_system_name(names_[column])) return contents.is_few_valued() && contents.is_all(is_network_word);
+    // A column of numbers called `matcher` holds its scores, unless others do.
+    const bool scores_elsewhere =
+        roles_.certain || !request_.column.empty() || std::ranges::any_of(names_, mentions_score);
+    return !contents.is_numbers() || (contents.kind != ColumnContents::fractions && scores_elsewhere);
   }
 
   bool may_hold_scores(std::size_t column) const {
     const std::string& name = names_[column];
+    const ColumnContents& contents = contents_[column];
     const auto& sided = sided_[column];
-    const bool called_score = has_word(name, score_names) || (sided && among(sided->rest, score_names));
-    const bool numbered = sided && (sided->marker->word == "1" || sided->marker->word == "2");
-    if (name.empty() || has_word(sided ? sided->rest : name, bookkeeping_words) ||
-        among(keys_[column], truth_names))
+    const std::string& bare = sided ? sided->rest : name;
+    if (name.empty() || mentions_bookkeeping(bare)) return false;
+    if (mentions_score(name) || mentions_score(bare))
+      return contents.is_numbers() || contents.kind == ColumnContents::empty;
+    const bool of_one_side = sided && !sided->weak && sided->marker != "1" && sided->marker != "2";
+    constexpr std::size_t fewest_counted = 8;
+    if (roles_.certain || of_one_side || (contents.counts_rows && sheet_.head.size() >= fewest_counted))
       return false;
-    if (!called_score && (roles_.certain || (sided && !numbered && !sided->marker->weak))) return false;
-    if (!called_score && counts_rows(sheet_, column)) return false;
-    if (!called_score && has_word(name, verdict_words) && share_meeting(sheet_, column, is_truth) == 1)
-      return false;
-    const auto is_empty = [](std::string_view cell) { return cell.empty(); };
-    return share_meeting(sheet_, column, is_number_or_missing) > 0.5 &&
-           (called_score || share_meeting(sheet_, column, is_empty) < 1);
+    if (contents.kind == ColumnContents::fractions) return true;
+    const auto truth = as_truth(name);
+    if (as_class(bare) || (truth && truth->standing != Standing::unnamed)) return false;
+    return contents.is_numbers() && (truth || contents.kind != ColumnContents::truths);
   }
 
   const Sheet& sheet_;
+  const TableContents& contents_;
+  const ScoresRequest& request_;
   InputContext& context_;
-  std::vector<std::string> names_, keys_;
+  std::vector<std::string> names_;  ///< In snake case, after `names`.
   std::vector<std::optional<SidedName>> sided_;
   std::vector<bool> taken_;
+  std::set<std::size_t> ignored_;
   Roles roles_;
 };
 
 }  // namespace
 
-Roles assign_roles(const Sheet& sheet, const ScoresRequest& request, InputContext& context) {
-  return RoleFinder(sheet, request, context).find(!request.scale.empty(), request.names.contains("mated"));
+Roles assign_roles(const Sheet& sheet, const TableContents& contents, const ScoresRequest& request,
+                   InputContext& context) {
+  return RoleFinder(sheet, contents, request, context).find();
 }
 
 KnownName known_pair_columns(const ScoresRequest& request, const InputContext& context) {
-  std::set<std::string> mentioned{name_key(request.column), "rating"};
+  std::set<std::string> mentioned{name_key(request.column), "rating", "mated"};
   for (const auto& [ours, theirs] : request.names) mentioned.insert(name_key(theirs));
   for (const auto& name : context.attributes) mentioned.insert(name_key(name));
   mentioned.erase("");
   return [mentioned](std::string_view name) {
-    const std::string key = name_key(name);
-    if (mentioned.contains(key) || among(key, score_names) || among(key, pair_names) ||
-        among(key, rater_names))
+    if (mentioned.contains(name_key(name)) || is_score_name(name) || as_pair_id(name) || as_rater(name))
       return true;
-    if (among(key, truth_names)) return key == "mated" || !is_truth(name);
-    const auto sided = split_side(snake_case(name));
-    if (!sided || (sided->rest.empty() && (sided->marker->weak || !sided->marker->partner.empty())))
-      return false;
-    return among(name_key(sided->rest), id_names) || among(name_key(sided->rest), subject_names);
+    if (const auto truth = as_truth(name); truth && truth->standing != Standing::unnamed)
+      return !is_truth(name);
+    const auto sided = split_side(name);
+    return sided && (is_label_name(sided->rest) || (sided->rest.empty() && !sided->weak));
   };
-}
-
-bool is_score_name(std::string_view name) { return among(name_key(name), score_names); }
-bool is_label_name(std::string_view name) {
-  const std::string key = name_key(name);
-  return !key.empty() && (among(key, id_names) || among(key, subject_names));
-}
-bool is_bookkeeping_name(std::string_view name) {
-  const std::string key = name_key(name);
-  return among(key, bookkeeping_words) || key.starts_with("unnamed");
-}
-std::span<const std::string_view> sample_id_words() { return id_names; }
-std::span<const std::string_view> subject_words() { return subject_names; }
-
-double share_meeting(const Sheet& sheet, std::size_t column, bool (*test)(std::string_view)) {
-  const auto count = std::ranges::count_if(
-      sheet.head, [&](const auto& row) { return column < row.size() && test(row[column]); });
-  return sheet.head.empty() ? 1 : static_cast<double>(count) / static_cast<double>(sheet.head.size());
-}
-
-bool is_number_or_missing(std::string_view text) {
-  return read_number(text, DecimalMark::unknown).status != Number::not_a_number;
-}
-bool is_fraction(std::string_view text) {
-  return text.find_first_of(".,") != std::string_view::npos && is_number_or_missing(text);
-}
-bool is_truth(std::string_view text) { return parse_truth(text).has_value(); }
-
-std::string describe_roles(const Sheet& sheet, const Roles& roles) {
-  std::vector<std::string> parts;
-  const auto add = [&](std::string_view role, std::optional<std::size_t> column) {
-    if (!column) return;
-    parts.push_back(
-        fmt::format("{} from {}", role,
-                    sheet.headed ? shown(sheet.names[*column]) : fmt::format("column {}", *column + 1)));
-  };
-  add("probe", roles.sides[0].id);
-  add("reference", roles.sides[1].id);
-  add("probe subject", roles.sides[0].subject);
-  add("reference subject", roles.sides[1].subject);
-  add("truth", roles.mated);
-  add("pair", roles.pair_id);
-  add("failures", roles.status);
-  return join(parts, ", ");
 }
 
 }  // namespace matchbench

@@ -1,4 +1,4 @@
-// What each column of a table of pairs means, going by its name.
+// What each column of a table of pairs is for, going by its name and its contents.
 #pragma once
 
 #include <array>
@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "formats/detection/contents.hpp"
+#include "formats/detection/vocabulary.hpp"
 #include "formats/inputs.hpp"
 #include "formats/text/sheet.hpp"
 
@@ -21,38 +23,53 @@ struct SideRoles {
   bool named() const { return id || subject; }
 };
 
+struct TruthColumn {
+  std::size_t column;
+  Standing standing;
+  std::string mated_value;  ///< Empty if the values speak for themselves, with 1 for mated.
+};
+
+struct AttackColumn {
+  enum Rule { if_attack_word, unless_bona_fide, if_false };
+  std::size_t column;
+  Rule rule;
+};
+
+/// `only` or `omit`.
+struct RowFilter {
+  std::size_t column;
+  std::vector<std::string> values;
+  bool keep;
+};
+
 struct Roles {
   std::array<SideRoles, 2> sides;  ///< Probe, then reference.
-  std::optional<std::size_t> mated, pair_id;
+  std::optional<std::size_t> pair_id;
   std::optional<std::size_t> status;  ///< FRVT's return code.
   ColumnsByName attributes;           ///< Of whole pairs, `rater` among them.
   std::vector<std::size_t> scores;    ///< The columns that may hold scores, or ratings; the likeliest first.
   bool certain = false;               ///< Whether the first of `scores` is named as the score.
   bool bob = false;                   ///< bob's CSV, whose template ids are only labels.
+  std::vector<RowFilter> filters;
+
+  // Only the whole of these columns can say what they mean: see readers/evidence.hpp.
+  std::vector<TruthColumn> truths;  ///< In order of standing.
+  std::vector<AttackColumn> attacks;
+  std::vector<std::size_t> systems;  ///< Columns that may name the system that gave a row's score.
+
+  std::vector<std::size_t> unused;  ///< All the other columns.
+
+  bool has_subjects() const { return sides[0].subject && sides[1].subject; }
+  bool has_ids() const { return sides[0].id && sides[1].id; }
+  /// Whether the reference's column stands before the probe's.
+  bool reference_first() const { return has_ids() && sides[1].id < sides[0].id; }
 };
 
-/// Keeps only the attributes that `context` uses.
-Roles assign_roles(const Sheet& sheet, const ScoresRequest& request, InputContext& context);
+/// Obeys the request's keys, and keeps only the attributes that `context` uses.
+Roles assign_roles(const Sheet& sheet, const TableContents& contents, const ScoresRequest& request,
+                   InputContext& context);
 
 /// Knows the names that have a role, and those that `request` and `context` mention.
 KnownName known_pair_columns(const ScoresRequest& request, const InputContext& context);
-
-bool is_score_name(std::string_view name);
-/// Whether a column's name says that it holds ids or subjects.
-bool is_label_name(std::string_view name);
-/// Whether a name is that of a numeric column which holds no scores, such as `age` or `index`.
-bool is_bookkeeping_name(std::string_view name);
-/// The usual names of a sample's id and of its subject, as `name_key` gives them, the likeliest first.
-std::span<const std::string_view> sample_id_words();
-std::span<const std::string_view> subject_words();
-
-/// The share of the sheet's first rows in which `column` meets `test`.
-double share_meeting(const Sheet& sheet, std::size_t column, bool (*test)(std::string_view));
-bool is_number_or_missing(std::string_view text);
-bool is_fraction(std::string_view text);
-bool is_truth(std::string_view text);
-
-/// "score `s`, probe `a`, ...", for telling the user what was understood.
-std::string describe_roles(const Sheet& sheet, const Roles& roles);
 
 }  // namespace matchbench

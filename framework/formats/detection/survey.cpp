@@ -5,64 +5,106 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "formats/detection/recognise.hpp"
+#include "formats/detection/reading.hpp"
 #include "formats/limits.hpp"
+#include "formats/readers/lists.hpp"
+#include "formats/readers/matrices.hpp"
+#include "formats/text/columns.hpp"
 
 namespace matchbench {
 namespace {
 
-std::optional<Recognised> recognised_as(Content content, const SharedFile& file, const ScoresRequest& request,
-                                        InputContext& context) {
+std::optional<Reading> if_readable(const SharedFile& file, const ScoresRequest& request,
+                                   const Expected& expected, InputContext& context) {
   try {
-    return recognise(file, request, content, context);
+    return detect_reading(file, request, expected, context);
   } catch (const InputError&) {
     return std::nullopt;
   }
 }
 
 bool holds_truth(const SharedFile& file, const ScoresRequest& request, InputContext& context) {
+  if (file->is_array()) return is_array_of_truth(*file);
   if (is_openbr(file->bytes())) return file->bytes().find("\nMB ") < file->bytes().find("\nMF ");
-  const auto pairs = recognised_as(Content::pairs, file, {.file = request.file}, context);
+  const auto pairs = if_readable(file, truth_request(request), {Expected::truth}, context);
   if (!pairs) return false;
-  if (pairs->shape == Recognised::lfw && pairs->sheet.names.size() == 2) return true;
-  if (pairs->sheet.headed) return pairs->roles.scores.empty() && request.column.empty();
-  return pairs->roles.mated == 2U || !recognised_as(Content::scores, file, request, context);
+  const bool fractions =
+      std::ranges::count(pairs->contents, ColumnContents::fractions, &ColumnContents::kind) != 0;
+  if (pairs->shape == Reading::two_lines || (pairs->shape == Reading::lfw && pairs->sheet.names.size() <= 2))
+    return true;
+  if (pairs->sheet.headed) return pairs->roles.scores.empty() && !pairs->sheet.find(request.column);
+  // Whole numbers may be ids or scores.
+  const bool labels_last =
+      !pairs->roles.truths.empty() && pairs->roles.truths[0].column + 1 == pairs->sheet.names.size();
+  if (labels_last && !fractions && pairs->sheet.names.size() <= 3) return true;
+  const auto scores = if_readable(file, request, {}, context);
+  return !scores || (scores->shape == Reading::rows && !scores->roles.scores.empty() &&
+                     scores->contents[scores->roles.scores[0]].kind == ColumnContents::truths);
 }
 
-void list_columns(const Recognised& file, Survey& found) {
-  const Sheet& sheet = file.sheet;
-  const auto& scores = file.roles.scores;
-  if (scores.size() > most_score_columns) {
+void list_columns(const Reading& table, Survey& found) {
+  const Sheet& sheet = table.sheet;
+  if (table.roles.scores.size() > most_score_columns) {
     throw InputError(
         fmt::format("more than the limit of {} columns may hold scores", with_commas(most_score_columns)),
         sheet.locate_header(), "choose some with `--column`");
   }
-  const auto& [probe, reference] = file.roles.sides;
-  const std::array used{probe.id,         probe.subject,      reference.id,     reference.subject,
-                        file.roles.mated, file.roles.pair_id, file.roles.status};
-  for (const auto column : scores) found.columns.push_back(sheet.names[column]);
-  for (std::size_t column = 0; column < sheet.names.size(); ++column) {
-    const bool spoken_for =
-        std::ranges::count(scores, column) != 0 || std::ranges::count(used, std::optional(column)) != 0;
-    if (!spoken_for && !sheet.names[column].empty() &&
-        share_meeting(sheet, column, is_number_or_missing) == 1) {
+  if (!sheet.headed && table.roles.scores.size() < 2) return;
+  for (const auto column : table.roles.scores) found.columns.push_back(sheet.names[column]);
+  for (const auto column : table.roles.unused) {
+    if (table.contents[column].kind == ColumnContents::fractions && !sheet.names[column].empty())
       found.passed_over.push_back(sheet.names[column]);
-    }
   }
+}
+
+/// Nothing if there is one system, or if there are so many that the reader had better ask.
+std::vector<std::map<std::string, std::string>> stacked_systems(Reading table,
+                                                                const std::vector<std::string>& stated) {
+  std::vector<std::size_t> columns = table.roles.systems;
+  std::erase_if(columns, [&](std::size_t column) {
+    return std::ranges::count(table.roles.filters, column, &RowFilter::column) != 0;
+  });
+  for (const auto& name : stated) {
+    if (const auto column = table.sheet.column(name); std::ranges::count(columns, column) == 0)
+      columns.push_back(column);
+  }
+  if (columns.empty()) return {};
+  table.sheet.file = std::make_shared<const FileBytes>(table.sheet.file->path());
+  const ColumnGroup group = std::move(read_columns(table.sheet, {{columns}}).groups[0]);
+  constexpr std::size_t most_unasked = 40;
+  if (group.count < 2 || group.count > (stated.empty() ? most_unasked : most_score_columns)) return {};
+  std::vector<std::map<std::string, std::string>> systems(group.count);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    for (std::size_t system = 0; system < group.count && group.columns[i].names.size() > 1; ++system)
+      systems[system][table.sheet.names[columns[i]]] = group.columns[i][system];
+  }
+  return systems;
+}
+
+Survey::Holds what_it_holds(const Reading& reading) {
+  if (reading.shape == Reading::array) {
+    const mb::Matrix matrix = npy_in(*reading.sheet.file);
+    return std::min(matrix.rows, matrix.columns) == 1 ? Survey::values : Survey::scores;
+  }
+  if (reading.shape == Reading::values) return Survey::values;
+  const Roles& roles = reading.roles;
+  if (reading.shape != Reading::rows || roles.has_subjects() || !roles.truths.empty()) return Survey::scores;
+  return roles.has_ids() || roles.pair_id ? Survey::unlabelled : Survey::values;
 }
 
 }  // namespace
 
-Survey survey(const ScoresRequest& request, const std::vector<std::string>& attributes, bool company) {
-  InputContext context{.attributes = attributes};
+Survey survey(const ScoresRequest& request, const Looking& looking) {
+  InputContext context{.attributes = looking.attributes};
   const auto file = std::make_shared<const FileBytes>(request.file, Location(), true);
-  if (company && holds_truth(file, request, context)) return {Survey::truth};
-  const Recognised read = recognise(file, request, Content::scores, context);
-  Survey found{read.shape == Recognised::values ? Survey::values : Survey::scores, read.title};
-  if (read.shape != Recognised::rows) return found;
-  if (const auto roles = describe_roles(read.sheet, read.roles); !roles.empty())
-    found.description += ": " + roles;
-  if (read.sheet.headed) list_columns(read, found);
+  if (looking.company && holds_truth(file, request, context)) return {Survey::truth};
+  const Expected expected{.truth_elsewhere = looking.company || looking.samples || !request.truth.empty() ||
+                                             !request.subject_from.empty()};
+  Reading reading = detect_reading(file, request, expected, context);
+  Survey found{what_it_holds(reading)};
+  if (reading.shape != Reading::rows) return found;
+  list_columns(reading, found);
+  found.stacked = stacked_systems(std::move(reading), looking.systems_from);
   return found;
 }
 

@@ -13,7 +13,7 @@
 #include "formats/containers/array_text.hpp"
 #include "formats/context.hpp"
 #include "formats/detection/people_columns.hpp"
-#include "formats/detection/roles.hpp"
+#include "formats/detection/vocabulary.hpp"
 #include "formats/embeddings/vector_columns.hpp"
 #include "formats/text/table.hpp"
 

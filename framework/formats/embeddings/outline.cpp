@@ -9,8 +9,7 @@
 
 #include "dataset/words.hpp"
 #include "formats/detection/people_columns.hpp"
-#include "formats/detection/recognise.hpp"
-#include "formats/detection/roles.hpp"
+#include "formats/detection/reading.hpp"
 #include "formats/detection/survey.hpp"
 #include "formats/embeddings/embedding_file.hpp"
 #include "formats/text/table.hpp"
@@ -75,7 +74,7 @@ bool array_holds_embeddings(const Outline& outline, const std::string& samples) 
 
 bool is_table_of_pairs(const SharedFile& file) try {
   InputContext context;
-  return recognise(file, {.file = file->path()}, Content::scores, context).shape == Recognised::rows;
+  return detect_reading(file, {.file = file->path()}, {}, context).shape == Reading::rows;
 } catch (const InputError&) {
   return false;
 }
@@ -159,7 +158,7 @@ bool adds_to_subjects(const std::string& table, const std::string& embeddings) {
   const SharedFile own = labels_in(std::make_shared<const FileBytes>(embeddings));
   if (!own) return false;
   const Table labels(own, {});
-  return (column_called(labels, subject_words()) || label_column(labels)) && !names_samples(table);
+  return (column_called(labels, as_subject) || label_column(labels)) && !names_samples(table);
 }
 
 }  // namespace matchbench

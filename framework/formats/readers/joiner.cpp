@@ -64,12 +64,17 @@ void Joiner::complete(Samples& side, Ids ids, const Locator& where) {
     const std::span<const std::string> known = context_.samples->ids;
     throw InputError(
         fmt::format("sample {} is not in {}", shown(side.ids[row]), shown_file(samples_source(context_))),
-        where(row), suggestion(side.ids[row], known.first(std::min<std::size_t>(known.size(), 100'000))));
+        where(row),
+        suggestion(side.ids[row], known.first(std::min<std::size_t>(known.size(), 100'000))) + "; " +
+            setting("names", "id", "COLUMN") + " picks another column of ids");
   }
   if (rows.empty() || unknown != rows.end()) {
     add_from_samples_by_subject(side, where);
     return add_subject_attributes(side, where);
   }
+  add_once(context_.remarks,
+           fmt::format("{} is joined on the sample ids, and has all {} that were looked up.",
+                       shown_file(samples_source(context_)), with_commas(rows.size())));
   Samples found = context_.samples->subset(rows);
   if (ids == Ids::loose) {
     if (Dictionary(found.ids).size() != found.count)
@@ -98,7 +103,8 @@ void Joiner::add_by_subject(Samples& side, const Samples& table,
     if (missing == row_of_subject.size()) {
       throw InputError(fmt::format("none of these subjects, such as {}, is in {}", example, shown_file(file)),
                        where(0),
-                       "ids are text, so `007` is not `7`; `names: {subject: COLUMN}` picks the column");
+                       "ids are text, so `007` is not `7`; " + setting("names", "subject", "COLUMN") +
+                           " picks the column");
     }
     add_once(context_.warnings,
              fmt::format("{} lacks {} of the subjects in {}, such as {}; their labels are empty.",
@@ -115,9 +121,13 @@ void Joiner::add_by_subject(Samples& side, const Samples& table,
 
 void Joiner::add_subject_attributes(Samples& side, const Locator& where) {
   if (context_.request.subjects.empty() || side.subjects.empty()) return;
-  if (!subjects_) subjects_ = read_subject_table(context_);
-  add_by_subject(side, *subjects_, Dictionary(subjects_->ids).find(side.subjects.names),
-                 context_.request.subjects, where);
+  if (!subjects_) subjects_ = read_subject_table(side.subjects, context_);
+  const auto rows = Dictionary(subjects_->people.ids).find(side.subjects.names);
+  add_by_subject(side, subjects_->people, rows, context_.request.subjects, where);
+  add_once(context_.remarks, fmt::format("{} is joined on {}, and has {} of the {} subjects looked up.",
+                                         shown_file(context_.request.subjects), subjects_->key,
+                                         with_commas(rows.size() - std::ranges::count_if(rows, is_absent)),
+                                         with_commas(rows.size())));
 }
 
 void Joiner::add_from_samples_by_subject(Samples& side, const Locator& where) {
@@ -150,38 +160,6 @@ bool Joiner::are_sample_ids(std::span<const std::string> labels) {
   const auto not_subjects =
       std::ranges::count_if(Dictionary(context_.samples->subjects.names).find(labels), is_absent);
   return std::ranges::count_if(rows_of(labels, false), is_absent) < not_subjects;
-}
-
-void warn_of_subjects_alike(const Pairs& pairs, const std::string& file, InputContext& context) {
-  Dictionary subjects(pairs.probes->subjects.names);
-  subjects.add(pairs.references->subjects.names);
-  const Labels lower =
-      labels_of(subjects.size(), [&](std::size_t code) { return folded(subjects.text(code)); });
-  for (std::size_t code = 0; code < subjects.size(); ++code) {
-    if (lower.codes[code] == code) continue;
-    return add_once(
-        context.warnings,
-        fmt::format("In {}, subjects {} and {} differ only by case or spacing, and count as two people.",
-                    shown_file(file), shown(subjects.text(lower.codes[code])), shown(subjects.text(code))));
-  }
-}
-
-std::vector<std::uint32_t> twins_of(const Samples& probes, const Locator& probe_place,
-                                    const Samples& references, const Locator& reference_place) {
-  auto twins = Dictionary(probes.ids).find(references.ids);
-  if (std::ranges::all_of(twins, is_absent)) return {};
-  const auto compare = [&](std::string_view what, const Labels& ours, const Labels& theirs) {
-    for (std::size_t row = 0; row < twins.size() && !ours.empty() && !theirs.empty(); ++row) {
-      if (is_absent(twins[row]) || ours[twins[row]] == theirs[row]) continue;
-      refuse_two_labels("sample " + shown(references.ids[row]), what, ours[twins[row]],
-                        probe_place(twins[row]), theirs[row], reference_place(row));
-    }
-  };
-  compare("subject", probes.subjects, references.subjects);
-  for (const auto& [name, labels] : probes.attributes) {
-    if (references.attributes.contains(name)) compare(name, labels, references.attributes.at(name));
-  }
-  return twins;
 }
 
 }  // namespace matchbench

@@ -93,22 +93,21 @@ Listing listing_of(const Grid& grid, const FileBytes* mask) {
   return listing;
 }
 
-Grid GridReader::read(const Recognised& file, const ScoresRequest& request) {
+Grid GridReader::read(const Reading& file, const ScoresRequest& request) {
   const SharedFile& bytes = file.sheet.file;
   if (request.probes.empty() != request.references.empty()) {
     throw InputError("`probes` and `references` go together", request.where,
                      "name both, even if they are one file");
   }
-  if (file.shape == Recognised::openbr) return read_openbr(bytes, request);
+  if (file.shape == Reading::openbr) return read_openbr(bytes, request);
   if (!request.truth.empty() || !request.column.empty()) {
     throw InputError(
         fmt::format("{} is a matrix, which takes no `truth` or `column`", shown_file(request.file)),
         request.where, "its truth comes from the subjects of its rows and columns");
   }
-  if (file.shape == Recognised::matrix) return read_text(file.sheet, request);
-  return in_table_order(
-      request.file, std::make_shared<MatrixScores>(bytes, npy_in(*bytes), FailureMarkers(request.failure)),
-      request);
+  if (file.shape == Reading::matrix) return read_text(file.sheet, request);
+  return in_table_order(request.file, scores_in(bytes, npy_in(*bytes), FailureMarkers(request.failure)),
+                        request);
 }
 
 GridReader::Side GridReader::table(const std::string& path, const ScoresRequest& request) {
@@ -208,7 +207,7 @@ Grid GridReader::read_openbr(const SharedFile& file, ScoresRequest request) {
   // OpenBR negates the scores of a distance matrix when it reads one.
   failure.numbers.push_back(std::numeric_limits<float>::lowest());
   if (stored.distance) failure.numbers.push_back(std::numeric_limits<float>::max());
-  auto scores = std::make_shared<MatrixScores>(file, stored.matrix, failure);
+  auto scores = scores_in(file, stored.matrix, failure);
   if (request.probes.empty()) {
     request.probes = signature_set_beside(request.file, stored.queries);
     request.references = signature_set_beside(request.file, stored.targets);
@@ -250,7 +249,9 @@ Grid GridReader::in_table_order(const std::string& file, std::shared_ptr<MatrixS
                : "the tables must list the samples in the matrix's order; embeddings need `matcher: "
                  "embeddings`");
   }
-  return assemble(file, std::move(scores), probes, references);
+  Grid grid = assemble(file, std::move(scores), probes, references);
+  grid.by_position = true;
+  return grid;
 }
 
 Grid GridReader::assemble(const std::string& file, std::shared_ptr<MatrixScores> scores, const Side& probes,

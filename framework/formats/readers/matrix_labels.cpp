@@ -12,7 +12,7 @@
 #include "base/text.hpp"
 #include "dataset/words.hpp"
 #include "formats/context.hpp"
-#include "formats/detection/roles.hpp"
+#include "formats/detection/vocabulary.hpp"
 
 namespace matchbench {
 

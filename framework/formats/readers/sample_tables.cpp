@@ -5,12 +5,14 @@
 #include <filesystem>
 #include <numeric>
 
+#include "base/text.hpp"
+#include "dataset/identity.hpp"
 #include "dataset/listing.hpp"
 #include "dataset/subjects.hpp"
 #include "formats/context.hpp"
 #include "formats/detection/people_columns.hpp"
-#include "formats/detection/roles.hpp"
 #include "formats/detection/survey.hpp"
+#include "formats/detection/vocabulary.hpp"
 #include "formats/embeddings/embedding_file.hpp"
 #include "formats/text/table.hpp"
 
@@ -18,9 +20,6 @@ namespace matchbench {
 namespace {
 
 using Renames = std::map<std::string, std::string>;
-
-constexpr auto path_words =
-    std::to_array<std::string_view>({"path", "filepath", "imagepath", "file", "filename"});
 
 Table open_people_table(const SharedFile& file, const Renames& names, std::vector<std::string> expected) {
   expected.insert(expected.end(), sample_id_words().begin(), sample_id_words().end());
@@ -36,19 +35,46 @@ Table open_people_table(const SharedFile& file, const Renames& names, std::vecto
   return {std::move(labels), expected};
 }
 
-/// The column that `names` gives for `role`, or else the first with one of the usual names.
+std::optional<std::size_t> renamed_column(const Table& table, const Renames& names, const std::string& role) {
+  const auto renamed = names.find(role);
+  return renamed == names.end() ? std::nullopt : table.find(renamed->second);
+}
+
+/// The column that `names` gives for `role`, or else the one with the most usual name.
 std::optional<std::size_t> column_for(const Table& table, const Renames& names, const std::string& role,
-                                      std::span<const std::string_view> usual) {
-  if (const auto renamed = names.find(role); renamed != names.end()) {
-    if (const auto column = table.find(renamed->second)) return column;
+                                      NameRank usual) {
+  const auto renamed = renamed_column(table, names, role);
+  return renamed ? renamed : column_called(table, usual);
+}
+
+/// Marks the attacks among the samples, unless the experiment sees to their column itself.
+void mark_attacks(const Table& table, Attributes& attributes, InputContext& context) {
+  for (std::size_t column = 0; column < table.columns().size(); ++column) {
+    const std::string& name = table.columns()[column];
+    const bool flag = is_bona_fide_name(name);
+    if ((!flag && !is_attack_name(name)) || !wanted_as(name, context).empty()) continue;
+    const Labels marks = labels_of(table.rows(), [&](std::size_t row) {
+      const auto cell = table.text(row, column);
+      return std::string_view((flag ? parse_truth(cell) != false : means_no_attack(cell)) ? "yes" : "no");
+    });
+    if (marks.names.size() < 2) continue;
+    attributes[bona_fide_attribute] = marks;
+    const auto attack = marks.names[0] == "no" ? 0U : 1U;
+    add_once(
+        context.remarks,
+        fmt::format("Left out by {} in {}: {} samples that are attacks, with all their pairs.", shown(name),
+                    shown_file(table.header().file), with_commas(std::ranges::count(marks.codes, attack))));
+    return;
   }
-  return column_called(table, usual);
 }
 
 Attributes read_attributes(const Table& table, const Renames& names, InputContext& context) {
   Attributes attributes;
   const auto offer = [&](const std::string& ours, const std::string& theirs) {
-    for (const auto& name : wanted_as(ours, context)) {
+    constexpr std::size_t most_instances = 20;
+    const bool instance =
+        is_instance_name(ours) && table.ids(table.column(theirs)).names.size() <= most_instances;
+    for (const auto& name : wanted_as(ours, context, instance)) {
       if (attributes.contains(name)) continue;
       attributes[name] = table.ids(table.column(table.find(name) && ours == theirs ? name : theirs));
       context.spellings.unify(name, attributes[name], context.warnings);
@@ -70,9 +96,9 @@ SampleFile read_sample_table(const SharedFile& file, const Renames& names, Input
   for (const auto& [ours, theirs] : names) {
     if (ours == "id" || ours == "path" || context.request.subjects.empty()) table.column(theirs);
   }
-  auto subject = column_for(table, names, "subject", subject_words());
-  if (!subject && !context.samples && !context.request.subjects_optional &&
-      context.request.subject_from.empty()) {
+  auto subject = column_for(table, names, "subject", as_subject);
+  const bool needed = !context.request.subjects_optional || file->path() != context.request.table;
+  if (!subject && needed && !context.samples && context.request.subject_from.empty()) {
     subject = label_column(table);
     if (subject) {
       add_once(context.remarks, fmt::format("The subjects of {} are taken from {}.", shown_file(file->path()),
@@ -81,20 +107,21 @@ SampleFile read_sample_table(const SharedFile& file, const Renames& names, Input
   }
   if (subject) samples.subjects = table.ids(*subject);
   refuse_empty(samples.subjects, "subject", read.where);
-  if (const auto id = column_for(table, names, "id", sample_id_words()); id && id != subject) {
+  if (const auto id = column_for(table, names, "id", as_sample_id); id && id != subject) {
     samples.ids = distinct_ids(table.ids(*id), read.where);
   }
   samples.unnamed = samples.ids.empty();
   for (std::size_t row = samples.ids.size(); row < samples.count; ++row) {
     samples.ids.push_back(fmt::format("{}:{}", path.string(), row + 1));
   }
-  if (const auto column = column_for(table, names, "path", path_words)) {
+  if (const auto column = column_for(table, names, "path", as_path)) {
     for (std::size_t row = 0; row < samples.count; ++row) {
       const auto cell = table.text(row, *column);
       samples.paths.push_back(cell.empty() ? "" : (path.parent_path() / cell).string());
     }
   }
   samples.attributes = read_attributes(table, names, context);
+  mark_attacks(table, samples.attributes, context);
   return read;
 }
 
@@ -111,12 +138,14 @@ SampleFile read_sample_file(const std::string& path, const Location& named_at, c
   return read;
 }
 
-Samples read_subject_table(InputContext& context) {
+SubjectTable read_subject_table(const Labels& wanted, InputContext& context) {
   const SamplesRequest& request = context.request;
   const Table table = open_people_table(open_input(request.subjects, request.where, context), request.names,
                                         context.attributes);
-  const std::size_t column =
-      column_for(table, request.names, "subject", subject_words()).value_or(table.find("id").value_or(0));
+  const bool renamed = request.names.contains("subject") && request.table.empty();
+  const auto stated =
+      renamed ? table.column(request.names.at("subject")) : renamed_column(table, request.names, "subject");
+  const std::size_t column = stated ? *stated : key_column(table, wanted.names);
   const Labels subjects = table.ids(column);
   refuse_empty(subjects, "subject", [&](std::size_t row) { return table.where(row); });
   const Samples rows{table.rows(), {}, {}, read_attributes(table, request.names, context)};
@@ -131,7 +160,8 @@ Samples read_subject_table(InputContext& context) {
   }
   Samples people = rows.subset(distinct.firsts);
   people.ids = subjects.names;
-  return people;
+  const std::string& name = table.columns()[column];
+  return {std::move(people), name.empty() ? fmt::format("column {}", column + 1) : shown(name)};
 }
 
 bool names_samples(const std::string& path) {
@@ -139,43 +169,9 @@ bool names_samples(const std::string& path) {
   // An array's rows go with those of a matrix.
   if (file->bytes().starts_with('<') || labels_in(file) != file || !matrices_in(*file).empty()) return true;
   const Table table = open_people_table(file, {}, {});
-  return column_for(table, {}, "id", sample_id_words()) && column_for(table, {}, "subject", subject_words());
-}
-
-void refuse_empty(const Labels& labels, std::string_view what, const Locator& where) {
-  const auto empty = std::ranges::find(labels.names, "");
-  if (empty == labels.names.end()) return;
-  const auto row = std::ranges::find(labels.codes, empty - labels.names.begin());
-  if (row == labels.codes.end()) return;
-  throw InputError(fmt::format("the {} is empty", what), where(row - labels.codes.begin()),
-                   "fill it in, or remove the row");
-}
-
-std::vector<std::string> distinct_ids(Labels ids, const Locator& where) {
-  refuse_empty(ids, "id", where);
-  for (std::size_t row = 0; row < ids.codes.size(); ++row) {
-    if (ids.codes[row] == row) continue;
-    const Location first = where(ids.codes[row]);
-    const std::string place =
-        first.line == 0 ? "in " + shown(first.file) : fmt::format("on line {}", first.line);
-    throw InputError(fmt::format("sample {} is here and also {}", shown(ids[row]), place), where(row),
-                     "name each sample once, with an id of its own");
-  }
-  return std::move(ids.names);
-}
-
-void refuse_two_labels(std::string_view owner, std::string_view what, std::string_view first,
-                       const Location& first_place, std::string_view second, const Location& second_place) {
-  const auto place = [&](const Location& where) {
-    const std::string line = where.line == 0 ? "" : fmt::format(" on line {}", where.line);
-    return first_place.file == second_place.file ? line
-                                                 : fmt::format("{} in {}", line, shown_file(where.file));
-  };
-  const bool swapped = first_place.file == second_place.file && first_place.line > second_place.line;
-  throw InputError(fmt::format("{} has {} {}{} and {}{}", owner, what, shown(first), place(first_place),
-                               shown(second), place(second_place)),
-                   swapped ? first_place : second_place,
-                   "correct one of them, or give different samples different ids");
+  const auto id = column_called(table, as_sample_id);
+  // A plain `id` may be a subject's.
+  return id && (column_called(table, as_subject) || name_key(table.columns()[*id]) != "id");
 }
 
 Samples read_samples(InputContext& context) {
@@ -191,8 +187,9 @@ Samples read_samples(InputContext& context) {
   if (read.samples.subjects.empty() && !request.subjects_optional) {
     throw InputError("the samples have no `subject`",
                      request.pattern.empty() ? Location{request.table} : request.where,
-                     request.pattern.empty() ? "add that column, or name it, as in `names: {subject: person}`"
-                                             : "put `{subject}` in the pattern");
+                     request.pattern.empty()
+                         ? "add that column, or name it, as with " + setting("names", "subject", "COLUMN")
+                         : "put `{subject}` in the pattern");
   }
   Joiner(context).add_subject_attributes(read.samples, read.where);
   read.samples.rows.resize(read.samples.count);

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "dataset/dictionary.hpp"
+#include "dataset/sides.hpp"
 #include "formats/bytes/file_bytes.hpp"
 #include "formats/inputs.hpp"
 
@@ -26,19 +27,13 @@ SampleFile read_sample_pattern(InputContext& context);
 SampleFile read_signature_set(const FileBytes& file);
 /// Both tables as one, with `probe_attribute` and `reference_attribute`, each `yes` or `no`.
 SampleFile stacked(SampleFile probes, const SampleFile& references, InputContext& context);
-/// One row for each subject, which `ids` names.
-Samples read_subject_table(InputContext& context);
 
-/// Refuses an empty text among `labels`, which are the `what`.
-void refuse_empty(const Labels& labels, std::string_view what, const Locator& where);
-
-/// The texts of `ids`, refusing an empty or repeated one.
-std::vector<std::string> distinct_ids(Labels ids, const Locator& where);
-
-/// Refuses two rows that give `owner` different texts for one thing.
-[[noreturn]] void refuse_two_labels(std::string_view owner, std::string_view what, std::string_view first,
-                                    const Location& first_place, std::string_view second,
-                                    const Location& second_place);
+struct SubjectTable {
+  Samples people;   ///< One row for each subject, which `ids` names.
+  std::string key;  ///< The column of those ids, for remarks.
+};
+/// `wanted` are some of the subjects to be looked up, which may tell the column of ids from others.
+SubjectTable read_subject_table(const Labels& wanted, InputContext& context);
 
 /// Completes sides from the experiment's sample and subject tables.
 class Joiner {
@@ -64,15 +59,7 @@ class Joiner {
 
   InputContext& context_;
   std::optional<Dictionary> sample_ids_;
-  std::optional<Samples> subjects_;
+  std::optional<SubjectTable> subjects_;
 };
-
-/// Subjects are ids, so `S1` is not `s1`; but that is more often a slip than meant.
-void warn_of_subjects_alike(const Pairs& pairs, const std::string& file, InputContext& context);
-
-/// The row among `probes` of each reference with the same id, or Dictionary::absent. Refuses an id whose
-/// two sides differ in subject or attribute. Empty if no id is on both sides.
-std::vector<std::uint32_t> twins_of(const Samples& probes, const Locator& probe_place,
-                                    const Samples& references, const Locator& reference_place);
 
 }  // namespace matchbench

@@ -5,14 +5,14 @@
 
 #include "base/results.hpp"
 #include "base/text.hpp"
+#include "dataset/sides.hpp"
 #include "formats/context.hpp"
+#include "formats/detection/description.hpp"
+#include "formats/readers/evidence.hpp"
 #include "formats/readers/lists.hpp"
 
 namespace matchbench {
 namespace {
-
-/// The order of the groups of columns. The sides come first, so that a side is its own index.
-enum RowGroup : std::size_t { probe_group, reference_group, kind_group, pair_id_group, rating_group };
 
 std::vector<std::size_t> group_of(std::initializer_list<std::optional<std::size_t>> columns,
                                   const ColumnsByName& attributes = {}) {
@@ -33,21 +33,6 @@ Attributes take_attributes(ColumnGroup& group, const ColumnsByName& names, Input
     attributes[name] = std::move(*labels++);
   }
   return attributes;
-}
-
-std::size_t score_column(const Recognised& file, const ScoresRequest& request) {
-  if (!request.column.empty()) return file.sheet.column(request.column, request.where);
-  const auto& candidates = file.roles.scores;
-  if (file.roles.certain || candidates.size() == 1) return candidates[0];
-  if (candidates.empty()) {
-    const char* word = request.scale.empty() ? "score" : "rating";
-    throw InputError(fmt::format("there is no `{}` column", word), file.sheet.locate_header(),
-                     fmt::format("name it with `column`; {}", suggestion(word, file.sheet.names)));
-  }
-  std::vector<std::string> names;
-  for (const auto column : candidates) names.push_back(file.sheet.names[column]);
-  throw InputError("several columns may hold the scores", file.sheet.locate_header(),
-                   "say which with `column`; " + suggestion("", names));
 }
 
 /// Refuses the first id that two of the side's rows share.
@@ -76,9 +61,28 @@ std::vector<std::string> qualified_ids(const Labels& ids, const Samples& side) {
   return texts;
 }
 
+/// Where most ids recur under several subjects, as `1.jpg` does in each one's folder, a sample is named by
+/// both.
+void qualify_shared_ids(Columns& columns) {
+  const auto recurs = [](const ColumnGroup& group) {
+    const std::size_t ids = group.columns[0].names.size();
+    return 2 * ids <= group.count &&
+           2 * ids <= DistinctRows({group.columns.data(), &group.columns[1]}, group.count).firsts.size();
+  };
+  const auto sides = std::span(columns.groups).first(2);
+  if (std::ranges::none_of(sides, recurs)) return;
+  for (ColumnGroup& group : sides) {
+    std::vector<std::string> ids;
+    for (std::size_t tuple = 0; tuple < group.count; ++tuple) {
+      const std::string& id = group.columns[0][tuple];
+      ids.push_back(id.empty() ? id : group.columns[1][tuple] + '/' + id);
+    }
+    group.columns[0] = Labels::of(ids);
+  }
+}
+
 std::shared_ptr<const Samples> side_from(ColumnGroup& group, const SideRoles& roles, bool sample_ids,
-                                         const Sheet& sheet, InputContext& context) {
-  const Locator where = [&](std::size_t tuple) { return sheet.locate_row(group.first_row(tuple)); };
+                                         const Locator& where, InputContext& context) {
   Samples side{group.count};
   Labels ids;
   if (roles.id) ids = std::move(group.columns[0]);
@@ -106,101 +110,182 @@ std::shared_ptr<const Samples> side_from(ColumnGroup& group, const SideRoles& ro
   return std::make_shared<Samples>(std::move(side));
 }
 
-PairKinds kinds_from(ColumnGroup& group, const Roles& roles, const Sheet& sheet, InputContext& context) {
-  const Locator where = [&](std::size_t tuple) { return sheet.locate_row(group.first_row(tuple)); };
-  PairKinds kinds{group.count, {}, take_attributes(group, roles.attributes, context)};
-  if (kinds.attributes.contains("rater")) refuse_empty(kinds.attributes["rater"], "rater", where);
-  for (std::size_t kind = 0; roles.mated && kind < kinds.count; ++kind) {
-    const std::string& text = group.columns[0][kind];
-    const auto mated = parse_truth(text);
-    if (!mated) {
-      throw InputError(
-          (text.empty() ? "an empty cell" : shown(text)) + " does not say whether the pair is mated",
-          where(kind), "write 1/0, true/false, yes/no, genuine/impostor or target/nontarget");
-    }
-    kinds.mated.push_back(*mated ? 1 : 0);
-  }
-  return kinds;
-}
-
-Buffer<double> ratings_from(const ColumnGroup& group, const ScoresRequest& request, const Sheet& sheet) {
+Buffer<double> ratings_from(const ColumnGroup& group, const ScoresRequest& request, const Locator& where) {
   const RatingScale scale(request);
   std::vector<double> by_tuple;
   for (std::size_t tuple = 0; tuple < group.count; ++tuple) {
-    by_tuple.push_back(
-        scale.score(group.columns[0][tuple], [&] { return sheet.locate_row(group.first_row(tuple)); }));
+    by_tuple.push_back(scale.score(group.columns[0][tuple], [&] { return where(tuple); }));
   }
   Buffer<double> scores(group.codes.size());
   std::ranges::transform(group.codes, scores.begin(), [&](std::uint32_t tuple) { return by_tuple[tuple]; });
   return scores;
 }
 
-/// Takes FRVT's return codes off the end of `scores`, and fails each comparison whose code is not 0.
-void apply_return_codes(std::vector<Buffer<double>>& scores) {
-  const Buffer<double> codes = std::move(scores.back());
-  scores.pop_back();
+/// Takes out FRVT's return codes, which follow the first `count` columns, and fails each comparison whose
+/// code is not 0.
+void apply_return_codes(std::vector<Buffer<double>>& scores, std::size_t count) {
+  const Buffer<double> codes = std::move(scores[count]);
+  scores.erase(scores.begin() + static_cast<std::ptrdiff_t>(count));
   for (auto& column : scores) {
     for (std::size_t row = 0; row < codes.size(); ++row)
       column[row] = codes[row] == 0 ? column[row] : undefined;
   }
 }
 
-void remark_on_layout(const Recognised& file, const ColumnPlan& plan, std::size_t rows,
-                      InputContext& context) {
-  const Sheet& sheet = file.sheet;
-  std::string text = fmt::format("{} is read as {} with {} rows", shown_file(sheet.file->path()), file.title,
-                                 with_commas(rows));
-  if (const auto roles = describe_roles(sheet, file.roles); !roles.empty()) text += ": " + roles;
-  if (sheet.headed && plan.numbers.size() == 1)
-    text += ", scores from " + shown(sheet.names[plan.numbers[0].first]);
-  if (sheet.titles != 0 && sheet.headed)
-    text += fmt::format("; its header is on line {}", sheet.locate_header().line);
-  add_once(context.remarks, text + '.');
+std::vector<std::string> cells_on_line(const Sheet& sheet, std::size_t line) {
+  std::size_t start = 0;
+  while (--line != 0 && start < sheet.text().size())
+    start = std::min(sheet.text().find('\n', start), sheet.text().size() - 1) + 1;
+  RowScanner scanner(sheet.text(), start, std::min(start + 1, sheet.text().size()), sheet.delimiter);
+  const auto rows = scanner.next();
+  return rows.empty() ? std::vector<std::string>()
+                      : std::vector<std::string>(rows[0].cells, rows[0].cells + rows[0].size);
+}
+
+/// Advice on two rows of one pair that differ in a column of a few names.
+auto telling_apart(const Reading& table) {
+  std::vector<std::size_t> columns = table.roles.unused;
+  for (const auto& [name, column] : table.roles.attributes) columns.push_back(column);
+  std::erase_if(columns, [&](std::size_t column) {
+    const ColumnContents& contents = table.contents[column];
+    return !contents.is_few_valued() || contents.counts_rows ||
+           mentions_bookkeeping(table.sheet.names[column]) || table.sheet.names[column].empty();
+  });
+  return [sheet = table.sheet, columns](const Location& first, const Location& second) -> std::string {
+    const auto a = cells_on_line(sheet, first.line);
+    const auto b = cells_on_line(sheet, second.line);
+    for (const auto column : columns) {
+      if (column >= std::min(a.size(), b.size()) || a[column] == b[column]) continue;
+      return fmt::format(
+          "they differ in {}. If that names systems, {}; if it names attempts with one system, state {}",
+          shown(sheet.names[column]), systems_advice(sheet.names[column], a[column]),
+          setting("repeats", "keep"));
+    }
+    return "";
+  };
+}
+
+ColumnPlan plan_for(const Reading& table, const ScoresRequest& request, Readers readers, RowOptions options) {
+  const Roles& roles = table.roles;
+  const auto& [probe, reference] = roles.sides;
+  ColumnPlan plan{{group_of({probe.id, probe.subject}, probe.attributes),
+                   group_of({reference.id, reference.subject}, reference.attributes), evidence_columns(roles),
+                   group_of({options.keep_pair_ids || !roles.has_ids() ? roles.pair_id : std::nullopt})}};
+  for (const auto& [name, column] : roles.attributes) plan.groups[TableRows::kind].push_back(column);
+  for (const ScoresRequest* reader : readers) {
+    if (request.scale.empty())
+      plan.numbers.push_back({score_column(table, *reader), 1, FailureMarkers(reader->failure)});
+    else
+      plan.groups.push_back({score_column(table, *reader)});
+  }
+  if (roles.status) plan.numbers.push_back({*roles.status, 1, FailureMarkers()});
+  if (!request.scale.empty() || !may_hold_decision(roles, options.truth_elsewhere)) return plan;
+  FailureMarkers lenient(request.failure);
+  lenient.any_word = true;
+  for (const auto column : roles.scores) {
+    if (std::ranges::count(plan.numbers, column, &ColumnPlan::Numbers::first) == 0)
+      plan.numbers.push_back({column, 1, lenient});
+  }
+  return plan;
+}
+
+/// Leaves in `table` only the column that is the truth.
+void keep_truth(Reading& table, const std::optional<TruthColumn>& chosen) {
+  for (const auto& truth : table.roles.truths) {
+    if (!chosen || truth.column != chosen->column) table.roles.unused.push_back(truth.column);
+  }
+  table.roles.truths.clear();
+  if (chosen) table.roles.truths.push_back(*chosen);
+}
+
+void remark_on_reading(const Reading& table, Readers readers, std::size_t rows, Notes& notes) {
+  const Sheet& sheet = table.sheet;
+  std::vector<std::size_t> scores;
+  for (const ScoresRequest* reader : readers) scores.push_back(score_column(table, *reader));
+  add_once(notes.remarks,
+           fmt::format("{} is read as {} with {} rows: {}{}.", shown_file(sheet.file->path()), table.title,
+                       with_commas(rows), describe_columns(table, scores),
+                       sheet.titles != 0 && sheet.headed
+                           ? fmt::format("; its header is on line {}", sheet.locate_header().line)
+                           : ""));
+}
+
+void fill_pairs(Pairs& pairs, TableRows& rows, const Roles& roles, InputContext& context) {
+  auto& groups = rows.columns.groups;
+  if (roles.has_ids() && roles.has_subjects() && !context.samples) qualify_shared_ids(rows.columns);
+  for (const std::size_t side : {TableRows::probe, TableRows::reference}) {
+    side_of(pairs, side) =
+        side_from(groups[side], roles.sides.at(side), roles.has_ids(), rows.tuple_locator(side), context);
+    codes_of(pairs, side) = std::move(groups[side].codes);
+    codes_of(pairs, side).resize(rows.columns.rows, 0);
+  }
+  ColumnGroup& kinds = groups[TableRows::kind];
+  pairs.kinds.count = kinds.count;
+  pairs.kinds.attributes = take_attributes(kinds, roles.attributes, context);
+  if (const Labels* raters = pairs.raters())
+    refuse_empty(*raters, "rater", rows.tuple_locator(TableRows::kind));
+  pairs.kind = std::move(kinds.codes);
+  const ColumnGroup& names = groups[TableRows::pair_id];
+  pairs.pair_ids.reserve(names.codes.size());
+  for (const auto tuple : names.codes) pairs.pair_ids.push_back(names.columns[0][tuple]);
 }
 
 }  // namespace
 
-Listing read_rows(const Recognised& file, Readers readers, bool keep_pair_ids, InputContext& context) {
-  const auto& [probe, reference] = file.roles.sides;
-  const Roles& roles = file.roles;
-  const Sheet& sheet = file.sheet;
-  const bool ratings = !readers.empty() && !readers[0]->scale.empty();
-  if (ratings && !roles.attributes.contains("rater")) {
+std::size_t score_column(const Reading& table, const ScoresRequest& request) {
+  if (!request.column.empty()) return table.sheet.column(request.column, request.where);
+  const auto& candidates = table.roles.scores;
+  if (table.roles.certain || candidates.size() == 1) return candidates[0];
+  if (candidates.empty()) {
+    const char* word = request.scale.empty() ? "score" : "rating";
+    throw InputError(
+        fmt::format("there is no `{}` column", word), table.sheet.locate_header(),
+        fmt::format("name it with {}; {}", setting("column", "NAME"), suggestion(word, table.sheet.names)));
+  }
+  std::vector<std::string> names;
+  for (const auto column : candidates) names.push_back(table.sheet.names[column]);
+  throw InputError("several columns may hold the scores", table.sheet.locate_header(),
+                   "say which with `column`; " + suggestion("", names));
+}
+
+Listing read_rows(Reading& table, const ScoresRequest& request, Readers readers, RowOptions options,
+                  InputContext& context) {
+  const Sheet& sheet = table.sheet;
+  const bool ratings = !request.scale.empty();
+  if (ratings && !table.roles.attributes.contains("rater")) {
     throw InputError("there is no `rater` column", sheet.locate_header(),
                      "add it, or name it, as in `names: {rater: judge}`");
   }
-  const bool sample_ids = probe.id && reference.id;
-  ColumnPlan plan{{group_of({probe.id, probe.subject}, probe.attributes),
-                   group_of({reference.id, reference.subject}, reference.attributes),
-                   group_of({roles.mated}, roles.attributes),
-                   group_of({keep_pair_ids || !sample_ids ? roles.pair_id : std::nullopt})}};
-  for (const ScoresRequest* reader : readers) {
-    if (ratings)
-      plan.groups.push_back({score_column(file, *reader)});
-    else
-      plan.numbers.push_back({score_column(file, *reader), 1, FailureMarkers(reader->failure)});
+  TableRows rows(sheet, plan_for(table, request, readers, options));
+  auto& numbers = rows.columns.numbers;
+  const std::size_t scored = ratings ? 0 : readers.size();
+  if (table.roles.status) apply_return_codes(numbers, scored);
+  Notes left_out;
+  const std::size_t file_rows = rows.columns.rows;
+  choose_rows(rows, table, request, !readers.empty(), left_out);
+  TableTruth truth = settle_truth(rows, table, request, options.truth_elsewhere, left_out);
+  if (request.attacks_non_mated && !truth.column && !table.roles.attacks.empty()) {
+    throw InputError("attacks can be made non-mated only in a table with a column of truth",
+                     sheet.locate_header(), "add a column `mated`");
   }
-  if (roles.status) plan.numbers.push_back({*roles.status, 1, FailureMarkers()});
-  Columns columns = read_columns(sheet, plan);
-  remark_on_layout(file, plan, columns.rows, context);
+  keep_truth(table, truth.column);
+  remark_on_reading(table, readers, file_rows, context);
+  for (auto& remark : left_out.remarks) add_once(context.remarks, std::move(remark));
 
-  Listing listing{.file = sheet.file->path(),
-                  .scores = std::move(columns.numbers),
-                  .where = [sheet](std::size_t row) { return sheet.locate_row(row); }};
-  if (roles.status) apply_return_codes(listing.scores);
-  for (std::size_t i = 0; ratings && i < readers.size(); ++i)
-    listing.scores.push_back(ratings_from(columns.groups[rating_group + i], *readers[i], sheet));
-  Pairs& pairs = listing.pairs;
-  for (const std::size_t side : {probe_group, reference_group}) {
-    side_of(pairs, side) = side_from(columns.groups[side], roles.sides.at(side), sample_ids, sheet, context);
-    codes_of(pairs, side) = std::move(columns.groups[side].codes);
-    codes_of(pairs, side).resize(columns.rows, 0);
+  numbers.resize(scored);
+  for (std::size_t i = 0; ratings && i < readers.size(); ++i) {
+    const std::size_t group = TableRows::rating + i;
+    numbers.push_back(ratings_from(rows.columns.groups[group], *readers[i], rows.tuple_locator(group)));
   }
-  pairs.kinds = kinds_from(columns.groups[kind_group], roles, sheet, context);
-  pairs.kind = std::move(columns.groups[kind_group].codes);
-  const ColumnGroup& names = columns.groups[pair_id_group];
-  pairs.pair_ids.reserve(names.codes.size());
-  for (const auto tuple : names.codes) pairs.pair_ids.push_back(names.columns[0][tuple]);
+  Listing listing{.file = sheet.file->path(),
+                  .scores = std::move(numbers),
+                  .where = rows.row_locator(),
+                  .omitted = rows.omitted,
+                  .attacks = rows.attacks,
+                  .truth = std::move(truth.origin),
+                  .tell_apart = telling_apart(table)};
+  listing.pairs.kinds.mated = std::move(truth.mated);
+  fill_pairs(listing.pairs, rows, table.roles, context);
   return listing;
 }
 

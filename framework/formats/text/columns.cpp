@@ -74,6 +74,7 @@ std::size_t place_parts(const Sheet& sheet, std::vector<TablePart>& parts) {
 
 double unusual_score(const Sheet& sheet, const Row& row, std::size_t column, const FailureMarkers& failure) {
   if (row.cells[column].size == 0) return undefined;
+  if (failure.any_word) return read_number(row[column], sheet.mark).value;
   if (!failure.words.empty() && std::ranges::count(failure.words, folded(row[column])) != 0) return undefined;
   return sheet.number(row, column,
                       "correct it, or declare it with `failure` if it marks a failed comparison");

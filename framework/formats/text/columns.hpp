@@ -17,6 +17,7 @@ struct FailureMarkers {
 
   std::vector<double> numbers;
   std::vector<std::string> words;  ///< Folded.
+  bool any_word = false;           ///< For a column that is only looked at.
 };
 
 struct ColumnPlan {

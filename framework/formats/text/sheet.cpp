@@ -8,6 +8,7 @@
 #include "dataset/words.hpp"
 #include "formats/limits.hpp"
 #include "formats/text/scan_kernels.hpp"
+#include "matchbench/rate.hpp"
 
 namespace matchbench {
 namespace {
@@ -36,6 +37,7 @@ bool repeats_header(const Sheet& sheet, const Row& row) {
 }  // namespace
 
 std::optional<std::size_t> Sheet::find(std::string_view name) const {
+  if (name.empty()) return std::nullopt;
   std::vector<std::size_t> found;
   for (const auto spelling : {folded, name_key}) {
     const std::string key = spelling(name);
@@ -49,7 +51,9 @@ std::optional<std::size_t> Sheet::find(std::string_view name) const {
                                  found[0] + 1, found[1] + 1),
                      locate_header(), "rename or remove one of them");
   }
-  return found.empty() ? std::nullopt : std::optional(found[0]);
+  if (!found.empty()) return found[0];
+  const auto number = mb::parse_number<std::size_t>(name).value_or(0);
+  return number >= 1 && number <= names.size() ? std::optional(number - 1) : std::nullopt;
 }
 
 std::size_t Sheet::column(std::string_view name, const Location& named_at) const {

@@ -30,6 +30,7 @@ class Table {
   const std::vector<std::string>& columns() const;
 
   /// The column of this name, whatever its case, spaces and punctuation. Two such columns are an error.
+  /// A number that is no name counts the columns from 1.
   std::optional<std::size_t> find(std::string_view name) const;
   /// Likewise, but its absence is an error, with a suggestion, at `named_at` or else at the header.
   std::size_t column(std::string_view name, const Location& named_at = {}) const;

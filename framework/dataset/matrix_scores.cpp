@@ -1,0 +1,82 @@
+#include "dataset/matrix_scores.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace matchbench {
+
+MatrixScores::MatrixScores(std::shared_ptr<const void> owner, std::shared_ptr<FileHash> hash,
+                           const mb::Matrix& matrix, std::vector<double> failures)
+    : owner_(std::move(owner)), hash_(std::move(hash)), matrix_(matrix), failures_(std::move(failures)) {
+  // A marker such as -0.1 was rounded when it was stored.
+  if (matrix.kind != 'f' || matrix.width != sizeof(float)) return;
+  for (double& marker : failures_) marker = static_cast<float>(marker);
+}
+
+MatrixScores::MatrixScores(Buffer<double> scores, std::size_t rows)
+    : owned_(std::move(scores)),
+      matrix_{.data = reinterpret_cast<const char*>(owned_.data()),
+              .rows = rows,
+              .columns = owned_.size() / rows,
+              .width = sizeof(double)} {}
+
+template <class Real>
+void MatrixScores::convert(std::size_t row, std::size_t column, std::span<Real> scores) const {
+  const Real* stored = matrix_.direct<Real>();
+  if (stored != nullptr) stored += row * matrix_.columns;
+  if (!order_.empty()) {
+    for (Real& score : scores)
+      score =
+          stored != nullptr ? stored[order_[column++]] : static_cast<Real>(matrix_.at(row, order_[column++]));
+  } else if (stored != nullptr) {
+    std::copy_n(stored + column, scores.size(), scores.begin());
+  } else {
+    matrix_.read(row, column, scores.size(), scores.data());
+  }
+  for (const double marker : failures_) {
+    for (Real& score : scores) score = score == marker ? std::numeric_limits<Real>::quiet_NaN() : score;
+  }
+}
+
+template <class Real>
+const Real* MatrixScores::tile_as(const Tile& tile, Buffer<Real>& room, std::size_t& stride) const {
+  const Real* stored = matrix_.direct<Real>();
+  const bool as_stored = stored != nullptr && failures_.empty() && order_.empty();
+  stride = as_stored ? matrix_.columns : tile.columns;
+  if (as_stored) return stored + tile.row * stride + tile.column;
+  if (room.size() < tile.size()) room.resize(tile.size());
+  for (std::size_t row = 0; row < tile.rows; ++row)
+    convert(tile.row + row, tile.column, std::span(room).subspan(row * stride, stride));
+  return room.data();
+}
+
+Block MatrixScores::read(const Tile& tile, Scratch& scratch) const {
+  if (hash_ && !matrix_.column_major && tile.columns == matrix_.columns) {
+    const std::size_t row_bytes = matrix_.columns * matrix_.width;
+    hash_->touch({matrix_.data + tile.row * row_bytes, tile.rows * row_bytes});
+  }
+  Block block;
+  if (matrix_.width <= (matrix_.kind == 'f' ? 4 : 2))
+    block.narrow = tile_as(tile, scratch.narrow, block.stride);
+  else
+    block.wide = tile_as(tile, scratch.wide, block.stride);
+  return block;
+}
+
+void MatrixScores::pick(std::span<const Cell> cells, std::span<double> scores) const {
+  const auto gather = [&](const auto* stored) {
+    std::ranges::transform(cells, scores.begin(),
+                           [&](Cell cell) { return stored[cell.row * matrix_.columns + cell.column]; });
+  };
+  const bool as_stored = failures_.empty() && order_.empty();
+  if (const auto* narrow = matrix_.direct<float>(); narrow != nullptr && as_stored) return gather(narrow);
+  if (const auto* wide = matrix_.direct<double>(); wide != nullptr && as_stored) return gather(wide);
+  for (std::size_t i = 0; i < cells.size(); ++i)
+    read_row(cells[i].row, cells[i].column, scores.subspan(i, 1));
+}
+
+void MatrixScores::read_row(std::size_t row, std::size_t column, std::span<double> scores) const {
+  convert(row, column, scores);
+}
+
+}  // namespace matchbench

@@ -1,0 +1,79 @@
+#include "dataset/sides.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "dataset/dictionary.hpp"
+
+namespace matchbench {
+
+void refuse_empty(const Labels& labels, std::string_view what, const Locator& where) {
+  const auto empty = std::ranges::find(labels.names, "");
+  if (empty == labels.names.end()) return;
+  const auto row = std::ranges::find(labels.codes, empty - labels.names.begin());
+  if (row == labels.codes.end()) return;
+  throw InputError(fmt::format("the {} is empty", what), where(row - labels.codes.begin()),
+                   "fill it in, or remove the row");
+}
+
+std::vector<std::string> distinct_ids(Labels ids, const Locator& where) {
+  refuse_empty(ids, "id", where);
+  for (std::size_t row = 0; row < ids.codes.size(); ++row) {
+    if (ids.codes[row] == row) continue;
+    const Location first = where(ids.codes[row]);
+    const std::string place =
+        first.line == 0 ? "in " + shown(first.file) : fmt::format("on line {}", first.line);
+    throw InputError(fmt::format("sample {} is here and also {}", shown(ids[row]), place), where(row),
+                     "name each sample once, with an id of its own");
+  }
+  return std::move(ids.names);
+}
+
+void refuse_two_labels(std::string_view owner, std::string_view what, std::string_view first,
+                       const Location& first_place, std::string_view second, const Location& second_place) {
+  const auto place = [&](const Location& where) {
+    const std::string line = where.line == 0 ? "" : fmt::format(" on line {}", where.line);
+    return first_place.file == second_place.file ? line
+                                                 : fmt::format("{} in {}", line, shown_file(where.file));
+  };
+  const bool swapped = first_place.file == second_place.file && first_place.line > second_place.line;
+  throw InputError(fmt::format("{} has {} {}{} and {}{}", owner, what, shown(first), place(first_place),
+                               shown(second), place(second_place)),
+                   swapped ? first_place : second_place,
+                   "correct one of them, or give different samples different ids");
+}
+
+void warn_of_subjects_alike(const Pairs& pairs, const std::string& file, Notes& notes) {
+  Dictionary subjects(pairs.probes->subjects.names);
+  subjects.add(pairs.references->subjects.names);
+  const Labels lower =
+      labels_of(subjects.size(), [&](std::size_t code) { return folded(subjects.text(code)); });
+  for (std::size_t code = 0; code < subjects.size(); ++code) {
+    if (lower.codes[code] == code) continue;
+    return add_once(
+        notes.warnings,
+        fmt::format("In {}, subjects {} and {} differ only by case or spacing, and count as two people.",
+                    shown_file(file), shown(subjects.text(lower.codes[code])), shown(subjects.text(code))));
+  }
+}
+
+std::vector<std::uint32_t> twins_of(const Samples& probes, const Locator& probe_place,
+                                    const Samples& references, const Locator& reference_place) {
+  auto twins = Dictionary(probes.ids).find(references.ids);
+  if (std::ranges::count(twins, Dictionary::absent) == std::ssize(twins)) return {};
+  const auto compare = [&](std::string_view what, const Labels& ours, const Labels& theirs) {
+    for (std::size_t row = 0; row < twins.size() && !ours.empty() && !theirs.empty(); ++row) {
+      if (twins[row] == Dictionary::absent || ours[twins[row]] == theirs[row]) continue;
+      refuse_two_labels("sample " + shown(references.ids[row]), what, ours[twins[row]],
+                        probe_place(twins[row]), theirs[row], reference_place(row));
+    }
+  };
+  compare("subject", probes.subjects, references.subjects);
+  for (const auto& [name, labels] : probes.attributes) {
+    if (references.attributes.contains(name)) compare(name, labels, references.attributes.at(name));
+  }
+  return twins;
+}
+
+}  // namespace matchbench

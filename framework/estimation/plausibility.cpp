@@ -1,0 +1,102 @@
+#include "estimation/plausibility.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "dataset/markers.hpp"
+#include "dataset/notes.hpp"
+#include "protocol/cohorts.hpp"
+
+namespace matchbench {
+namespace {
+
+void refuse_reversed(const System& system, double auc, const Location& where) {
+  const TruthOrigin& truth = system.assumptions.truth;
+  const std::string& distances = system.assumptions.distance_column;
+  const bool may_flip = !truth.stated && !truth.non_mated_value.empty();
+  const std::string flip =
+      may_flip ? fmt::format("if {} in {} means the same person, state {}", shown(truth.non_mated_value),
+                             shown(truth.column), setting("mated_if", truth.column, truth.non_mated_value))
+               : "";
+  const std::string start =
+      fmt::format("`{}` has an AUC of about {:.2f}, far below one half: ", system.name, auc);
+  if (!distances.empty() && (may_flip || !system.direction_stated)) {
+    throw InputError(
+        start + fmt::format("its column {} is called a distance, but mated pairs have the larger values",
+                            shown(distances)),
+        where,
+        flip + (may_flip ? "; " : "") +
+            "if higher does mean more alike, state `distance: false` (`--similarity`)");
+  }
+  if (!system.direction_stated) {
+    throw InputError(start + "its scores are probably distances", where,
+                     "state `distance: true` (`--distance`)" + (may_flip ? "; or, " + flip : "") +
+                         "; if the figures are as meant, `distance: false` (`--similarity`)");
+  }
+  if (may_flip && !truth.named)
+    throw InputError(start + shown(truth.column) + " may not mean what it was taken to", where, flip);
+}
+
+bool is_at_chance_by_position(const System& system, const RoughAuc& auc) {
+  // With fewer pairs, a matcher of middling skill could not be told from chance.
+  constexpr double largest_error = 0.08;
+  return system.assumptions.by_position && auc.error <= largest_error &&
+         std::abs(auc.value - 0.5) <= std::max(0.03, 2.6 * auc.error);
+}
+
+std::string chance_question(const System& system, const RoughAuc& auc) {
+  return fmt::format(
+      "`{}` has an AUC of about {:.2f}, which is chance: are the rows of its files in the same order?",
+      system.name, auc.value);
+}
+
+}  // namespace
+
+void refuse_implausible(const System& system, const Anchor& anchor, const Experiment& experiment) {
+  if (!anchor.auc) return;
+  const Location& where = experiment.system(system.name).where;
+  if (anchor.auc->is_reversed()) refuse_reversed(system, anchor.auc->value, where);
+  if (!is_at_chance_by_position(system, *anchor.auc) || experiment.samples.allow_chance) return;
+  throw InputError(chance_question(system, *anchor.auc), where,
+                   "list the samples or pairs in the order in which the numbers were saved; if chance is "
+                   "what is meant, state `allow_chance: true` (`--allow-chance`)");
+}
+
+std::optional<std::string> implausibility_warning(const System& system, const Anchor& anchor) {
+  if (anchor.auc && anchor.auc->is_reversed()) {
+    return fmt::format(
+        "`{}` has an AUC of about {:.2f}: it takes non-mated pairs for more alike than mated ones.",
+        system.name, anchor.auc->value);
+  }
+  if (anchor.auc && is_at_chance_by_position(system, *anchor.auc))
+    return chance_question(system, *anchor.auc);
+  return std::nullopt;
+}
+
+void refuse_marker_at_top(const System& system, const Anchor& anchor, const ExactRoc& all,
+                          const Experiment& experiment) {
+  if (!system.assumptions.no_markers) return;
+  const std::span<const KeyedPair> mated = all.mated();
+  const std::span<const KeyedPair> tail = all.bands().front().pairs;
+  const auto leads = [&](std::span<const KeyedPair> pairs) {
+    return !pairs.empty() && is_conventional_marker(system.sign * score_of(pairs[0].key));
+  };
+  const auto& sample = anchor.non_mated_sample;
+  if (!leads(mated) && !leads(tail) &&
+      (sample.empty() || !is_conventional_marker(system.sign * score_of(sample[0]))))
+    return;
+  std::vector<double> scores;
+  for (const auto& pairs : {mated, tail}) {
+    for (const auto& pair : pairs)
+      scores.push_back(pair.key == failed_key ? undefined : system.sign * score_of(pair.key));
+  }
+  for (const ScoreKey key : sample) scores.push_back(system.sign * score_of(key));
+  if (const auto marker = stray_marker(scores, system.sign > 0))
+    throw marker_error(system.name, *marker, "would be the best match of all",
+                       experiment.system(system.name).where);
+}
+
+}  // namespace matchbench

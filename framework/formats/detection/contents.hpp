@@ -1,0 +1,53 @@
+// What a table's columns hold, going by its first rows and by others from all through it.
+#pragma once
+
+#include <cstddef>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/text/sheet.hpp"
+
+namespace matchbench {
+
+struct ColumnContents {
+  enum Kind {
+    empty,   ///< Or only `NaN` and the like.
+    truths,  ///< 1/0, yes/no, target/nontarget; perhaps with attacks.
+    wholes,
+    fractions,
+    text
+  };
+  Kind kind = empty;
+  std::set<std::string> values;  ///< Without the missing ones.
+  std::size_t filled = 0;        ///< The cells that those are in.
+  bool counts_rows = false;      ///< Whether the first rows go up by one.
+  bool mostly_truths = false;    ///< As `truths` is, but other numbers may be among them.
+  bool has_words = false;        ///< Whether any value is not a number.
+
+  bool is_numbers() const { return kind == wholes || kind == fractions || (kind == truths && !has_words); }
+  /// Like labels, as opposed to ids or measurements.
+  bool is_few_valued() const { return kind != fractions && values.size() <= 20; }
+  bool has(bool (*test)(std::string_view)) const;
+  bool is_all(bool (*test)(std::string_view)) const;
+};
+
+using TableContents = std::vector<ColumnContents>;
+
+/// One for each of the sheet's columns. The `failure` markers count as missing.
+TableContents contents_of(const Sheet& sheet, const std::vector<std::string>& failure);
+
+/// The share of the sheet's first rows in which `column` meets `test`.
+double share_meeting(const Sheet& sheet, std::size_t column, bool (*test)(std::string_view));
+
+bool is_number(std::string_view text);
+bool is_number_or_missing(std::string_view text);
+/// Whether it is a number with a decimal mark.
+bool is_fraction(std::string_view text);
+bool is_truth(std::string_view text);
+bool is_truth_word(std::string_view text);
+/// Whether it ends in an extension.
+bool is_file_name(std::string_view text);
+
+}  // namespace matchbench

@@ -1,0 +1,170 @@
+// Tells lists of scores alone, and the lists of pairs of face benchmarks.
+#include <algorithm>
+#include <numeric>
+
+#include "dataset/notes.hpp"
+#include "formats/detection/headerless.hpp"
+#include "matchbench/rate.hpp"
+
+namespace matchbench {
+namespace {
+
+void skip_first_row(Sheet& sheet) {
+  RowScanner scanner(sheet.text(), sheet.body, sheet.body + 1, sheet.delimiter);
+  scanner.next();
+  sheet.body = scanner.position();
+  sheet.head.erase(sheet.head.begin());
+}
+
+/// The names that R, MATLAB and polars give a nameless column, and any name after the empty one of a column
+/// of row numbers.
+bool is_default_header(const std::vector<std::string>& row) {
+  constexpr auto defaults = std::to_array<std::string_view>({"x", "v1", "var1", "column0"});
+  return (row.size() == 1 && among(name_key(row[0]), defaults)) || (row.size() == 2 && row[0].empty());
+}
+
+Reading list_in(Sheet sheet, std::size_t first, std::size_t count = 1) {
+  Reading reading{Reading::values, "a list of scores", std::move(sheet)};
+  reading.roles.scores.resize(count);
+  std::iota(reading.roles.scores.begin(), reading.roles.scores.end(), first);
+  return reading;
+}
+
+std::optional<Reading> as_one_row(const Sheet& sheet) {
+  if (sheet.head.size() != 1) return std::nullopt;
+  std::span<const std::string> row = sheet.head[0];
+  if (row.back().empty()) row = row.first(row.size() - 1);
+  // Two or three fields may be ids and a score.
+  const bool numbers = row.size() > 3 ? std::ranges::all_of(row, is_number_or_missing)
+                                      : row.size() > 1 && std::ranges::all_of(row, is_fraction);
+  return numbers ? std::optional(list_in(sheet, 0, row.size())) : std::nullopt;
+}
+
+bool is_numbered_list(const Sheet& sheet) {
+  if (sheet.names.size() != 2) return false;
+  const TableContents contents = contents_of(sheet, {});
+  return contents[0].counts_rows && contents[1].is_numbers();
+}
+
+/// Lines cut at spaces, so that a decimal comma is not taken for a delimiter, unless they are `row,score`.
+Sheet sheet_of_lines(const SharedFile& file) {
+  Sheet fields = headerless_sheet(file);
+  if (is_numbered_list(fields) || file->bytes().substr(0, 4096).find('"') != std::string_view::npos)
+    return fields;
+  Sheet lines = headerless_sheet(file, ' ');
+  return share_meeting(lines, lines.names.size() - 1, is_number_or_missing) < 0.5 ? fields : lines;
+}
+
+void refuse_if_first_line_is_a_name(const Sheet& sheet) {
+  const auto is_whole = [](const auto& row) { return !is_fraction(row.back()); };
+  constexpr std::size_t fewest_rows = 8;
+  if (sheet.names.size() == 1 && sheet.head.size() >= fewest_rows && sheet.head[0][0] == "0" &&
+      std::ranges::count_if(sheet.head, is_whole) == 1) {
+    throw InputError("the first line may be a score of 0, or the name that pandas gives a column",
+                     sheet.locate_header(), "remove it if it is a name, or write `0.0` if it is a score");
+  }
+}
+
+/// The column of scores under a header, if the first row is one.
+std::optional<std::size_t> named_scores(const Sheet& sheet, const ScoresRequest& request) {
+  const auto& row = sheet.head[0];
+  if (!request.column.empty()) return Sheet{.file = sheet.file, .names = row}.column(request.column);
+  if (std::ranges::any_of(row, is_number)) return std::nullopt;
+  if (std::ranges::count_if(row, mentions_score) == 1)
+    return std::ranges::find_if(row, mentions_score) - row.begin();
+  return is_truth_word(row.back()) || is_default_header({row.back()}) ? std::optional(row.size() - 1)
+                                                                      : std::nullopt;
+}
+
+bool is_count(std::string_view text) { return mb::parse_number<std::uint32_t>(text).has_value(); }
+
+bool looks_like_lfw(const Sheet& sheet) {
+  const auto& first = sheet.head[0];
+  const bool counted = first.size() <= 2 && std::ranges::all_of(first, is_count);
+  const auto rows = std::span(sheet.head).subspan(counted ? 1 : 0);
+  const auto fields = [](const auto& row) { return row.size() - (row.back().empty() ? 1 : 0); };
+  const auto fits = [&](const auto& row) {
+    return (fields(row) == 3 || fields(row) == 4) && is_count(row[1]) && is_count(row[fields(row) - 1]);
+  };
+  if (rows.empty() || !fits(rows[0])) return false;
+  if (counted) return true;
+  const auto unlike_trials = [&](const auto& row) {
+    return fits(row) && (fields(row) == 4 || !is_truth(row[2]));
+  };
+  return std::ranges::any_of(rows, unlike_trials) && !is_number(rows[0][0]) && !is_truth(rows[0][0]);
+}
+
+bool has_two_lines_a_pair(const Sheet& sheet) {
+  for (std::size_t i = 0; i < sheet.head.size(); ++i) {
+    const auto& row = sheet.head[i];
+    if (row.size() != 2 || !is_file_name(row[0]) || !is_count(row[1]) || row[1] != sheet.head[i - i % 2][1])
+      return false;
+  }
+  return sheet.head.size() > 1;
+}
+
+}  // namespace
+
+Sheet headerless_sheet(const SharedFile& file, std::optional<char> delimiter) {
+  Sheet sheet = sheet_without_header(file, delimiter);
+  if (sheet.head.size() > 1 && is_default_header(sheet.head[0])) skip_first_row(sheet);
+  return sheet;
+}
+
+std::optional<Reading> as_plain_list(const SharedFile& file, const ScoresRequest& request,
+                                     const Expected& expected) {
+  if (auto row = as_one_row(sheet_without_header(file))) return row;
+  const Sheet sheet = sheet_of_lines(file);
+  if (is_numbered_list(sheet) && is_number_or_missing(sheet.head[0][1])) return list_in(sheet, 1);
+  // `1,5` is a label and a score, unless the truth is elsewhere.
+  const auto labelled = [](std::string_view cell) {
+    return cell.starts_with("1,") || cell.starts_with("0,") || cell.starts_with("-1,");
+  };
+  if (sheet.names.size() != 1 || share_meeting(sheet, 0, is_number_or_missing) <= 0.5 ||
+      (!expected.truth_elsewhere && share_meeting(sheet, 0, labelled) == 1))
+    return std::nullopt;
+  return detect_list(file, request);
+}
+
+Reading detect_list(const SharedFile& file, const ScoresRequest& request) {
+  if (file->is_array()) return {Reading::array, "an array", {file}};
+  if (auto row = as_one_row(sheet_without_header(file))) return std::move(*row);
+  Sheet sheet = sheet_of_lines(file);
+  if (const auto column = named_scores(sheet, request)) {
+    sheet.names = sheet.head[0];
+    skip_first_row(sheet);
+    return list_in(std::move(sheet), *column);
+  }
+  const TableContents contents = contents_of(sheet, request.failure);
+  std::vector<std::size_t> fractions;
+  for (std::size_t column = 0; column < contents.size(); ++column) {
+    if (contents[column].kind == ColumnContents::fractions) fractions.push_back(column);
+  }
+  if (fractions.size() > 1) {
+    throw InputError("a line holds several numbers that may be scores", sheet.locate_header(),
+                     is_number(sheet.head[0].back())
+                         ? "keep only the column of scores"
+                         : "name one, as with " + setting("column", sheet.head[0][fractions[0]]));
+  }
+  refuse_if_first_line_is_a_name(sheet);
+  const std::size_t column = fractions.empty() ? contents.size() - 1 : fractions[0];
+  return list_in(std::move(sheet), column);
+}
+
+std::optional<Reading> as_face_list(const Sheet& sheet, const std::string& format) {
+  Sheet body = sheet;
+  // The list as CSV has a header that fits only its mated rows.
+  if (body.head.size() > 1 && body.head[0].size() > 2 && name_key(body.head[0][1]) == "imagenum1" &&
+      name_key(body.head[0][2]) == "imagenum2")
+    skip_first_row(body);
+  if (format == "lfw" || (format.empty() && looks_like_lfw(body)))
+    return Reading{
+        .shape = Reading::lfw, .title = "an LFW list", .sheet = std::move(body), .loose_ids = true};
+  if (!format.empty() || !has_two_lines_a_pair(sheet)) return std::nullopt;
+  return Reading{.shape = Reading::two_lines,
+                 .title = "a list with two lines for each pair",
+                 .sheet = sheet,
+                 .loose_ids = true};
+}
+
+}  // namespace matchbench

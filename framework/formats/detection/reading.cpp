@@ -1,0 +1,261 @@
+#include "formats/detection/reading.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "formats/context.hpp"
+#include "formats/detection/headerless.hpp"
+#include "formats/limits.hpp"
+
+namespace matchbench {
+namespace {
+
+/// Whether numbers follow each row's first cell. One stray column is left for the reader to point at.
+bool numeric_after_labels(const Sheet& sheet) {
+  constexpr std::size_t sampled = 20;
+  std::size_t strays = 0;
+  for (std::size_t column = 1; column < std::min(sheet.names.size(), sampled); ++column) {
+    if (share_meeting(sheet, column, is_number_or_missing) == 0) strays += column == 1 ? 2 : 1;
+  }
+  return sheet.names.size() > 1 && strays <= (sheet.names.size() > 5 ? 1 : 0);
+}
+
+/// A row such as `utt1 utt2 target` has known names, but what stands below them is of the same sort.
+bool header_is_data(const Sheet& sheet) {
+  for (std::size_t column = 0; column < sheet.names.size(); ++column) {
+    for (const auto test : {is_number, is_truth_word}) {
+      if (test(sheet.names[column]) && share_meeting(sheet, column, test) > 0.5) return true;
+    }
+  }
+  return false;
+}
+
+/// Whether what would be a matrix's labels are a pair's ids, truth and score, or a row of scores.
+bool starts_with_scores(const Sheet& sheet) {
+  constexpr std::size_t widest_pair = 6;
+  const bool pair = sheet.names.size() <= widest_pair && !sheet.head.empty() &&
+                    sheet.head[0].size() == sheet.names.size() && std::ranges::all_of(sheet.names, is_number);
+  return pair || std::ranges::any_of(sheet.names, is_fraction);
+}
+
+/// Whether a row's label is also a column's.
+bool labels_meet(const Sheet& sheet) {
+  return std::ranges::any_of(sheet.head,
+                             [&](const auto& row) { return std::ranges::count(sheet.names, row[0]) != 0; });
+}
+
+/// Whether the header's names are those of a table of pairs.
+bool names_pairs(const Reading& table) {
+  const Sheet& sheet = table.sheet;
+  const Roles& roles = table.roles;
+  // A matrix's labels may be `s1` and `s2`, or `subject1` and `subject2`, but then scores stand below them.
+  const auto names = [&](const SideRoles& side) {
+    return side.named() && share_meeting(sheet, side.id ? *side.id : *side.subject, is_fraction) <= 0.5;
+  };
+  const bool corner = sheet.names[0].empty() || labels_meet(sheet);
+  const bool ids_are_numbers = numeric_after_labels(sheet);
+  if (names(roles.sides[0]) && names(roles.sides[1]) && !(corner && ids_are_numbers)) return true;
+  const auto called_score = [&](std::size_t column) {
+    return column != 0 && is_score_name(sheet.names[column]);
+  };
+  if (std::ranges::any_of(roles.scores, called_score) || (roles.certain && roles.scores[0] != 0)) return true;
+  return roles.pair_id || std::ranges::any_of(roles.truths, [&](const TruthColumn& truth) {
+           return as_truth(sheet.names[truth.column]).value_or(TruthName{truth.standing}).standing !=
+                  Standing::unnamed;
+         });
+}
+
+/// Whether the contents are those of a table of pairs, under names that say nothing.
+bool holds_pairs(const Reading& table, const Expected& expected) {
+  const Roles& roles = table.roles;
+  if (std::ranges::any_of(table.sheet.names, is_number) ||
+      (roles.scores.empty() && expected.content == Expected::scores))
+    return false;
+  if (roles.has_ids() && !numeric_after_labels(table.sheet)) return true;
+  return !roles.truths.empty() && !labels_meet(table.sheet);
+}
+
+/// The free columns that meet `test`, if there are just two.
+template <class Test>
+std::optional<std::array<std::size_t, 2>> two_unused(const Roles& roles, const Test& test) {
+  std::vector<std::size_t> found;
+  std::ranges::copy_if(roles.unused, std::back_inserter(found), test);
+  return found.size() == 2 ? std::optional(std::array{found[0], found[1]}) : std::nullopt;
+}
+
+class Detector {
+ public:
+  Detector(const SharedFile& file, const ScoresRequest& request, const Expected& expected,
+           InputContext& context)
+      : file_(file), request_(request), expected_(expected), context_(context), format_(request.format) {}
+
+  Reading detect() {
+    if (!request_.header.empty()) return with_header(headerless_sheet(file_), request_.header);
+    if (format_ == "list" || format_ == "histogram") return detect_list(file_, request_);
+    if (wants_scores() && (format_ == "matrix" || !request_.probes.empty())) return as_matrix();
+    Sheet sheet = sheet_with_header(file_, known_pair_columns(request_, context_));
+    const bool stated = format_ == "table" || format_ == "frvt" || !request_.scale.empty() ||
+                        !request_.names.empty() || !request_.column.empty();
+    const bool narrow = sheet.names.size() <= 2 * most_score_columns;
+    if (stated && !narrow) {
+      throw InputError(
+          fmt::format("the table has more than the limit of {} columns", with_commas(2 * most_score_columns)),
+          sheet.locate_header(), "keep only the columns that are needed");
+    }
+    if (stated) return as_table(sheet, context_);
+
+    // A first look must not record the attributes of a table that is none.
+    InputContext scratch{.attributes = context_.attributes};
+    const Reading table = narrow ? as_table(sheet, scratch) : Reading();
+    const bool named = narrow && names_pairs(table);
+    if (!named || header_is_data(sheet) || as_face_list(headerless_sheet(file_), "")) {
+      if (auto headerless = as_headerless()) return std::move(*headerless);
+    }
+    if (named ? std::ranges::none_of(sheet.names, is_fraction) : narrow && holds_pairs(table, expected_))
+      return as_table(sheet, context_);
+    if (!format_.empty() || !wants_scores() || !numeric_after_labels(sheet) || starts_with_scores(sheet))
+      refuse(sheet);
+    return as_matrix();
+  }
+
+ private:
+  bool wants_scores() const { return expected_.content == Expected::scores; }
+
+  Reading as_matrix() const {
+    return {Reading::matrix, "a matrix", sheet_with_header(file_, [](std::string_view) { return false; })};
+  }
+
+  Reading as_table(const Sheet& sheet, InputContext& context) const {
+    Reading table{Reading::rows, "a table", sheet, {}, contents_of(sheet, request_.failure)};
+    Roles& roles = table.roles = assign_roles(sheet, table.contents, request_, context);
+    if (sheet.headed && !roles.sides[0].named() && !roles.sides[1].named()) guess_ids(table);
+    if (sheet.headed && !roles.sides[0].subject && !roles.sides[1].subject) guess_subjects(table);
+    for (auto& side : roles.sides) {
+      if (request_.labels == "subjects" && !side.subject) std::swap(side.subject, side.id);
+    }
+    if (roles.bob && request_.labels != "samples") roles.sides[1].id.reset();
+    table.loose_ids = roles.status.has_value();
+    if (roles.status || roles.bob) table.title = roles.status ? "an FRVT match log" : "bob's CSV";
+    return table;
+  }
+
+  bool is_ignored(const Sheet& sheet, std::size_t column) const {
+    return std::ranges::any_of(request_.ignore, [&](const auto& name) { return sheet.find(name) == column; });
+  }
+
+  /// Two columns of files' names are the ids, whatever they are called; so are two of any texts, if the
+  /// table cannot do without ids.
+  void guess_ids(Reading& table) const {
+    Roles& roles = table.roles;
+    const bool needed = !roles.pair_id && (roles.truths.empty() ? expected_.truth_elsewhere
+                                                                : expected_.content != Expected::scores);
+    const auto ids = two_unused(roles, [&](std::size_t column) {
+      const ColumnContents& contents = table.contents[column];
+      return contents.kind == ColumnContents::text && !is_ignored(table.sheet, column) &&
+             (contents.is_all(is_file_name) || (needed && contents.values.size() > 2));
+    });
+    if (!ids) return;
+    const std::size_t first = expected_.reference_first.value_or(false) ? 1 : 0;
+    roles.sides.at(first).id = (*ids)[0];
+    roles.sides.at(1 - first).id = (*ids)[1];
+    std::erase_if(roles.unused, [&](std::size_t column) { return std::ranges::count(*ids, column) != 0; });
+  }
+
+  /// `label_a` and `label_b` are the subjects, if nothing else gives the truth.
+  void guess_subjects(Reading& table) const {
+    Roles& roles = table.roles;
+    const auto side_of = [&](std::size_t column) { return split_side(table.sheet.names[column]); };
+    const auto classes = two_unused(roles, [&](std::size_t column) {
+      const auto sided = side_of(column);
+      return sided && as_class(sided->rest) && table.contents[column].values.size() > 2 &&
+             !is_ignored(table.sheet, column);
+    });
+    if (!classes || expected_.truth_elsewhere || !roles.truths.empty() ||
+        side_of((*classes)[0])->side == side_of((*classes)[1])->side)
+      return;
+    for (const auto column : *classes) {
+      roles.sides.at(side_of(column)->side).subject = column;
+      std::erase(roles.unused, column);
+    }
+  }
+
+  Reading with_header(Sheet sheet, const std::vector<std::string>& header) const {
+    if (header.size() != sheet.names.size()) {
+      throw InputError(fmt::format("`{}` names {} columns, but the file has {}", expected_.key("header"),
+                                   header.size(), sheet.names.size()),
+                       sheet.locate_header(), "name each column, with `-` for one to pass over");
+    }
+    sheet.names = header;
+    Reading table = as_table(sheet, context_);
+    table.title = "a table with no header";
+    return table;
+  }
+
+  std::optional<Reading> as_headerless() const {
+    if (auto list = wants_scores() ? as_plain_list(file_, request_, expected_) : std::nullopt) return list;
+    Sheet sheet = headerless_sheet(file_);
+    auto faces = as_face_list(sheet, format_);
+    if (faces && !wants_scores()) return faces;
+    if (faces && faces->shape == Reading::lfw && sheet.names.size() <= 2 && !is_number(sheet.head[1][0])) {
+      throw InputError("this is an LFW list of pairs, which holds no scores", {file_->path()},
+                       "name it as the `truth` of a file of scores, or as an experiment's `pairs.list`");
+    }
+    const auto header = guess_header(sheet, request_, expected_);
+    return header ? std::optional(with_header(std::move(sheet), *header)) : std::nullopt;
+  }
+
+  [[noreturn]] void refuse(const Sheet& sheet) const {
+    const std::vector<std::string> example{"probe_subject", "reference_subject", "score"};
+    if (numeric_after_labels(sheet) && starts_with_scores(sheet)) {
+      throw InputError(
+          "the first row holds scores, so nothing says whose they are", sheet.locate_header(),
+          fmt::format("for a matrix, name its sample tables as `probes` and `references`, or state "
+                      "{} if these are its labels; for a table, name its columns, as with {}",
+                      setting("format", "matrix"), list_setting(expected_.key("header"), example)));
+    }
+    if (!format_.empty()) {
+      throw InputError(fmt::format("the file is not in format `{}`", format_), sheet.locate_header(),
+                       "leave out `format` to have it recognised");
+    }
+    throw InputError(
+        "the columns are not recognised", sheet.locate_header(),
+        "say which are `probe_id`, `reference_id`, `probe_subject`, `reference_subject`, `mated` "
+        "or `score`, each as with " +
+            setting(expected_.key("names"), "mated", "COLUMN"));
+  }
+
+  const SharedFile& file_;
+  const ScoresRequest& request_;
+  const Expected& expected_;
+  InputContext& context_;
+  const std::string& format_;
+};
+
+}  // namespace
+
+std::vector<std::string> score_formats() {
+  return {"table", "matrix",   "list", "histogram", "npy",  "bob",   "pyeer",
+          "kaldi", "voxceleb", "lfw",  "ijb",       "frvt", "openbr"};
+}
+
+bool is_openbr(std::string_view bytes) {
+  const bool starts = bytes.starts_with("S2\n") || bytes.starts_with("D2\n");
+  const auto start = bytes.substr(0, 65'536);
+  return starts &&
+         (start.find("\nMF ") != std::string_view::npos || start.find("\nMB ") != std::string_view::npos);
+}
+
+Reading detect_reading(const SharedFile& file, const ScoresRequest& request, const Expected& expected,
+                       InputContext& context) {
+  const bool array = file->is_array();
+  if (!array && !is_openbr(file->bytes())) return Detector(file, request, expected, context).detect();
+  if (expected.content == Expected::pairs || (expected.content == Expected::truth && !array) ||
+      !request.scale.empty())
+    throw InputError("the file is a matrix, where a table with a row for each pair is needed",
+                     {file->path()});
+  return {array ? Reading::array : Reading::openbr, array ? "an array" : "an OpenBR matrix", {file}};
+}
+
+}  // namespace matchbench

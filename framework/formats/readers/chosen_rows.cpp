@@ -1,0 +1,129 @@
+// Which of a table's rows are comparisons of the system that reads it.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "formats/readers/evidence.hpp"
+
+namespace matchbench {
+namespace {
+
+/// Marks the tuples whose label meets `test`, which sees each distinct label once.
+template <class Test>
+void mark_where(const Labels& labels, std::vector<bool>& marked, const Test& test) {
+  std::vector<bool> by_name;
+  for (const auto& name : labels.names) by_name.push_back(test(name));
+  marked.resize(labels.codes.size());
+  for (std::size_t tuple = 0; tuple < marked.size(); ++tuple)
+    marked[tuple] = marked[tuple] || by_name[labels.codes[tuple]];
+}
+
+void apply_filter(TableRows& rows, const Sheet& sheet, const RowFilter& filter, Notes& notes) {
+  const Labels& labels = rows.labels(TableRows::kind, filter.column);
+  const std::string& name = sheet.names[filter.column];
+  std::vector<bool> marked;
+  mark_where(labels, marked, [&](const std::string& cell) {
+    return filter.keep !=
+           std::ranges::any_of(filter.values, [&](const auto& value) { return is_same_value(cell, value); });
+  });
+  if (std::ranges::count(marked, false) == 0) {
+    throw InputError(
+        fmt::format("`{}` leaves no rows by their {}", filter.keep ? "only" : "omit", shown(name)),
+        sheet.locate_header(), suggestion(filter.values[0], labels.names));
+  }
+  const std::size_t count = rows.leave_out(TableRows::kind, marked);
+  if (filter.keep) return;
+  add_once(notes.remarks, fmt::format("Left out of {}: {} rows, by their {}.", shown_file(sheet.file->path()),
+                                      with_commas(count), shown(name)));
+}
+
+/// bob gives an attack the real id `attack`, perhaps with its type after a slash.
+bool is_attacker(const std::string& subject) {
+  const std::string_view start = std::string_view(subject).substr(0, subject.find('/'));
+  return among(start, std::to_array<std::string_view>({"attack", "Attack", "spoof", "Spoof"}));
+}
+
+std::size_t leave_out_attacks(TableRows& rows, const Roles& roles) {
+  std::size_t count = 0;
+  if (const auto subject = roles.sides[0].subject) {
+    std::vector<bool> attackers;
+    mark_where(rows.labels(TableRows::probe, *subject), attackers, is_attacker);
+    count = rows.leave_out(TableRows::probe, attackers);
+  }
+  return count + rows.leave_out(TableRows::kind, attack_tuples(rows, roles));
+}
+
+void refuse_several_systems(const TableRows& rows, const Reading& reading) {
+  for (const auto column : reading.roles.systems) {
+    const auto& values = rows.labels(TableRows::kind, column).names;
+    if (values.size() < 2) continue;
+    const std::string& name = reading.sheet.names[column];
+    throw InputError(
+        fmt::format("{} seems to name {} systems, such as {} and {}, whose scores would be pooled",
+                    shown(name), with_commas(values.size()), shown(values[0]), shown(values[1])),
+        rows.tuple_locator(TableRows::kind)(rows.labels(TableRows::kind, column).codes.size() - 1),
+        fmt::format("{}; if the rows are all one system's, state {}", systems_advice(name, values[0]),
+                    setting("ignore", name)));
+  }
+}
+
+}  // namespace
+
+bool is_same_value(std::string_view cell, std::string_view typed) {
+  if (cell == typed) return true;
+  const Number number = read_number(cell, DecimalMark::unknown);
+  if (number.status == Number::fine) return number.value == read_number(typed, DecimalMark::point).value;
+  return folded(cell) == folded(typed);
+}
+
+std::string systems_advice(const std::string& column, const std::string& value) {
+  const std::string key = setting("only", column, value);
+  const std::string flag = setting("systems_from", column);
+  return fmt::format("make a system of each, as with {} {}", key.substr(0, key.rfind(" (`")),
+                     flag.substr(flag.rfind("(`")));
+}
+
+std::vector<std::size_t> evidence_columns(const Roles& roles) {
+  std::vector<std::size_t> columns = roles.systems;
+  for (const auto& truth : roles.truths) columns.push_back(truth.column);
+  for (const auto& attack : roles.attacks) columns.push_back(attack.column);
+  for (const auto& filter : roles.filters) columns.push_back(filter.column);
+  return columns;
+}
+
+std::vector<bool> attack_tuples(const TableRows& rows, const Roles& roles) {
+  std::vector<bool> marked(rows.columns.groups[TableRows::kind].count);
+  for (const auto& truth : roles.truths)
+    mark_where(rows.labels(TableRows::kind, truth.column), marked, is_attack_word);
+  for (const AttackColumn& attack : roles.attacks) {
+    mark_where(rows.labels(TableRows::kind, attack.column), marked, [&](const std::string& cell) {
+      if (attack.rule == AttackColumn::if_false) return parse_truth(cell) == false || is_attack_word(cell);
+      return attack.rule == AttackColumn::if_attack_word ? is_attack_word(cell) : !means_no_attack(cell);
+    });
+  }
+  return marked;
+}
+
+void choose_rows(TableRows& rows, const Reading& reading, const ScoresRequest& request, bool scored,
+                 Notes& notes) {
+  const Sheet& sheet = reading.sheet;
+  for (const auto& filter : reading.roles.filters) apply_filter(rows, sheet, filter, notes);
+  const std::size_t attacks = request.attacks_non_mated ? 0 : leave_out_attacks(rows, reading.roles);
+  if (rows.columns.rows == 0) {
+    throw InputError(
+        "every row is an attack, and attacks are neither mated nor non-mated", sheet.locate_header(),
+        reading.roles.attacks.empty()
+            ? "evaluate the bona fide comparisons"
+            : "if they are none, state " + setting("ignore", sheet.names[reading.roles.attacks[0].column]));
+  }
+  if (attacks != 0) {
+    add_once(notes.remarks,
+             fmt::format("Left out of {}: {} attack{}, as neither mated nor non-mated.",
+                         shown_file(sheet.file->path()), with_commas(attacks), attacks == 1 ? "" : "s"));
+  }
+  rows.attacks = attacks;
+  if (scored) refuse_several_systems(rows, reading);
+}
+
+}  // namespace matchbench

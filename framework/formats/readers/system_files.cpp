@@ -1,0 +1,231 @@
+#include "formats/readers/system_files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "dataset/joins.hpp"
+#include "dataset/mirrors.hpp"
+#include "dataset/pair_rules.hpp"
+#include "dataset/subjects.hpp"
+#include "formats/context.hpp"
+#include "formats/detection/description.hpp"
+
+namespace matchbench {
+namespace {
+
+bool is_list(const Reading& reading, const ScoresRequest& request) {
+  if (reading.shape != Reading::array) return reading.shape == Reading::values;
+  const mb::Matrix matrix = npy_in(*reading.sheet.file);
+  return matrix.flat || (request.probes.empty() && std::min(matrix.rows, matrix.columns) == 1);
+}
+
+/// The keys on rows apply to whichever of a system's files has their column, but one of them must.
+void refuse_unknown_columns(const ScoresRequest& request, const Reading& file, const Reading* truth) {
+  std::vector<std::string> names = request.ignore;
+  for (const auto& [name, value] : request.mated_if) names.push_back(name);
+  for (const auto& filters : {request.only, request.omit}) {
+    for (const auto& [name, values] : filters) names.push_back(name);
+  }
+  const auto has = [](const Reading* reading, const std::string& name) {
+    return reading != nullptr && reading->shape == Reading::rows && reading->sheet.find(name);
+  };
+  for (const auto& name : names) {
+    if (has(&file, name) || has(truth, name)) continue;
+    if (file.shape == Reading::rows) file.sheet.column(name, request.where);
+    throw InputError(fmt::format("{} is read as {}, so it has no column {}", shown_file(request.file),
+                                 file.title, shown(name)),
+                     request.where, "leave out that key");
+  }
+}
+
+/// Whether a table has columns that may be ids under unknown names, by which its rows may be in another
+/// order.
+bool may_have_ids(const Reading& table) {
+  return table.roles.has_ids() || table.roles.pair_id ||
+         std::ranges::any_of(table.roles.unused, [&](std::size_t column) {
+           return table.contents[column].kind == ColumnContents::text &&
+                  !table.contents[column].is_few_valued();
+         });
+}
+
+}  // namespace
+
+ScoresRequest truth_request(const ScoresRequest& request) {
+  ScoresRequest truth{.file = request.truth,
+                      .names = request.truth_names,
+                      .header = request.truth_header,
+                      .where = request.where};
+  static_cast<RowKeys&>(truth) = request;
+  return truth;
+}
+
+bool SystemFiles::ids_give_truth(const ScoresRequest& request) const {
+  return !request.subject_from.empty() || (context_.samples && !context_.samples->subjects.empty());
+}
+
+RowOptions SystemFiles::options_for(const Reading& table, const ScoresRequest& request) const {
+  constexpr std::size_t large = std::size_t{64} << 20U;
+  const bool named = table.roles.has_ids() || table.roles.pair_id;
+  return {need_pair_ids_ || table.sheet.text().size() < large,
+          table.roles.has_subjects() || !request.truth.empty() ||
+              (table.roles.has_ids() && ids_give_truth(request)) ||
+              (named && context_.list && has_truth(*context_.list))};
+}
+
+SystemFiles::PairFile SystemFiles::read_pairs(const ScoresRequest& request, Expected::Content content) {
+  const SharedFile file = open_input(request.file, request.where, context_);
+  PairFile read{detect_reading(file, request,
+                               {content, content == Expected::pairs && ids_give_truth(request)}, context_)};
+  Reading& reading = read.reading;
+  read.listing = reading.shape == Reading::array ? read_truth_array(*file)
+                 : reading.shape == Reading::lfw ? read_lfw(reading.sheet)
+                 : reading.shape == Reading::two_lines
+                     ? read_two_lines(reading.sheet)
+                     : read_rows(reading, request, {}, options_for(reading, request), context_);
+  if (reading.shape != Reading::rows) {
+    add_once(context_.remarks,
+             fmt::format("{} is read as {}, with the truth of {} pairs.", shown_file(request.file),
+                         reading.title, with_commas(read.listing.size())));
+  }
+  return read;
+}
+
+Listing SystemFiles::read_list(const ScoresRequest& request) {
+  auto [reading, listing] = read_pairs(request, Expected::pairs);
+  refuse_unknown_columns(request, reading, nullptr);
+  complete_sides(listing, request, reading.loose_ids);
+  state_reading(reading, context_.list_as_read = request);
+  context_.list_has_reference_first = reading.roles.reference_first();
+  return std::move(listing);
+}
+
+void SystemFiles::read(ScoreSet& set) {
+  const ScoresRequest& request = set.request();
+  for (const ScoresRequest* reader : set.readers) set.as_read.push_back(*reader);
+  if (request.file.empty()) {
+    set.listing = read_two_lists(request, context_);
+    return;
+  }
+  const SharedFile file = open_input(request.file, request.where, context_);
+  std::optional<PairFile> truth;
+  if (!request.truth.empty() && !is_openbr(file->bytes()))
+    truth = read_pairs(truth_request(request), Expected::truth);
+  Expected expected{.truth_elsewhere = truth || context_.list || ids_give_truth(request)};
+  if (context_.list) expected.reference_first = context_.list_has_reference_first;
+  if (truth && truth->reading.roles.has_ids())
+    expected.reference_first = truth->reading.roles.reference_first();
+  Reading reading = detect_reading(file, request, expected, context_);
+  refuse_unknown_columns(request, reading, truth ? &truth->reading : nullptr);
+
+  if (!request.templates.empty() || is_list(reading, request))
+    read_in_order(reading, truth, set);
+  else if (reading.shape == Reading::rows)
+    read_table(reading, truth, set);
+  else
+    read_matrix(reading, set);
+
+  for (ScoresRequest& keys : set.as_read) {
+    if (request.templates.empty()) state_reading(reading, keys);
+    if (reading.shape == Reading::rows) keys.column = reading.sheet.names[score_column(reading, keys)];
+    if (!truth) continue;
+    ScoresRequest of_truth = truth_request(request);
+    state_reading(truth->reading, of_truth);
+    keys.truth_names = of_truth.names;
+    keys.truth_header = of_truth.header;
+    keys.mated_if.merge(of_truth.mated_if);
+  }
+}
+
+void SystemFiles::read_table(Reading& table, std::optional<PairFile>& truth, ScoreSet& set) {
+  const ScoresRequest& request = set.request();
+  Listing& listing =
+      set.listing.emplace(read_rows(table, request, set.readers, options_for(table, request), context_));
+  const bool by_name = truth && name_pairs_alike(listing.pairs, truth->listing.pairs);
+  if (by_name) {
+    drop_repeats(truth->listing, context_);
+    if (!truth->listing.pairs.has_subjects() && !truth->listing.truth.advice.empty())
+      throw InputError("nothing says which pairs are mated", truth->listing.where(0),
+                       truth->listing.truth.advice);
+    join_by_name(listing, std::move(truth->listing), context_);
+  } else if (truth) {
+    const Pairs& trials = truth->listing.pairs;
+    if (may_have_ids(table) && (trials.has_sample_ids() || may_have_ids(truth->reading))) {
+      const char* key = table.roles.has_ids() ? "truth_names" : "names";
+      throw InputError(
+          fmt::format("the scores cannot be joined to {}", shown_file(request.truth)), listing.where(0),
+          "both need `probe_id` and `reference_id`, or both a `pair_id`; name each column, as with " +
+              setting(key, "probe_id", "COLUMN"));
+    }
+    join_by_position(listing, std::move(truth->listing), context_);
+    set.by_position = true;
+  }
+  // Only now, as scores outside the trials need not be in the sample table.
+  complete_sides(listing, request, table.loose_ids || (truth && truth->reading.loose_ids));
+}
+
+/// Scores, or IJB's embeddings, that go by the order of a list of pairs.
+void SystemFiles::read_in_order(const Reading& list, std::optional<PairFile>& truth, ScoreSet& set) {
+  const ScoresRequest& request = set.request();
+  if (!truth && !context_.list) {
+    throw InputError("the file does not say which pairs its numbers belong to", {request.file},
+                     "name the pairs or their labels as `truth` (`--truth FILE`), or give two lists of "
+                     "scores as `mated` and "
+                     "`non_mated` (`--mated FILE --non-mated FILE`)");
+  }
+  Listing pairs =
+      truth ? std::move(truth->listing)
+            : Listing{context_.list_as_read.file, *context_.list, {}, [path = request.file](std::size_t) {
+                        return Location{path};
+                      }};
+  if (truth) complete_sides(pairs, request, truth->reading.loose_ids);
+  set.by_position = true;
+  if (!request.templates.empty()) {
+    pairs.scores.push_back(score_ijb_templates(list.sheet.file, request, pairs, context_));
+    set.listing = std::move(pairs);
+    return;
+  }
+  Buffer<double> scores = read_values(list, FailureMarkers(request.failure));
+  if (!truth && scores.size() != pairs.size()) {
+    throw InputError(
+        fmt::format("{} scores for {} pairs", with_commas(scores.size()), with_commas(pairs.size())),
+        {request.file}, "name the list as `truth`, so that its repeats keep their places");
+  }
+  join_by_position(request.file, std::move(scores), pairs, context_);
+  set.listing = std::move(pairs);
+}
+
+void SystemFiles::read_matrix(const Reading& matrix, ScoreSet& set) {
+  const ScoresRequest& request = set.request();
+  Grid grid = grids_.read(matrix, request);
+  set.distance = grid.distance;
+  set.by_position = grid.by_position;
+  if (request.truth.empty()) {
+    check_square(grid, request.labels == "subjects");
+    set.grid = std::move(grid);
+    return;
+  }
+  set.listing = listing_of(grid, open_input(request.truth, request.where, context_).get());
+  add_once(context_.remarks, fmt::format("{} is read as an OpenBR matrix, of which the mask keeps {} pairs.",
+                                         shown_file(request.file), with_commas(set.listing->size())));
+}
+
+void SystemFiles::complete_sides(Listing& listing, const ScoresRequest& request, bool loose) {
+  take_subjects(listing.pairs, request.subject_from, request.file, context_);
+  if (!context_.samples && context_.request.subjects.empty()) return;
+  const auto strict = loose ? Joiner::Ids::loose : Joiner::Ids::exact;
+  const auto ids = listing.pairs.has_sample_ids() ? strict : Joiner::Ids::optional;
+  for (const std::size_t side : {0, 1}) {
+    joiner_.complete(own_side(listing.pairs, side), ids,
+                     [&](std::size_t row) { return listing.locate_sample(side, row); });
+  }
+}
+
+void SystemFiles::join_subject_table(Pairs& pairs, const std::string& file) {
+  if (context_.request.subjects.empty()) return;
+  for (const std::size_t side : {0, 1})
+    joiner_.add_subject_attributes(own_side(pairs, side), [&](std::size_t) { return Location{file}; });
+}
+
+}  // namespace matchbench

@@ -1,0 +1,146 @@
+// Lists of scores alone, and of truth alone.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/text.hpp"
+#include "dataset/parallel.hpp"
+#include "formats/context.hpp"
+#include "formats/limits.hpp"
+#include "formats/readers/lists.hpp"
+#include "formats/readers/matrices.hpp"
+
+namespace matchbench {
+namespace {
+
+mb::Matrix vector_in(const FileBytes& file, std::string_view what) {
+  mb::Matrix matrix = npy_in(file);
+  if (matrix.rows != 1 && matrix.columns != 1) {
+    throw InputError(fmt::format("the array has {} rows and {} columns, where a list of {} is needed",
+                                 matrix.rows, matrix.columns, what),
+                     {file.path()});
+  }
+  matrix.columns *= std::exchange(matrix.rows, 1);
+  matrix.column_major = false;
+  return matrix;
+}
+
+bool is_tally(double value) { return value >= 0 && value == std::floor(value) && std::isfinite(value); }
+
+/// Whether these are counts that rise and fall smoothly, and die away. Scores in no order do not, and sorted
+/// ones only fall.
+bool looks_like_histogram(std::span<const double> values) {
+  constexpr std::size_t fewest = 16;
+  if (values.size() < fewest || !std::ranges::all_of(values, is_tally) ||
+      std::ranges::is_sorted(values, std::greater()))
+    return false;
+  const double mean = std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+  double spread = 0;
+  double steps = 0;
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    spread += (values[i] - mean) * (values[i] - mean);
+    steps += (values[i] - values[i - 1]) * (values[i] - values[i - 1]);
+  }
+  // In no order, the squared steps add up to twice the spread.
+  return steps < 0.5 * spread &&
+         std::ranges::max(values.last(values.size() / 10 + 1)) <= std::ranges::max(values) / 25;
+}
+
+/// PyEER's form: line k counts the scores equal to k.
+Buffer<double> scores_counted_by(std::span<const double> counts, const std::string& file) {
+  if (!std::ranges::all_of(counts, is_tally) || std::reduce(counts.begin(), counts.end()) > most_rows) {
+    throw InputError(
+        fmt::format("a histogram holds whole numbers, which add up to at most {}", with_commas(most_rows)),
+        {file}, "leave out `format` if these are scores");
+  }
+  Buffer<double> scores;
+  for (std::size_t k = 0; k < counts.size(); ++k)
+    scores.insert(scores.end(), static_cast<std::size_t>(counts[k]), static_cast<double>(k));
+  return scores;
+}
+
+}  // namespace
+
+Buffer<double> read_values(const Reading& list, const FailureMarkers& failure) {
+  const SharedFile& file = list.sheet.file;
+  if (list.shape != Reading::array)
+    return std::move(
+        read_columns(list.sheet, {{}, {{list.roles.scores[0], list.roles.scores.size(), failure}}})
+            .numbers[0]);
+  const mb::Matrix matrix = vector_in(*file, "scores");
+  Buffer<double> values(matrix.columns);
+  const auto source = scores_in(file, matrix, failure);
+  for_each_range(values.size(), [&](std::size_t begin, std::size_t end) {
+    source->read_row(0, begin, std::span(values).subspan(begin, end - begin));
+  });
+  return values;
+}
+
+bool is_array_of_truth(const FileBytes& file) {
+  const mb::Matrix matrix = npy_in(file);
+  if (std::min(matrix.rows, matrix.columns) != 1) return false;
+  const mb::Matrix list = vector_in(file, "labels");
+  for (std::size_t i = 0; i < list.columns; ++i) {
+    if (const double value = list.at(0, i); value != 0 && std::abs(value) != 1) return false;
+  }
+  return true;
+}
+
+Listing read_truth_array(const FileBytes& file) {
+  const mb::Matrix matrix = vector_in(file, "labels");
+  Buffer<float> values(matrix.columns);
+  matrix.read(0, 0, values.size(), values.data());
+  const auto first_other = std::ranges::find_if(values, [](float value) { return value != 1; });
+  const float non_mated = first_other != values.end() && *first_other == -1 ? -1 : 0;
+  Listing listing = nameless_listing(file.path(), values.size());
+  listing.pairs.kinds = {2, {0, 1}};
+  listing.pairs.kind.resize(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    listing.pairs.kind[i] = values[i] == 1 ? 1 : 0;
+    if (values[i] == 1 || values[i] == non_mated) continue;
+    throw InputError(
+        fmt::format("element {} is {}, which does not say whether the pair is mated", i, values[i]),
+        {file.path()}, "write 1 and 0, or 1 and -1; the subjects of samples go in `samples` (`--samples`)");
+  }
+  return listing;
+}
+
+Listing read_two_lists(const ScoresRequest& request, InputContext& context) {
+  const auto read = [&](const std::string& path) {
+    return read_values(detect_list(open_input(path, request.where, context), request),
+                       FailureMarkers(request.failure));
+  };
+  Buffer<double> scores = read(request.mated);
+  Buffer<double> others = read(request.non_mated);
+  if (request.format == "histogram") others = scores_counted_by(others, request.non_mated);
+  if (request.format.empty() || request.format == "pyeer") {
+    if (looks_like_histogram(others)) {
+      throw InputError(
+          "the list has the shape of a histogram: whole numbers that change smoothly and die away",
+          {request.non_mated},
+          fmt::format(
+              "if line k counts the non-mated scores equal to k, from 0, state {}; if they are scores, {}",
+              setting("format", "histogram"), setting("format", "list")));
+    }
+    if (looks_like_histogram(scores)) {
+      throw InputError(
+          "the list has the shape of a histogram: whole numbers that change smoothly and die away",
+          {request.mated},
+          "write each mated score on a line; if these are scores, state " + setting("format", "list"));
+    }
+  }
+  add_once(context.remarks, fmt::format("{} is read as {} mated scores and {} as {} non-mated ones.",
+                                        shown_file(request.mated), with_commas(scores.size()),
+                                        shown_file(request.non_mated), with_commas(others.size())));
+  Listing listing = nameless_listing(request.mated, scores.size() + others.size());
+  listing.pairs.kinds = {2, {1, 0}};
+  listing.pairs.kind.resize(scores.size(), 0);
+  listing.pairs.kind.resize(listing.size(), 1);
+  scores.insert(scores.end(), others.begin(), others.end());
+  listing.scores.push_back(std::move(scores));
+  return listing;
+}
+
+}  // namespace matchbench

@@ -1,0 +1,357 @@
+"""One set of comparisons in many shapes. Each is read as it stands, or stops with advice that is then followed."""
+
+import itertools
+import re
+import shlex
+
+import numpy as np
+import pytest
+from naive import Roc
+
+PEOPLE, SHOTS = 12, 3
+DRAW = np.random.default_rng(7)
+SAMPLES = list(itertools.product(range(PEOPLE), range(SHOTS)))
+PAIRS = [(a, b, round(0.2 + 0.3 * (a[0] == b[0]) + DRAW.normal(0, 0.12), 4)) for a, b in itertools.combinations(SAMPLES, 2)]
+MATED = [pair for pair in PAIRS if pair[0][0] == pair[1][0]]
+OTHERS = [pair for pair in PAIRS if pair[0][0] != pair[1][0]]
+SHUFFLED = [PAIRS[i] for i in DRAW.permutation(len(PAIRS))]
+# Pairs of one person's samples that are in no other row.
+FORGED = [((s, 0), (s, 7), 0.45 + s / 100) for s in range(PEOPLE)]
+
+
+def rows(form, pairs=PAIRS, start=0):
+    """Lines with the people `p` and `q`, their shots `i` and `j`, files `a` and `b`, and truth `t` and score `s`."""
+
+    def line(n, first, second, s):
+        t = first[0] == second[0]
+        cells = {"p": first[0] + 1, "q": second[0] + 1, "i": first[1], "j": second[1], "n": n, "s": s, "t": int(t)}
+        cells |= {"a": f"u{cells['p']}_{first[1]}.jpg", "b": f"u{cells['q']}_{second[1]}.jpg", "T": t, "f": int(not t)}
+        cells |= {"d": round(1.5 - s, 4), "whole": round(s * 10000) + 3000, "cut": s > 0.35, "coin": n * 7 % 3 % 2}
+        cells |= {"kaldi": ["nontarget", "target"][t], "word": ["impostor", "genuine"][t], "code": 2 - t}
+        return form.format(**cells) + "\n"
+
+    return "".join(line(n, *pair) for n, pair in enumerate(pairs, start))
+
+
+def table(header, form, *more):
+    return {"s.csv": header + "\n" + rows(form) + "".join(more)}
+
+
+def bare(form, *more):
+    return {"s.txt": rows(form) + "".join(more)}
+
+
+def joined(scores, truth, score_header="", truth_header="", order=SHUFFLED, extra=("", "")):
+    return {"s.txt": score_header + rows(scores, order) + extra[0], "t.txt": truth_header + rows(truth) + extra[1]}
+
+
+def lists(form, header=""):
+    return {"genuine.csv": header + rows(form, MATED), "impostor.csv": header + rows(form, OTHERS)}
+
+
+HISTOGRAM = np.bincount(np.random.default_rng(1).binomial(60, 0.3, 5000), minlength=60)
+UNKNOWN = [((-2, k), (-2, k + 1), 0.2 + k / 50) for k in range(6)]
+
+READ = {
+    "a decision beside a label": table("img1,img2,score,label,prediction", "{a},{b},{s},{t},{cut:d}"),
+    "a decision beside subjects": table("person_a,person_b,match,score", "{p},{q},{cut},{s}"),
+    "a decision on another column": table("is_match,dist,flag", "{cut},{d},{T}"),
+    "two truths that agree": table("label,ground_truth,similarity", "{t},{word},{s}"),
+    "an inverted name": table("first_image,second_image,is_impostor,score", "{a},{b},{f},{s}"),
+    "names in another language": table("bild_eins;bild_zwei;gleich;wert", "{a};{b};{t};{s}"),
+    "a second flag": table("same_person,glasses,score", "{t},{coin},{s}"),
+    "a flag of one side": table("image_path,claimed_identity,is_genuine,score,latency_ms", "{a},u{q},{T},{s},{n}.5"),
+    "classes for subjects": table("query_label,gallery_label,sim", "{p},{q},{s}"),
+    "a digit within the name": table("img1_path,img2_path,y_true,y_pred,cosine", "{a},{b},{t},{cut:d},{s}"),
+    "unnamed ids and attributes": table("fold,p1,p2,label,g1,g2,ids1,ids2,score", "1,{a},{b},{t},M,M,{p},{q},{s}"),
+    "file names within subjects": table("subject1,image1,subject2,image2,score", "{p},{i}.jpg,{q},{j}.jpg,{s}"),
+    "a constant model": table("image1,image2,verified,distance,threshold,model,label", "{a},{b},{cut},{d},1.15,ArcFace,{t}"),
+    "the enrolled model": table("model,segment,key,score", "m{p}_{i},x{q}_{j},{kaldi},{s}"),
+    "one side's subjects": table("target,clip_speaker,clip_id,is_genuine,score", "u{p},u{q},{b},{T},{s}"),
+    "attack types": table(
+        "bio_ref_subject_id,probe_subject_id,probe_key,probe_attack_type,score", "{p},{q},{b},,{s}", rows("{p},{q},{b},print,{s}", FORGED)
+    ),
+    "bob's older names": table(
+        "bio_ref_reference_id,probe_reference_id,probe_key,probe_attack_type,score", "{p},{q},{b},,{s}", rows("{p},{q},{b},mask,{s}", FORGED)
+    ),
+    "a flag for attacks": table("label,is_spoof,score", "{t},0,{s}", rows("1,1,{s}", FORGED)),
+    "a flag for live samples": table("label,is_live,score", "{t},True,{s}", rows("0,False,{s}", FORGED)),
+    "forgeries among the labels": table("user_a,user_b,type,score", "{p},{q},{word},{s}", rows("{p},{q},skilled forgery,{s}", FORGED)),
+    "truth by eye": table("subject_1,eye_1,subject_2,eye_2,mated,hamming_distance", "{p},L,{q},L,{t},{d}"),
+    "WeSpeaker": bare("{a} {b} {s} {kaldi}"),
+    "trials with scores": bare("{t} {a} {b} {s}"),
+    "scores, then labels": bare("{a},{b},{s},{T}"),
+    "the score first": bare("{s} {t} {a} {b}"),
+    "whole scores": bare("{a}\t{b}\t{whole}\t{t}"),
+    "row numbers": bare("{n},{t},{s}"),
+    "bars": bare("{a}|{b}|{t}|{s}"),
+    "savetxt": bare("{t:.18e} {s:.18e}"),
+    "SASV": bare("LA_{p}_{i} LA_E_{q}_{j} bonafide {kaldi} {s}", rows("LA_{p}_{i} LA_E_{n} A07 spoof {s}", FORGED)),
+    "ASVspoof 5": joined(
+        "E_{p}_{i}\tx{q}_{j}\t-\t-\t{s}",
+        "E_{p}_{i}\tx{q}_{j}\tbonafide\t{kaldi}",
+        "spk\tfilename\tcm-score\tasv-score\tsasv-score\n",
+        "spk\tfilename\tcm-label\tasv-label\n",
+        extra=(rows("E_{p}_{i}\tx{q}_{j}\t-\t-\t{s}", FORGED), rows("E_{p}_{i}\tx{q}_{j}\tspoof\tspoof", FORGED)),
+    ),
+    "IJB's matches": joined("{p}{i},{q}{j},{s}", "{p}{i} {q}{j} {t}", "TEMPLATE_ID1,TEMPLATE_ID2,SCORE\n"),
+    "sides the other way round": joined("{b},{a},{s}", "{a} {b} {t}", "utt1,utt2,score\n"),
+    "ids under unknown names": joined("e{p}_{i},t{q}_{j},{s}", "e{p}_{i},t{q}_{j},{t}", "src,dst,score\n", "src,dst,same\n"),
+    "named pairs": joined("{a}+{b} {s}", "{a}+{b} {t}"),
+    "parallel words": joined("{s}", "{word}", order=PAIRS),
+    "parallel columns": joined("{n},{s}", "{n},{T}", ",0\n", ",0\n", PAIRS),
+    "parallel headed columns": joined("{s}", "{t}", "score\n", "issame\n", PAIRS),
+    "parallel labels with attacks": joined("{s}", "{kaldi}", order=PAIRS, extra=("0.9\n" * 5, "spoof\n" * 5)),
+    "CALFW": joined("{s}", "{a} {t}\n{b} {t}", order=PAIRS),
+    "two tables by name": lists("{s},{a},{b}", "score,img1,img2\n"),
+    "two lists with ids": lists("{a} {b} {s}"),
+    "two lists of distances": lists("{n},{d}", ",distance\n"),
+    "two lists from R": lists('"{n}",{s}', '"","x"\n'),
+}
+
+# The files, the flag that the advice must give, and which of its mentions is right for them.
+ADVISED = {
+    "only a decision": (table("img1,img2,is_match,score", "{a},{b},{cut},{s}"), "--subject-from", 0),
+    "two truths": (table("mated,same_person,score", "{t},{coin},{s}"), "--mated-if", 0),
+    "a label that is not the truth": (table("user1,user2,label,score", "{p},{q},{coin},{s}"), "--ignore", 0),
+    "forgeries": (table("user1,user2,genuine,score", "{p},{q},{t},{s}", rows("{p},{q},0,{s}", FORGED)), "--conflicts", 0),
+    "unknown truth": (table("label,score", "{t},{s}", rows("-1,{s}", FORGED)), "--omit", 0),
+    "a third word": (table("label,score", "{word},{s}", rows("not sure,{s}", FORGED)), "--omit", 0),
+    "codes for classes": (table("class,score", "{code},{s}"), "--mated-if", 0),
+    "zero for same": (table("label,distance", "{f},{d}"), "--mated-if", 0),
+    "zero for same, with similarities": (table("label,score", "{f},{s}"), "--mated-if", 0),
+    "a similarity called a distance": (table("label,distance", "{t},{s}"), "--similarity", 0),
+    "undeclared distances": (table("label,score", "{t},{d}"), "--distance", 0),
+    "subjects as ids": (table("id1,id2,score", "{p},{q},{s}"), "--labels", 0),
+    "subjects in the ids": (table("probe,gallery,score", "{a},{b},{whole}"), "--subject-from", 0),
+    "two numbers": (bare("{a} {b} {t} {s} 0.{coin}5"), "--header", 0),
+    "four ids": (bare("{a} {b} u{p} u{q} {kaldi} {s}"), "--header", 0),
+    "bob with commas": (bare("u{p},u{q},{b},{s}"), "--header", 0),
+    "no attacks but forgeries": (
+        {"s.csv": "type,score\n" + rows("genuine,{s}", MATED) + rows("forgery,{s}", OTHERS)},
+        "--attacks",
+        0,
+    ),
+}
+
+
+def save(bench, files):
+    for name, text in files.items():
+        (bench.folder / name).write_text(text)
+    return list(files)
+
+
+def figures(run, system=None):
+    metrics = run.metrics
+    system = system or next(iter(metrics))[0]
+    return [metrics.value(system, "all", *key) for key in [("counts", "mated"), ("counts", "non_mated"), ("auc", "auc")]]
+
+
+def right(mated=MATED, others=OTHERS):
+    roc = Roc([s for *_, s in mated], [s for *_, s in others])
+    return pytest.approx([len(mated), len(others), roc.auc()], abs=1e-12)
+
+
+def evaluate(bench, *arguments, status=0):
+    run = bench.eval(*arguments, "--set", "intervals=none", status=status)
+    if status == 0:
+        assert bench.run(run.out / "experiment.yaml", out="again").metrics == run.metrics
+    return run
+
+
+def follow(bench, arguments, flag, mention=0):
+    """Runs, stops, and runs again with the flag as the message gives it."""
+    message = evaluate(bench, *arguments, status=2).stderr
+    advice = re.findall(rf"\(`({flag}\b.*?)`\)", message)
+    assert advice, message
+    return evaluate(bench, *arguments, *shlex.split(advice[mention]))
+
+
+@pytest.mark.parametrize("shape", READ)
+def test_a_shape_is_read_as_it_stands(bench, shape):
+    run = evaluate(bench, *save(bench, READ[shape]))
+    assert len({key[0] for key in run.metrics}) == 1
+    assert figures(run) == right()
+
+
+@pytest.mark.parametrize("shape", ADVISED)
+def test_following_the_advice_gives_the_right_figures(bench, shape):
+    files, flag, mention = ADVISED[shape]
+    assert figures(follow(bench, save(bench, files), flag, mention)) == right()
+
+
+def test_the_advised_key_works_as_the_flag_does(bench):
+    save(bench, ADVISED["unknown truth"][0])
+    key = re.search(r"`(omit: .*?)`", bench.run("systems: {s: {scores: s.csv}}", status=2).stderr)[1]
+    assert figures(bench.run(f"systems: {{s: {{scores: s.csv, {key}}}}}")) == right()
+
+
+def test_the_log_and_the_resolved_experiment_state_the_reading(bench):
+    save(bench, table("bild_eins,bild_zwei,gleich,notiz,distance", "{a},{b},{t},x,{d}"))
+    run = bench.run("systems: {s: {scores: s.csv}}")
+    assert (
+        "probe from `bild_eins`, reference from `bild_zwei`, truth from `gleich`, scores from `distance`; not used: `notiz`"
+        in run.stderr
+    )
+    resolved = (run.out / "experiment.yaml").read_text()
+    assert "names: {mated: gleich, probe_id: bild_eins, reference_id: bild_zwei}" in resolved
+    assert "distance: true" in resolved
+
+
+def test_attacks_are_counted(bench):
+    assert f"{PEOPLE} attacks" in "".join(evaluate(bench, *save(bench, READ["attack types"])).results["remarks"])
+
+
+def stacked(header, form):
+    return {"s.csv": header + "\n" + rows(form.replace("@", "one")) + rows(form.replace("@", "two").replace("{s}", "{whole}"), MATED + OTHERS[:99])}
+
+
+@pytest.mark.parametrize("column", ["model", "Matcher Name", "algorithm"])
+def test_a_long_table_holds_a_system_for_each_model(bench, column):
+    run = evaluate(bench, *save(bench, stacked(f"{column},label,score", "@,{t},{s}")))
+    assert (figures(run, "one"), figures(run, "two")) == (right(), right(others=OTHERS[:99]))
+    assert "only: {" in bench.run("systems: {s: {scores: s.csv}}", status=2).stderr
+
+
+def test_repeats_that_another_column_tells_apart_may_be_systems(bench):
+    run = follow(bench, save(bench, stacked("img1,img2,setup,label,score", "{a},{b},@,{t},{s}")), "--systems-from")
+    assert (figures(run, "one"), figures(run, "two")) == (right(), right(others=OTHERS[:99]))
+
+
+def test_kept_repeats_do_not_become_failures_of_the_trials(bench):
+    again = [(a, b, s + 0.01) for a, b, s in MATED]
+    files = joined("{a} {b} {s}", "{t} {a} {b}", extra=(rows("{a} {b} {s}", again), rows("{t} {a} {b}", again)))
+    assert figures(follow(bench, save(bench, files), "--repeats")) == right(MATED + again)
+
+
+def test_ids_that_are_numbered_for_each_side(bench):
+    scores = DRAW.normal(size=(9, 9)) + 2 * np.eye(9)
+    lines = "".join(f"{a}.jpg,{b}.jpg,{int(a == b)},{scores[a, b]}\n" for a in range(9) for b in range(9))
+    run = follow(bench, save(bench, {"s.csv": "probe,gallery,label,score\n" + lines}), "--labels")
+    assert figures(run) == [9, 72, Roc(np.diag(scores), scores[~np.eye(9, dtype=bool)]).auc()]
+
+
+@pytest.mark.parametrize("name", ["-1", "unknown", "NA"])
+def test_a_placeholder_is_no_person(bench, name):
+    nobody = UNKNOWN + [((-2, k), (-2, k + 2), 0.1) for k in range(10, 40)]
+    files = table("img1,img2,id_of_a,person1,person2,score", "{a},{b},,{p},{q},{s}", rows(f"{{a}},{{b}},,{name},{name},{{s}}", nobody))
+    assert figures(follow(bench, save(bench, files), "--placeholders")) == right(others=OTHERS + nobody)
+    assert figures(follow(bench, list(files), "--placeholders", 1)) == right(MATED + nobody)
+
+
+def test_na_is_a_name_if_it_has_as_many_samples_as_others(bench):
+    files = table("img1,img2,person1,person2,score", "{a},{b},<{p}>,<{q}>,{s}")
+    assert figures(evaluate(bench, *save(bench, {"s.csv": files["s.csv"].replace("<3>", "NA")}))) == right()
+
+
+@pytest.mark.parametrize("truth, form", [("subject_a,subject_b", "{p},{q}"), ("label", "{t}")])
+def test_another_finger_is_not_mated(bench, truth, form):
+    files = table(f"{truth},finger_a,finger_b,score", form + ",2,2,{s}", rows(form + ",2,7,{s}", FORGED))
+    assert figures(follow(bench, save(bench, files), "--instances")) == right(others=OTHERS + FORGED)
+    assert figures(follow(bench, list(files), "--instances", 1)) == right(MATED + FORGED)
+
+
+def square(samples):
+    scores = np.zeros((len(samples), len(samples)))
+    for a, b, s in PAIRS:
+        scores[samples.index(a), samples.index(b)] = scores[samples.index(b), samples.index(a)] = s
+    return scores + np.eye(len(samples))
+
+
+def test_eyes_and_attacks_in_a_sample_table(bench):
+    samples = [*SAMPLES, (0, 7), (1, 7)]
+    np.save(bench.folder / "s.npy", square(samples))
+    lines = [f"{s}_{k},{s},{'LR'[k == 2]},{'print' if k == 7 else ''}\n" for s, k in samples]
+    save(bench, {"t.csv": "id,subject,eye,attack_type\n" + "".join(lines)})
+    run = follow(bench, ["s.npy", "--samples", "t.csv"], "--instances")
+    other_eye = [pair for pair in MATED if pair[1][1] == 2]
+    assert figures(run) == right([pair for pair in MATED if pair not in other_eye], OTHERS + other_eye)
+    assert "2 samples that are attacks" in run.stderr
+
+
+def test_a_symmetric_matrix_by_subject_holds_each_sample_against_itself(bench):
+    labels = [f"u{s}" for s, _ in SAMPLES]
+    lines = [",".join([label, *map(str, row)]) + "\n" for label, row in zip(labels, square(SAMPLES))]
+    assert figures(evaluate(bench, *save(bench, {"s.csv": ",".join(["", *labels]) + "\n" + "".join(lines)}))) == right()
+
+
+@pytest.mark.parametrize("column, form, marker", [("distance", "{d}", -1), ("score", "{s}", 9999), ("dist", "{d}", -999)])
+@pytest.mark.parametrize("failed", [1, 2000])
+def test_a_marker_that_would_be_the_best_match(bench, column, form, marker, failed):
+    files = table(f"label,{column}", "{t}," + form, f"0,{marker}\n" * failed)
+    assert figures(follow(bench, save(bench, files), "--failure")) == right(others=OTHERS + [(np.nan,)] * failed)
+    assert figures(follow(bench, list(files), "--no-failure"))[1] == len(OTHERS) + failed
+
+
+@pytest.mark.parametrize("score", [-1, 1e30, "inf", 1.5])
+def test_other_far_scores_stay_scores(bench, score):
+    run = evaluate(bench, *save(bench, table("label,score", "{t},{s}", f"0,{score}\n")))
+    assert figures(run) == right(others=[*OTHERS, (float(score),)])
+
+
+@pytest.mark.parametrize("method, status", [("z_score", 2), ("min_max", 2), ("median_mad", 0)])
+def test_a_marker_enters_only_a_robust_fit(bench, method, status):
+    save(bench, table("img1,img2,label,x,y", "{a},{b},{t},{s},{whole}", "new.jpg,old.jpg,0,0.2,-1\n"))
+    systems = {name: {"scores": "s.csv", "column": name} for name in "xy"}
+    systems["sum"] = {"fusion": "sum", "of": ["x", "y"], "options": {"normalize": method}}
+    assert ("`y` has scores of -1" in bench.run({"systems": systems}, status=status).stderr) == bool(status)
+    for failure in ([], [-1]):
+        systems["y"]["failure"] = failure
+        bench.run({"systems": systems, "intervals": "none"})
+
+
+def test_chance_from_a_join_by_position(bench):
+    run = follow(bench, save(bench, joined("{s}", "{t}")), "--allow-chance")
+    assert figures(run)[2] == pytest.approx(0.5, abs=0.12)
+
+
+def test_a_histogram_of_non_mated_scores(bench):
+    mated = DRAW.integers(20, 60, 50)
+    files = {"true.txt": "\n".join(map(str, mated)), "false.txt": "\n".join(map(str, HISTOGRAM))}
+    run = follow(bench, save(bench, files), "--format")
+    assert figures(run) == [50, 5000, Roc(mated, np.repeat(np.arange(60), HISTOGRAM)).auc()]
+    assert figures(follow(bench, list(files), "--format", 1))[1] == 60
+
+
+def people(header, form):
+    return header + "\n" + "".join(form.format(n=s, p=s + 1, sex="fm"[s % 2], age=PEOPLE - s) + "\n" for s in range(PEOPLE))
+
+
+def women(run):
+    assert "t.csv` is joined on" in run.stderr
+    return run.metrics.value("s", "sex=f", "auc", "auc")
+
+
+def right_for_women():
+    return Roc(*([s for a, b, s in pairs if a[0] % 2 == b[0] % 2 == 0] for pairs in (MATED, OTHERS))).auc()
+
+
+@pytest.mark.parametrize(
+    "header, form",
+    [("Unnamed: 0,code,sex", "{n},{p},{sex}"), ("index,age,sex,VoxCeleb1 ID", "{n},{age},{sex},{p}"), ("sex,Participant No", "{sex},{p}")],
+)
+def test_people_are_joined_on_their_ids(bench, header, form):
+    save(bench, table("person1,person2,score", "{p},{q},{s}") | {"t.csv": people(header, form)})
+    assert women(evaluate(bench, "s.csv", "--samples", "t.csv", "--by", "sex")) == right_for_women()
+
+
+def test_row_numbers_are_ids_only_on_request(bench):
+    save(bench, table("person1,person2,score", "{p},{q},{s}") | {"t.csv": people(",age,sex", "{p},{age},{sex}")})
+    assert women(follow(bench, ["s.csv", "--samples", "t.csv", "--by", "sex"], "--names")) == right_for_women()
+
+
+@pytest.mark.parametrize("pairs", [PAIRS, [(b, a, s) for a, b, s in PAIRS], [(a, b, s) if s > 0.2 else (b, a, s) for a, b, s in PAIRS]])
+def test_rank_does_not_depend_on_which_way_pairs_are_listed(bench, pairs):
+    save(bench, {"s.csv": "probe,reference,label,score\n" + rows("{a},{b},{t},{s}", pairs)})
+    metrics = bench.run({"systems": {"s": {"scores": "s.csv"}}, "metrics": {"r": {"metric": "rank"}}}).metrics
+    best = np.argmax(square(SAMPLES) - 9 * np.eye(len(SAMPLES)), axis=1)
+    hits = sum(best // SHOTS == np.arange(len(SAMPLES)) // SHOTS)
+    assert [metrics.value("s", "all", "r", name) for name in ("searches", "hits")] == [len(SAMPLES), hits]
+
+
+def test_ratings_serve_as_the_list_of_pairs(bench):
+    rated = "".join(rows(f"{rater},{race},{{n}},{{t}}", PAIRS[:40]) for rater, race in ["Ax", "By"])
+    save(bench, table("pair_id,mated,score", "{n},{t},{s}") | {"r.csv": "rater,rater_race,pair_id,rating\n" + rated})
+    systems = {"s": {"scores": "s.csv"}, "people": {"ratings": "r.csv", "scale": [0, 1]}}
+    run = bench.run({"systems": systems, "pairs": {"list": "r.csv"}, "cohorts": ["rater", "rater_race"]})
+    assert (sum(figures(run, "s")[:2]), sum(figures(run, "people")[:2])) == (40, 80)
