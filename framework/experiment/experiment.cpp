@@ -55,8 +55,8 @@ void read_sections(const Node& root, Experiment& experiment, Registry& registry)
   if (root["metrics"]) experiment.metrics = read_metrics(root["metrics"], experiment, registry);
   experiment.pairs = read_pairs(root["pairs"], experiment, registry);
   experiment.comparisons = read_comparisons(root["comparisons"], experiment);
-  experiment.requirements = read_requirements(root["requirements"], experiment);
   experiment.designs = read_designs(root["designs"], experiment, registry);
+  experiment.requirements = read_requirements(root["requirements"], experiment);
 }
 
 }  // namespace

@@ -44,9 +44,14 @@ class DesignTrial {
   const std::string& record() const { return record_.bytes(); }
 
  private:
+  static void record_text(void* context, const char* text) {
+    static_cast<DesignTrial*>(context)->record_.text(text);
+  }
+
   mb_findings findings() {
     return {
-        sizeof(mb_findings), this,
+        sizeof(mb_findings),
+        this,
         [](void* context, std::uint32_t stratum, const char* output, double value, const char* note) {
           auto& self = *static_cast<DesignTrial*>(context);
           self.record_.value(stratum).text(output).value(value);
@@ -55,7 +60,12 @@ class DesignTrial {
         },
         [](void* context, const char* /*table*/, const char* name, const double* values, std::size_t count) {
           static_cast<DesignTrial*>(context)->record_.text(name).array(std::span(values, count));
-        }};
+        },
+        [](void* context, const mb_design_chart* chart) {
+          static_cast<DesignTrial*>(context)->record_.text(chart->name);
+        },
+        record_text,
+        record_text};
   }
 
   void settle(mb_status status) const {

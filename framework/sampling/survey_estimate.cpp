@@ -115,7 +115,7 @@ Estimate SurveyEstimate::at_level(double level) const {
     return std::sqrt(1 - (1 - missed * missed) * (1 - std::pow(rate * clusters_ / rows_, 2)));
   };
   Estimate estimate{value, std::min(low, 1 - least_bound(1 - value)), std::max(high, least_bound(value))};
-  if (plain_) {
+  if (plain_ && varies()) {
     // A finite population errs in whole units, which matters where few of them are left unseen.
     estimate.low = std::floor(estimate.low * population_) / population_;
     estimate.high = std::min(1.0, std::ceil(estimate.high * population_) / population_);

@@ -188,9 +188,12 @@ def test_check_plugin_finds_the_faults_of_other_kinds(bench):
     [
         "sum",
         "logistic",
+        "formula formula=first+2*second",
+        "s_norm",
         "auc",
         "eer",
         "rank",
+        "claim at_least=0.7",
         "stratified bound=0.05",
         "multistage bound=0.05",
         "fnmr_at_fmr fmr=0.1",

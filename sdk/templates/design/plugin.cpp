@@ -14,6 +14,9 @@ class Design {
   static constexpr std::uint32_t flags = MB_DESIGN_STRATIFIED;
   static constexpr std::array options{
       mb::integer_option("each", "the units to draw from a stratum", "10", 1)};
+  /// The words and units of its outputs, other than `size` and `bound`.
+  static constexpr std::array outputs{
+      mb::DesignOutput{"fraction", "share that is drawn", MB_DESIGN_UNIT_PERCENT}};
 
   explicit Design(const mb::Settings& settings) : each_(settings.integer("each")) {}
 
@@ -23,9 +26,11 @@ class Design {
     for (std::size_t stratum = 0; stratum < population.strata.size(); ++stratum) {
       const double size = std::min(static_cast<double>(each_), std::floor(population.strata[stratum].size));
       findings.of_stratum(stratum, "size", size);
+      findings.of_stratum(stratum, "fraction", size / population.strata[stratum].size);
       total += size;
     }
     findings.of_all("size", total);
+    findings.aim("hear equally from every group");
   }
 
   /// Called when the experiment gives a frame to draw from.
