@@ -35,7 +35,10 @@ std::vector<float> summed_deviations(std::span<const ContrastTerm> terms,
 
 /// A cohort with no errors has none in any replicate, yet its rate is not known exactly.
 double variance_unseen_by_replicates(const Figure& figure) {
-  if (replicate_variance(figure.deviations) > 0 || !(figure.estimate.high > figure.estimate.low)) return 0;
+  const double seen = replicate_variance(figure.deviations);
+  if (figure.uncertainty.shape == Uncertainty::Shape::normal)
+    return std::fmax(figure.uncertainty.variance - seen, 0);
+  if (seen > 0 || !(figure.estimate.high > figure.estimate.low)) return 0;
   // Read as a normal interval's width, which overstates the variance at a level above 95%.
   return std::pow((figure.estimate.high - figure.estimate.low) / (2 * normal_quantile(0.95)), 2);
 }

@@ -55,7 +55,9 @@ void weigh(std::span<GapSide> sides) {
     GapSide& side = sides[i];
     if (!trials.empty()) side.trials = trials[i];
     side.position = trials.empty() ? side.value() : std::asin(std::sqrt(side.value()));
-    side.variance = trials.empty() ? side.figure->uncertainty.variance : 1 / (4 * side.trials);
+    const Uncertainty& own = side.figure->uncertainty;
+    const double scale = own.shape == Uncertainty::Shape::log_normal ? side.value() : 1;
+    side.variance = trials.empty() ? own.variance * scale * scale : 1 / (4 * side.trials);
   }
 }
 

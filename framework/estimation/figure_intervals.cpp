@@ -20,6 +20,15 @@ bool has_own_threshold(const Measurement& measurement) {
          measurement.cohort != Cohorts::all;
 }
 
+/// Whether it works a number, such as a cost, out of one cohort's rates, and one of those rests on few
+/// errors.
+bool is_number_of_few_errors(const Measurement& measurement) {
+  if (measurement.across != nullptr || measurement.at_threshold.empty()) return false;
+  const mb_errors errors = measurement.at_threshold[0].errors;
+  return std::min(errors.false_matches, errors.false_non_matches) < steady_errors &&
+         std::ranges::count(measurement.metric->outputs(), MB_OUTPUT_NUMBER, &mb_output::type) > 0;
+}
+
 /// Sets the spreads of all errors at thresholds, a cohort at a time.
 std::vector<EffectiveSubjects> trace_errors(const Cohorts& cohorts, Figures& figures) {
   std::vector<std::vector<CohortErrors*>> by_cohort(cohorts.cohorts().size());
@@ -102,7 +111,7 @@ class IntervalMaker {
     const Metric& metric = *measurement.metric;
     const Resolution resolution(metric, cohorts_.cohorts()[measurement.source].non_mated);
     const std::size_t raters = raters_of(measurement.cohort);
-    const std::vector<Interval> gaps = bounds_from_rates(measurement);
+    const std::vector<Interval> bounds = bounds_from_rates(measurement);
     for (std::size_t i = 0; i < measurement.figures.size(); ++i) {
       Figure& figure = measurement.figures[i];
       const OutputInfo& output = figures_.info(metric).outputs[i];
@@ -111,11 +120,13 @@ class IntervalMaker {
       if (output.type == MB_OUTPUT_COUNT) continue;
       add_note(figure.estimate, resolution.note);
       if (has_own_threshold(measurement)) add_note(figure.estimate, "threshold set within this cohort");
-      if (!gaps.empty() && !figure.deviations.empty() && gaps[i].low < gaps[i].high) {
-        set_gap_interval(figure, gaps[i], output.better);
+      const bool bounded = !bounds.empty() && !figure.deviations.empty() && bounds[i].low < bounds[i].high;
+      if (bounded && measurement.across != nullptr) {
+        set_gap_interval(figure, bounds[i], output.better);
       } else if (!figure.deviations.empty()) {
         set_variance(measurement, output, figure);
         if (counts_plainly(measurement.cohort, raters)) set_spread(measurement, output, figure);
+        if (bounded && output.type == MB_OUTPUT_NUMBER) reach_bounds(figure, bounds[i]);
         const auto [low, high] = interval_of(figure.estimate.value, figure.uncertainty, intervals_.level);
         figure.estimate.low = low;
         figure.estimate.high = high;
@@ -227,9 +238,9 @@ class IntervalMaker {
 
   /// From intervals of the cohorts' rates that are Bonferroni-corrected for the n - 1 gaps among n cohorts.
   std::vector<Interval> bounds_from_rates(const Measurement& measurement) const {
-    if (intervals_.replicates == 0 || measurement.at_threshold.size() < 2) return {};
-    const double level =
-        simultaneous_level(intervals_.level, static_cast<double>(measurement.at_threshold.size() - 1));
+    const std::size_t count = measurement.at_threshold.size();
+    if (intervals_.replicates == 0 || (count < 2 && !is_number_of_few_errors(measurement))) return {};
+    const double level = simultaneous_level(intervals_.level, std::max(static_cast<double>(count) - 1, 1.0));
     std::vector<Estimate> fmrs;
     std::vector<Estimate> fnmrs;
     for (const CohortErrors& point : measurement.at_threshold) {
@@ -247,6 +258,15 @@ class IntervalMaker {
       fnmrs.push_back(estimate(MB_OUTPUT_OF_MATED, point.errors.false_non_matches, point.misses.variance()));
     }
     return gap_bounds(figures_, measurement, fmrs, fnmrs);
+  }
+
+  /// Replicates cannot show errors that were not seen, but the rates' own intervals allow for them.
+  void reach_bounds(Figure& figure, Interval bounds) const {
+    const double value = figure.estimate.value;
+    const double error =
+        std::max(bounds.high - value, value - bounds.low) / normal_quantile(intervals_.level);
+    figure.uncertainty.shape = Uncertainty::Shape::normal;
+    figure.uncertainty.variance = std::fmax(figure.uncertainty.variance, error * error);
   }
 
   static void set_gap_interval(Figure& figure, Interval bounds, int better) {

@@ -13,7 +13,8 @@ void record_series(void* context, const char* name, const double* x, const doubl
 
 }  // namespace
 
-Figures::Figures(const Cohorts& cohorts, Counted& counted) : cohorts_(&cohorts), counted_(&counted) {
+Figures::Figures(const Cohorts& cohorts, Counted& counted)
+    : cohorts_(&cohorts), counted_(&counted), further_(cohorts, counted) {
   const auto& metrics = counted.needs.metrics;
   const auto count = static_cast<std::uint32_t>(cohorts.cohorts().size());
   for (const Metric* metric : metrics) infos_.emplace(metric, metric->info());
@@ -86,6 +87,10 @@ std::span<const mb_figure> Figures::measure(const Measurement& measurement, std:
     evidence.threshold_searches =
         searches_[measurement.source].evidence(weights, scratch.searches[measurement.source]);
   }
+  if (metric.wants(MB_NEEDS_RANKINGS))
+    further_.add_rankings(evidence, searches_[measurement.cohort].probes(), scratch.further);
+  further_.add_pair_evidence(evidence, metric, measurement.cohort, measurement.source, weights,
+                             scratch.further);
   mb_excerpt excerpt{};
   if (metric.wants(MB_NEEDS_EXCERPT)) {
     if (const auto& held = excerpts_[measurement.cohort])

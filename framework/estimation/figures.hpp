@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "counting/counting.hpp"
+#include "estimation/further_evidence.hpp"
 #include "estimation/probes.hpp"
 #include "matchbench/metric.hpp"
 #include "model/evaluation.hpp"
@@ -37,6 +38,7 @@ struct EvidenceScratch {
   std::vector<std::uint32_t> probe_weights;
   std::vector<const mb_roc*> siblings;
   std::vector<mb_figure> figures;
+  FurtherEvidence::Scratch further;
 };
 
 class Figures {
@@ -71,6 +73,7 @@ class Figures {
   std::map<const Metric*, MetricInfo> infos_;
   std::vector<CohortSearches> searches_;
   std::vector<std::optional<Excerpt>> excerpts_;
+  FurtherEvidence further_;
   std::vector<Dataset> series_;
 };
 

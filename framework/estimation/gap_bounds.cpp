@@ -92,7 +92,7 @@ mb_roc roc_with_rates(double fmr, double fnmr, mb_errors& errors) {
 
 std::vector<Interval> gap_bounds(const Figures& figures, const Measurement& measurement,
                                  std::span<const Estimate> fmrs, std::span<const Estimate> fnmrs) {
-  const std::size_t count = measurement.across->count;
+  const std::size_t count = measurement.at_threshold.size();
   const auto fmr_moves = extreme_rates(fmrs);
   const auto fnmr_moves = extreme_rates(fnmrs);
   mb_errors none{};
@@ -101,7 +101,7 @@ std::vector<Interval> gap_bounds(const Figures& figures, const Measurement& meas
   EvidenceScratch scratch;
   const auto figures_at = [&](const CohortRates& fmr, const CohortRates& fnmr) {
     for (std::size_t i = 0; i < count; ++i)
-      rocs[measurement.across->first + i] = roc_with_rates(fmr[i], fnmr[i], errors[i]);
+      rocs[measurement.at_threshold[i].cohort] = roc_with_rates(fmr[i], fnmr[i], errors[i]);
     return figures.measure(measurement, rocs, {}, scratch);
   };
   std::vector<Interval> bounds;

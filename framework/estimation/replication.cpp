@@ -70,7 +70,7 @@ class SystemReplication {
     }
     const std::uint32_t first = block.first;
     std::vector<mb_roc> views(rocs.size());
-    EvidenceScratch scratch;
+    EvidenceScratch scratch{.further = {.rocs = rocs}};
     // A cohort's measurements share each replicate while its sums are in the cache.
     for (auto rest = evaluated_->figures.measurements(); !rest.empty();) {
       const auto alike = [&](const Measurement& other) {

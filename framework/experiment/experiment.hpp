@@ -27,7 +27,7 @@ struct Node;
 struct PairsSpec {
   Condition probe, reference;
   Condition where;  ///< On whole pairs of a list.
-  std::vector<AttributeName> yoke;
+  std::vector<AttributeName> yoke, exclude_mated;
   std::optional<ScoresRequest> list;
   std::optional<TrialSpec> trials;  ///< A design that picks the pairs to evaluate from the rest.
 };
@@ -80,6 +80,7 @@ struct MetricSpec {
   PluginUse use;
   ThresholdFrom threshold_from = ThresholdFrom::all;
   std::vector<std::string> systems;  ///< Empty for all of them.
+  AttributeName quality;             ///< Nameless unless the metric reads one.
 };
 
 struct IntervalSpec {

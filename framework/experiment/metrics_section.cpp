@@ -18,11 +18,12 @@ ThresholdFrom read_threshold_from(const Node& node, const Experiment& experiment
 
 Shape metrics_shape() {
   using namespace shape;
-  return named(
-      plugin(PluginKind::metric, {{"threshold_from", choice({"all", "cohort", "development"}),
-                                   "The pairs on which its threshold is set; `all` by default"},
-                                  {"systems", list(text()), "The systems that it is for; all by default"}}),
-      1000);
+  return named(plugin(PluginKind::metric,
+                      {{"threshold_from", choice({"all", "cohort", "development"}),
+                        "The pairs on which its threshold is set; `all` by default"},
+                       {"quality", text(), "The numeric attribute of samples that it reads as their quality"},
+                       {"systems", list(text()), "The systems that it is for; all by default"}}),
+               1000);
 }
 
 std::vector<MetricSpec> read_metrics(const Node& node, const Experiment& experiment, Registry& registry) {
@@ -35,6 +36,7 @@ std::vector<MetricSpec> read_metrics(const Node& node, const Experiment& experim
     metrics.push_back({item.key, read_plugin(item, PluginKind::metric, registry),
                        read_threshold_from(item["threshold_from"], experiment),
                        read_system_names(item["systems"], experiment)});
+    if (const Node& quality = item["quality"]) metrics.back().quality = {quality.text, quality.where()};
   }
   return metrics;
 }

@@ -10,13 +10,15 @@ Shape pairs_shape() {
        {"reference", condition_shape(), "What a reference must be"},
        {"where", condition_shape(), "A condition on the columns that describe a whole pair"},
        {"yoke", list(text(), 0), "Keep non-mated pairs only where these attributes agree"},
+       {"exclude_mated", list(text(), 0), "Leave out mated pairs whose sides agree on these attributes"},
        {"list", pair_list_shape(), "An explicit list of pairs"},
        {"trials", trials_shape(), "Picks the pairs to evaluate from the rest"}});
 }
 
 PairsSpec read_pairs(const Node& node, const Experiment& experiment, Registry& registry) {
   PairsSpec pairs{read_condition(node["probe"]), read_condition(node["reference"]),
-                  read_condition(node["where"]), read_attributes(node["yoke"])};
+                  read_condition(node["where"]), read_attributes(node["yoke"]),
+                  read_attributes(node["exclude_mated"])};
   if (!experiment.samples.references.empty()) {
     pairs.probe.push_back({{probe_attribute, experiment.samples.where}, {"yes"}});
     pairs.reference.push_back({{reference_attribute, experiment.samples.where}, {"yes"}});

@@ -23,6 +23,7 @@ Split split_of(const Experiment& experiment, const HeldOut& held_out) {
     const auto* fusion = std::get_if<FusionSpec>(&system.source);
     if (fusion != nullptr && !fusion->background.empty()) split.background.push_back(fusion->background);
   }
+  split.exclude_mated = experiment.pairs.exclude_mated;
   return split;
 }
 

@@ -33,6 +33,10 @@ std::map<std::string, Location> used_attributes(const Experiment& experiment) {
   for (const auto& system : experiment.systems)
     std::ranges::for_each(piloted_attributes(experiment, system.name), use);
   std::ranges::for_each(experiment.pairs.yoke, use);
+  std::ranges::for_each(experiment.pairs.exclude_mated, use);
+  for (const auto& metric : experiment.metrics.value_or(std::vector<MetricSpec>())) {
+    if (!metric.quality.name.empty()) use(metric.quality);
+  }
   for (const auto& condition : {experiment.pairs.probe, experiment.pairs.reference, experiment.pairs.where,
                                 experiment.development.value_or(DevelopmentSpec()).where}) {
     for (const auto& test : condition) use(test.attribute);

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "comparisons/check.hpp"
 #include "comparisons/comparisons.hpp"
+#include "estimation/qualities.hpp"
 #include "sampling/designs.hpp"
 
 namespace matchbench {
@@ -81,6 +82,7 @@ void check_metric(const Metric& metric, const Cohorts& cohorts, const System& sy
     }
     check_classes(cohorts.cohorts()[cohorts.development()], "development ");
   }
+  check_quality(metric, pairs);
   const bool probes_known = pairs.has_subjects() && (!pairs.listed || !pairs.probes->ids.empty());
   if (metric.wants(MB_NEEDS_SEARCHES | MB_NEEDS_EXCERPT) && !probes_known) {
     throw InputError(fmt::format("`{}` needs to know each probe and each subject, and `{}` does not say",

@@ -8,9 +8,7 @@
 #include "matchbench/rate.hpp"
 
 namespace matchbench {
-namespace {
 
-/// None for a missing value.
 std::optional<double> numeric_label(std::string label, const AttributeName& attribute) {
   if (label.empty() || label == "NA") return std::nullopt;
   const std::string typed = label;
@@ -22,8 +20,6 @@ std::optional<double> numeric_label(std::string label, const AttributeName& attr
   }
   return std::isnan(*number) ? std::nullopt : number;
 }
-
-}  // namespace
 
 std::optional<Labels> column_of(const Samples& samples, const std::string& name) {
   if (const auto found = samples.attributes.find(name); found != samples.attributes.end())

@@ -37,6 +37,9 @@ struct Banding {
 /// An attribute, or else the column `subject` or `id`.
 std::optional<Labels> column_of(const Samples& samples, const std::string& name);
 
+/// None for a missing value. Refuses any other label that is no number.
+std::optional<double> numeric_label(std::string label, const AttributeName& attribute);
+
 InputError unknown_attribute(const AttributeName& attribute, std::span<const Attributes* const> tables);
 
 /// Whether each row meets `condition`. A value that no row has is taken for a mistake.

@@ -35,7 +35,7 @@ Roster::Roster(std::shared_ptr<const Pairs> pairs, std::span<const AttributeName
       seed_(seed),
       stated_(!pairs_->kinds.mated.empty()),
       unconditional_(yoke.empty() && !split.develops() && split.folds == 0 && split.withheld.empty() &&
-                     split.background.empty()),
+                     split.background.empty() && split.exclude_mated.empty()),
       kind_roles_(pairs_->kinds.count, any_role),
       folds_(split.folds),
       left_out_fold_(split.folds > 0 ? split.left_out_fold : std::nullopt) {
@@ -54,6 +54,7 @@ Roster::Roster(std::shared_ptr<const Pairs> pairs, std::span<const AttributeName
   }
   if (pairs_->has_subjects()) number_subjects();
   apply_yoke(yoke);
+  exclude_mates(split.exclude_mated);
   if (folds_ > 0) {
     apply_folds();
   } else if (split.develops()) {
@@ -104,6 +105,30 @@ void Roster::apply_yoke(std::span<const AttributeName> yoke) {
   Tuples tuples = tuples_of(tables);
   probes.yokes = std::move(tuples.codes[0]);
   references.yokes = std::move(tuples.codes[1]);
+}
+
+void Roster::exclude_mates(std::span<const AttributeName> attributes) {
+  if (attributes.empty()) return;
+  if (const auto error = Grouping::obstacle(*pairs_, attributes)) throw InputError(*error);
+  std::array<TupleTable, 2> tables{{{pairs_->probes->count}, {pairs_->references->count}}};
+  for (const auto& attribute : attributes) {
+    auto probe = column_of(*pairs_->probes, attribute.name);
+    auto reference = column_of(*pairs_->references, attribute.name);
+    if (!probe || !reference) {
+      throw InputError("`" + attribute.name + "` is not known for each of a pair's two samples",
+                       attribute.where,
+                       "give it in the sample table, or as a `probe_` and a `reference_` column");
+    }
+    tables[0].columns.push_back(std::move(*probe));
+    tables[1].columns.push_back(std::move(*reference));
+  }
+  Tuples tuples = tuples_of(tables);
+  // What is not known agrees with nothing.
+  for (auto& code : tuples.codes[0]) {
+    if (std::ranges::count(tuples.labels[code], "") > 0) code = no_index;
+  }
+  probes.views = std::move(tuples.codes[0]);
+  references.views = std::move(tuples.codes[1]);
 }
 
 void Roster::apply_split(const Split& split) {

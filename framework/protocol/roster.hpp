@@ -22,6 +22,7 @@ struct Split {
   /// or, with `left_out_fold`, the pairs of all the other folds are developed.
   std::uint32_t folds = 0;
   std::optional<std::uint32_t> left_out_fold;
+  std::vector<AttributeName> exclude_mated;  ///< Mated pairs whose sides agree on all of these are left out.
 
   bool develops() const { return !development.empty() || share > 0 || (folds > 0 && left_out_fold); }
 };
@@ -37,6 +38,7 @@ enum Role : std::uint8_t { evaluated = 1, developed = 2, any_role = 3 };
 struct Side {
   std::vector<std::uint32_t> subjects;    ///< Numbers that hold for both sides; all 0 without subject ids.
   std::vector<std::uint32_t> yokes;       ///< A non-mated pair counts only if these agree.
+  std::vector<std::uint32_t> views;       ///< If there are any, a mated pair counts only if these differ.
   std::vector<std::uint32_t> priorities;  ///< Seeded by the sample's id, to choose samples of pairs.
   std::vector<std::uint8_t> roles;
 };
@@ -85,12 +87,14 @@ class Roster {
 
  private:
   std::uint8_t sides_role(std::uint32_t probe, std::uint32_t reference, bool mated) const {
-    const bool counts = mated || probes.yokes[probe] == references.yokes[reference];
+    const bool counts = mated ? probes.views.empty() || probes.views[probe] != references.views[reference]
+                              : probes.yokes[probe] == references.yokes[reference];
     return counts ? probes.roles[probe] & references.roles[reference] : 0;
   }
   std::uint8_t entry_role(std::uint32_t entry) const;
   void number_subjects();
   void apply_yoke(std::span<const AttributeName> yoke);
+  void exclude_mates(std::span<const AttributeName> attributes);
   void apply_split(const Split& split);
   void apply_folds();
   void leave_out(const Condition& background);
@@ -99,7 +103,7 @@ class Roster {
   std::shared_ptr<const Pairs> pairs_;
   std::uint64_t seed_;
   bool stated_;         ///< Truth is the kinds', not the subjects'.
-  bool unconditional_;  ///< No yoke and no split.
+  bool unconditional_;  ///< No pair is left out.
   std::vector<std::uint8_t> kind_roles_;
   double entry_share_ = 0;  ///< Pairs are split, for want of subjects.
   std::uint32_t folds_;

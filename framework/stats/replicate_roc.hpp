@@ -70,6 +70,18 @@ class ReplicateRoc {
   mb_errors errors(ScoreKey lowest);
   std::span<const mb_step> steps();
 
+  /// The mated pairs or the kept non-mated ones, most alike first, with their weight in each replicate.
+  struct Kept {
+    std::span<const ScoreKey> keys;
+    std::span<const Segment> stretches;
+    PairUnits units;
+    const WeightSums* weight;
+  };
+  Kept kept(bool mated) const {
+    const Weighed& side = mated ? mated_ : non_mated_;
+    return {side.list->keys, side.list->stretches, side.units, &side.sums.back()};
+  }
+
  private:
   /// One of the layout's lists under the block's weights.
   struct Weighed {

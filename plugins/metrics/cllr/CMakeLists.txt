@@ -1,0 +1,5 @@
+find_package(hwy REQUIRED)
+matchbench_builtin(cllr cllr.cpp softplus.cpp)
+target_link_libraries(plugin_cllr PRIVATE hwy::hwy)
+target_include_directories(plugin_cllr PRIVATE . ..)
+target_compile_definitions(plugin_cllr PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
