@@ -16,15 +16,13 @@ bool is_supported(const Candidate& candidate) { return candidate.finding.verdict
 /// Of the leads at tested target FMRs, the clearest. One at an FMR that people deploy comes before all
 /// others.
 const Candidate* headline(std::span<const Candidate> leads, std::span<const OperatingPoint> points) {
-  // Replicates see little of how a threshold varies that fewer false matches set.
-  constexpr double handful = 10;
   const Candidate* best = nullptr;
   std::tuple<bool, bool, bool, bool, double> best_merit;
   for (const OperatingPoint& point : points) {
     const auto lead =
         std::ranges::find(leads, point.metric->name, [](const auto& one) { return one.finding.metric; });
     if (!point.tested || lead == leads.end()) continue;
-    const std::tuple merit{point.deployed(), !(point.allowed < handful), is_supported(*lead), point.steady(),
+    const std::tuple merit{point.deployed(), !point.rests_on_a_handful(), is_supported(*lead), point.steady(),
                            lead->clarity};
     if (best != nullptr && merit <= best_merit) continue;
     best = &*lead;

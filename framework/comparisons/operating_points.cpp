@@ -21,7 +21,7 @@ double most_non_mated(const Results& results, const std::string& cohort) {
 std::tuple<int, double> unfitness(const OperatingPoint& point) {
   const double fmr = point.metric->fmr;
   if (std::isnan(fmr)) return {0, 0};
-  if (point.allowed == 0) return {4, -fmr};
+  if (point.rests_on_a_handful()) return {4, -fmr};
   if (!point.deployed()) return {3, fmr};
   if (!point.steady()) return {2, -fmr};
   return {1, std::abs(std::log10(fmr) + 3.01)};

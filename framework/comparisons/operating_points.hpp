@@ -20,13 +20,15 @@ struct OperatingPoint {
   bool tested = false;       ///< Whether leads and gaps are looked for there.
 
   bool steady() const { return !(allowed < steady_errors); }
+  /// So few that no FMR gap can show, and that replicates see little of how the threshold varies.
+  bool rests_on_a_handful() const { return allowed < 10; }
   /// Few systems run at an FMR above 1%.
   bool deployed() const { return !(metric->fmr > 0.0101); }
 };
 
 /// The most telling first: fixed thresholds, which the user chose; then FMRs that are deployed and steady,
-/// by their nearness to 0.1%; then the rest of those deployed, and the others. Every fixed threshold is
-/// tested, and the first three targets that allow a false match.
+/// by their nearness to 0.1%; the rest of those deployed; the others; and last those that rest on a handful.
+/// Every fixed threshold is tested, and the first three targets that allow a false match.
 std::vector<OperatingPoint> operating_points(const Results& results);
 
 /// The point that `metric` is, or null.

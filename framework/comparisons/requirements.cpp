@@ -24,7 +24,7 @@ Verdict verdict_within(const RequirementRow& row, Interval bounds) {
 
 /// NaN if no test that could be run would do.
 double subjects_to_settle(const RequirementRow& row, const BoundsAt& bounds) {
-  constexpr double most = 1e8;
+  constexpr double most = 1e7;
   const auto settles = [&](double subjects) {
     return verdict_within(row, bounds(subjects / row.subjects)) != Verdict::undecided;
   };
@@ -57,8 +57,14 @@ Uncertainty grown(Uncertainty uncertainty, double growth, const FalseMatchSpread
 }
 
 /// A few difficult subjects make most errors, and a test that happens to lack them looks both better and
-/// steadier than the truth. A bound therefore allows for one more, who fails half of their trials.
-double unseen_subject(const Support& support) { return 0.5 / support.fallback; }
+/// steadier than the truth. A bound therefore allows for one more, who fails at least this share of trials.
+constexpr double difficult_share = 0.5;
+
+/// What that subject would add to a proportion.
+double unseen_subject(double value, const Support& support, const FalseMatchSpread* spread, double growth) {
+  if (spread != nullptr) return std::max(difficult_share / support.fallback, spread->worst_subject / growth);
+  return std::clamp(5 * std::min(value, 1 - value), difficult_share, 1.0) / support.subjects;
+}
 
 Interval figure_bounds(const Figure& figure, const RequirementRow& row, double growth) {
   const auto* spread = std::get_if<FalseMatchSpread>(&figure.spread);
@@ -66,8 +72,7 @@ Interval figure_bounds(const Figure& figure, const RequirementRow& row, double g
   Interval bounds = interval_of(row.value, uncertainty, two_sided_level(row));
   if (uncertainty.shape == Uncertainty::Shape::proportion && !uncertainty.support.independent) {
     const double count = effective_count(row.value, uncertainty.variance, uncertainty.support);
-    const double unseen =
-        std::max(unseen_subject(uncertainty.support), spread != nullptr ? spread->worst_subject / growth : 0);
+    const double unseen = unseen_subject(row.value, uncertainty.support, spread, growth);
     // Clopper and Pearson's bound already allows for one more event.
     const double shift = std::max(0.0, unseen - 1 / count);
     const double worse = std::clamp(row.value + (row.at_least ? -shift : shift), 0.0, 1.0);
@@ -85,7 +90,7 @@ Interval figure_bounds(const Figure& figure, const RequirementRow& row, double g
 Interval contrast_bounds(const Contrast& contrast, const RequirementRow& row, double growth) {
   Uncertainty uncertainty = grown(contrast.uncertainty, growth);
   const Support& support = uncertainty.support;
-  const double event = support.most > 0 ? std::max(1 / support.most, unseen_subject(support)) : 0;
+  const double event = support.most > 0 ? std::max(1 / support.most, difficult_share / support.fallback) : 0;
   const double shift = event * (2 + std::pow(normal_quantile(two_sided_level(row)), 2)) / 3;
   uncertainty.variance += event * event;
   return {interval_of(row.value - shift, uncertainty, two_sided_level(row)).low,

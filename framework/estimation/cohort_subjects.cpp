@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "estimation/resampling_units.hpp"
+
 namespace matchbench {
 
 double SubjectSums::sum_of_powers(int power) const {
@@ -36,6 +38,7 @@ CohortSubjects::CohortSubjects(const Cohorts& cohorts)
 void CohortSubjects::load(std::uint32_t cohort, const ExactRoc& roc) {
   cohort_ = &cohorts_->cohorts()[cohort];
   roc_ = &roc;
+  sparse_ = is_sparse(*cohorts_, cohort);
   mated_.clear();
   non_mated_.clear();
   kept_.clear();
@@ -131,6 +134,22 @@ double CohortSubjects::excess_by_pair(std::span<const KeptPair> errors, double s
   return excess;
 }
 
+/// A few subjects with many samples decide the rate, but all subjects with enough pairs show how much
+/// subjects differ. `scratch_` holds their false matches.
+double CohortSubjects::excess_if_dealt_again(double rate) const {
+  const double per_share = 2 * static_cast<double>(cohort_->non_mated) / non_mated_.sum_of_powers(1);
+  double weights = 0;
+  double between = 0;
+  for (const auto subject : non_mated_.subjects()) {
+    const double trials = per_share * non_mated_[subject];
+    const double own = scratch_[subject] / trials;
+    const double weight = rate * trials / (1 + rate * trials);
+    weights += weight;
+    between += weight * ((own - rate) * (own - rate) - own * (1 - own) / trials);
+  }
+  return 4 * between / weights / non_mated_.effective_subjects();
+}
+
 FalseMatchSpread CohortSubjects::false_matches(std::uint64_t count) {
   const auto errors = static_cast<double>(count);
   const auto trials = static_cast<double>(cohort_->non_mated);
@@ -160,6 +179,7 @@ FalseMatchSpread CohortSubjects::false_matches(std::uint64_t count) {
     levered += std::pow(excess / std::max(1 - share, 0.25), 2);
     spread.worst_subject = std::max(spread.worst_subject, excess);
   }
+  if (!sparse_) levered = std::max(levered, excess_if_dealt_again(rate));
   if (spread.by_subject > 0) spread.leverage = levered / spread.by_subject;
   spread.by_pair =
       std::max(binomial, excess_by_pair(std::span(kept_).first(read), scale, rate) / (trials * trials));

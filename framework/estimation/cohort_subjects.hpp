@@ -59,12 +59,15 @@ class CohortSubjects {
   /// Extends `kept_` until it stands for `count` pairs or holds all that were kept.
   void read_kept(double count);
   void count_grid_trials(std::uint32_t cohort);
+  /// What the sum of R(a) squared would be on average, were the pairs dealt to these subjects afresh.
+  double excess_if_dealt_again(double rate) const;
   /// The sum over pairs of subjects of their squared excess of false matches.
   double excess_by_pair(std::span<const KeptPair> errors, double scale, double rate);
 
   const Cohorts* cohorts_;
   const Cohort* cohort_ = nullptr;
   const ExactRoc* roc_ = nullptr;
+  bool sparse_ = false;
   SubjectSums mated_, non_mated_;
   SubjectSums scratch_, more_scratch_;
   std::vector<KeptPair> kept_;  ///< Most alike first.

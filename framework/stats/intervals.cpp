@@ -53,6 +53,12 @@ Interval beta_interval(double p, double trials, double level) {
   const double outside = (1 - level) / 2;
   const double hits = p * trials;
   const double misses = (1 - p) * trials;
+  // Above this the normal interval is as good, and Boost's series may not end.
+  constexpr double countless = 1e8;
+  if (std::min(hits, misses) > countless) {
+    const double reach = normal_quantile(level) * std::sqrt(p * (1 - p) / trials);
+    return {p - reach, p + reach};
+  }
   // Below this a bound is 0 or 1 to every digit of a double, and Boost's search for it may not end.
   constexpr double negligible = 1e-3;
   return {hits > negligible ? boost::math::ibeta_inv(hits, misses + 1, outside, InDoubles()) : 0,

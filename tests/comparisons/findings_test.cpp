@@ -52,8 +52,8 @@ Candidate candidate(const std::string& metric, const std::string& first, double 
 
 TEST_CASE("the tested FMRs are the three that tell most") {
   CHECK(tested_on(1e7) == Names{"3", "4", "2"});
-  CHECK(tested_on(2730) == Names{"2", "3", "1"});
-  CHECK(tested_on(100) == Names{"2", "1"});
+  CHECK(tested_on(2730) == Names{"2", "1", "3"});
+  CHECK(tested_on(100) == Names{"1", "2"});
   CHECK(tested_on(9).empty());
 }
 

@@ -1,6 +1,7 @@
 #include "stats/intervals.hpp"
 
 #include <catch2/catch.hpp>
+#include <cmath>
 
 namespace matchbench {
 
@@ -22,6 +23,13 @@ TEST_CASE("A beta interval of whole counts is that of R's binom.test") {
   const Interval interval = beta_interval(errors / trials, trials, level);
   CHECK(interval.low == Approx(low).epsilon(1e-8));
   CHECK(interval.high == Approx(high).epsilon(1e-8));
+}
+
+TEST_CASE("A beta interval exists for any number of trials") {
+  const double trials = GENERATE(range(6, 19));
+  const Interval interval = beta_interval(0.02, std::pow(10, trials), 0.95);
+  CHECK(interval.high - interval.low ==
+        Approx(2 * 1.959964 * 0.14 * std::pow(10, -trials / 2)).epsilon(0.01));
 }
 
 }  // namespace matchbench
