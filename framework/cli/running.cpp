@@ -151,7 +151,9 @@ int run_and_write(const Experiment& experiment, const Arguments& arguments) {
   write_results(results, folder, machine.report);
   print(summary_table(results, arguments.has("--details")));
   log(LogLevel::info, "results are in " + folder);
-  int status = exit_done;
+  const bool passed = std::ranges::all_of(
+      results.requirements, [](const RequirementRow& row) { return row.verdict == Verdict::pass; });
+  int status = passed ? exit_done : exit_not_passed;
   for (const SystemInfo& system : results.systems) {
     if (system.failure.empty()) continue;
     log(LogLevel::warning, fmt::format("the system `{}` failed: {}", system.name, system.failure));

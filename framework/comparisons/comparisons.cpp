@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "comparisons/adjustment.hpp"
 #include "comparisons/requirements.hpp"
 #include "comparisons/searches.hpp"
 #include "comparisons/writer.hpp"
@@ -26,9 +27,7 @@ std::vector<ContrastTerm> simple_effect(const ComparisonSpec& spec, const Figure
           compared_term(spec, figures, spec.systems[1], cohort, -sign)};
 }
 
-void write_contrast(const ComparisonWriter& out, const std::string& term,
-                    std::span<const ContrastTerm> terms) {
-  const Contrast contrast(terms);
+void write_contrast(const ComparisonWriter& out, const std::string& term, const Contrast& contrast) {
   Estimate difference = contrast.difference(out.level());
   const auto saw_other_pairs = [&](const ComparedCohort& cohort) {
     return out.figures.pair_counts(out.spec.systems.front(), cohort.name) !=
@@ -39,24 +38,26 @@ void write_contrast(const ComparisonWriter& out, const std::string& term,
                      holds_ratings(out.experiment, out.spec.systems.back());
   if (!rated && !std::isnan(difference.value) && std::ranges::any_of(out.spec.cohorts, saw_other_pairs))
     add_note(difference, "the systems' numbers of pairs differ");
-  if (contrast.people_unknown && !std::isnan(contrast.p)) add_note(difference, optimistic_interval);
   out.row(term, "difference", difference);
   out.number(term, "standard_error", contrast.standard_error, contrast.why_untested);
   out.test(term, contrast.p, contrast.why_untested);
+  if (contrast.people_unknown && !std::isnan(contrast.p))
+    add_note(out.results.comparisons.back().estimate, "no subject ids: p is too small if people repeat");
   out.effects[{out.spec.name, term}] = [contrast](double level) { return contrast.difference(level); };
 }
 
 void compare_difference(const ComparisonWriter& out) {
-  write_contrast(out, "difference", contrast_terms(out.spec, out.figures));
+  write_contrast(out, "difference", contrast_of(out.spec, out.figures));
+  if (!out.spec.adjust_for.empty()) write_adjustment(out);
 }
 
 void compare_interaction(const ComparisonWriter& out) {
   const ComparisonSpec& spec = out.spec;
-  write_contrast(out, "interaction", contrast_terms(spec, out.figures));
+  write_contrast(out, "interaction", contrast_of(spec, out.figures));
   out.row("interaction", "crossover", {});
   Dataset plot{"interaction", {{"comparison", spec.name}, {"value", spec.value.text()}}};
   for (const ComparedCohort& cohort : spec.cohorts) {
-    write_contrast(out, cohort.name, simple_effect(spec, out.figures, cohort, 1));
+    write_contrast(out, cohort.name, Contrast(simple_effect(spec, out.figures, cohort, 1)));
     for (const std::string& system : spec.systems) {
       add_plotted_estimate(plot, out.figures.at(system, cohort, spec.value).estimate,
                            {{"system", system}, {"cohort", cohort.name}});
@@ -118,6 +119,8 @@ Dataset describe_comparison(const ComparisonSpec& spec) {
   if (spec.kind == ComparisonKind::stability) compared.keys["rater_value"] = spec.rater_value.text();
   if (spec.kind == ComparisonKind::permutation)
     compared.texts["origins"] = {spec.origins.begin(), spec.origins.end()};
+  for (const AttributeName& attribute : spec.adjust_for)
+    compared.texts["adjust_for"].push_back(attribute.name);
   compared.texts["systems"] = spec.systems;
   for (const ComparedCohort& cohort : spec.cohorts) compared.texts["cohorts"].push_back(cohort.name);
   return compared;
@@ -173,6 +176,10 @@ std::vector<ContrastTerm> contrast_terms(const ComparisonSpec& spec, const Figur
   return terms;
 }
 
+Contrast contrast_of(const ComparisonSpec& spec, const FigureFinder& figures) {
+  return spec.adjust_for.empty() ? Contrast(contrast_terms(spec, figures)) : adjusted_contrast(spec, figures);
+}
+
 void add_plotted_estimate(Dataset& dataset, const Estimate& estimate, const Properties& texts) {
   dataset.numbers["value"].push_back(estimate.value);
   dataset.numbers["low"].push_back(estimate.low);
@@ -198,6 +205,8 @@ std::vector<std::vector<AttributeName>> compared_groupings(const Experiment& exp
       std::vector<AttributeName> grouping;
       for (const std::string& attribute : CohortKey::parse(cohort.name).attributes())
         grouping.push_back({attribute, cohort.where});
+      add(grouping);
+      grouping.insert(grouping.end(), spec.adjust_for.begin(), spec.adjust_for.end());
       add(grouping);
     }
     if (spec.cohorts.empty()) add(rater_grouping(spec, experiment, system));

@@ -43,10 +43,23 @@ double variance_unseen_by_replicates(const Figure& figure) {
   return std::pow((figure.estimate.high - figure.estimate.low) / (2 * normal_quantile(0.95)), 2);
 }
 
+/// Welch and Satterthwaite's degrees of freedom, plus one, were each stratum's subjects equally variable.
+double subjects_of_strata(std::span<const ContrastTerm> terms) {
+  double variance = 0;
+  double noise = 0;
+  for (const ContrastTerm& term : terms) {
+    const double subjects = term.figure->uncertainty.support.subjects;
+    const double own = term.sign * term.sign / subjects;
+    variance += own;
+    noise += own * own / (subjects - 1);
+  }
+  return 1 + variance * variance / noise;
+}
+
 }  // namespace
 
-Contrast::Contrast(std::span<const ContrastTerm> terms) {
-  Support& support = uncertainty.support = terms.front().figure->uncertainty.support;
+Contrast::Contrast(std::span<const ContrastTerm> terms, bool stratified) {
+  Support& support = uncertainty.support = {HUGE_VAL, HUGE_VAL, HUGE_VAL};
   uncertainty.range = {0, 0};
   for (const auto& [figure, sign, name] : terms) {
     if (!std::isfinite(figure->estimate.value)) {
@@ -58,7 +71,8 @@ Contrast::Contrast(std::span<const ContrastTerm> terms) {
     if (why_untested.empty()) why_untested = why_untestable({figure, sign, name});
     people_unknown = people_unknown || figure->people_unknown;
     const Uncertainty& own = figure->uncertainty;
-    support = {std::min(support.most, own.support.most), std::min(support.fallback, own.support.fallback),
+    support = {std::min(support.most, own.support.most / std::abs(sign)),
+               std::min(support.fallback, own.support.fallback / std::abs(sign)),
                std::min(support.subjects, own.support.subjects)};
     uncertainty.range.low += sign * (sign > 0 ? own.range.low : own.range.high);
     uncertainty.range.high += sign * (sign > 0 ? own.range.high : own.range.low);
@@ -67,9 +81,11 @@ Contrast::Contrast(std::span<const ContrastTerm> terms) {
 
   double variance = resampled_variance(summed_deviations(terms, &Figure::deviations),
                                        summed_deviations(terms, &Figure::pair_deviations));
-  for (const ContrastTerm& term : terms) variance += variance_unseen_by_replicates(*term.figure);
+  for (const ContrastTerm& term : terms)
+    variance += term.sign * term.sign * variance_unseen_by_replicates(*term.figure);
   // Drawing n subjects of n understates a variance by 1/n, and the smallest cohort's is the least sure.
   uncertainty.variance = variance * support.subjects / (support.subjects - 1);
+  if (stratified) support.subjects = subjects_of_strata(terms);
   if (!std::isnan(variance)) uncertainty.shape = Uncertainty::Shape::normal;
   if (!(variance > 0)) {
     why_untested = "no test, as the difference does not vary between replicates";

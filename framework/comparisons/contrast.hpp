@@ -16,7 +16,7 @@ inline constexpr const char* no_subject_ids =
     "there are no subject ids, and pairs that share people would make chance look like a difference; give "
     "subjects, or state `intervals: {independent_pairs: true}` if no person repeats";
 
-/// A figure with its sign in a sum. `figure` is never null, and `name` stands for it in notes.
+/// A figure with its sign or weight in a sum. `figure` is never null, and `name` stands for it in notes.
 struct ContrastTerm {
   const Figure* figure;
   double sign = 1;
@@ -25,7 +25,9 @@ struct ContrastTerm {
 
 /// A signed sum of figures, with Student's test on the spread of the same sum in each replicate.
 struct Contrast {
-  explicit Contrast(std::span<const ContrastTerm> terms);
+  /// `stratified` terms are weighted strata that share no subject. Their degrees of freedom add up, where
+  /// otherwise the smallest term's count.
+  explicit Contrast(std::span<const ContrastTerm> terms, bool stratified = false);
 
   /// With its interval at `level`, cut to what is possible, or else with `why_untested`.
   Estimate difference(double level) const;

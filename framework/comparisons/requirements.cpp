@@ -114,10 +114,9 @@ class Judge {
   void judge_comparison() const {
     const ComparisonSpec& comparison =
         *std::ranges::find(experiment_.comparisons, spec_.comparison, &ComparisonSpec::name);
-    const auto terms = contrast_terms(comparison, figures_);
-    const Contrast contrast(terms);
+    const Contrast contrast = contrast_of(comparison, figures_);
     RequirementRow& row = add_row(comparison.systems[0], comparison.cohorts[0].name, contrast.value);
-    for (const ContrastTerm& term : terms)
+    for (const ContrastTerm& term : contrast_terms(comparison, figures_))
       row.subjects = std::fmin(row.subjects, static_cast<double>(term.figure->subjects));
     if (contrast.uncertainty.shape == Uncertainty::Shape::none) {
       row.note = contrast.why_untested;

@@ -44,5 +44,6 @@ std::vector<AttributeName> rater_grouping(const ComparisonSpec& spec, const Expe
 
 /// The sum that a difference or an interaction is about.
 std::vector<ContrastTerm> contrast_terms(const ComparisonSpec& spec, const FigureFinder& figures);
+Contrast contrast_of(const ComparisonSpec& spec, const FigureFinder& figures);
 
 }  // namespace matchbench

@@ -59,6 +59,20 @@ void require_measured_systems(const ComparisonSpec& spec, const Experiment& expe
   }
 }
 
+void read_adjustment(const Node& node, ComparisonSpec& spec) {
+  spec.adjust_for = read_attributes(node);
+  const CohortKey first = CohortKey::parse(spec.cohorts.front().name);
+  if (spec.cohorts.size() != 2 || first.terms.empty() ||
+      first.attributes() != CohortKey::parse(spec.cohorts.back().name).attributes()) {
+    throw InputError("`adjust_for` is for a difference between two `cohorts` of one grouping",
+                     node.key_where());
+  }
+  for (const auto& [name, where] : spec.adjust_for) {
+    if (first.has(name))
+      throw InputError(fmt::format("`{}` is what tells the two cohorts apart", name), where);
+  }
+}
+
 ComparisonSpec read_comparison(const Node& node, const Experiment& experiment) {
   const auto* key = std::ranges::find_if(comparison_kind_names,
                                          [&](const char* name) { return static_cast<bool>(node[name]); });
@@ -82,6 +96,7 @@ ComparisonSpec read_comparison(const Node& node, const Experiment& experiment) {
           node.key_where(), "for two of each, use `interaction`");
     }
     if (spec.cohorts.empty()) spec.cohorts.push_back({"all", node.key_where()});
+    if (node["adjust_for"]) read_adjustment(node["adjust_for"], spec);
   }
   require_measured_systems(spec, experiment);
   return spec;
@@ -132,7 +147,8 @@ Shape comparisons_shape() {
                    {"systems", two, "Two systems"},
                    {"cohort", text(), "Where they are compared; `all` by default"},
                    {"cohorts", two, "In place of those: two cohorts, such as `race=asian`"},
-                   {"system", text(), "The system whose cohorts are compared"}}),
+                   {"system", text(), "The system whose cohorts are compared"},
+                   {"adjust_for", list(text(), 1, 4), "Attributes to hold equal between the two cohorts"}}),
            record({kind("interaction", "The difference of two systems' differences"),
                    {"systems", two, "Two systems", required},
                    cohorts}),

@@ -30,6 +30,7 @@ struct ComparisonSpec {
   ComparedValue value;
   std::vector<std::string> systems;
   std::vector<ComparedCohort> cohorts;
+  std::vector<AttributeName> adjust_for;  ///< Held equal in a difference between two cohorts.
   std::size_t first_group = 0;  ///< Of a permutation test: how many of `systems` are of the first origin.
   std::array<std::string, 2> origins;  ///< Their names.
   AttributeName between;               ///< Splits raters into groups; may be empty for `stability`.

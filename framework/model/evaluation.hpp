@@ -37,10 +37,6 @@ struct Figure {
   bool people_unknown = false;
 };
 
-/// The note on intervals that rest on such figures.
-inline constexpr const char* optimistic_interval =
-    "no subject ids: the interval is optimistic if people repeat";
-
 inline void add_note(Estimate& estimate, const std::string& note) {
   if (!note.empty()) estimate.note += (estimate.note.empty() ? "" : "; ") + note;
 }

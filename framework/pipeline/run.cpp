@@ -134,7 +134,7 @@ std::array<std::uint64_t, 2> distinct_pairs(const Cohorts& cohorts) {
   return {rated[0].size(), rated[1].size()};
 }
 
-void warn_of_protocols(const Schedule& schedule, Results& results) {
+void warn_of_protocols(const Schedule& schedule, const IntervalSpec& intervals, Results& results) {
   std::vector<std::string> without_subjects;
   std::vector<std::string> sizes;
   std::set<std::array<std::uint64_t, 2>> counts;
@@ -148,7 +148,7 @@ void warn_of_protocols(const Schedule& schedule, Results& results) {
   }
   if (counts.size() > 1)
     results.warnings.push_back("The systems are not evaluated on the same pairs: " + join(sizes, "; ") + ".");
-  if (!without_subjects.empty() && results.replicates > 0) {
+  if (!without_subjects.empty() && intervals.replicates > 0 && !intervals.independent_pairs) {
     results.warnings.push_back(
         fmt::format("There are no subject ids for {}, so pairs were resampled: the intervals are "
                     "optimistic if people appear in more than one pair.",
@@ -205,7 +205,7 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
   add_fit_variation(experiment, machine, prepared.schedule, prepared.budget, evaluation);
 
   describe_schedule(prepared.schedule, results);
-  warn_of_protocols(prepared.schedule, results);
+  warn_of_protocols(prepared.schedule, experiment.intervals, results);
   const auto by_sample = assembly.matchings().empty() ? std::vector<SampleCohort>()
                                                       : sample_cohorts(experiment, prepared.study.samples);
   for (const auto& system : experiment.systems) {

@@ -110,7 +110,7 @@ def rates_study(bench, misses, trials):
         for trial in range(count)
     ]
     write_csv(bench.folder / "s.csv", ["group", "mated", *misses], rows)
-    return {"systems": columns("s.csv", misses), "metrics": AT_1}
+    return {"systems": columns("s.csv", misses), "metrics": AT_1, "intervals": {"independent_pairs": True}}
 
 
 def test_the_permutation_test_matches_the_oracle(bench):
@@ -228,7 +228,6 @@ def test_an_origin_test_of_too_few_systems_says_so(bench):
 
 
 def test_independent_trials_get_the_binomial_oracles_intervals(bench):
-    """The bootstrap's variance is a little noisy, so an interval may be slightly wider, but never narrower."""
     cases = [
         case
         for case in expected(ORACLES / "binomial_intervals")["intervals"]
@@ -238,9 +237,7 @@ def test_independent_trials_get_the_binomial_oracles_intervals(bench):
     misses = {"s": {i: case["errors"] for i, case in enumerate(cases)}}
     study = rates_study(bench, misses, {i: case["trials"] for i, case in enumerate(cases)})
     study["systems"]["s"]["distance"] = False
-    metrics = bench.run(study | {"cohorts": ["group"], "intervals": {"replicates": 4000}}).metrics
+    metrics = bench.run(study | {"cohorts": ["group"]}).metrics
     for i, case in enumerate(cases):
-        row, (low, high) = metrics["s", f"group={i}", "at", "fnmr"], case["clopper_pearson"]
-        assert row["low"] <= low + 1e-12
-        assert high <= row["high"] + 1e-12
-        assert row["high"] - row["low"] < 1.06 * (high - low)
+        row = metrics["s", f"group={i}", "at", "fnmr"]
+        assert [row["low"], row["high"]] == pytest.approx(case["clopper_pearson"], rel=1e-8)

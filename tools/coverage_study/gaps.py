@@ -88,7 +88,9 @@ def report(bench: Bench, scenarios: dict[Scenario, int]) -> None:
         runs = [supported_gaps(bench, scenario, random, shift) for _ in range(studies)]
         if scenario.ratio == 1:
             metrics = "default" if scenario.shared_thresholds else "no shared threshold"
-            false_findings.append([*scenario.cells(), metrics, str(studies), bench.rate(list(map(bool, runs)), high=0.05)])
+            false_findings.append(
+                [*scenario.cells(), metrics, str(studies), bench.rate(list(map(bool, runs)), high=0.05)]
+            )
         else:
             found = [any((gap["output"], gap["second"]) == ("fmr", "cohort=0") for gap in run) for run in runs]
             planted = f"{scenario.ratio} times, at {100 * scenario.fmr:g}%"

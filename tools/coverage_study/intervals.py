@@ -108,7 +108,11 @@ def null_comparisons(with_cohorts: bool) -> dict[str, Any]:
         systems = [f"s{i}", f"s{i + 1}"]
         comparisons[f"d{i}"] = {"difference": "rare.fnmr", "systems": systems}
         if with_cohorts:
-            comparisons[f"i{i}"] = {"interaction": "target.fnmr", "systems": systems, "cohorts": ["cohort=0", "cohort=1"]}
+            comparisons[f"i{i}"] = {
+                "interaction": "target.fnmr",
+                "systems": systems,
+                "cohorts": ["cohort=0", "cohort=1"],
+            }
     return comparisons
 
 

@@ -37,7 +37,9 @@ class Bench:
         """Gives results.json."""
         (self.folder / "study.yaml").write_text(json.dumps(experiment))
         flags = ["--out", "out", "--no-report", "--quiet", "--threads", "1"]
-        done = subprocess.run([self.program, "run", "study.yaml", *flags], cwd=self.folder, capture_output=True, text=True)
+        done = subprocess.run(
+            [self.program, "run", "study.yaml", *flags], cwd=self.folder, capture_output=True, text=True
+        )
         if done.returncode not in (0, 4):
             raise RuntimeError(done.stderr)
         return json.loads((self.folder / "out" / "results.json").read_text())
