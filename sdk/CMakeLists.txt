@@ -17,4 +17,5 @@ install(EXPORT sdk NAMESPACE matchbench:: FILE matchbench-config.cmake DESTINATI
 install(FILES ${PROJECT_BINARY_DIR}/${package}/matchbench-config-version.cmake DESTINATION ${package})
 install(DIRECTORY include/matchbench DESTINATION include)
 
+add_subdirectory(python)
 add_subdirectory(templates)

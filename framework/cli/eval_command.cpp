@@ -1,44 +1,19 @@
 #include "cli/commands.hpp"
-#include "cli/eval_flags.hpp"
 #include "cli/running.hpp"
 #include "engine/eval.hpp"
+#include "engine/eval_flags.hpp"
 #include "report/output.hpp"
 #include "report/results/piped_inputs.hpp"
 
 namespace matchbench {
 namespace {
 
-EvalRequest request_from(const Arguments& typed, PipedInputs& piped) {
-  const auto file = [&](const char* flag) { return typed.has(flag) ? piped.lasting(typed.text(flag)) : ""; };
-  EvalRequest request{.samples = file("--samples"),
-                      .by = typed.all("--by"),
-                      .fmrs = typed.all("--fmr"),
-                      .requirements = typed.all("--require")};
-  for (const auto& path : typed.all("FILE"))
-    request.files.push_back({piped.lasting(path), path == "-" ? "stdin" : stem_of(path)});
-  request.embeddings = typed.has("--embeddings");
-  ScoresRequest& system = request.system;
-  system.mated = file("--mated");
-  system.non_mated = file("--non-mated");
-  system.truth = file("--truth");
-  system.probes = file("--probes");
-  system.references = file("--references");
-  system.templates = file("--templates");
-  apply_reading_flags(typed, request);
-  return request;
-}
-
 int evaluate_files(const Arguments& typed) {
-  if (typed.has("--mated") != typed.has("--non-mated"))
-    throw InputError("`--mated` and `--non-mated` go together");
-  if (!typed.has("FILE") && !typed.has("--mated") && !typed.has("--probes")) {
-    throw InputError("there is no file to evaluate", {}, "name a file of scores, or `-` for standard input");
-  }
   const std::string folder = output_folder(typed);
   check_output_folder(folder, !typed.has("--no-report"));
   PipedInputs piped(folder);
-  const Experiment experiment =
-      eval_experiment(request_from(typed, piped), current_context(), typed.all("--set"));
+  const auto request = eval_request(typed, [&](const std::string& path) { return piped.lasting(path); });
+  const Experiment experiment = eval_experiment(request, current_context(), typed.all("--set"));
   const int status = run_and_write(experiment, typed);
   piped.keep();
   return status;

@@ -3,68 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <cstdlib>
-#include <filesystem>
 
 #include "base/log.hpp"
-#include "base/resources.hpp"
 #include "cli/progress_display.hpp"
 #include "engine/engine.hpp"
-#include "experiment/values.hpp"
-#include "matchbench/rate.hpp"
 #include "report/output.hpp"
 
 namespace matchbench {
-namespace {
-
-const Resources& granted() {
-  static const Resources resources = granted_resources();
-  return resources;
-}
-
-unsigned thread_count(const Arguments& arguments) {
-  const auto given = arguments.whole("--threads", 1, 1024);
-  return given ? *given : std::max(static_cast<unsigned>(std::ceil(granted().processors)), 1U);
-}
-
-std::uint64_t memory_budget(const Arguments& arguments) {
-  // The other half is left to the inputs' page cache and to matchers' workers.
-  if (!arguments.has("--memory")) return static_cast<std::uint64_t>(granted().bytes / 2);
-  if (const auto bytes = parse_size(arguments.text("--memory"))) return static_cast<std::uint64_t>(*bytes);
-  throw InputError(
-      fmt::format("`--memory` takes {}, not `{}`", describe(shape::size()), arguments.text("--memory")));
-}
-
-std::string folder_argument(const Arguments& arguments, const std::string& flag,
-                            const std::string& fallback) {
-  std::string folder = arguments.text(flag, fallback);
-  if (folder.empty()) throw InputError(fmt::format("`{}` is empty", flag), {}, "name a folder");
-  return folder;
-}
-
-Shard parse_shard(std::string_view text) {
-  const auto slash = text.find('/');
-  const auto index = mb::parse_number<std::uint32_t>(text.substr(0, slash));
-  const auto count = mb::parse_number<std::uint32_t>(text.substr(slash + 1));
-  if (!index || !count || *index >= *count || *count > most_shards) {
-    throw InputError(
-        fmt::format("`{}` is not a shard", text), {},
-        fmt::format("write I/N with I from 0 to N-1, such as 0/4, and N at most {}", most_shards));
-  }
-  return {*index, *count};
-}
-
-std::string default_cache() {
-  const auto folder_in = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::filesystem::path(value == nullptr ? "" : value);
-  };
-  if (const auto cache = folder_in("XDG_CACHE_HOME"); cache.is_absolute()) return cache / "matchbench";
-  return folder_in("HOME") / ".cache" / "matchbench";
-}
-
-}  // namespace
 
 int execute(const Command& command, const Arguments& arguments) {
   if (std::ranges::count(command.parameters, "--threads", &Parameter::name) == 0)
@@ -117,27 +62,7 @@ std::vector<Parameter> with_run_flags(std::vector<Parameter> own) {
   return own;
 }
 
-std::string output_folder(const Arguments& arguments) {
-  return folder_argument(arguments, "--out", "results");
-}
-
-Machine machine_from(const Arguments& arguments) {
-  Machine machine;
-  machine.threads = thread_count(arguments);
-  machine.memory = memory_budget(arguments);
-  machine.cache = std::filesystem::absolute(folder_argument(arguments, "--cache", default_cache()));
-  machine.report = !arguments.has("--no-report");
-  machine.save_scores = arguments.has("--save-scores");
-  machine.save_embeddings = arguments.has("--save-embeddings");
-  machine.retry_faults = arguments.has("--retry-faults");
-  machine.tile = arguments.whole("--tile", 1, 16384).value_or(0);
-  if (arguments.has("--shard")) machine.shard = parse_shard(arguments.text("--shard"));
-  machine.extract_only = arguments.has("--extract-only");
-  if (machine.extract_only && !machine.shard) throw InputError("`--extract-only` goes with `--shard I/N`");
-  if (machine.retry_faults && machine.shard && !machine.extract_only)
-    throw InputError("`--retry-faults` goes with `--shard` only in the stage `--extract-only`");
-  return machine;
-}
+std::string output_folder(const Arguments& arguments) { return arguments.folder("--out", "results"); }
 
 Experiment experiment_from(const Arguments& arguments, Registry& registry) {
   return load_experiment(arguments.text("EXPERIMENT"), arguments.all("--set"), registry);

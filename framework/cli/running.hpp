@@ -4,13 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "base/machine.hpp"
 #include "cli/command.hpp"
 #include "experiment/experiment.hpp"
 
 namespace matchbench {
-
-inline constexpr std::uint32_t most_shards = 100000;
 
 /// Runs a command within the context that its flags describe.
 int execute(const Command& command, const Arguments& arguments);
@@ -24,7 +21,6 @@ Parameter set_parameter();
 std::vector<Parameter> with_run_flags(std::vector<Parameter> own);
 
 std::string output_folder(const Arguments& arguments);
-Machine machine_from(const Arguments& arguments);
 
 /// The file that `EXPERIMENT` names, after each `--set`.
 Experiment experiment_from(const Arguments& arguments, Registry& registry);

@@ -1,4 +1,5 @@
 matchbench_layer(engine TBB::tbb)
+target_compile_definitions(matchbench_engine PRIVATE MATCHBENCH_VERSION="${PROJECT_VERSION}")
 
 # This layer and all below it are the shared library, of which the command line is a client.
 get_property(objects GLOBAL PROPERTY matchbench_objects)

@@ -2,7 +2,6 @@
 
 #include "pipeline/guarded.hpp"
 #include "pipeline/run.hpp"
-#include "report/charts/drawing.hpp"
 #include "report/results/rerun.hpp"
 
 namespace matchbench {
@@ -24,7 +23,6 @@ Experiment parse_experiment(std::string_view text, const std::string& file, cons
 Results evaluate(const Experiment& experiment, const Context& context) {
   Results results;
   run_within(context, [&] {
-    if (context.machine.report) check_drawing();
     const auto changes = changes_since_stored(experiment);
     for (const auto& change : changes) log(LogLevel::warning, change);
     Registry registry(context.plugin_folders);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/input_path.hpp"
 #include "dataset/words.hpp"
 #include "engine/eval_embeddings.hpp"
 #include "engine/eval_systems.hpp"
@@ -109,6 +110,8 @@ Node eval_tree(const EvalRequest& request) {
 }  // namespace
 
 std::string stem_of(const std::string& path) {
+  // An input in memory is called `<name>`.
+  if (input_in_memory(path) != nullptr) return path.substr(1, path.rfind('>') - 1);
   std::filesystem::path name = path;
   if (name.extension() == ".gz" || name.extension() == ".zst") name = name.stem();
   return name.stem().string();

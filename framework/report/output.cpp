@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "report/charts/drawing.hpp"
 #include "report/page/page.hpp"
 #include "report/page/thumbnails.hpp"
 #include "report/results/folder.hpp"
@@ -17,6 +18,7 @@
 namespace matchbench {
 
 void check_output_folder(const std::string& folder, bool report) {
+  if (report) check_drawing();
   std::vector<std::string> paths{"results.json", "metrics.csv", "comparisons.csv", "designs.csv"};
   if (report) paths.emplace_back("report.html");
   check_replaceable(folder, paths);
@@ -46,15 +48,19 @@ void write_results(const Results& results, const std::string& folder, bool repor
   replace_results(folder, files, inputs);
 }
 
-void redraw_report(const std::string& folder) {
+Results read_results(const std::string& folder) {
   check_complete(folder);
   const std::string file = std::filesystem::path(folder) / "results.json";
   if (std::error_code absent; !std::filesystem::is_regular_file(file, absent)) {
     throw InputError(fmt::format("there is no results.json in `{}`", folder), {},
                      "name the output folder of an earlier run");
   }
+  return results_from_json(read_whole_file(file), file);
+}
+
+void redraw_report(const std::string& folder) {
+  const Results results = read_results(folder);
   check_replaceable(folder, {"report.html"});
-  const Results results = results_from_json(read_whole_file(file), file);
   if (!results.metrics.empty() && std::ranges::count(results.datasets, "thresholds", &Dataset::kind) == 0) {
     log(LogLevel::warning,
         "these results hold no curves, as after --no-report; for those, run the folder's experiment.yaml "

@@ -15,6 +15,9 @@ void check_output_folder(const std::string& folder, bool report = true);
 /// only what an earlier run wrote.
 void write_results(const Results& results, const std::string& folder, bool report);
 
+/// From the folder's results.json, whichever release wrote it.
+Results read_results(const std::string& folder);
+
 /// Draws the report again from the folder's results.json.
 void redraw_report(const std::string& folder);
 

@@ -80,8 +80,9 @@ def test_the_schema_is_the_programs(prefix):
 
 def test_the_package_depends_on_each_library_that_it_links(package, unpacked):
     depends = set(re.findall(r"[a-z][\w.+-]+", output("dpkg-deb", "--field", package, "Depends")))
-    binaries = [unpacked / "bin" / "matchbench", *(unpacked / "lib" / "matchbench").glob("*.so")]
+    binaries = [unpacked / "bin" / "matchbench", *(unpacked / "lib").rglob("*.so")]
     needed = set(re.findall(r"NEEDED.*\[(.+)\]", output("readelf", "--dynamic", *binaries)))
+    needed -= {file.name for file in (unpacked / "lib").rglob("*")}
     assert any(name.startswith("libyaml-cpp") for name in needed)
     met = set()
     for line in output("dpkg", "--search", *(f"*/{name}" for name in needed)).splitlines():
@@ -109,3 +110,32 @@ def test_the_installed_examples_build_against_the_installed_sdk(installed, examp
 def test_the_package_starts_a_new_plugin(unpacked, tmp_path):
     output(unpacked / "bin" / "matchbench", "new-plugin", "metric", "mine", cwd=tmp_path)
     build_and_check(tmp_path / "mine", unpacked, tmp_path / "build")
+
+
+CLIENT = """
+#include <iostream>
+#include "engine/engine.hpp"
+int main() {
+  const matchbench::Context context{.machine = {.threads = 2, .memory = 1 << 30}};
+  for (const auto& row : evaluate(load_experiment("study.yaml", context), context).metrics)
+    if (row.metric == "auc") std::cout << row.estimate.value;
+}
+"""
+
+
+def test_a_program_links_the_installed_engine(installed, tmp_path):
+    (tmp_path / "client.cpp").write_text(CLIENT)
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.20)\nproject(client CXX)\nfind_package(matchbench REQUIRED)\n"
+        "add_executable(client client.cpp)\ntarget_link_libraries(client matchbench::engine)\n")
+    output("cmake", "-B", "build", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={installed}", cwd=tmp_path)
+    output("cmake", "--build", "build", cwd=tmp_path)
+    write_csv(tmp_path / "a.csv", ["mated", "score"], [(1, 3), (1, 1), (0, 2), (0, 0)])
+    (tmp_path / "study.yaml").write_text("systems: {a: {scores: a.csv}}")
+    assert output("build/client", cwd=tmp_path) == "0.75"
+
+
+def test_the_prefix_carries_the_python_package(prefix, tmp_path):
+    script = "import matchbench as mb; print(mb.evaluate(scores=[3, 1, 2, 0], mated=[1, 1, 0, 0]).value('auc.auc'))"
+    environment = os.environ | {"PYTHONPATH": str(prefix / "lib/python3/dist-packages")}
+    assert output("/usr/bin/python3", "-c", script, env=environment, cwd=tmp_path) == "0.75\n"

@@ -1,9 +1,11 @@
 // The flags of `eval` that say how to read its files. Each is the key of the same name in an experiment.
 #pragma once
 
+#include <functional>
+#include <string>
 #include <vector>
 
-#include "cli/command.hpp"
+#include "engine/arguments.hpp"
 #include "engine/eval.hpp"
 
 namespace matchbench {
@@ -11,6 +13,8 @@ namespace matchbench {
 /// `own`, and then these flags.
 std::vector<Parameter> with_reading_flags(std::vector<Parameter> own);
 
-void apply_reading_flags(const Arguments& typed, EvalRequest& request);
+/// From all of `eval`'s flags. `readable` gives the path at which a named file can be read more than once.
+EvalRequest eval_request(const Arguments& typed,
+                         const std::function<std::string(const std::string&)>& readable);
 
 }  // namespace matchbench

@@ -1,4 +1,4 @@
-#include "cli/eval_flags.hpp"
+#include "engine/eval_flags.hpp"
 
 #include <fmt/core.h>
 
@@ -39,6 +39,35 @@ bool has_word(const Arguments& typed, const std::string& flag, const std::string
   return typed.has(flag);
 }
 
+void apply_reading_flags(const Arguments& typed, EvalRequest& request) {
+  if (typed.has("--distance") && typed.has("--similarity"))
+    throw InputError("`--distance` and `--similarity` contradict each other");
+  request.columns = typed.all("--column");
+  request.systems_from = typed.all("--systems-from");
+  ScoresRequest& system = request.system;
+  if (typed.has("--distance") || typed.has("--similarity")) system.distance = typed.has("--distance");
+  system.failure = typed.all("--failure");
+  system.no_failures = typed.has("--no-failure");
+  system.subject_from = typed.text("--subject-from");
+  system.names = value_by_name(typed, "--names");
+  system.header = comma_list(typed, "--header");
+  system.truth_names = value_by_name(typed, "--truth-names");
+  system.truth_header = comma_list(typed, "--truth-header");
+  system.mated_if = value_by_name(typed, "--mated-if");
+  system.ignore = typed.all("--ignore");
+  system.only = values_by_name(typed, "--only");
+  system.omit = values_by_name(typed, "--omit");
+  system.omit_conflicts = has_word(typed, "--conflicts", "omit");
+  system.attacks_non_mated = has_word(typed, "--attacks", "non_mated");
+  system.keep_repeats = has_word(typed, "--repeats", "keep");
+  system.labels = typed.text("--labels");
+  system.format = typed.text("--format");
+  for (const std::string key : {"placeholders", "instances"}) {
+    if (typed.has("--" + key)) request.keys.set(key, Node::of(typed.text("--" + key)));
+  }
+  if (typed.has("--allow-chance")) request.keys.set("allow_chance", Node::of("true"));
+}
+
 }  // namespace
 
 std::vector<Parameter> with_reading_flags(std::vector<Parameter> own) {
@@ -76,33 +105,30 @@ std::vector<Parameter> with_reading_flags(std::vector<Parameter> own) {
   return own;
 }
 
-void apply_reading_flags(const Arguments& typed, EvalRequest& request) {
-  if (typed.has("--distance") && typed.has("--similarity"))
-    throw InputError("`--distance` and `--similarity` contradict each other");
-  request.columns = typed.all("--column");
-  request.systems_from = typed.all("--systems-from");
-  ScoresRequest& system = request.system;
-  if (typed.has("--distance") || typed.has("--similarity")) system.distance = typed.has("--distance");
-  system.failure = typed.all("--failure");
-  system.no_failures = typed.has("--no-failure");
-  system.subject_from = typed.text("--subject-from");
-  system.names = value_by_name(typed, "--names");
-  system.header = comma_list(typed, "--header");
-  system.truth_names = value_by_name(typed, "--truth-names");
-  system.truth_header = comma_list(typed, "--truth-header");
-  system.mated_if = value_by_name(typed, "--mated-if");
-  system.ignore = typed.all("--ignore");
-  system.only = values_by_name(typed, "--only");
-  system.omit = values_by_name(typed, "--omit");
-  system.omit_conflicts = has_word(typed, "--conflicts", "omit");
-  system.attacks_non_mated = has_word(typed, "--attacks", "non_mated");
-  system.keep_repeats = has_word(typed, "--repeats", "keep");
-  system.labels = typed.text("--labels");
-  system.format = typed.text("--format");
-  for (const std::string key : {"placeholders", "instances"}) {
-    if (typed.has("--" + key)) request.keys.set(key, Node::of(typed.text("--" + key)));
+EvalRequest eval_request(const Arguments& typed,
+                         const std::function<std::string(const std::string&)>& readable) {
+  if (typed.has("--mated") != typed.has("--non-mated"))
+    throw InputError("`--mated` and `--non-mated` go together");
+  if (!typed.has("FILE") && !typed.has("--mated") && !typed.has("--probes")) {
+    throw InputError("there is no file to evaluate", {}, "name a file of scores, or `-` for standard input");
   }
-  if (typed.has("--allow-chance")) request.keys.set("allow_chance", Node::of("true"));
+  const auto file = [&](const char* flag) { return typed.has(flag) ? readable(typed.text(flag)) : ""; };
+  EvalRequest request{.samples = file("--samples"),
+                      .by = typed.all("--by"),
+                      .fmrs = typed.all("--fmr"),
+                      .requirements = typed.all("--require")};
+  for (const auto& path : typed.all("FILE"))
+    request.files.push_back({readable(path), path == "-" ? "stdin" : stem_of(path)});
+  request.embeddings = typed.has("--embeddings");
+  ScoresRequest& system = request.system;
+  system.mated = file("--mated");
+  system.non_mated = file("--non-mated");
+  system.truth = file("--truth");
+  system.probes = file("--probes");
+  system.references = file("--references");
+  system.templates = file("--templates");
+  apply_reading_flags(typed, request);
+  return request;
 }
 
 }  // namespace matchbench

@@ -1,0 +1,4 @@
+from pathlib import Path
+
+PREFIX: Path
+LIBRARY: Path
