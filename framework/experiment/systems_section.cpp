@@ -80,6 +80,21 @@ void refuse_fusion_cycle(const Node& systems, const Node& system, std::map<std::
   done[system.key] = true;
 }
 
+/// What follows for the experiment from its matchers, and for each of them from the others.
+void relate_matchers(Experiment& experiment) {
+  std::vector<MatcherSpec*> in_workers;
+  for (SystemSpec& system : experiment.systems) {
+    auto* matcher = std::get_if<MatcherSpec>(&system.source);
+    if (matcher == nullptr) continue;
+    if ((matcher->use.plugin.flags & MB_MATCHER_CHEAP) == 0) in_workers.push_back(matcher);
+    // A folder to work in is no input, and may change during the run.
+    for (const OptionInfo& option : matcher->use.plugin.options) {
+      if (option.type == MB_OPTION_FOLDER) experiment.paths.erase(matcher->use.options[option.name]);
+    }
+  }
+  if (in_workers.size() == 1) in_workers[0]->sole = true;
+}
+
 }  // namespace
 
 Shape systems_shape() {
@@ -90,13 +105,7 @@ Shape systems_shape() {
 
 void read_systems(const Node& node, Experiment& experiment, Registry& registry) {
   for (const Node& system : node.items) experiment.systems.push_back(read_system(system, registry));
-  std::vector<MatcherSpec*> in_workers;
-  for (SystemSpec& system : experiment.systems) {
-    auto* matcher = std::get_if<MatcherSpec>(&system.source);
-    if (matcher != nullptr && (matcher->use.plugin.flags & MB_MATCHER_CHEAP) == 0)
-      in_workers.push_back(matcher);
-  }
-  if (in_workers.size() == 1) in_workers[0]->sole = true;
+  relate_matchers(experiment);
   const bool has_samples =
       !experiment.samples.table.empty() || !experiment.samples.pattern.empty() || experiment.population;
   for (const Node& system : node.items) {

@@ -86,7 +86,7 @@ def test_the_layout_is_the_models(bench, shape):
 def test_a_crop_of_another_size_is_fitted(bench, resize):
     small = IMAGES[:, :3, :3].astype(np.uint8)
     size, border = ((6, 10), 0) if resize == "stretch" else ((6, 6), 2)
-    fitted = np.array([Image.fromarray(image).resize(size, Image.BILINEAR) for image in small])
+    fitted = np.array([np.asarray(Image.fromarray(image).resize(size, Image.BILINEAR)) for image in small])
     fitted = np.pad(fitted, [(0, 0), (border, border), (0, 0), (0, 0)])
     matcher = onnx(bench, linear_model(WEIGHTS, (1, 10, 6, 3)), mean=100, std=50, resize=resize)
     check_cosines(bench, matcher, small, (fitted - 100.0) / 50, WEIGHTS, tolerance=0.01)

@@ -245,6 +245,6 @@ def test_the_starting_point_passes_its_checks_and_runs(bench):
 
 
 def test_check_plugin_finds_templates_that_depend_on_their_batch(bench):
-    mine(bench, "def extract_batch(self, contents): return [[len(contents), len(c)] for c in contents]")
+    mine(bench, "def extract_batch(self, contents): return [[len(contents), 1] for _ in contents]")
     options = ["--option", "file=mine.py", "--option", f"interpreter={sys.executable}"]
     assert "another template than it does alone" in bench.command("check-plugin", "python", *options, status=1).stdout

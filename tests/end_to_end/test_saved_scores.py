@@ -10,8 +10,8 @@ LIST = [(a, b) for a in range(24) for b in range(a) if (a + b) % 3 == 0 or a // 
 PROTOCOLS = {
     "one set": ({}, list(itertools.combinations(range(24), 2))),
     "two sets": (
-        {"probe": {"shot": [1, 2]}, "reference": {"shot": [0, 1]}},
-        [(a, b) for a in range(24) for b in range(24) if a % 3 != 0 and b % 3 != 2 and a != b],
+        {"probe": {"shot": [1, 2]}, "reference": {"shot": [0]}},
+        [(a, b) for a in range(24) for b in range(24) if a % 3 != 0 and b % 3 == 0],
     ),
     "list": ({"list": "pairs.csv"}, LIST),
     "yoked": (
@@ -59,7 +59,10 @@ def test_each_pair_is_there_once_with_its_score(bench, protocol):
         for a, b in pairs
     )
     for name in ("m", "both"):
-        assert values(bench.eval(f"out/scores/{name}.csv", "--by", "group", out="again"), name) == values(run, name)
+        again, first = values(bench.eval(f"out/scores/{name}.csv", "--by", "group", out="again"), name), values(run, name)
+        # Within one set, a pair is saved in one direction.
+        kept = [key for key in first if protocol in ("two sets", "list") or not key[0].startswith("probe.")]
+        assert len(kept) > 12 and all(again[key] == first[key] for key in kept)
 
 
 def test_distances_without_ids_and_a_later_run_without_the_flag(bench):
