@@ -9,6 +9,7 @@
 #include "estimation/figure_intervals.hpp"
 #include "estimation/plausibility.hpp"
 #include "estimation/rows.hpp"
+#include "estimation/short_thresholds.hpp"
 #include "protocol/spread.hpp"
 
 namespace matchbench {
@@ -122,14 +123,16 @@ std::vector<Dataset> BatchRun::datasets(Evaluated& evaluated, std::span<const Ef
   std::vector<Dataset> datasets = std::move(evaluated.figures.series());
   const double level = context_->experiment.intervals.level;
   std::ranges::move(fmrs_within_cohorts(cohorts, evaluated.figures, level), std::back_inserter(datasets));
-  if (!context_->machine.report || evaluated.figures.measurements().empty()) return datasets;
-  for (const auto& curve : evaluated.curves) {
-    if (!curve.errors.empty())
-      datasets.push_back(curve_dataset(cohorts, counted, curve, subjects[curve.cohort].mated, level));
+  if (context_->machine.report && !evaluated.figures.measurements().empty()) {
+    for (const auto& curve : evaluated.curves) {
+      if (!curve.errors.empty())
+        datasets.push_back(curve_dataset(cohorts, counted, curve, subjects[curve.cohort].mated, level));
+    }
+    add_threshold_datasets(cohorts, evaluated.figures, datasets);
+    add_density_datasets(cohorts, counted, non_mated, datasets);
+    add_worst_datasets(cohorts, counted, context_->experiment.thumbnails, datasets);
   }
-  add_threshold_datasets(cohorts, evaluated.figures, datasets);
-  add_density_datasets(cohorts, counted, non_mated, datasets);
-  add_worst_datasets(cohorts, counted, context_->experiment.thumbnails, datasets);
+  add_short_thresholds(cohorts, evaluated.figures, datasets);
   return datasets;
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <map>
 #include <set>
 #include <span>
 #include <utility>
@@ -42,16 +41,14 @@ void add_short_thresholds(const Cohorts& cohorts, Figures& figures, std::vector<
   const auto add = [&](std::uint32_t cohort, double threshold) {
     if (std::isfinite(threshold)) thresholds.emplace(cohort, threshold);
   };
-  std::map<const Metric*, MetricInfo> infos;
   for (const auto& measurement : figures.measurements()) {
     const Metric& metric = *measurement.metric;
     // A shared threshold is shortened once, on all pairs.
     const bool own =
         measurement.cohort == Cohorts::all || metric.spec().threshold_from == ThresholdFrom::cohort;
     if (!own || metric.needs().threshold_count > 0) continue;
-    if (!infos.contains(&metric)) infos[&metric] = metric.info();
     for (std::size_t i = 0; i < measurement.figures.size(); ++i) {
-      if (infos[&metric].outputs[i].role == OutputRole::threshold)
+      if (figures.info(metric).outputs[i].role == OutputRole::threshold)
         add(measurement.cohort, measurement.figures[i].estimate.value);
     }
   }

@@ -88,8 +88,8 @@ void tell_apart(std::vector<MetricInfo>& metrics) {
   std::map<std::string, std::vector<MetricInfo*>> namesakes;
   for (MetricInfo& metric : metrics) {
     const std::string label = metric.outputs.empty() ? "" : metric.outputs[0].label;
-    namesakes[fmt::format("{}|{}|{}|{}|{}", label, metric.condition, metric.fmr, metric.threshold,
-                          metric.threshold_from)]
+    namesakes[fmt::format("{}|{}|{}|{}|{}|{}", metric.title, label, metric.condition, metric.fmr,
+                          metric.threshold, metric.threshold_from)]
         .push_back(&metric);
   }
   for (const auto& [words, alike] : namesakes) {

@@ -27,6 +27,13 @@ def on_show(browser, selector):
     return [one for one in browser.find_elements(By.CSS_SELECTOR, selector) if one.is_displayed()]
 
 
+def click(browser, holder, label):
+    link = browser.find_element(By.CSS_SELECTOR, holder).find_element(By.LINK_TEXT, label)
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", link)
+    link.click()
+    return link
+
+
 def view(browser):
     """The chooser's system, those that the panel's tables name, and the slider's threshold."""
     chosen = Select(browser.find_element(By.TAG_NAME, "select")).first_selected_option.text
@@ -110,7 +117,7 @@ def test_the_chooser_the_tables_and_the_slider_agree_after_back_and_from_the_add
     browser.get(next(run.out.glob("figures/*.svg")).as_uri())
     browser.back()
     assert view(browser) == moved
-    browser.find_element(By.CSS_SELECTOR, "#systems").find_element(By.LINK_TEXT, "one").click()
+    click(browser, "#systems", "one")
     assert view(browser) == first
     browser.back()
     assert view(browser) == moved
@@ -142,9 +149,7 @@ def test_downloads_work_when_the_page_travels_alone(bench, browser):
     open_quietly(browser, run)
 
     def download(holder, label):
-        link = browser.find_element(By.CSS_SELECTOR, holder).find_element(By.LINK_TEXT, label)
-        browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", link)
-        link.click()
+        link = click(browser, holder, label)
         file, deadline = saved / link.get_attribute("download"), time.monotonic() + 60
         while not (file.exists() and file.stat().st_size) and time.monotonic() < deadline:
             time.sleep(0.05)

@@ -96,7 +96,7 @@ def test_thresholds_in_the_terminal_give_the_counts_of_the_exact_ones(bench):
     mated = np.arange(3000) < 500
     distances = random.normal(40 - 30 * mated, 10)
     write_csv(bench.folder / "scores.csv", ["mated", "distance"], zip(mated.astype(int), distances, strict=True))
-    run = bench.eval("scores.csv")
+    run = bench.eval("scores.csv", "--distance")
     shown = re.findall(r"^FNMR at FMR ([\d.]+)% .* (\S+)$", run.stdout, re.M)
     assert [target for target, _ in shown] == ["10", "1", "0.1"]
     for power, (_, text) in enumerate(shown, 1):
@@ -119,10 +119,10 @@ def test_a_quick_look_fits_a_screen_and_details_has_the_rest(bench):
     ("config", "words"),
     [
         ("humans_and_algorithms", "People do better on their own race, much as"),
-        ("other_race_effect", "East Asian fusion is better than Western fusion on east_asian, and worse on caucasian"),
+        ("other_race_effect", "East Asian fusion does better than Western fusion on east_asian, and worse on caucasian"),
         (
             "stratified_sampling",
-            r"To know the overall rate within 1 point.*?, recruit [\d,]+ in all: \d+ black female,",
+            r"to know the overall rate within 1 point.*?, recruit [\d,]+ in all: \d+ black female,",
         ),
     ],
 )
@@ -130,6 +130,7 @@ def test_a_shipped_study_says_what_it_is_for_within_fifty_lines(bench, config, w
     run = bench.run(ROOT / "configs" / f"{config}.yaml", report=config == "other_race_effect")
     assert fits(run.stdout, 46)
     assert re.search(words, " ".join(run.stdout.split()))
+    assert "humans do worse" not in run.stdout
     if config == "other_race_effect":
         points = read_csv(run.out / "figures/origins-origin.csv")
         assert len({row["group"] for row in points}) == 13 and len(points) == 26

@@ -146,7 +146,8 @@ Html designs_section(const ResultsView& view, ChartList& figures) {
     panel += design_datasets(view, design, figures);
     panels += folded(
         html("{}{}", design.title, caption.title.empty() ? Html() : html(" <code>{}</code>", caption.name)),
-        panel += design_tables(design), designs.size() <= most_open_designs);
+        panel += design_tables(design),
+        designs.size() <= most_open_designs || &design == &*std::ranges::min_element(designs, {}, plan_rank));
   }
   return html("{}{}", designs.size() > 1 ? overview.markup() : Html(), panels);
 }

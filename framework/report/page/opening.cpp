@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
 
 #include "report/page/page.hpp"
 #include "report/wording/statements.hpp"
@@ -9,6 +11,8 @@
 
 namespace matchbench {
 namespace {
+
+constexpr std::size_t most_open_gaps = 3;
 
 Html term_entry(const std::string& label, const std::string& long_label, const std::string& meaning) {
   const Phrase whole = long_label.empty() || meaning.empty() ? Phrase(long_label + meaning)
@@ -102,7 +106,18 @@ Html findings_section(const ResultsView& view) {
                         listed(labels, 12)),
          .detail = "They are in metrics.csv, and count towards the overall figures."});
   }
-  return (statement_list(statements) += warning_list(view)) += glossary(view);
+  const auto is_open = [](const Statement& one) {
+    return one.finding.kind != FindingKind::gap || one.finding.verdict != Verdict::unresolved;
+  };
+  std::vector<Statement> unresolved;
+  std::ranges::remove_copy_if(statements, std::back_inserter(unresolved), is_open);
+  if (unresolved.size() <= most_open_gaps)
+    return (statement_list(statements) += warning_list(view)) += glossary(view);
+  std::erase_if(statements, std::not_fn(is_open));
+  return html("{}{}{}{}", statement_list(statements),
+              folded(fmt::format("{} gaps between cohorts that could be chance", unresolved.size()),
+                     statement_list(unresolved)),
+              warning_list(view), glossary(view));
 }
 
 }  // namespace matchbench

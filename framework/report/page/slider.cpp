@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "matchbench/abi.h"
 #include "report/page/page.hpp"
 #include "report/wording/wording.hpp"
 
@@ -15,18 +16,21 @@ std::string spaced_numbers(std::span<const double> numbers) {
   return text;
 }
 
-/// Buttons that jump to the thresholds of metrics. The featured one is pressed when the page opens.
+/// Buttons that jump to the thresholds of metrics whose target the data resolves. The featured one is pressed
+/// when the page opens.
 Html slider_stops(const ResultsView& view, const std::string& system, std::span<const double> thresholds) {
   const auto featured = view.featured();
   Html buttons;
   for (const auto& metric : view.results().metric_infos) {
     const auto found = std::ranges::find(thresholds, view.value(system, "all", threshold_output(metric)));
     if (found == thresholds.end() || metric.threshold_from == "cohort") continue;
+    const Estimate* misses = view.find(system, "all", error_rate(metric, MB_OUTPUT_OF_MATED));
+    if (misses != nullptr && misses->sided != Sided::both) continue;
     const auto label = threshold_label(metric);
     buttons += html("<button type=button value={} data-metric=\"{}\"{}>{}</button>",
                     std::to_string(found - thresholds.begin()), metric.name,
                     !featured.empty() && featured[0].metric == &metric ? " data-first" : "",
-                    label.empty() ? metric.name : label.substr(std::string_view("at ").size()));
+                    label.starts_with("at ") ? label.substr(label.find(' ') + 1) : metric.name);
   }
   return buttons;
 }

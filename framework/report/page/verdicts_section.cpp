@@ -14,6 +14,11 @@ namespace {
 using RequirementRows = std::vector<const RequirementRow*>;
 
 std::string population_text(const ResultsView& view, const RequirementRows& rows) {
+  const char* simulated = view.results().simulated ? " The data is simulated." : "";
+  if (const DesignInfo* design = required_design(view, *rows[0])) {
+    return fmt::format("The people from whom the sample of {} was drawn. {}{}",
+                       view.title("designs", design->name), coverage_note(view, *design), simulated);
+  }
   std::vector<std::string> systems;
   for (const auto* row : rows) add_distinct(systems, row->system);
   std::vector<std::string> parts;
@@ -26,20 +31,23 @@ std::string population_text(const ResultsView& view, const RequirementRows& rows
                                                                   : counted(count("subjects"), "subject")));
   }
   return fmt::format("{}. The verdicts hold for people and conditions like theirs.{}",
-                     parts.empty() ? "The sample that was collected" : join(parts, "; "),
-                     view.results().simulated ? " The data is simulated." : "");
+                     parts.empty() ? "The pairs that were compared" : join(parts, "; "), simulated);
 }
 
 std::string method_text(const ResultsView& view, const RequirementRows& rows) {
   const auto exact = static_cast<std::size_t>(std::ranges::count(rows, true, &RequirementRow::exact));
-  const std::string resampled =
-      fmt::format("from {} bootstrap replicates, which allow for a subject's several trials",
-                  with_commas(view.results().replicates));
+  const DesignInfo* design = required_design(view, *rows[0]);
+  const std::string inexact =
+      design != nullptr                ? fmt::format("by {} method, which allows for the sampling design",
+                                      design->is_rate ? "Korn and Graubard's" : "Student's")
+      : view.results().replicates == 0 ? "not available without intervals"
+      : std::isnan(view.value(rows[0]->system, "all", "counts", "subjects")) && !rows[0]->system.empty()
+          ? "which take each pair to be of other people"
+          : "from the variation between subjects, which allows for a subject's several trials";
   const std::string source = exact == rows.size() ? "exact, by Clopper and Pearson's method"
                              : exact > 0
-                                 ? "exact (Clopper and Pearson) where marked, and otherwise " + resampled
-                             : view.results().replicates > 0 ? resampled
-                                                             : "not available without intervals";
+                                 ? "exact (Clopper and Pearson) where marked, and otherwise " + inexact
+                                 : inexact;
   return fmt::format(
       "One-sided {} confidence bounds, {}. Pass: the {} bound meets the limit. Fail: not even the {} bound "
       "does. Otherwise it is undecided.",
@@ -49,11 +57,11 @@ std::string method_text(const ResultsView& view, const RequirementRows& rows) {
 
 Html verdict_table(const ResultsView& view, const RequirementRows& rows) {
   const bool mixed = std::ranges::count(rows, rows[0]->exact, &RequirementRow::exact) < std::ssize(rows);
-  HtmlTable table(view.title("systems", rows[0]->system));
-  if (rows.front()->system != rows.back()->system) table = HtmlTable("Cohort");
+  const bool several = rows.front()->system != rows.back()->system;
+  HtmlTable table(several || rows[0]->system.empty() ? "Cohort" : view.title("systems", rows[0]->system));
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const RequirementRow& row = *rows[i];
-    if (rows.front()->system != rows.back()->system && (i == 0 || rows[i - 1]->system != row.system))
+    if (several && (i == 0 || rows[i - 1]->system != row.system))
       table.add_heading(view.title("systems", row.system));
     const auto number = [&](double value) { return requirement_number(view, row, value); };
     table.add_row(cohort_label(row.cohort));

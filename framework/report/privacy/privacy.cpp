@@ -129,20 +129,23 @@ std::string unnamed(const std::string& cohort, const SmallCohorts& small) {
 /// Verdicts stay.
 void withhold_evidence(Results& results, const SmallCohorts& small,
                        const std::set<std::string>& comparisons) {
+  for (RequirementRow& row : results.requirements) {
+    const bool few_sampled = row.system.empty() && row.cohort != "all" && row.subjects < fewest_people_shown;
+    if (!few_sampled && !small.contains(row.cohort) && !comparisons.contains(row.comparison)) continue;
+    row.value = row.bound = row.opposite_bound = row.errors = row.trials = row.more_subjects = undefined;
+    row.note = "the figures are withheld, as they are about fewer than five people";
+    row.cohort = unnamed(row.cohort, small);
+  }
   for (Finding& finding : results.findings) {
     const bool compared = finding.kind == FindingKind::comparison && comparisons.contains(finding.name);
-    if (!compared && !small.contains(finding.first) && !small.contains(finding.second)) continue;
+    if (!compared && !small.contains(finding.first) && !small.contains(finding.second) &&
+        !small.is_personal(finding.first))
+      continue;
     finding.effect = {.note = finding.effect.note};
     finding.p_adjusted = finding.first_errors = finding.second_errors = undefined;
     for (std::string* cohort : {&finding.first, &finding.second, &finding.cohort, &finding.other_cohort})
       *cohort = unnamed(*cohort, small);
     if (small.is_personal(split_term(finding.term).second)) finding.term = withheld_text;
-  }
-  for (RequirementRow& row : results.requirements) {
-    if (!small.contains(row.cohort) && !comparisons.contains(row.comparison)) continue;
-    row.value = row.bound = row.opposite_bound = row.errors = row.trials = row.more_subjects = undefined;
-    row.note = "the figures are withheld, as they are about fewer than five people";
-    row.cohort = unnamed(row.cohort, small);
   }
 }
 

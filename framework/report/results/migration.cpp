@@ -9,6 +9,7 @@
 #include <map>
 #include <vector>
 
+#include "comparisons/findings.hpp"
 #include "matchbench/abi.h"
 #include "matchbench/rate.hpp"
 #include "model/description.hpp"
@@ -135,6 +136,7 @@ void migrate(Results& results) {
   tell_apart(results.metric_infos);
   describe_designs(results);
   add_head_counts(results);
+  upgrade_findings(results);
   results.identities = std::ranges::any_of(
       results.datasets, [](const Dataset& one) { return one.texts.contains("probe_thumbnail"); });
 }

@@ -19,7 +19,8 @@ constexpr std::size_t most_side_by_side = 3;
 
 std::string key_cell(const Estimate* estimate, Measure measure) {
   if (estimate == nullptr) return "";
-  const auto interval = replaced(interval_text(*estimate, measure), "%", "");
+  auto interval = replaced(interval_text(*estimate, measure), "%", "");
+  if (estimate->low >= 0) interval = replaced(interval, " to ", "–");
   return figure_text(*estimate, measure) + (interval.empty() ? "" : " (" + interval + ")");
 }
 
@@ -139,8 +140,9 @@ KeyTable places_down(const ResultsView& view, const std::vector<std::string>& co
     for (auto& row : table.rows) row.erase(row.begin() + (cohorts.size() == 1 ? 1 : 0));
     table.keys = 1;
   }
-  columns.resize(fit_columns(table.rows, table.keys) - table.keys);
-  for (const Measure one : columns) table.outputs.push_back(one.output);
+  for (const std::size_t column : fit_columns(table.rows, table.keys)) {
+    if (column >= table.keys) table.outputs.push_back(columns[column - table.keys].output);
+  }
   return table;
 }
 

@@ -50,13 +50,19 @@ std::string terminal_table(TerminalRows rows, std::size_t keys) {
   return text;
 }
 
-std::size_t fit_columns(TerminalRows& rows, std::size_t keys) {
+std::vector<std::size_t> fit_columns(TerminalRows& rows, std::size_t keys) {
   const auto widths = column_widths(rows, keys);
-  std::size_t kept = 0;
-  for (std::size_t used = 0;
-       kept < widths.size() && (kept <= keys || used + widths[kept] <= terminal_width + 2);)
-    used += widths[kept++];
-  for (auto& row : rows) row.resize(kept);
+  std::vector<std::size_t> kept;
+  std::size_t used = 0;
+  for (std::size_t column = 0; column < widths.size(); ++column) {
+    if (column > keys && used + widths[column] > terminal_width + 2) continue;
+    used += widths[column];
+    kept.push_back(column);
+  }
+  for (auto& row : rows) {
+    const auto all = std::exchange(row, {});
+    for (const std::size_t column : kept) row.push_back(all[column]);
+  }
   return kept;
 }
 

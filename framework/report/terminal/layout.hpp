@@ -15,9 +15,9 @@ using TerminalRows = std::vector<std::vector<std::string>>;
 /// Columns that do not fit go on below, with the `keys` first ones repeated. A blank line ends each part.
 std::string terminal_table(TerminalRows rows, std::size_t keys);
 
-/// Drops the last columns, but never the first after the `keys`, until the table needs no second part.
-/// Gives how many columns are left.
-std::size_t fit_columns(TerminalRows& rows, std::size_t keys);
+/// Drops the columns that would not fit beside those before them, but never the first after the `keys`.
+/// Gives the places that the others had.
+std::vector<std::size_t> fit_columns(TerminalRows& rows, std::size_t keys);
 
 /// Lines of `text` after a margin of `indent` columns, in which the first has `tag`.
 std::string paragraph(const std::string& text, const std::string& tag = "", std::size_t indent = 0);

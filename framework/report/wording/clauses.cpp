@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "report/wording/wording.hpp"
@@ -35,6 +36,16 @@ Phrase system_phrase(const ResultsView& view, const std::string& system) {
   return Phrase(Phrase::Span{Phrase::Style::system, view.title("systems", system), system});
 }
 
+bool are_people(const ResultsView& view, const std::string& system) {
+  const auto& systems = view.results().systems;
+  const auto found = std::ranges::find(systems, system, &SystemInfo::name);
+  return found != systems.end() && found->kind == "ratings";
+}
+
+Phrase system_does(const ResultsView& view, const std::string& system) {
+  return system_phrase(view, system) += are_people(view, system) ? " do" : " does";
+}
+
 Phrase cohort_phrase(const std::string& cohort) { return strong(cohort_label(cohort)); }
 
 Phrase measure_phrase(Measure measure) {
@@ -48,10 +59,11 @@ Phrase figure_clause(const ResultsView& view, Measure measure, const Place& plac
   if (estimate == nullptr || std::isnan(estimate->value)) return {};
   const Phrase figure = strong(figure_text(*estimate, measure));
   if (!is_fnmr(measure) && !is_fmr(measure)) return phrase("{} is {}", measure_phrase(measure), figure);
+  const std::string stem = is_fmr(measure) ? "accept" : "reject";
+  const std::string verb = are_people(view, place.system) ? "they " + stem : "it " + stem + 's';
   return setting_phrase(*measure.metric, place.cohort != "all")
-      .then(phrase(
-          is_fmr(measure) ? "it accepts {} of different-person pairs" : "it rejects {} of same-person pairs",
-          figure));
+      .then(phrase(is_fmr(measure) ? "{} {} of different-person pairs" : "{} {} of same-person pairs", verb,
+                   figure));
 }
 
 Phrase contrast_clause(const ResultsView& view, const Finding& finding, const Place& one,
@@ -90,8 +102,7 @@ Statement judged(const ResultsView& view, const Finding& finding, const Phrase& 
   statement.text = (evidence.empty() ? text : phrase("{}: {}", text, evidence)).as_sentence();
   if (finding.verdict == Verdict::untested) {
     const std::string& why = finding.effect.note;
-    statement.cautions.push_back("Whether that is chance could not be tested" +
-                                 (why.empty() ? "" : ": " + why) + '.');
+    statement.cautions.push_back("Chance is not ruled out" + (why.empty() ? "" : ": " + why) + '.');
   }
   if (finding.allowed_false_matches < steady_errors) {
     statement.cautions.push_back(fmt::format("The threshold rests on only {}.",

@@ -11,6 +11,9 @@ namespace matchbench {
 
 /// A system by its title, which the page links to its panel.
 Phrase system_phrase(const ResultsView& view, const std::string& system);
+bool are_people(const ResultsView& view, const std::string& system);
+/// `ir50 does`, or `examiners do`.
+Phrase system_does(const ResultsView& view, const std::string& system);
 Phrase cohort_phrase(const std::string& cohort);
 /// `FNMR at FMR 1%`.
 Phrase measure_phrase(Measure measure);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/cohort_key.hpp"
+#include "comparisons/operating_points.hpp"
 #include "report/wording/clauses.hpp"
 #include "report/wording/wording.hpp"
 
@@ -29,15 +30,6 @@ Phrase against(double one, double other, Measure measure) {
   return phrase("{} against {}", strong(value_text(one, measure)), value_text(other, measure));
 }
 
-/// 0 if neither a higher nor a lower figure is the better one, else the sign of what is better.
-int better_direction(Measure measure) {
-  if (measure.output == nullptr) return 0;
-  if (measure.output->better != 0) return measure.output->better;
-  return measure.output->role == OutputRole::error_rate     ? -1
-         : measure.output->role == OutputRole::success_rate ? 1
-                                                            : 0;
-}
-
 Statement difference_statement(const ResultsView& view, const Finding& finding, Measure measure) {
   const bool of_systems = std::ranges::count(view.systems(), finding.first) > 0;
   const std::string cohort = finding.cohort.empty() ? "all" : finding.cohort;
@@ -45,13 +37,15 @@ Statement difference_statement(const ResultsView& view, const Finding& finding, 
   const Place second = of_systems ? Place{finding.second, cohort} : Place{finding.system, finding.second};
   const bool higher =
       view.value(first.system, first.cohort, measure) > view.value(second.system, second.cohort, measure);
-  const char* verb = better_direction(measure) != 0 ? "does better" : higher ? "is higher" : "is lower";
-  const Phrase system = system_phrase(view, first.system);
-  const Phrase claim = of_systems
-                           ? phrase("{} {} than {}{}", system, verb, system_phrase(view, second.system),
-                                    cohort == "all" ? Phrase() : phrase(" on {}", cohort_phrase(cohort)))
-                           : phrase("{} {} on {} than on {}", system, verb, cohort_phrase(first.cohort),
-                                    cohort_phrase(second.cohort));
+  const bool ranked = measure.output != nullptr && good_direction(*measure.output) != 0;
+  const Phrase ahead = ranked ? phrase("{} better", system_does(view, first.system))
+                              : phrase("the figure of {} is {}", system_phrase(view, first.system),
+                                       higher ? "higher" : "lower");
+  const Phrase claim =
+      of_systems
+          ? phrase("{} than {}{}", ahead, system_phrase(view, second.system),
+                   cohort == "all" ? Phrase() : phrase(" on {}", cohort_phrase(cohort)))
+          : phrase("{} on {} than on {}", ahead, cohort_phrase(first.cohort), cohort_phrase(second.cohort));
   return judged(view, finding, claim, contrast_clause(view, finding, first, second));
 }
 
@@ -63,7 +57,7 @@ Phrase crossed_evidence(const Finding& finding, Measure measure, const Phrase& o
 }
 
 Statement interaction_statement(const ResultsView& view, const Finding& finding, Measure measure) {
-  const Phrase first = system_phrase(view, finding.first);
+  const Phrase first = system_does(view, finding.first);
   const Phrase second = system_phrase(view, finding.second);
   const Phrase here = cohort_phrase(finding.cohort);
   const Phrase there = cohort_phrase(finding.other_cohort);
@@ -73,9 +67,9 @@ Statement interaction_statement(const ResultsView& view, const Finding& finding,
                           plotted(view, finding, finding.second, cohort), measure),
                   cohort_label(cohort));
   };
-  const Phrase claim =
-      finding.crossover ? phrase("{} is better than {} on {}, and worse on {}", first, second, here, there)
-                        : phrase("{} compares better with {} on {} than on {}", first, second, here, there);
+  const Phrase claim = finding.crossover
+                           ? phrase("{} better than {} on {}, and worse on {}", first, second, here, there)
+                           : phrase("{} better on {} than on {}, relative to {}", first, here, there, second);
   return judged(view, finding, claim,
                 crossed_evidence(finding, measure, side(finding.cohort), side(finding.other_cohort)));
 }
@@ -164,7 +158,8 @@ Statement stability_statement(const ResultsView& view, LikeFindings findings) {
     const Phrase figures = against(plotted(view, *one, one->term, one->first),
                                    plotted(view, *one, one->term, one->second), measure);
     if (!figures.empty() && !effect.empty())
-      detail.then(phrase("{}: {}, a difference of {}.", term_label(one->term), figures, effect));
+      detail.then(phrase("{}: {}, a difference of {}.", term_label(view.title("systems", one->term)), figures,
+                         effect));
   }
   Phrase all;
   for (const Phrase& claim : claims) (all += all.empty() ? "" : "; ") += claim;
@@ -173,8 +168,16 @@ Statement stability_statement(const ResultsView& view, LikeFindings findings) {
       judged(view, first, phrase("performance changes with {}", grouping_label(first.first)),
              phrase("it is better for {}", all));
   statement.detail = findings.size() == 1 ? detail.then(statement.detail) : detail;
-  if (first.verdict == Verdict::unresolved)
-    statement.cautions.emplace_back("That does not show that performance is steady.");
+  const bool shown_for_raters = std::ranges::any_of(view.results().findings, [&](const Finding& other) {
+    return other.comparison_kind == ComparisonKind::anova && other.verdict == Verdict::supported &&
+           other.system == first.system;
+  });
+  if (first.verdict == Verdict::unresolved) {
+    statement.cautions.emplace_back(shown_for_raters
+                                        ? "This test also counts the choice of pairs as chance, so it does "
+                                          "not deny what the raters are shown to do on these pairs."
+                                        : "That does not show that performance is steady.");
+  }
   return statement;
 }
 

@@ -20,9 +20,10 @@ Statement design_statement(const DesignView& design, const char* tag, const Phra
           .finding = {.kind = FindingKind::design, .first = name, .name = name}};
 }
 
-std::string estimate_text(const DesignView& design, const std::string& output, const Estimate& estimate) {
+Phrase estimate_phrase(const DesignView& design, const std::string& output, const Estimate& estimate) {
   const auto interval = design.interval(output, estimate);
-  return design.text(output, estimate.value) + (interval.empty() ? "" : " (interval " + interval + ")");
+  return strong(design.text(output, estimate.value)) +=
+         (interval.empty() ? "" : " (interval " + interval + ")");
 }
 
 Statement plan_statement(const DesignView& design) {
@@ -41,7 +42,7 @@ Statement plan_statement(const DesignView& design) {
   }
   Statement statement = design_statement(design, "Plan", text);
   if (design.info->is_rate && !design.info->outcome.empty())
-    statement.text.then(phrase("The rate is the {}.", design.info->outcome));
+    statement.detail.then(phrase("The rate is the {}.", design.info->outcome));
   for (const auto* output : {"size", "bound"})
     statement.detail.then(Phrase(design.total(output).note).as_sentence());
   if (const auto held = design.total("within_bound"); !std::isnan(held.value))
@@ -59,7 +60,7 @@ Statement estimate_statement(const DesignView& design) {
                               !outcome.empty()       ? outcome
                               : design.info->is_rate ? "rate"
                                                      : "mean",
-                              strong(estimate_text(design, "estimate", estimate))));
+                              estimate_phrase(design, "estimate", estimate)));
   statement.text.then(Phrase(estimate.note).as_sentence());
   return statement;
 }
@@ -69,17 +70,10 @@ std::vector<Phrase> predictions(const DesignView& design) {
   for (const auto& [stratum, output, estimate] : design.rows) {
     if (!output.starts_with("predicted_") || std::isnan(estimate->value)) continue;
     told.push_back(phrase("the {} is {}{}", design.output(output).label,
-                          strong(estimate_text(design, output, *estimate)),
+                          estimate_phrase(design, output, *estimate),
                           estimate->note.empty() ? "" : ", " + estimate->note));
   }
   return told;
-}
-
-/// Plans that share a sample out come first, and those that only redo a printed size last.
-int plan_rank(const DesignView& design) {
-  const bool shared_out = std::ranges::any_of(
-      design.rows, [](const LongRow& row) { return row.output == "size" && row.place != "all"; });
-  return design.has("printed_size") ? 2 : shared_out ? 0 : 1;
 }
 
 }  // namespace

@@ -26,6 +26,12 @@ std::string DesignView::interval(const std::string& name, const Estimate& estima
              : text(name, estimate.low) + " to " + text(name, estimate.high);
 }
 
+int plan_rank(const DesignView& design) {
+  const bool shared_out = std::ranges::any_of(
+      design.rows, [](const LongRow& row) { return row.output == "size" && row.place != "all"; });
+  return design.has("printed_size") ? 2 : shared_out ? 0 : 1;
+}
+
 std::vector<DesignView> design_views(const ResultsView& view) {
   std::vector<DesignView> designs;
   for (const DesignInfo& info : view.results().design_infos) {

@@ -23,6 +23,8 @@ struct DesignView {
   [[nodiscard]] std::string interval(const std::string& name, const Estimate& estimate) const;
 };
 
+/// Plans that share a sample out come first, and those that only redo a printed size last.
+int plan_rank(const DesignView& design);
 std::vector<DesignView> design_views(const ResultsView& view);
 /// The outputs for a table of all the designs, each once.
 std::vector<const DesignOutputInfo*> headline_outputs(const std::vector<DesignView>& designs);

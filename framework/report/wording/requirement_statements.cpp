@@ -8,13 +8,30 @@
 
 namespace matchbench {
 
+const DesignInfo* required_design(const ResultsView& view, const RequirementRow& row) {
+  const auto& designs = view.results().design_infos;
+  const auto found = std::ranges::find(designs, row.metric, &DesignInfo::name);
+  return row.system.empty() && row.comparison.empty() && found != designs.end() ? &*found : nullptr;
+}
+
+std::string coverage_note(const ResultsView& view, const DesignInfo& design) {
+  for (const DesignRow& row : view.results().designs) {
+    if (row.design == design.name && row.stratum == "all" &&
+        row.estimate.note.starts_with("covers everyone but"))
+      return "The sample " + row.estimate.note + '.';
+  }
+  return "";
+}
+
 std::string requirement_number(const ResultsView& view, const RequirementRow& row, double number) {
   const Measure measure = view.measure(row.metric, row.output);
   if (!row.comparison.empty() && !std::isnan(number)) return difference_text({number}, measure);
-  if (number == row.limit) return is_rate(measure) ? short_percent(number) : number_text(number, 15);
+  const DesignInfo* design = required_design(view, row);
+  const bool rate = design != nullptr ? design->is_rate : is_rate(measure);
+  if (number == row.limit) return rate ? short_percent(number) : number_text(number, 15);
   // A bound must not look equal to a limit that it misses, or meets.
   const auto text = [&](double value, int digits) {
-    return is_rate(measure) ? percent_text(value, digits) : number_text(value, digits + 1);
+    return rate ? percent_text(value, digits) : number_text(value, digits + 1);
   };
   int digits = 3;
   while (digits < 12 && text(number, digits) == text(row.limit, digits)) ++digits;
@@ -22,7 +39,12 @@ std::string requirement_number(const ResultsView& view, const RequirementRow& ro
 }
 
 Phrase requirement_claim(const ResultsView& view, const RequirementRow& row) {
-  const Phrase figure = measure_phrase(view.measure(row.metric, row.output));
+  const DesignInfo* design = required_design(view, row);
+  const Phrase figure =
+      design == nullptr
+          ? measure_phrase(view.measure(row.metric, row.output))
+          : phrase("the {}{}", design->is_rate ? "rate" : "mean",
+                   design->outcome.empty() ? Phrase() : phrase(" of {}", code(design->outcome)));
   return phrase(
       "{} is at {} {}",
       row.comparison.empty() ? figure : phrase("the difference {} in {}", code(row.comparison), figure),
@@ -38,15 +60,19 @@ Statement requirement_statement(const ResultsView& view, const Finding& finding)
   const auto deciding = std::ranges::find(rows, finding.first, &RequirementRow::cohort);
   if (deciding == rows.end()) return statement;
   const RequirementRow& row = *deciding;
+  const DesignInfo* design = required_design(view, row);
   const auto number = [&](double value) { return requirement_number(view, row, value); };
   const char* verb = row.verdict == Verdict::pass   ? "meets"
                      : row.verdict == Verdict::fail ? "fails"
                                                     : "is not shown to meet or to fail";
-  statement.text = phrase(
-      "{} {} {}, that {}{}.", row.system.empty() ? Phrase("The study") : system_phrase(view, row.system),
-      verb, code(row.requirement), requirement_claim(view, row), rows.size() > 1 ? " in every cohort" : "");
-  const Phrase where =
-      row.cohort == "all" ? Phrase("over all pairs") : phrase("on {}", cohort_phrase(row.cohort));
+  statement.text = phrase("{} {} {}, that {}{}.",
+                          row.system.empty() ? Phrase(design != nullptr ? "The sample" : "The study")
+                                             : system_phrase(view, row.system),
+                          verb, code(row.requirement), requirement_claim(view, row),
+                          rows.size() > 1 ? " in every cohort" : "");
+  const Phrase where = row.cohort == "all"
+                           ? Phrase(design != nullptr ? "over the whole sample" : "over all pairs")
+                           : phrase("on {}", cohort_phrase(row.cohort));
   const bool failed = row.verdict == Verdict::fail;
   const double bound = failed ? row.opposite_bound : row.bound;
   if (!std::isnan(row.value + bound)) {
@@ -59,9 +85,11 @@ Statement requirement_statement(const ResultsView& view, const Finding& finding)
   } else if (row.cohort != "all") {
     statement.text.then(phrase("That is decided {}.", where));
   }
-  if (row.more_subjects > 0)
-    statement.text.then(phrase("About {} would settle it.", counted(row.more_subjects, "more subject")));
-  statement.detail = Phrase(row.note).as_sentence();
+
+  if (design != nullptr) statement.text.then(coverage_note(view, *design));
+  // The note of an undecided row says what would settle it.
+  (row.verdict == Verdict::undecided ? statement.text : statement.detail)
+      .then(Phrase(row.note).as_sentence());
   return statement;
 }
 

@@ -36,6 +36,24 @@ std::string likeness(const Finding& finding) {
                      finding.verdict == Verdict::supported ? finding.first + '\n' + finding.second : "");
 }
 
+/// Whether a gap would only repeat what is said of its system and grouping, or muddy it. AUC and the like
+/// follow from the two error rates, and a search that resolves nothing denies no declared comparison.
+bool adds_nothing(const ResultsView& view, const Finding& gap) {
+  const auto of_errors = [&](const Finding& one) {
+    const Measure measure = view.measure(one.metric, one.output);
+    return is_fnmr(measure) || is_fmr(measure);
+  };
+  return gap.kind == FindingKind::gap &&
+         std::ranges::any_of(view.results().findings, [&](const Finding& other) {
+           if (other.grouping != gap.grouping) return false;
+           if (other.kind == FindingKind::comparison)
+             return gap.verdict == Verdict::unresolved && other.verdict == Verdict::supported &&
+                    other.system == gap.system;
+           return other.system == gap.system && other.verdict == gap.verdict && !of_errors(gap) &&
+                  (of_errors(other) || &other < &gap);
+         });
+}
+
 void append_statements(std::vector<Statement>& statements, std::vector<Statement> more) {
   std::ranges::move(more, std::back_inserter(statements));
 }
@@ -55,6 +73,7 @@ std::vector<Statement> opening_statements(const ResultsView& view) {
   std::vector<std::string> keys;
   std::vector<std::vector<const Finding*>> groups;
   for (const Finding& finding : findings) {
+    if (adds_nothing(view, finding)) continue;
     const std::string key = likeness(finding);
     const auto place = add_distinct(keys, key.empty() ? std::to_string(keys.size()) : key);
     groups.resize(keys.size());

@@ -124,14 +124,14 @@ Statement lead_statement(const ResultsView& view, const Finding& lead) {
   });
   Statement statement =
       judged(view, lead,
-             phrase(ranked > 2 ? "{} is the most accurate, ahead of {}" : "{} is more accurate than {}",
-                    leader, rival),
+             phrase(ranked > 2 ? "{} {} the most accurate, ahead of {}" : "{} {} more accurate than {}",
+                    leader, are_people(view, lead.first) ? "are" : "is", rival),
              contrast_clause(view, lead, first, second));
   if (lead.effect.value == 0)
     statement.text = phrase("{} is level with {}: {}.", leader, rival, figure_clause(view, measure, first));
   statement.text.then(reversal_sentence(view, lead));
   if (!lead.unranked.empty()) {
-    statement.text.then(phrase("Not ranked, because their pairs differ: {}.",
+    statement.text.then(phrase("Not ranked, as their comparisons differ: {}.",
                                listed_phrases(system_phrases(view, lead.unranked))));
   }
   statement.detail = evidence_sentence(view, measure, {first, second}).then(statement.detail);
@@ -146,8 +146,8 @@ Statement gap_statement(const ResultsView& view, LikeFindings findings) {
   Phrase evidence = contrast_clause(view, gap, worse, better);
   const bool level = gap.effect.value == (gap.ratio ? 1 : 0);
   const Phrase claim =
-      phrase(level ? "{} does as well on {} as on {} (by {})" : "{} does worse on {} than on {} (by {})",
-             system_phrase(view, gap.system), cohort_phrase(gap.second), cohort_phrase(gap.first),
+      phrase(level ? "{} as well on {} as on {} (by {})" : "{} worse on {} than on {} (by {})",
+             system_does(view, gap.system), cohort_phrase(gap.second), cohort_phrase(gap.first),
              grouping_label(gap.grouping));
   Statement statement = judged(
       view, gap, evidence.empty() ? phrase("{} in {}", claim, measure_phrase(measure)) : claim, evidence);
@@ -168,7 +168,7 @@ Statement gap_statement(const ResultsView& view, LikeFindings findings) {
             : "This search of all gaps is stricter than the comparisons, and does not deny them.");
   }
   statement.detail = evidence_sentence(view, measure, {worse, better}).then(statement.detail);
-  if (system_info(view, gap.system).kind == "ratings")
+  if (are_people(view, gap.system))
     statement.detail.then("All raters are pooled here, so opposite gaps in groups of them cancel.");
   return statement;
 }
@@ -186,7 +186,7 @@ std::vector<Statement> accuracy_statements(const ResultsView& view) {
       const bool set_here =
           !std::isnan(measure.metric->fmr) && measure.metric->threshold_from != "development";
       if (is_fnmr(measure) && !set_here && !std::isnan(fmr))
-        clause += phrase(" and accepts {} of different-person pairs", strong(percent_text(fmr)));
+        clause += phrase(", at an {} of {}", term("FMR", "false match rate"), strong(percent_text(fmr)));
       Statement& statement =
           statements.emplace_back(Statement{.tag = "Accuracy",
                                             .text = phrase("{}: {}.", system_phrase(view, system), clause),

@@ -19,6 +19,11 @@ function addressWith(changes) {
   return `#${view}`;
 }
 
+/** What scrolls to the top must stop below the navigation, which may wrap. */
+function measureNavigation() {
+  document.documentElement.style.setProperty("--nav", `${document.querySelector("nav").offsetHeight}px`);
+}
+
 function showView() {
   const shown = shownPanel();
   for (const panel of panels) panel.hidden = panel !== shown;
@@ -28,6 +33,7 @@ function showView() {
     link.hidden = !part(link.dataset.at);
     link.href = addressWith({ at: link.dataset.at });
   }
+  measureNavigation();
 }
 
 function scrollToAddress() {
@@ -56,6 +62,7 @@ if (chooser) {
 
 // A link to the present address fires no hashchange, so the click does the scrolling.
 addEventListener("click", (event) => event.target.closest('a[href^="#"]') && setTimeout(scrollToAddress));
+addEventListener("resize", measureNavigation);
 addEventListener("hashchange", showView);
 addEventListener("pageshow", showView);
 showView();
