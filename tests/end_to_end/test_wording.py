@@ -110,7 +110,7 @@ def test_a_quick_look_fits_a_screen_and_details_has_the_rest(bench):
     run = bench.eval(*arguments)
     assert fits(run.stdout, 36)
     assert re.search(r"ir50 is more accurate than lightcnn", run.stdout)
-    assert all(words in run.stdout for words in ("TAR", "FAR", "equal error rate"))
+    assert all(words in run.stdout for words in ("TAR", "FAR", "AUC: area under the ROC curve"))
     details = bench.eval(*arguments, "--details").stdout
     assert fits(details, 500) and "fnmr_at_1e-1" in details and "gender=" in details
 

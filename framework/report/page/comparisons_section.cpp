@@ -135,8 +135,8 @@ Chart origins_figure(const ResultsView& view, const ComparisonView& one, ChartLi
 void set_test_cell(const LongRow& row, Measure measure, HtmlTable& table) {
   const auto& [term, output, estimate] = row;
   const bool p = output == "p" || output == "p_holm" || output == "welch_p";
-  const bool points =
-      is_rate(measure) && (output == "difference" || output == "standard_error" || output == "range");
+  const bool points = is_rate(measure) && (output == "difference" || output == "standard_error" ||
+                                           output == "range" || output.ends_with("adjusted"));
   const auto text = [&](double value) { return number_text(points ? 100 * value : value, points ? 3 : 4); };
   std::string figure = p ? p_value_text(estimate->value) : text(estimate->value);
   if (output == "crossover" && !std::isnan(estimate->value))

@@ -30,6 +30,24 @@ Phrase against(double one, double other, Measure measure) {
   return phrase("{} against {}", strong(value_text(one, measure)), value_text(other, measure));
 }
 
+/// The evidence of a difference that is adjusted for other attributes; empty for any other.
+Phrase adjusted_evidence(const ResultsView& view, const Finding& finding, Measure measure) {
+  const auto compared = view.datasets("compared", {{"comparison", finding.name}});
+  const auto held =
+      compared.empty() ? std::span<const std::string>() : text_column(*compared[0], "adjust_for");
+  if (held.empty()) return {};
+  const auto adjusted = [&](const std::string& cohort) {
+    for (const ComparisonRow& row : view.results().comparisons) {
+      if (row.comparison == finding.name && row.term == cohort && row.output == "adjusted")
+        return row.estimate.value;
+    }
+    return undefined;
+  };
+  return phrase("with {} held equal, {} is {}, a difference of {}", listed({held.begin(), held.end()}),
+                measure_phrase(measure), against(adjusted(finding.first), adjusted(finding.second), measure),
+                effect_text(finding, measure));
+}
+
 Statement difference_statement(const ResultsView& view, const Finding& finding, Measure measure) {
   const bool of_systems = std::ranges::count(view.systems(), finding.first) > 0;
   const std::string cohort = finding.cohort.empty() ? "all" : finding.cohort;
@@ -46,7 +64,10 @@ Statement difference_statement(const ResultsView& view, const Finding& finding, 
           ? phrase("{} than {}{}", ahead, system_phrase(view, second.system),
                    cohort == "all" ? Phrase() : phrase(" on {}", cohort_phrase(cohort)))
           : phrase("{} on {} than on {}", ahead, cohort_phrase(first.cohort), cohort_phrase(second.cohort));
-  return judged(view, finding, claim, contrast_clause(view, finding, first, second));
+  const Phrase adjusted =
+      std::isnan(finding.effect.value) ? Phrase() : adjusted_evidence(view, finding, measure);
+  return judged(view, finding, claim,
+                adjusted.empty() ? contrast_clause(view, finding, first, second) : adjusted);
 }
 
 /// The two sides' figures, and by how much their gaps differ.
