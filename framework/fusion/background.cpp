@@ -52,7 +52,11 @@ SideSummaries summarize_rows(const Instance& rule, const BackgroundScores& score
         tbb::this_task_arena::isolate([&] { return scores.source->read(tile, scratches.local()); });
     Buffer<double> row(tile.columns);
     for (std::size_t i = 0; i < tile.rows; ++i) {
-      for (std::size_t column = 0; column < tile.columns; ++column) row[column] = block.at(i, column);
+      if (block.wide != nullptr) {
+        std::copy_n(block.wide + i * block.stride, row.size(), row.begin());
+      } else {
+        std::copy_n(block.narrow + i * block.stride, row.size(), row.begin());
+      }
       summarizer.add(first + i, row);
     }
   });

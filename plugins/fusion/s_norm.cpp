@@ -9,6 +9,12 @@ MB_VECTORISED void add_standardized(const double* scores, const double* means, c
   for (std::size_t i = 0; i < count; ++i) sums[i] += weight * ((scores[i] - means[i]) * scales[i]);
 }
 
+MB_VECTORISED std::size_t count_above(std::span<const double> scores, double floor) {
+  std::size_t count = 0;
+  for (const double score : scores) count += score > floor ? 1 : 0;
+  return count;
+}
+
 /// Adaptive symmetric normalisation: ((s - m1)/d1 + (s - m2)/d2) / 2, with each side's mean and deviation
 /// on its highest scores against the background samples. Several inputs are averaged.
 class SNorm {
@@ -30,7 +36,7 @@ class SNorm {
     mean /= count;
     double squares = 0;
     for (const double score : top) squares += (score - mean) * (score - mean);
-    if (std::ranges::min(top) == std::ranges::max(top)) {
+    if (std::ranges::adjacent_find(top, std::not_equal_to{}) == top.end()) {
       throw mb::Refusal("a sample's " + std::to_string(top.size()) +
                         " highest background scores are equal, so they give no scale: raise `top`, or add "
                         "background samples");
@@ -50,24 +56,41 @@ class SNorm {
   }
 
  private:
-  /// Moves the `top` highest to the front. Once some are known, few others get past the lowest of them.
+  /// Moves the `top` highest to the front. Counting is many times faster than selecting, so most of the
+  /// others are first cut off by bisection.
   std::span<double> highest(std::span<double> scores) const {
-    std::size_t kept = 0;
-    double floor = -mb::infinity;
-    const auto trim = [&] {
-      const auto last = scores.begin() + static_cast<std::ptrdiff_t>(top_ - 1);
-      std::nth_element(scores.begin(), last, scores.begin() + static_cast<std::ptrdiff_t>(kept),
-                       std::greater{});
-      floor = *last;
-      kept = top_;
-    };
-    for (const double score : scores) {
-      scores[kept] = score;
-      kept += score > floor ? 1 : 0;
-      if (kept == 3 * top_) trim();
+    for (std::size_t before = SIZE_MAX; scores.size() != before;) {
+      before = scores.size();
+      const double floor = floor_below_top(scores);
+      std::size_t kept = 0;
+      for (const double score : scores) {
+        scores[kept] = score;
+        kept += score > floor ? 1 : 0;
+      }
+      scores = scores.first(kept);
+      if (kept <= top_) return scores;
     }
-    if (kept > top_) trim();
-    return scores.first(kept);
+    std::ranges::nth_element(scores, scores.begin() + static_cast<std::ptrdiff_t>(top_), std::greater{});
+    return scores.first(top_);
+  }
+
+  /// A score that at least `top` exceed, and not many more; or minus infinity.
+  double floor_below_top(std::span<const double> scores) const {
+    double low = mb::infinity;
+    double high = -mb::infinity;
+    for (const double score : scores.first(std::min<std::size_t>(scores.size(), 64))) {
+      low = std::min(low, score);
+      high = std::max(high, score);
+    }
+    double floor = -mb::infinity;
+    for (int halving = 0; halving < 12; ++halving) {
+      const double middle = (low + high) / 2;
+      const std::size_t above = count_above(scores, middle);
+      (above < top_ ? high : low) = middle;
+      if (above >= top_) floor = middle;
+      if (above == top_ || (above > top_ && above < scores.size() / 8)) break;
+    }
+    return floor;
   }
 
   std::size_t top_;
