@@ -29,7 +29,7 @@ class SurveyEstimate {
   /// The same estimate from `growth` times the sample.
   SurveyEstimate grown(double growth) const;
   /// A few clusters make most errors, and a sample that happens to lack them looks both better and steadier
-  /// than the truth. This moves a rate in `direction` as one more would, with half of its rows.
+  /// than the truth. This moves a rate in `direction` as one more would, with at least half of its rows.
   SurveyEstimate with_unseen_cluster(double direction) const;
 
  private:

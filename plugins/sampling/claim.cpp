@@ -160,12 +160,13 @@ class Claim : public Estimating {
   Worth error_free_worth() const { return non_mated_ ? Worth{0, 2} : Worth{1, 0}; }
 
   /// As a requirement is judged. Its bound counts the noise of pairs of subjects three times, as resampling
-  /// subjects does, and allows for one unseen subject who fails half of their trials.
+  /// subjects does, and allows for one unseen subject who fails at least half of their trials.
   std::pair<BinomialTest, Worth> test_of(const mb::Stratum& stratum) const {
     const double rate = as_errors(stratum.mean);
     Worth worth = rate > 0 ? worth_of(stratum) : error_free_worth();
     if (rate > 0) worth.shared *= 3;
-    const double handicap = non_mated_ ? 0 : std::max(0.0, 0.5 / worth.own - 1);
+    const double unseen = std::clamp(5 * rate, 0.5, 1.0);
+    const double handicap = non_mated_ ? 0 : std::max(0.0, unseen / worth.own - 1);
     return {{as_errors(amount_), confidence_, rate, handicap}, worth};
   }
 

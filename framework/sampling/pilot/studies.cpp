@@ -25,13 +25,14 @@ Estimate weighted_proportion(std::span<const WeightedFigure> parts, double hidde
   for (const auto& part : parts) total += part.weight;
   Estimate estimate{.value = 0};
   std::vector<float> deviations(parts.front().figure->deviations.size());
-  double per_trial = 0;
-  double per_subject = 0;
+  Support inverse;
   for (const auto& [weight, figure] : parts) {
     const double share = weight / total;
     estimate.value += share * figure->estimate.value;
-    per_trial += share * share / static_cast<double>(figure->trials);
-    per_subject += share * share / static_cast<double>(std::min(figure->subjects, figure->trials));
+    const Support& own = figure->uncertainty.support;
+    inverse.most += share * share / own.most;
+    inverse.fallback += share * share / own.fallback;
+    inverse.subjects += share * share / own.subjects;
     deviations.resize(std::min(deviations.size(), figure->deviations.size()));
     for (std::size_t i = 0; i < deviations.size(); ++i) {
       if (std::isfinite(figure->deviations[i]))
@@ -40,7 +41,7 @@ Estimate weighted_proportion(std::span<const WeightedFigure> parts, double hidde
   }
   estimate.value = std::min(estimate.value, 1.0);
   if (deviations.empty()) return estimate;
-  const Support support{.most = 1 / per_trial, .fallback = 1 / per_subject, .subjects = 1 / per_subject};
+  const Support support{1 / inverse.most, 1 / inverse.fallback, 1 / inverse.subjects};
   const double variance = replicate_variance(deviations) + hidden * std::pow(estimate.value, 2);
   const auto [low, high] = proportion_interval(estimate.value, variance, support, level);
   return {estimate.value, low, high};
