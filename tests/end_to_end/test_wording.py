@@ -110,7 +110,7 @@ def test_a_quick_look_fits_a_screen_and_details_has_the_rest(bench):
     run = bench.eval(*arguments)
     assert fits(run.stdout, 36)
     assert re.search(r"ir50 is more accurate than lightcnn", run.stdout)
-    assert all(words in run.stdout for words in ("TAR", "FAR", "AUC: area under the ROC curve"))
+    assert all(words in run.stdout for words in ("TAR", "FAR", "EER: equal error rate"))
     details = bench.eval(*arguments, "--details").stdout
     assert fits(details, 500) and "fnmr_at_1e-1" in details and "gender=" in details
 
@@ -119,7 +119,10 @@ def test_a_quick_look_fits_a_screen_and_details_has_the_rest(bench):
     ("config", "words"),
     [
         ("humans_and_algorithms", "People do better on their own race, much as"),
-        ("other_race_effect", "East Asian fusion does better than Western fusion on east_asian, and worse on caucasian"),
+        (
+            "other_race_effect",
+            "East Asian fusion does better than Western fusion on east_asian, and worse on caucasian",
+        ),
         (
             "stratified_sampling",
             r"to know the overall rate within 1 point.*?, recruit [\d,]+ in all: \d+ black female,",
@@ -134,6 +137,20 @@ def test_a_shipped_study_says_what_it_is_for_within_fifty_lines(bench, config, w
     if config == "other_race_effect":
         points = read_csv(run.out / "figures/origins-origin.csv")
         assert len({row["group"] for row in points}) == 13 and len(points) == 26
+
+
+def test_failures_are_told_with_the_rates_both_ways(bench):
+    write_scores(bench.folder)
+    rows = read_csv(bench.folder / "scores.csv")
+    for row in rows[::10]:
+        row["one"] = "nan"
+    write_csv(bench.folder / "scores.csv", rows[0], [row.values() for row in rows])
+    run = bench.run(study(metrics={"at": {"metric": "rates_at_threshold", "options": {"threshold": 2}}}), report=True)
+    scores, mated = np.array([(float(row["one"]), row["probe_subject"] == row["reference_subject"]) for row in rows]).T
+    rejected, scored, mated = ~(scores >= 2), ~np.isnan(scores), mated == 1
+    rates = [rejected[mated & scored], rejected[mated], ~rejected[~mated & scored], ~rejected[~mated]]
+    (told,) = [item for item in findings(run) if item.startswith("Failures")]
+    assert percents(told) == pytest.approx([100 * one.mean() for one in rates], rel=0.005)
 
 
 def test_the_report_opens_with_the_verdicts(bench):

@@ -91,7 +91,7 @@ void describe_designs(Results& results) {
                                   shipped_unit(row.output, design.is_rate), headline});
       if (row.output == "bound" && row.estimate.value > 0) {
         design.aim = design.is_rate
-                         ? fmt::format("know the overall rate within {:.3g} points", 100 * row.estimate.value)
+                         ? fmt::format("know the overall rate within {:.2f} points", 100 * row.estimate.value)
                          : fmt::format("know the overall mean within {:.3g}", row.estimate.value);
       }
     }

@@ -117,6 +117,8 @@ KeyTable places_down(const ResultsView& view, const std::vector<std::string>& co
              return view.find(system, "all", one) != nullptr;
            });
   });
+  // Rates say most to a buyer, and the last columns may have no room.
+  std::ranges::stable_partition(columns, [&](Measure one) { return one.metric == &point || is_rate(one); });
   const Measure accepted = is_fnmr(view.featured()[0]) ? success_rate(point) : Measure();
   if (accepted.metric != nullptr && !columns.empty()) columns.insert(columns.begin() + 1, accepted);
   KeyTable table{.title = threshold_label(point).empty()

@@ -97,11 +97,14 @@ Statement interaction_statement(const ResultsView& view, const Finding& finding,
 
 Statement permutation_statement(const ResultsView& view, const Finding& finding, Measure measure) {
   const auto effect = effect_text(finding, measure);
+  const auto origin = [](const std::string& name, const char* otherwise) {
+    return strong(name.empty() ? otherwise : name);
+  };
+  const Phrase claim = phrase("the {} systems, as a group, favour {} over {} more than the {} systems do",
+                              origin(finding.first, "first origin's"), cohort_phrase(finding.cohort),
+                              cohort_phrase(finding.other_cohort), origin(finding.second, "second origin's"));
   Statement statement =
-      judged(view, finding,
-             phrase("the {} systems, as a group, favour {} over {} more than the {} systems do",
-                    strong(finding.first), cohort_phrase(finding.cohort), cohort_phrase(finding.other_cohort),
-                    strong(finding.second)),
+      judged(view, finding, claim,
              effect.empty() ? Phrase()
                             : phrase("their mean gaps in {} differ by {}", measure_phrase(measure), effect));
   statement.detail.then("The test takes each system as one observation.");
@@ -205,9 +208,11 @@ Statement stability_statement(const ResultsView& view, LikeFindings findings) {
 Statement kind_statement(const ResultsView& view, LikeFindings findings) {
   const Finding& finding = *findings[0];
   const Measure measure = view.measure(finding.metric, finding.output);
-  const bool sideless = finding.first.empty() && (finding.comparison_kind != ComparisonKind::anova ||
-                                                  finding.verdict == Verdict::untested);
-  if (sideless) return judged(view, finding, phrase("{} cannot be compared", measure_phrase(measure)), {});
+  // An ANOVA of many groups has no two sides, and results of 0.1.0 do not name the origins.
+  const bool has_claim =
+      !finding.first.empty() || finding.comparison_kind == ComparisonKind::permutation ||
+      (finding.comparison_kind == ComparisonKind::anova && finding.verdict != Verdict::untested);
+  if (!has_claim) return judged(view, finding, phrase("{} cannot be compared", measure_phrase(measure)), {});
   switch (finding.comparison_kind) {
     case ComparisonKind::interaction:
       return interaction_statement(view, finding, measure);
