@@ -50,7 +50,9 @@ def test_each_fold_is_scored_by_a_fit_on_the_others(bench, matrices, layout):
         systems = {name: {"scores": f"{name}.npy", "probes": "p.csv", "references": "r.csv"} for name in "ab"}
     else:
         rows = [(f"p{i}", f"r{j}", i, j, *matrices[:, i, j]) for i, j in np.ndindex(PEOPLE, PEOPLE)]
-        write_csv(bench.folder / "s.csv", ["probe_id", "reference_id", "probe_subject", "reference_subject", *"ab"], rows)
+        write_csv(
+            bench.folder / "s.csv", ["probe_id", "reference_id", "probe_subject", "reference_subject", *"ab"], rows
+        )
         systems = {name: {"scores": "s.csv", "column": name} for name in "ab"}
     systems["sum"] = {"fusion": "sum", "of": ["a", "b"], "options": {"normalize": "z_score"}, "fit": "all"}
     systems["nested"] = {"fusion": "max", "of": ["sum", "a"], "options": {"normalize": "min_max"}, "fit": "all"}
@@ -74,7 +76,9 @@ def test_each_fold_is_scored_by_a_fit_on_the_others(bench, matrices, layout):
 def test_a_rule_that_learns_gains_nothing_from_noise(bench, subjects):
     rng = np.random.default_rng(2)
     names = [f"c{i}" for i in range(40)]
-    rows = [(f"p{i}", f"r{i}", i // 20, i // 20 if i % 2 else rng.integers(40), *rng.normal(size=40)) for i in range(800)]
+    rows = [
+        (f"p{i}", f"r{i}", i // 20, i // 20 if i % 2 else rng.integers(40), *rng.normal(size=40)) for i in range(800)
+    ]
     header = ["probe_id", "reference_id", "probe_subject", "reference_subject", *names]
     if not subjects:
         rows = [(*row[:2], int(row[2] == row[3]), *row[4:]) for row in rows]
@@ -83,7 +87,9 @@ def test_a_rule_that_learns_gains_nothing_from_noise(bench, subjects):
     systems = {name: {"scores": "s.csv", "column": name, "distance": False} for name in names}
     systems["learned"] = {"fusion": "logistic", "of": names}
     metrics = {"auc": {"metric": "auc", "systems": "learned"}}
-    found = bench.run({"development": {"folds": 5}, "systems": systems, "metrics": metrics, "intervals": "none"}).metrics
+    found = bench.run(
+        {"development": {"folds": 5}, "systems": systems, "metrics": metrics, "intervals": "none"}
+    ).metrics
     assert found.value("learned", "all", "counts", "mated") >= 400
     assert found.value("learned", "all", "auc", "auc") == pytest.approx(0.5, abs=0.08)
 
@@ -100,7 +106,9 @@ def test_folds_set_no_threshold(bench, matrices):
 
 def test_no_two_seeds_disagree_significantly_on_bssr1(bench):
     faces = {name: {"scores": real_data("bssr1") / f"face-{name}.csv"} for name in "CG"}
-    rules = {name: {"fusion": "sum", "of": list(faces), "options": {"normalize": name}} for name in ("z_score", "median_mad")}
+    rules = {
+        name: {"fusion": "sum", "of": list(faces), "options": {"normalize": name}} for name in ("z_score", "median_mad")
+    }
     experiment = {
         "development": {"folds": 5},
         "systems": faces | rules,

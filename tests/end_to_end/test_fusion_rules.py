@@ -11,7 +11,9 @@ FORMULAS = {
     'median(a, "b", c) + mean(a, b) * product(a, c)': lambda a, b, c: np.median([a, b, c], 0) + (a + b) / 2 * a * c,
     "if(a > 1, 9 + a, if_failed(b, c))": lambda a, b, c: np.where(a > 1, 9 + a, np.where(np.isnan(b), c, b)) + 0 * a,
     "log(1 + exp(a)) +\n sqrt(abs(b)) * tanh(min(c))": lambda a, b, c: np.log1p(np.exp(a)) + abs(b) ** 0.5 * np.tanh(c),
-    "(a <= b) + (a >= c) + (b < c) + sum(a, b, .5)": lambda a, b, c: 0.5 + (a <= b) + (a >= c) + (b < c) + a + b + 0 * c,
+    "(a <= b) + (a >= c) + (b < c) + sum(a, b, .5)": lambda a, b, c: (
+        0.5 + (a <= b) + (a >= c) + (b < c) + a + b + 0 * c
+    ),
 }
 
 
@@ -61,7 +63,9 @@ def s_normalised(scores, background, top):
     return ((scores - rows.mean(1)[:, None]) / rows.std(1)[:, None] + (scores - columns.mean(1)) / columns.std(1)) / 2
 
 
-@pytest.mark.parametrize("layout", ["embeddings", "probes and references", "symmetric", "distances", "rectangle", "list"])
+@pytest.mark.parametrize(
+    "layout", ["embeddings", "probes and references", "symmetric", "distances", "rectangle", "list"]
+)
 def test_s_norm_matches_numpy(bench, layout):
     rng = np.random.default_rng(6)
     subjects = rng.permutation(np.arange(300) // 4)
@@ -118,4 +122,6 @@ def test_s_norm_agrees_with_wespeaker(bench):
     assert found.value("normed", "all", "auc", "auc") == pytest.approx(0.9557314, abs=1e-7)
     assert "needs background samples" in bench.run(orl(), status=2).stderr
     assert "`role` is never `backgroud`" in bench.run(orl(background={"role": "backgroud"}), status=2).stderr
-    assert "uses no background" in bench.run(orl(background={"role": "probe"}, fusion="sum", options={}), status=2).stderr
+    assert (
+        "uses no background" in bench.run(orl(background={"role": "probe"}, fusion="sum", options={}), status=2).stderr
+    )

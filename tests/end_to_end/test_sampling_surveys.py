@@ -123,7 +123,11 @@ def test_a_plan_says_which_strata_can_show_nothing(bench):
 def test_sizes_for_rare_errors_hold_their_bound(bench):
     cases = [(rate, rate * part) for rate in (1e-4, 0.002, 0.01, 0.03, 0.1, 0.3) for part in np.geomspace(0.2, 2, 12)]
     designs = {
-        f"{design} {size} {i}": {"design": design, "rate": round(1 - rate if i % 2 else rate, 6), "options": {"bound": bound}}
+        f"{design} {size} {i}": {
+            "design": design,
+            "rate": round(1 - rate if i % 2 else rate, 6),
+            "options": {"bound": bound},
+        }
         | ({"population": size} if size else {})
         for i, (rate, bound) in enumerate(cases)
         for design in ("simple_random", "stratified")

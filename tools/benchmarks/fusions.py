@@ -24,7 +24,17 @@ TOP = 300
 def product(build: Path, folder: Path, name: str, experiment: dict[str, Any]) -> Command:
     metrics = {"m": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.01}, "systems": "fused"}}
     (folder / f"{name}.yaml").write_text(json.dumps(experiment | {"metrics": metrics, "intervals": "none"}))
-    return [build / "bin/matchbench", "run", f"{name}.yaml", "--no-report", "--quiet", "--out", name, "--cache", "cache"]
+    return [
+        build / "bin/matchbench",
+        "run",
+        f"{name}.yaml",
+        "--no-report",
+        "--quiet",
+        "--out",
+        name,
+        "--cache",
+        "cache",
+    ]
 
 
 def s_norm(build: Path, folder: Path, samples: int) -> tuple[Command, Command]:
@@ -52,7 +62,9 @@ def s_norm(build: Path, folder: Path, samples: int) -> tuple[Command, Command]:
 def formula(build: Path, folder: Path, people: int) -> tuple[Command, Command]:
     random = rng()
     for side in "pr":
-        pl.DataFrame({"id": [f"{side}{i}" for i in range(people)], "subject": range(people)}).write_csv(folder / f"{side}.csv")
+        pl.DataFrame({"id": [f"{side}{i}" for i in range(people)], "subject": range(people)}).write_csv(
+            folder / f"{side}.csv"
+        )
     inputs = {}
     for name in "abc":
         scores = random.standard_normal((people, people), np.float32)
