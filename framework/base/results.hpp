@@ -10,6 +10,7 @@
 
 #include "base/estimate.hpp"
 #include "base/findings.hpp"
+#include "base/over.hpp"
 
 namespace matchbench {
 
@@ -100,6 +101,7 @@ struct MetricInfo {
   std::string condition;         ///< Such as `at FPIR 1%`, for what the next two do not say.
   double fmr = undefined;        ///< The target that sets its threshold, if it reads exactly one.
   double threshold = undefined;  ///< Its fixed threshold, likewise.
+  Over over = Over::comparisons;
 };
 
 enum class DesignUnit : std::uint8_t { plain, count, percent, points };

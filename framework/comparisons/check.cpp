@@ -24,7 +24,8 @@ void check_default_metric(const ComparedValue& value, const Schedule& schedule) 
   for (const Metric& metric : schedule.metrics) {
     for (const mb_output& output : metric.outputs()) known.push_back(metric.spec().name + '.' + output.name);
   }
-  if (value.metric != "counts" && std::ranges::count(known, value.text()) == 0) {
+  if (!is_counts(value.metric) && !is_failure_metric(value.metric) &&
+      std::ranges::count(known, value.text()) == 0) {
     throw InputError(fmt::format("the default metrics give no `{}`", value.text()), value.where,
                      suggestion(value.text(), known));
   }
@@ -32,6 +33,9 @@ void check_default_metric(const ComparedValue& value, const Schedule& schedule) 
 
 /// A limit of 3 on a rate, meant as 3%, would pass whatever the system did.
 void check_limit(const RequirementSpec& spec, const Schedule& schedule) {
+  if (is_failure_metric(spec.value.metric) && spec.value.output == "failure_rate" && spec.limit >= 1)
+    throw InputError("a failure rate lies from 0 to 1", spec.where,
+                     "write a rate as a fraction: 0.03 for 3%");
   for (const Metric& metric : schedule.metrics) {
     for (const mb_output& output : metric.outputs()) {
       if (metric.spec().name != spec.value.metric || output.name != spec.value.output) continue;

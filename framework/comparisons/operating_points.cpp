@@ -9,10 +9,11 @@
 namespace matchbench {
 namespace {
 
-double most_non_mated(const Results& results, const std::string& cohort) {
+double most_non_mated(const Results& results, const MetricInfo& metric) {
+  const std::string_view cohort = metric.threshold_from == "development" ? "development" : "all";
   double most = 0;
   for (const MetricRow& row : results.metrics) {
-    if (row.output == "non_mated" && row.metric == "counts" && row.cohort == cohort)
+    if (row.output == "non_mated" && row.metric == counts_name(metric.over) && row.cohort == cohort)
       most = std::max(most, row.estimate.value);
   }
   return most;
@@ -35,8 +36,6 @@ int good_direction(const OutputInfo& output) {
 }
 
 std::vector<OperatingPoint> operating_points(const Results& results) {
-  const double evaluated = most_non_mated(results, "all");
-  const double developed = most_non_mated(results, "development");
   std::vector<OperatingPoint> points;
   for (const MetricInfo& metric : results.metric_infos) {
     const auto of_mated = std::ranges::find_if(metric.outputs, [](const OutputInfo& output) {
@@ -49,7 +48,7 @@ std::vector<OperatingPoint> operating_points(const Results& results) {
     if (metric.threshold_from == "cohort" || of_mated == metric.outputs.end() ||
         !has(MB_OUTPUT_OF_NON_MATED) || has(MB_OUTPUT_OF_CURVE))
       continue;
-    const double pairs = metric.threshold_from == "development" ? developed : evaluated;
+    const double pairs = most_non_mated(results, metric);
     points.push_back({&metric, &*of_mated, std::floor(metric.fmr * pairs * (1 + 1e-12))});
   }
   std::ranges::stable_sort(points, {}, unfitness);

@@ -111,7 +111,11 @@ ComparedValue read_compared_value(const Node& node, const Experiment& experiment
                      "write a metric's name, a dot and one of its outputs, as in `auc.auc` or `low.fnmr`");
   }
   ComparedValue value{node.text.substr(0, dot), node.text.substr(dot + 1), node.where()};
-  if (!experiment.metrics || value.metric == "counts") return value;
+  if (is_failure_metric(value.metric) && value.output != "failure_rate" && value.output != "failed") {
+    throw InputError(fmt::format("`{}` has no output `{}` to judge", value.metric, value.output), value.where,
+                     "choose from `failure_rate`, `failed`");
+  }
+  if (!experiment.metrics || is_counts(value.metric) || is_failure_metric(value.metric)) return value;
   std::vector<std::string> known;
   for (const MetricSpec& metric : *experiment.metrics) {
     known.push_back(metric.name);

@@ -52,6 +52,7 @@ void read_sections(const Node& root, Experiment& experiment, Registry& registry)
   if (root["development"]) experiment.development = read_development(root["development"]);
   read_systems(root["systems"], experiment, registry);
   experiment.cohorts = read_groupings(root["cohorts"]);
+  if (root["transactions"]) experiment.transactions = read_transactions(root["transactions"]);
   if (root["metrics"]) experiment.metrics = read_metrics(root["metrics"], experiment, registry);
   experiment.pairs = read_pairs(root["pairs"], experiment, registry);
   experiment.comparisons = read_comparisons(root["comparisons"], experiment);
@@ -78,6 +79,7 @@ Shape experiment_shape() {
        "Pairs kept out of the evaluation, to set thresholds and fit fusions on"},
       {"systems", with_captions(systems_shape()), "Recorded scores, matchers, fusions and raters, by name"},
       {"cohorts", groupings_shape(), "Groupings: each an attribute or a list of them"},
+      {"transactions", transactions_shape(), "Groups of attempts, for metrics with `over: transactions`"},
       {"metrics", metrics_shape(), "By name; by default AUC, EER and FNMR at each resolvable power of ten"},
       {"intervals", intervals_shape(), "The bootstrap of subjects, or `none`"},
       {"comparisons", with_captions(comparisons_shape()), "Tests of differences, by name"},

@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/over.hpp"
 #include "experiment/comparison_spec.hpp"
 #include "experiment/design_spec.hpp"
 #include "experiment/population_spec.hpp"
@@ -81,7 +82,15 @@ struct MetricSpec {
   ThresholdFrom threshold_from = ThresholdFrom::all;
   std::vector<std::string> systems;  ///< Empty for all of them.
   AttributeName quality;             ///< Nameless unless the metric reads one.
+  Over over = Over::comparisons;
 };
+
+struct TransactionSpec {
+  AttributeName id;
+  std::uint32_t attempts = 1;  ///< The most that are allowed.
+};
+/// The attribute that numbers a transaction's attempts, if the input has it.
+inline constexpr auto attempt_column = "attempt";
 
 struct IntervalSpec {
   std::uint32_t replicates = 1000;  ///< 0 for `intervals: none`.
@@ -102,6 +111,7 @@ struct Experiment {
   std::vector<Banding> bands;
   PairsSpec pairs;
   std::optional<DevelopmentSpec> development;
+  std::optional<TransactionSpec> transactions;
   std::vector<SystemSpec> systems;                  ///< In the file's order. Fusions form no cycle.
   std::vector<std::vector<AttributeName>> cohorts;  ///< Names may start with `probe.` or `reference.`.
   std::optional<std::vector<MetricSpec>> metrics;   ///< None for the defaults, which depend on the pairs.

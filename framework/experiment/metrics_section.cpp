@@ -1,4 +1,4 @@
-// `metrics` and `intervals`.
+// `transactions`, `metrics` and `intervals`.
 #include "experiment/sections.hpp"
 
 namespace matchbench {
@@ -14,7 +14,28 @@ ThresholdFrom read_threshold_from(const Node& node, const Experiment& experiment
   return ThresholdFrom::development;
 }
 
+Over read_over(const Node& node, const Experiment& experiment) {
+  if (!node) return Over::comparisons;
+  const auto over = static_cast<Over>(std::ranges::find(over_names, node.text) - over_names.begin());
+  if (over == Over::transactions && !experiment.transactions) {
+    throw InputError("the experiment does not say what a transaction is", node.where(),
+                     "add `transactions: {id: transaction, attempts: 3}`");
+  }
+  return over;
+}
+
 }  // namespace
+
+Shape transactions_shape() {
+  using namespace shape;
+  return record({{"id", text(), "The attribute that a transaction's attempts share", required},
+                 {"attempts", integer(1, 1'000'000), "How many attempts are allowed", required}});
+}
+
+TransactionSpec read_transactions(const Node& node) {
+  return {{node["id"].text, node["id"].where()},
+          static_cast<std::uint32_t>(node["attempts"].integer().value_or(1))};
+}
 
 Shape metrics_shape() {
   using namespace shape;
@@ -22,6 +43,8 @@ Shape metrics_shape() {
                       {{"threshold_from", choice({"all", "cohort", "development"}),
                         "The pairs on which its threshold is set; `all` by default"},
                        {"quality", text(), "The numeric attribute of samples that it reads as their quality"},
+                       {"over", choice({over_names.begin(), over_names.end()}),
+                        "The trials that its rates are of; `comparisons` by default"},
                        {"systems", list(text()), "The systems that it is for; all by default"}}),
                1000);
 }
@@ -29,13 +52,14 @@ Shape metrics_shape() {
 std::vector<MetricSpec> read_metrics(const Node& node, const Experiment& experiment, Registry& registry) {
   std::vector<MetricSpec> metrics;
   for (const Node& item : node.items) {
-    if (item.key == "counts" || item.key == "enrolment") {
-      throw InputError("`" + item.key + "` is always reported", item.key_where(),
+    if (is_counts(item.key) || is_failure_metric(item.key)) {
+      throw InputError("`" + item.key + "` is a name of matchbench's own", item.key_where(),
                        "give this metric another name");
     }
     metrics.push_back({item.key, read_plugin(item, PluginKind::metric, registry),
                        read_threshold_from(item["threshold_from"], experiment),
                        read_system_names(item["systems"], experiment)});
+    metrics.back().over = read_over(item["over"], experiment);
     if (const Node& quality = item["quality"]) metrics.back().quality = {quality.text, quality.where()};
   }
   return metrics;

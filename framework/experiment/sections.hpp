@@ -63,6 +63,9 @@ DevelopmentSpec read_development(const Node& node);
 Shape trials_shape();  ///< The value of `pairs.trials`.
 TrialSpec read_trials(const Node& node, const Experiment& experiment, Registry& registry);
 
+Shape transactions_shape();
+TransactionSpec read_transactions(const Node& node);
+
 Shape metrics_shape();
 std::vector<MetricSpec> read_metrics(const Node& node, const Experiment& experiment, Registry& registry);
 Shape intervals_shape();

@@ -63,8 +63,8 @@ class DirectMatching : public Matching {
     return "computed as needed, never cached";
   }
 
-  void record(const std::vector<SampleCohort>& cohorts, Results& results) const override {
-    record_matcher(system_, *table_, {}, compare_seconds_, cohorts, results);
+  std::vector<TriedSamples> record(const Pairs& pairs, Results& results) const override {
+    return record_matcher(system_, *table_, {}, compare_seconds_, pairs, results);
   }
 
  private:

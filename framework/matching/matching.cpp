@@ -22,7 +22,7 @@ class UnstartedMatching : public Matching {
   void score_shard(const Pairs& /*pairs*/, Shard /*shard*/) override {}
   void extract_shard(const Pairs& /*pairs*/, Shard /*shard*/) override {}
   std::string cached_work(const Pairs& /*pairs*/) const override { return cause_; }
-  void record(const std::vector<SampleCohort>& /*cohorts*/, Results& /*results*/) const override {}
+  std::vector<TriedSamples> record(const Pairs& /*pairs*/, Results& /*results*/) const override { return {}; }
 
  private:
   std::string cause_;

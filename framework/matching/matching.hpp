@@ -11,10 +11,12 @@
 
 namespace matchbench {
 
-/// A cohort's samples, as rows of the experiment's sample table.
-struct SampleCohort {
-  std::string name;
-  std::vector<std::uint32_t> rows;
+/// A matcher's samples in one role.
+struct TriedSamples {
+  std::shared_ptr<const Samples> samples;
+  std::uint32_t role;               ///< An MB_ROLE_ constant.
+  std::vector<std::uint32_t> rows;  ///< Of `samples`.
+  std::vector<bool> failed;         ///< For each of `rows`, whether it has no usable template.
 };
 
 namespace matching {
@@ -43,8 +45,9 @@ class Matching {
   /// A line for `plan` on how much of that work is cached.
   virtual std::string cached_work(const Pairs& pairs) const = 0;
 
-  /// Adds failures to enrol, template sizes, times and the list of failures.
-  virtual void record(const std::vector<SampleCohort>& cohorts, Results& results) const = 0;
+  /// Adds template sizes, times and the list of failures. Returns the references and the probes of `pairs`,
+  /// unless it gave up.
+  virtual std::vector<TriedSamples> record(const Pairs& pairs, Results& results) const = 0;
 };
 
 /// Starts the matcher far enough to know its traits. A mistake of the user's is thrown as an InputError;

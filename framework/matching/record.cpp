@@ -6,7 +6,6 @@
 
 #include "base/text.hpp"
 #include "matching/templates.hpp"
-#include "stats/intervals.hpp"
 
 namespace matchbench::matching {
 namespace {
@@ -37,65 +36,6 @@ Dataset matcher_costs(const std::string& system, const TemplateTable& table,
            {"compare_median", {nearest_rank(compare_seconds, 50)}},
            {"compare_p90", {nearest_rank(compare_seconds, 90)}},
            {"template_bytes", {nearest_rank(sizes, 50)}}}};
-}
-
-/// One subject's samples in one cohort.
-struct EnrolmentTally {
-  double tried = 0, failed = 0;
-};
-
-/// One person's samples tend to fail together, so the variance is that between subjects.
-Estimate enrolment_failure_rate(std::span<const EnrolmentTally> subjects, EnrolmentTally all,
-                                const Results& results) {
-  if (all.tried == 0) return {.note = "no samples"};
-  const double rate = all.failed / all.tried;
-  if (results.replicates == 0) return {rate};
-  double squares = 0;
-  for (const auto& [tried, failed] : subjects) squares += (failed - rate * tried) * (failed - rate * tried);
-  const auto count = static_cast<double>(subjects.size());
-  const double variance = count / (count - 1) * squares / (all.tried * all.tried);
-  const Interval interval = proportion_interval(rate, variance, {all.tried, count, count}, results.level);
-  return {rate, interval.low, interval.high};
-}
-
-/// Without subjects, each sample stands for one.
-std::vector<EnrolmentTally> tally_enrolment(const TemplateTable& table, std::vector<std::uint32_t> rows) {
-  const Labels& subjects = table.samples().subjects;
-  const auto subject_of = [&](std::uint32_t row) { return subjects.empty() ? row : subjects.codes[row]; };
-  std::erase_if(rows, [&](std::uint32_t row) { return !table.tried(row); });
-  std::ranges::sort(rows, {}, subject_of);
-  std::vector<EnrolmentTally> tallies;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (i == 0 || subject_of(rows[i]) != subject_of(rows[i - 1])) tallies.emplace_back();
-    tallies.back().tried += 1;
-    tallies.back().failed += table.cause(rows[i]).empty() ? 0 : 1;
-  }
-  return tallies;
-}
-
-/// As metric rows and, if any sample failed, as a table for the report.
-void record_enrolment(const std::string& system, const TemplateTable& table,
-                      const std::vector<SampleCohort>& cohorts, Results& results) {
-  Dataset shown{"enrolment", {{"system", system}}};
-  bool any_failed = false;
-  for (const auto& cohort : cohorts) {
-    const auto add = [&](const std::string& output, const Estimate& estimate) {
-      results.metrics.push_back({system, cohort.name, "enrolment", output, estimate});
-      shown.numbers[output].push_back(estimate.value);
-    };
-    const auto subjects = tally_enrolment(table, cohort.rows);
-    EnrolmentTally all;
-    for (const auto& [tried, failed] : subjects) all = {all.tried + tried, all.failed + failed};
-    const Estimate rate = enrolment_failure_rate(subjects, all, results);
-    shown.texts["cohort"].push_back(cohort.name);
-    add("samples", {all.tried});
-    add("failed", {all.failed});
-    add("failure_rate", rate);
-    shown.numbers["failure_rate_low"].push_back(rate.low);
-    shown.numbers["failure_rate_high"].push_back(rate.high);
-    any_failed |= all.failed > 0;
-  }
-  if (any_failed) results.datasets.push_back(std::move(shown));
 }
 
 void record_failures(const std::string& system, const TemplateTable& table, const FailedPairs& failed,
@@ -136,12 +76,18 @@ void record_failures(const std::string& system, const TemplateTable& table, cons
 
 }  // namespace
 
-void record_matcher(const std::string& system, const TemplateTable& table, const FailedPairs& failed,
-                    std::vector<double> compare_seconds, const std::vector<SampleCohort>& cohorts,
-                    Results& results) {
-  record_enrolment(system, table, cohorts, results);
+std::vector<TriedSamples> record_matcher(const std::string& system, const TemplateTable& table,
+                                         const FailedPairs& failed, std::vector<double> compare_seconds,
+                                         const Pairs& pairs, Results& results) {
   results.datasets.push_back(matcher_costs(system, table, std::move(compare_seconds)));
   record_failures(system, table, failed, results);
+  std::vector<TriedSamples> roles;
+  for (const std::uint32_t role : {MB_ROLE_REFERENCE, MB_ROLE_PROBE}) {
+    TriedSamples& tried =
+        roles.emplace_back(TriedSamples{table.shared_samples(), role, rows_in_role(pairs, role)});
+    for (const auto row : tried.rows) tried.failed.push_back(table.usable({role, row}) == nullptr);
+  }
+  return roles;
 }
 
 }  // namespace matchbench::matching

@@ -51,6 +51,7 @@ class TemplateTable {
   TemplateTable(std::shared_ptr<const Samples> samples, std::uint32_t flags);
 
   const Samples& samples() const { return *samples_; }
+  const std::shared_ptr<const Samples>& shared_samples() const { return samples_; }
   bool by_index() const { return (flags_ & MB_MATCHER_BY_INDEX) != 0; }
   /// Throws a std::system_error if its file cannot be read.
   SampleView view(std::uint32_t row) const;
@@ -63,7 +64,6 @@ class TemplateTable {
   const Template* usable(Slot slot) const;
   /// Why a sample cannot be compared, in one role or both; empty if it can.
   std::string cause(std::uint32_t row) const;
-  bool tried(std::uint32_t row) const { return at({0, row}).tried || at({1, row}).tried; }
   const std::array<std::vector<Template>, 2>& all() const { return templates_; }
 
   /// Copies a template into the table's memory. Many threads may store distinct slots at once.
@@ -108,9 +108,9 @@ class FailedPairs {
 /// How many single comparisons are timed.
 inline constexpr std::size_t timed_pairs = 256;
 
-/// Adds metric `enrolment`, the datasets `matcher_costs` and `failures`, and warnings.
-void record_matcher(const std::string& system, const TemplateTable& table, const FailedPairs& failed,
-                    std::vector<double> compare_seconds, const std::vector<SampleCohort>& cohorts,
-                    Results& results);
+/// As `Matching::record`: it adds the datasets `matcher_costs` and `failures`, and warnings.
+std::vector<TriedSamples> record_matcher(const std::string& system, const TemplateTable& table,
+                                         const FailedPairs& failed, std::vector<double> compare_seconds,
+                                         const Pairs& pairs, Results& results);
 
 }  // namespace matchbench::matching

@@ -18,4 +18,7 @@ void complete_descriptions(MetricInfo& metric);
 /// Adds its name to the `condition` of each metric that would read the same as another.
 void tell_apart(std::vector<MetricInfo>& metrics);
 
+/// Says which trials the metric is over, and for transactions puts FRR and FAR in place of FNMR and FMR.
+void describe_over(Over over, MetricInfo& metric);
+
 }  // namespace matchbench

@@ -20,6 +20,7 @@ Metric::Metric(MetricSpec spec, std::uint64_t seed) : spec_(std::move(spec)), in
 }
 
 bool Metric::applies_to(const std::string& system) const {
+  if (spec_.over != Over::comparisons) return false;  // Such a metric has a study of its own.
   return spec_.systems.empty() || std::ranges::find(spec_.systems, system) != spec_.systems.end();
 }
 
@@ -42,6 +43,7 @@ MetricInfo Metric::info() const {
   if (needs_.threshold_count == 1) info.threshold = *needs_.thresholds;
   read_descriptions(instance_.calls<mb_metric>(), instance_.self(), info);
   complete_descriptions(info);
+  describe_over(spec_.over, info);
   return info;
 }
 

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "counting/budget.hpp"
 #include "pipeline/assembly.hpp"
+#include "pipeline/over/over.hpp"
 #include "pipeline/run.hpp"
 #include "pipeline/schedule.hpp"
 #include "sampling/designs.hpp"
@@ -54,6 +55,7 @@ std::string plan_experiment(const Experiment& experiment, Registry& registry, co
   const Study study = assembly.study(false);
   const Schedule schedule = make_schedule(experiment, study, registry, machine, results);
   const Budget budget = plan_budget(schedule, experiment.intervals, machine);
+  const OverStudies checked(experiment, study, registry, machine);
   run_designs(experiment, schedule.metrics, nullptr, results, assembly.files());
 
   std::string text = results.simulated ? "The data is simulated.\n\n" : "";

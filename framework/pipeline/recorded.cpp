@@ -24,6 +24,7 @@ std::map<std::string, Location> used_attributes(const Experiment& experiment) {
     for (const auto& grouping : groupings) std::ranges::for_each(grouping, use);
   };
   use_all(experiment.cohorts);
+  if (experiment.transactions) use(experiment.transactions->id);
   if (const auto& trials = experiment.pairs.trials) {
     for (const TrialFactor* factor : {&trials->blocks, &trials->balance}) {
       if (!factor->attribute.name.empty()) use(factor->attribute);
@@ -133,6 +134,7 @@ void settle_identities(std::span<System> systems, const Experiment& experiment, 
 InputContext read_context(const Experiment& experiment) {
   InputContext context{.request = experiment.samples};
   for (const auto& [name, where] : used_attributes(experiment)) context.attributes.push_back(name);
+  if (experiment.transactions) context.attributes.emplace_back(attempt_column);
   context.request.subjects_optional =
       experiment.pairs.list ||
       (!experiment.systems.empty() && std::ranges::all_of(experiment.systems, [](const SystemSpec& system) {

@@ -13,11 +13,13 @@
 #include "base/text.hpp"
 #include "comparisons/comparisons.hpp"
 #include "estimation/batch.hpp"
+#include "estimation/failure_rates.hpp"
 #include "model/description.hpp"
 #include "pipeline/assembly.hpp"
 #include "pipeline/exports.hpp"
 #include "pipeline/fit_variation.hpp"
 #include "pipeline/headcount.hpp"
+#include "pipeline/over/over.hpp"
 #include "pipeline/provenance.hpp"
 #include "pipeline/schedule.hpp"
 #include "sampling/designs.hpp"
@@ -46,6 +48,7 @@ void check_before_scoring(const Experiment& experiment, Registry& registry, cons
   const Study unscored = assembly.study(false);
   const Schedule schedule = make_schedule(experiment, unscored, registry, machine, scratch);
   plan_budget(schedule, experiment.intervals, machine);
+  const OverStudies checked(experiment, unscored, registry, machine);
   run_designs(experiment, schedule.metrics, nullptr, scratch, assembly.files());
 }
 
@@ -156,22 +159,12 @@ void warn_of_protocols(const Schedule& schedule, const IntervalSpec& intervals, 
   }
 }
 
-/// Each cohort's samples, by their own labels.
-std::vector<SampleCohort> sample_cohorts(const Experiment& experiment,
-                                         const std::shared_ptr<const Samples>& samples) {
-  const Pairs selves{.probes = samples, .references = samples};
-  std::vector<std::vector<AttributeName>> groupings{{}};
-  std::ranges::copy_if(experiment.cohorts, std::back_inserter(groupings),
-                       [&](const auto& attributes) { return !Grouping::obstacle(selves, attributes); });
-  std::vector<SampleCohort> cohorts;
-  for (const auto& attributes : groupings) {
-    const Grouping grouping(selves, attributes);
-    std::map<std::uint32_t, std::vector<std::uint32_t>> members;
-    for (std::uint32_t row = 0; row < samples->count; ++row)
-      members[grouping.cohort_of(row, row, 0)].push_back(row);
-    for (auto& [number, rows] : members) cohorts.push_back({grouping.cohort_name(number), std::move(rows)});
+/// Null for a system that has no scores.
+const Cohorts* cohorts_of(const std::string& system, const Schedule& schedule) {
+  for (const Group& group : schedule.groups) {
+    if (std::ranges::count(group.systems, system, &System::name) > 0) return group.cohorts.get();
   }
-  return cohorts;
+  return nullptr;
 }
 
 template <class Item>
@@ -194,8 +187,9 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
   const RunContext context{experiment, machine, prepared.schedule, shards, shards.count()};
   if (context.shard_count) log(LogLevel::info, fmt::format("merging {} shards", *context.shard_count));
 
+  const OverStudies over(experiment, prepared.study, registry, machine);
   const auto units = experiment.intervals.replicates > 0
-                         ? std::make_unique<ResamplingUnits>(prepared.schedule.groups)
+                         ? std::make_unique<ResamplingUnits>(over.with_groups(prepared.schedule.groups))
                          : nullptr;
   Evaluation evaluation;
   std::map<std::string, SystemFindings> findings;
@@ -203,20 +197,20 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
     BatchRun(context, batch).evaluate(units.get(), evaluation, findings);
 
   add_fit_variation(experiment, machine, prepared.schedule, prepared.budget, evaluation);
+  over.evaluate(machine, units.get(), evaluation, findings);
 
   describe_schedule(prepared.schedule, results);
   warn_of_protocols(prepared.schedule, experiment.intervals, results);
-  const auto by_sample = assembly.matchings().empty() ? std::vector<SampleCohort>()
-                                                      : sample_cohorts(experiment, prepared.study.samples);
   for (const auto& system : experiment.systems) {
     SystemFindings& found = findings[system.name];
     move_to_end(found.rows, results.metrics);
     move_to_end(found.datasets, results.datasets);
     move_to_end(found.warnings, results.warnings);
-    if (const auto matching = assembly.matchings().find(system.name);
-        matching != assembly.matchings().end()) {
-      matching->second->record(by_sample, results);
-    }
+    const auto matching = assembly.matchings().find(system.name);
+    const Cohorts* cohorts = cohorts_of(system.name, prepared.schedule);
+    if (matching == assembly.matchings().end() || cohorts == nullptr) continue;
+    for (const TriedSamples& tried : matching->second->record(*assembly.matcher_pairs(), results))
+      add_failure_rates(experiment, system.name, *cohorts, tried, units.get(), evaluation, results);
   }
   // Designs come first, as the findings include the verdicts on their collected samples.
   run_designs(experiment, prepared.schedule.metrics, &evaluation, results, assembly.files());

@@ -84,10 +84,10 @@ class CachedMatching : public Matching {
                        with_commas(share.pairs), share.bytes > 0 ? "; " + disk_needed(share.bytes) : "");
   }
 
-  void record(const std::vector<SampleCohort>& cohorts, Results& results) const override {
+  std::vector<TriedSamples> record(const Pairs& pairs, Results& results) const override {
     // How far a matcher came before it gave up depends on timing, so none of that is a result.
-    if (failure_.empty())
-      record_matcher(work_.system, work_.table, work_.failed, compare_seconds_, cohorts, results);
+    if (!failure_.empty()) return {};
+    return record_matcher(work_.system, work_.table, work_.failed, compare_seconds_, pairs, results);
   }
 
  private:

@@ -24,6 +24,7 @@ constexpr auto enum_names(OutputRole /*role*/) {
   return std::array{"other", "error_rate", "success_rate", "threshold"};
 }
 constexpr auto enum_names(DesignUnit /*unit*/) { return std::array{"plain", "count", "percent", "points"}; }
+constexpr auto enum_names(Over /*over*/) { return over_names; }
 constexpr auto enum_names(Sided /*sided*/) { return std::array{"both", "at_least", "at_most"}; }
 constexpr auto enum_names(FindingKind /*kind*/) { return finding_kind_names; }
 constexpr auto enum_names(Verdict /*verdict*/) { return verdict_names; }
@@ -104,7 +105,7 @@ void each_json_field(Record& item, const Field& field) {
     field("name", item.name), field("plugin", item.plugin), field("options", item.options);
     field("threshold_from", item.threshold_from), field("outputs", item.outputs);
     field("series", item.series), field("title", item.title), field("condition", item.condition);
-    field("fmr", item.fmr), field("threshold", item.threshold);
+    field("fmr", item.fmr), field("threshold", item.threshold), field("over", item.over);
   } else if constexpr (std::is_same_v<Type, InputFile>) {
     field("role", item.role), field("path", item.path), field("hash", item.hash);
   } else {
@@ -141,7 +142,7 @@ std::vector<MetricRow> telling_rows(const Results& results) {
   bool unmated_cell = false;
   for (const auto& row : results.metrics) {
     // A cohort's rows start with this one.
-    if (row.metric == "counts" && row.output == "mated") unmated_cell = row.estimate.value == 0;
+    if (is_counts(row.metric) && row.output == "mated") unmated_cell = row.estimate.value == 0;
     if (!unmated_cell || !idle.contains({row.metric, row.output}) || !cells.contains(row.cohort))
       rows.push_back(row);
   }

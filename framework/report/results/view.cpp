@@ -42,7 +42,7 @@ ResultsView::ResultsView(const Results& results) : results_(results), cohorts_{"
   std::set<std::string_view> measured;
   for (const auto& row : results.metrics) {
     rows_[{row.system, row.cohort, row.metric, row.output}] = &row.estimate;
-    (row.metric == "counts" ? with_pairs : measured).insert(row.system);
+    (is_counts(row.metric) ? with_pairs : measured).insert(row.system);
   }
   for (const auto& system : results.systems) {
     if ((measured.empty() ? with_pairs : measured).contains(system.name)) systems_.push_back(system.name);
@@ -71,7 +71,7 @@ void ResultsView::choose_featured() {
   const auto distance = [&](Measure one) { return std::abs(std::log(one.metric->fmr / wanted)); };
   std::ranges::copy_if(measures_, std::back_inserter(featured_), [&](Measure measure) {
     return std::ranges::none_of(measures_, [&](Measure other) {
-      return other.metric->plugin == measure.metric->plugin &&
+      return other.metric->plugin == measure.metric->plugin && other.metric->over == measure.metric->over &&
              other.metric->threshold_from == measure.metric->threshold_from &&
              distance(other) < distance(measure);
     });

@@ -119,7 +119,7 @@ std::string counts_text(const ResultsView& view, const std::string& system, cons
   const char* pairs = output->type == MB_OUTPUT_OF_MATED       ? "mated"
                       : output->type == MB_OUTPUT_OF_NON_MATED ? "non_mated"
                                                                : "";
-  const double trials = output->trials.empty() ? view.value(system, cohort, "counts", pairs)
+  const double trials = output->trials.empty() ? view.value(system, cohort, counts_name(metric->over), pairs)
                                                : view.value(system, cohort, metric->name, output->trials);
   return std::isnan(errors + trials) ? "" : number_text(errors) + " of " + number_text(trials);
 }
@@ -180,9 +180,14 @@ std::string output_label(std::string_view output) {
   return words.substr(1, words.size() - 2);
 }
 
+std::string target_label(const MetricInfo& metric) {
+  return metric.over == Over::transactions ? "FAR" : "FMR";
+}
+
 std::string threshold_label(const MetricInfo& metric) {
   std::vector<std::string> parts;
-  if (!std::isnan(metric.fmr)) parts.push_back("at FMR " + short_percent(metric.fmr));
+  if (!std::isnan(metric.fmr))
+    parts.push_back(fmt::format("at {} {}", target_label(metric), short_percent(metric.fmr)));
   if (!std::isnan(metric.threshold)) parts.push_back("at threshold " + csv_number(metric.threshold));
   if (!metric.condition.empty()) parts.push_back(metric.condition);
   if (parts.empty() || !std::isnan(metric.threshold)) return join(parts, " ");
@@ -196,7 +201,8 @@ std::string measure_label(Measure measure) {
   const auto threshold = threshold_label(*metric);
   if (threshold.empty()) return output->label;
   return output->label + ' ' +
-         (is_fmr(measure) ? replaced(threshold, "at FMR", "at the threshold for") : threshold);
+         (is_fmr(measure) ? replaced(threshold, "at " + target_label(*metric), "at the threshold for")
+                          : threshold);
 }
 
 std::string column_label(Measure measure) {

@@ -52,6 +52,8 @@ std::pair<std::string, std::string> split_term(std::string_view term);
 std::string term_label(std::string_view term);
 /// For what no metric describes: `standard_error` as `standard error`.
 std::string output_label(std::string_view output);
+/// What its target is a limit on: `FMR`, or over transactions `FAR`.
+std::string target_label(const MetricInfo& metric);
 /// Where a metric's threshold is, as in `at FMR 0.1%`; empty if it has none.
 std::string threshold_label(const MetricInfo& metric);
 std::string measure_label(Measure measure);
