@@ -90,8 +90,10 @@ Node eval_tree(const EvalRequest& request) {
   const auto embeddings = embeddings_experiment(request);
   Node root = embeddings.value_or(Node::map());
   root.comment = opening_comment;
-  if (!embeddings && !request.samples.empty())
-    root.set(names_samples(request.samples) ? "samples" : "subjects", Node::path(request.samples));
+  if (!embeddings && !request.samples.empty()) {
+    const bool of_samples = is_unlabelled_matrix(request) || names_samples(request.samples);
+    root.set(of_samples ? "samples" : "subjects", Node::path(request.samples));
+  }
   name_sample_columns(root, request.system.names);
   Node cohorts{.kind = Node::Kind::list};
   std::vector<std::string> attributes;

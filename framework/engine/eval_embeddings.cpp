@@ -135,4 +135,10 @@ std::optional<Node> embeddings_experiment(const EvalRequest& request) {
   return root.set("systems", matchers);
 }
 
+bool is_unlabelled_matrix(const EvalRequest& request) {
+  if (request.files.empty() || !request.system.probes.empty() || !request.system.templates.empty())
+    return false;
+  return !matrices_in(FileBytes(request.files[0].path, {}, true)).empty();
+}
+
 }  // namespace matchbench

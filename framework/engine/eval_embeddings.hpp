@@ -16,4 +16,7 @@ EvalRequest with_arrays_apart(EvalRequest request);
 /// that of a matrix of scores, if its numbers are not.
 std::optional<Node> embeddings_experiment(const EvalRequest& request);
 
+/// Whether the rows and columns of its scores can only be those of `request.samples`.
+bool is_unlabelled_matrix(const EvalRequest& request);
+
 }  // namespace matchbench

@@ -84,6 +84,6 @@ def test_the_notebook_runs(tmp_path):
     for cell in json.loads((ROOT / "examples" / "bias_in_embeddings.ipynb").read_text())["cells"]:
         if cell["cell_type"] == "code":
             exec("".join(cell["source"]), names)
-    gaps = names["results"].findings.query("kind == 'gap' and verdict == 'supported'")
+    gaps = names["results"].findings.query("kind == 'gap' and output == 'fmr' and verdict == 'supported'")
     assert set(gaps["second"]) == {"group=b"}
     assert (tmp_path / "det.pdf").read_bytes().startswith(b"%PDF")

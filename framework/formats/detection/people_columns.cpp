@@ -90,7 +90,8 @@ std::optional<std::size_t> label_column(const Table& table) {
   for (const auto& name : names) {
     const auto column = column_called(table, {&name, 1});
     const std::size_t values = column ? table.ids(*column).names.size() : 0;
-    if (values > 2 && values < table.rows()) return column;
+    const bool may_name_samples = name == "name" || name == "id";
+    if (values > 2 && (values < table.rows() || !may_name_samples)) return column;
   }
   return std::nullopt;
 }

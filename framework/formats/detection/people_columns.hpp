@@ -21,7 +21,7 @@ std::optional<std::size_t> column_called(const Table& table, NameRank rank);
 std::size_t key_column(const Table& table, std::span<const std::string> wanted);
 
 /// The subjects of a table that calls no column so, but must have them: a column such as `label` or `y`, as
-/// in machine learning. Its values repeat, and there are more of them than the two of a class.
+/// in machine learning. It has more values than the two of a class, and if it is `id` or `name` they repeat.
 std::optional<std::size_t> label_column(const Table& table);
 
 }  // namespace matchbench

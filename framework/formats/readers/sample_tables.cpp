@@ -97,7 +97,8 @@ SampleFile read_sample_table(const SharedFile& file, const Renames& names, Input
     if (ours == "id" || ours == "path" || context.request.subjects.empty()) table.column(theirs);
   }
   auto subject = column_for(table, names, "subject", as_subject);
-  const bool needed = !context.request.subjects_optional || file->path() != context.request.table;
+  const bool needed = !context.request.subjects_optional || file->path() != context.request.table ||
+                      !matrices_in(*file).empty();
   if (!subject && needed && !context.samples && context.request.subject_from.empty()) {
     subject = label_column(table);
     if (subject) {

@@ -132,6 +132,9 @@ void matchbench_open_container(const InputPath& path, std::string_view /*bytes*/
                      {path.file}, path.part.empty() ? "" : suggestion(path.part, reader.known));
   }
   contents.arrays = std::move(reader.arrays);
+  // The fields of a file's only struct go by their own names.
+  if (listed > 1 || !path.part.empty()) return;
+  for (Array& array : contents.arrays) array.name.erase(0, array.name.find('.') + 1);
 }
 
 }  // namespace matchbench
