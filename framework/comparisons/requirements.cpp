@@ -60,10 +60,15 @@ Uncertainty grown(Uncertainty uncertainty, double growth, const FalseMatchSpread
 /// steadier than the truth. A bound therefore allows for one more, who fails at least this share of trials.
 constexpr double difficult_share = 0.5;
 
-/// What that subject would add to a proportion.
-double unseen_subject(double value, const Support& support, const FalseMatchSpread* spread, double growth) {
-  if (spread != nullptr) return std::max(difficult_share / support.fallback, spread->worst_subject / growth);
-  return std::clamp(5 * std::min(value, 1 - value), difficult_share, 1.0) / support.subjects;
+/// How much worse that subject makes a proportion of `count` effective trials.
+double unseen_subject(double value, double count, const Support& support, const FalseMatchSpread* spread,
+                      double growth) {
+  // Clopper and Pearson's bound already allows for one more event.
+  const double event = 1 / count;
+  if (spread != nullptr)
+    return std::max(difficult_share / support.fallback - event, spread->worst_subject / growth);
+  return std::max(
+      0.0, std::clamp(10 * std::min(value, 1 - value), difficult_share, 1.0) / support.subjects - event);
 }
 
 Interval figure_bounds(const Figure& figure, const RequirementRow& row, double growth) {
@@ -72,11 +77,10 @@ Interval figure_bounds(const Figure& figure, const RequirementRow& row, double g
   Interval bounds = interval_of(row.value, uncertainty, two_sided_level(row));
   if (uncertainty.shape == Uncertainty::Shape::proportion && !uncertainty.support.independent) {
     const double count = effective_count(row.value, uncertainty.variance, uncertainty.support);
-    const double unseen = unseen_subject(row.value, uncertainty.support, spread, growth);
-    // Clopper and Pearson's bound already allows for one more event.
-    const double shift = std::max(0.0, unseen - 1 / count);
+    const double shift = unseen_subject(row.value, count, uncertainty.support, spread, growth);
     const double worse = std::clamp(row.value + (row.at_least ? -shift : shift), 0.0, 1.0);
-    if (shift > 0) uncertainty.variance = worse * (1 - worse) / count;
+    if (shift > 0)
+      uncertainty.variance = worse * (1 - worse) / count * (1 - 1 / uncertainty.support.subjects);
     const Interval cautious = interval_of(worse, uncertainty, two_sided_level(row));
     (row.at_least ? bounds.low : bounds.high) = row.at_least ? cautious.low : cautious.high;
   }

@@ -68,7 +68,9 @@ Interval beta_interval(double p, double trials, double level) {
 double effective_count(double p, double variance, const Support& support) {
   if (support.independent) return support.most;
   const bool varies = p > 0 && p < 1 && variance > 0;
-  return std::min(varies ? p * (1 - p) / variance : support.fallback, support.most);
+  // Drawing n subjects of n understates a variance by 1/n.
+  const double unbiased = variance / (1 - 1 / std::max(support.subjects, 2.0));
+  return std::min(varies ? p * (1 - p) / unbiased : support.fallback, support.most);
 }
 
 Interval proportion_interval(double p, double variance, const Support& support, double level) {

@@ -38,9 +38,11 @@ double rate_at_slope(EventCount count, double pull) {
   return std::min(middle > 0 ? 2 * count.events / (middle + root) : (middle - root) / (2 * pull), 1.0);
 }
 
-/// The same for the slope against the log of the rate.
+/// The same for the slope against the log of the rate. Where every trial is an event, that slope is the same
+/// at every rate, so a sliver of a further trial is added.
 double rate_at_log_slope(EventCount count, double pull) {
-  return std::max(count.events - pull, 0.0) / std::max(count.trials * (1 + 1e-9) - pull, count.trials * 1e-9);
+  if (pull >= count.events) return 0;
+  return (count.events - pull) / (std::max(count.trials, count.events + 1e-6) - pull);
 }
 
 /// The rates, `reach` standard deviations from what was seen, at which `falling` stands lowest against
@@ -50,7 +52,7 @@ std::pair<double, double> drawn_together(EventCount falling, EventCount rising, 
                                          RateAt rate_at) {
   double near = 1e-12;
   double far = 1e6 * (falling.trials + rising.trials);
-  for (int halving = 0; halving < 48; ++halving) {
+  for (int halving = 0; halving < 56; ++halving) {
     const double pull = std::sqrt(near * far);
     const double distance =
         deviance(falling, rate_at(falling, pull)) + deviance(rising, rate_at(rising, -pull));

@@ -112,6 +112,7 @@ void ReplicateRoc::reweigh(const ReplicateLayout& layout, const UnitWeights* wei
   layout_ = &layout;
   weights_ = weights;
   read_past_tail_ = false;
+  for (auto& found : thresholds_) found.clear();
   const auto weigh = [&](Weighed& side, const ReplicateLayout::List& list, PairUnits units) {
     side.list = &list;
     side.units = units;
@@ -126,10 +127,8 @@ void ReplicateRoc::reweigh(const ReplicateLayout& layout, const UnitWeights* wei
 }
 
 std::uint64_t ReplicateRoc::in_proportion(std::uint64_t kept) const {
-  const std::uint64_t all_kept = non_mated_.sums.back()[lane_];
-  if (all_kept == totals_.non_mated || layout_->floor_ != below_all || kept == 0) return kept;
-  const double share = static_cast<double>(kept) / static_cast<double>(all_kept);
-  return static_cast<std::uint64_t>(share * static_cast<double>(totals_.non_mated));
+  if (per_kept_ == 0) return kept;
+  return std::min(totals_.non_mated, static_cast<std::uint64_t>(static_cast<double>(kept) * per_kept_));
 }
 
 void ReplicateRoc::choose(std::size_t lane) {
@@ -142,6 +141,11 @@ void ReplicateRoc::choose(std::size_t lane) {
   totals_.mated = mated_.sums.back()[lane];
   totals_.failed_mated = failed(mated_);
   totals_.non_mated = all_non_mated_[lane];
+  const std::uint64_t all_kept = non_mated_.sums.back()[lane];
+  const bool rescaled = all_kept != totals_.non_mated && all_kept > 0 && layout_->floor_ == below_all;
+  // Rounded up, so that all the kept pairs never come to one less than the total.
+  per_kept_ =
+      rescaled ? static_cast<double>(totals_.non_mated) / static_cast<double>(all_kept) * (1 + 0x1p-50) : 0;
   totals_.failed_non_mated = layout_->floor_ == below_all
                                  ? in_proportion(failed(non_mated_))
                                  : std::min(totals_.non_mated, layout_->exact_.failed_non_mated);
@@ -165,6 +169,17 @@ std::uint64_t ReplicateRoc::weight_from(const Weighed& side, ScoreKey key) const
 }
 
 ScoreKey ReplicateRoc::lowest_accepted(std::uint64_t allowed) {
+  constexpr std::size_t most_remembered = 16;
+  auto& found = thresholds_.at(lane_);
+  for (const auto& [asked, key] : found) {
+    if (asked == allowed) return key;
+  }
+  const ScoreKey key = search_threshold(allowed);
+  if (found.size() < most_remembered) found.emplace_back(allowed, key);
+  return key;
+}
+
+ScoreKey ReplicateRoc::search_threshold(std::uint64_t allowed) {
   const auto& [list, units, sums] = non_mated_;
   const auto beyond =
       std::ranges::partition_point(sums, [&](const auto& before) { return before[lane_] <= allowed; });

@@ -1,8 +1,9 @@
 // The ROC of a bootstrap replicate: the mated pairs and the kept non-mated pairs, reweighted.
 #pragma once
 
+#include <array>
 #include <functional>
-#include <optional>
+#include <utility>
 #include <vector>
 
 #include "stats/bootstrap.hpp"
@@ -93,6 +94,7 @@ class ReplicateRoc {
   /// A weight of kept pairs as the same share of the total, so that the whole curve ends at an FMR of 1.
   std::uint64_t in_proportion(std::uint64_t kept) const;
   std::uint64_t weight(const PairUnits& units, std::uint32_t pair) const;
+  ScoreKey search_threshold(std::uint64_t allowed);
   /// Of the pairs at `key` or above.
   std::uint64_t weight_from(const Weighed& side, ScoreKey key) const;
 
@@ -101,6 +103,10 @@ class ReplicateRoc {
   Weighed mated_, non_mated_;
   WeightSums all_non_mated_{};
   std::size_t lane_ = 0;
+  double per_kept_ =
+      0;  ///< The pairs that each kept one stands for in this lane, or 0 to leave them as they are.
+  /// By lane, the first thresholds found: every cohort that shares one asks for it again.
+  std::array<std::vector<std::pair<std::uint64_t, ScoreKey>>, block_replicates> thresholds_;
   mb_roc totals_{};
   std::vector<mb_step> steps_;
   bool read_past_tail_ = false;

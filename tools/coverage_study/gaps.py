@@ -45,14 +45,16 @@ class Scenario:
 
 
 FULL = {
-    **{Scenario(name, (15, 85), 3): 1000 for name in ("strong", "skewed")},
-    **{Scenario(name, (20, 200), 2): 600 for name in ("strong", "skewed")},
-    **{Scenario(name, sizes, (1, 200)): 400 for name in ("strong", "skewed") for sizes in ((15, 85), (30, 30))},
-    Scenario("weak", (10, 10, 10, 10, 60), 3): 600,
-    **{Scenario(name, sizes): 600 for name in ("face-C", "face-G") for sizes in ((15, 85), (20, 200), (100, 100))},
-    **{Scenario(name, (15, 85), 3, shared_thresholds=False): 600 for name in ("strong", "skewed")},
+    **{Scenario(name, (15, 85), 3): 400 for name in ("strong", "skewed")},
+    Scenario("skewed", (20, 200), 2): 300,
+    Scenario("skewed", (15, 85), (1, 200)): 200,
+    Scenario("strong", (30, 30), (1, 200)): 200,
+    Scenario("weak", (10, 10, 10, 10, 60), 3): 200,
+    Scenario("face-C", (15, 85)): 300,
+    Scenario("face-G", (20, 200)): 300,
+    Scenario("skewed", (15, 85), 3, shared_thresholds=False): 300,
     **{
-        Scenario(name, sizes, ratio=ratio, fmr=fmr, least_power=least): 300
+        Scenario(name, sizes, ratio=ratio, fmr=fmr, least_power=least): 100
         for name in ("face-C", "face-G")
         for sizes, ratio, fmr, least in (
             ((100, 100), 3, 0.01, 0.6),

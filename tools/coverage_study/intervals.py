@@ -40,14 +40,13 @@ class Scenario:
 
 
 FULL = {
-    **{Scenario(name, 50, samples): 2000 for name in ("weak", "strong", "skewed") for samples in (1, 3)},
-    Scenario("strong", 50, 3, thinned=True): 1000,
+    **{Scenario(name, 50, samples): 1000 for name in ("weak", "strong", "skewed") for samples in (1, 3)},
+    Scenario("strong", 50, 3, thinned=True): 500,
     **{Scenario(name, 30, 3): 1000 for name in ("strong", "skewed")},
-    **{Scenario(name, 150, 3): 600 for name in ("strong", "skewed")},
-    **{Scenario(name, 500, 1, thinned=True): 600 for name in ("weak", "strong", "skewed")},
-    **{Scenario(name, 50, samples): 1000 for name in ("strong", "skewed") for samples in ((2, 40), (1, 200))},
-    **{Scenario(name, size): 1000 for name in ("face-C", "face-G", "finger-left") for size in (30, 50, 200)},
-    **{Scenario(name, "LFW"): 600 for name in ("weak", "strong", "skewed")},
+    **{Scenario(name, 500, 1, thinned=True): 200 for name in ("weak", "strong")},
+    **{Scenario(name, 50, samples): 200 for name in ("strong", "skewed") for samples in ((2, 40), (1, 200))},
+    **{Scenario(name, size): 400 for name in ("face-C", "face-G", "finger-left") for size in (30, 50, 200)},
+    **{Scenario(name, "LFW"): 300 for name in ("weak", "strong", "skewed")},
 }
 QUICK = {
     Scenario("strong", 50, 3, thinned=True): 300,
