@@ -134,7 +134,7 @@ class IntervalMaker {
       if (resolution.allows_none) leave_one_side(figure.estimate, output);
       figure.people_unknown = !cohorts_.pairs().has_subjects() && !intervals_.independent_pairs;
       if (figure.people_unknown && !std::isnan(figure.estimate.low))
-        add_note(figure.estimate, "no subject ids: the interval is optimistic if people repeat");
+        add_note(figure.estimate, optimistic_interval);
     }
   }
 

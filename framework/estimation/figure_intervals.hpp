@@ -7,6 +7,9 @@
 
 namespace matchbench {
 
+inline constexpr const char* optimistic_interval =
+    "no subject ids: the interval is optimistic if people repeat";
+
 /// How many subjects with equal shares of a cohort's pairs would tell as much as its own.
 struct EffectiveSubjects {
   double mated = 0, non_mated = 0;
