@@ -48,34 +48,6 @@ void log_further_pass(const Counted& counted) {
   log(LogLevel::info, fmt::format("`{}` takes a further pass over its pairs", counted.system->name));
 }
 
-/// The error of the source's estimates if they would leave few enough scores in doubt, or else 0.
-float affordable_error(const Cohorts& cohorts, const Counted& counted, const Tally& tally) {
-  const auto& sample = counted.anchor.non_mated_sample;
-  const ScoreSource& source = *counted.system->source;
-  const auto size = [&](std::uint32_t cohort) {
-    return static_cast<double>(cohorts.cohorts()[cohort].non_mated);
-  };
-  double picks_left = source.affordable_picks() * size(Cohorts::all);
-  for (std::uint32_t cohort = 0; cohort < tally.cohorts.size(); ++cohort) {
-    for (const Band& band : counted.needs.bands(cohort))
-      picks_left -=
-          std::min(1.5 * static_cast<double>(band.depth), size(cohort) / static_cast<double>(band.thinning));
-  }
-  const bool only_tails = !counted.needs.sampled && !counted.needs.steps;
-  if (picks_left <= 0 || only_tails || counted.system->sign < 0 || sample.empty()) return 0;
-  const float error = source.estimate_error();
-  for (std::uint32_t cohort = 0; cohort < tally.cohorts.size(); ++cohort) {
-    if (cohorts.division_of(cohort).crossed) continue;
-    const auto edges = tally.cohorts[cohort].edges.keys();
-    const auto in_doubt = std::ranges::count_if(sample, [&](ScoreKey key) {
-      const auto next = std::ranges::lower_bound(edges, key);
-      return next != edges.end() && nearest_score(*next) <= nearest_score(key) + error;
-    });
-    picks_left -= size(cohort) * static_cast<double>(in_doubt) / static_cast<double>(sample.size());
-  }
-  return picks_left > 0 ? error : 0;
-}
-
 }  // namespace
 
 Counting::Counting(const Group& group, const Machine& machine, bool landmarks)
@@ -105,7 +77,6 @@ void Counting::set_edges(const Counted& counted, std::vector<Recount> recounts, 
   for (std::uint32_t cohort = 0; cohort < count; ++cohort)
     tally.cohorts[cohort].edges = Edges(tally.cohorts[owners[cohort]].edges);
   if (parts != nullptr) tally.cohorts[Cohorts::all].edges = {};
-  tally.error = affordable_error(*cohorts_, counted, tally);
 }
 
 Tally Counting::start(const Counted& counted, const Forecast& forecast, bool guess) const {

@@ -6,11 +6,11 @@
 
 namespace matchbench {
 
-MatrixCounter::MatrixCounter(const Cohorts& cohorts, Edges edges, float error)
+MatrixCounter::MatrixCounter(const Cohorts& cohorts, Edges edges)
     : cohorts_(&cohorts),
       edges_(std::move(edges)),
       width_(static_cast<std::uint32_t>(edges_.slot_count() + 1)),
-      bin_slots_(edges_.slots_of_bins(error)) {
+      bin_slots_(edges_.slots_of_bins()) {
   std::ranges::replace(bin_slots_, Edges::busy, width_ - 1);
   for (const Crossing& crossing : cohorts.crossings())
     counts_.emplace_back(crossing.rows.size() * crossing.columns.size() * width_);

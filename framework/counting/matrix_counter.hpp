@@ -14,7 +14,7 @@ class MatrixCounter {
   /// More edges would crowd the cache, so their cohorts are counted one by one.
   static constexpr std::size_t most_edges = 64;
 
-  MatrixCounter(const Cohorts& cohorts, Edges edges, float error);
+  MatrixCounter(const Cohorts& cohorts, Edges edges);
 
   /// As `SlotCounter::add`, for the run of `row` against `columns`.
   std::size_t add(const ScoreRun& run, std::uint32_t row, const std::uint32_t* columns, std::uint32_t* work);

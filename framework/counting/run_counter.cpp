@@ -10,23 +10,21 @@ namespace {
 
 /// Pairs wait until there are this many, so that threads seldom meet at a cohort's lock.
 constexpr std::size_t offers_at_once = 256;
-constexpr std::size_t longest_queue = 1024;
 
 }  // namespace
 
-RunCounter::RunCounter(const Cohorts& cohorts, Tally& tally, Queue& queue)
-    : cohorts_(&cohorts), tally_(&tally), queue_(&queue), shares_(tally.cohorts.size()) {
+RunCounter::RunCounter(const Cohorts& cohorts, Tally& tally, Room& room)
+    : cohorts_(&cohorts), tally_(&tally), room_(&room), shares_(tally.cohorts.size()) {
   const auto crossed = std::ranges::find_if(
       cohorts.divisions(), [](const Division& division) { return division.crossed && division.count > 0; });
   if (cohorts.pairs().listed || crossed == cohorts.divisions().end()) return;
   const Edges& edges = tally.cohorts[crossed->first].edges;
-  if (!edges.empty() && edges.keys().size() <= MatrixCounter::most_edges)
-    matrices_.emplace(cohorts, edges, tally.error);
+  if (!edges.empty() && edges.keys().size() <= MatrixCounter::most_edges) matrices_.emplace(cohorts, edges);
 }
 
 SlotCounter& RunCounter::counter(std::uint32_t cohort) {
   auto& counter = shares_[cohort].counter;
-  return counter ? *counter : counter.emplace(tally_->cohorts[cohort].edges, tally_->error);
+  return counter ? *counter : counter.emplace(tally_->cohorts[cohort].edges);
 }
 
 void RunCounter::begin(const Tile& tile, const Block& block) {
@@ -34,101 +32,79 @@ void RunCounter::begin(const Tile& tile, const Block& block) {
   block_ = block;
 }
 
-void RunCounter::enqueue(Queue::Use use, std::uint32_t cohort, const Run& run, std::size_t selected) {
-  if (selected == 0) return;
-  const auto selection = std::span(queue_->selection).first(selected);
-  const auto append = [&](auto& items, const auto& item_at) {
-    items.resize(items.size() + selected);
-    std::ranges::transform(selection, items.end() - static_cast<std::ptrdiff_t>(selected),
-                           [item_at](std::uint32_t entry) { return item_at(entry & 0xFFFFU); });
+template <class Visit>
+void RunCounter::for_each_selected(const Run& run, std::size_t count, const Visit& visit) const {
+  // Copies, which the compiler can keep in registers.
+  const Tile tile = tile_;
+  const Block block = block_;
+  const double sign = tally_->system->sign;
+  const auto visit_all = [&](auto cell_at) {
+    for (const auto entry : std::span(room_->selection).first(count)) {
+      const Cell cell = cell_at(entry & 0xFFFFU);
+      visit(entry & 0xFFFFU,
+            KeyedPair{cell, key_of(sign * block.at(cell.row - tile.row, cell.column - tile.column))});
+    }
   };
   if (run.offsets != nullptr) {
-    append(queue_->cells, [run, first = tile_.column](auto at) { return Cell{0, first + run.offsets[at]}; });
+    visit_all([&tile, offsets = run.offsets](std::uint32_t at) {
+      return Cell{0, tile.column + offsets[at]};
+    });
   } else if (run.swapped) {
-    append(queue_->cells, [run](auto at) { return Cell{run.others[at], run.sample}; });
+    visit_all([sample = run.sample, others = run.others](std::uint32_t at) {
+      return Cell{others[at], sample};
+    });
   } else {
-    append(queue_->cells, [run](auto at) { return Cell{run.sample, run.others[at]}; });
-  }
-  if (use == Queue::Use::keep) {
-    append(queue_->priorities, [scores = run.scores](auto at) {
-      return scores.priorities != nullptr ? scores.priority + scores.priorities[at] : 0;
+    visit_all([sample = run.sample, others = run.others](std::uint32_t at) {
+      return Cell{sample, others[at]};
     });
   }
-  queue_->stretches.push_back({use, cohort, queue_->cells.size()});
-  if (queue_->cells.size() >= longest_queue) end();
 }
 
 void RunCounter::count(std::uint32_t cohort, const Run& run) {
   const CohortTally& tally = tally_->cohorts[cohort];
-  std::uint32_t* selection = queue_->selection.data();
+  const ScoreRun& scores = run.scores;
+  std::uint32_t* selection = room_->selection.data();
   if (tally.keeps()) {
     const BandFloors floors = tally.kept ? tally.kept->band_floors()
                                          : BandFloors{.floors = {std::numeric_limits<float>::infinity()}};
     const auto ranges = tally.windowed ? tally.windowed->ranges() : std::span<const ScoreRange>();
-    enqueue(Queue::Use::keep, cohort, run, select_above_floors(run.scores, floors, ranges, selection));
+    for_each_selected(
+        run, select_above_floors(scores, floors, ranges, selection), [&](std::uint32_t at, KeyedPair pair) {
+          keep(cohort, pair, scores.priorities != nullptr ? scores.priority + scores.priorities[at] : 0);
+        });
+    hand_over(cohort, offers_at_once);
   }
-  if (places(cohort)) enqueue(Queue::Use::place, cohort, run, counter(cohort).add(run.scores, selection));
+  if (!places(cohort)) return;
+  SlotCounter& slots = counter(cohort);
+  ScoreKey* end = room_->keys.data();
+  for_each_selected(run, slots.add(scores, selection),
+                    [&](std::uint32_t /*at*/, KeyedPair pair) { *end++ = pair.key; });
+  slots.add({room_->keys.data(), end});
 }
 
 void RunCounter::count_matrices(const Run& run) {
   if (!matrices_) return;
-  enqueue(Queue::Use::place_in_matrices, no_index, run,
-          matrices_->add(run.scores, run.sample, run.others, queue_->selection.data()));
+  MatrixCounter& matrices = *matrices_;
+  for_each_selected(run, matrices.add(run.scores, run.sample, run.others, room_->selection.data()),
+                    [&](std::uint32_t /*at*/, KeyedPair pair) { matrices.add(pair.cell, pair.key); });
 }
 
 void RunCounter::search(const Run& run) {
+  std::uint32_t* selection = room_->selection.data();
   std::size_t selected = run.scores.count;
   if (run.offsets != nullptr) {
-    std::iota(queue_->selection.data(), queue_->selection.data() + selected, 0U);
+    std::iota(selection, selection + selected, 0U);
   } else {
     const ScoreKey floor = tally_->searches->floor(run.sample);
     if (floor == above_all) return;
     selected = select_above_floors(run.scores, {.floors = {static_cast<float>(nearest_score(floor))}}, {},
-                                   queue_->selection.data());
+                                   selection);
   }
-  enqueue(Queue::Use::search, no_index, run, selected);
+  for_each_selected(run, selected,
+                    [&](std::uint32_t /*at*/, KeyedPair pair) { search_one(pair.cell, pair.key); });
 }
 
-void RunCounter::fetch_keys() {
-  const auto& cells = queue_->cells;
-  const double sign = tally_->system->sign;
-  queue_->keys.resize(cells.size());
-  if (tally_->error == 0) {
-    std::ranges::transform(cells, queue_->keys.begin(), [sign, tile = tile_, block = block_](Cell cell) {
-      return key_of(sign * block.at(cell.row - tile.row, cell.column - tile.column));
-    });
-    return;
-  }
-  queue_->scores.resize(cells.size());
-  tally_->system->source->pick(cells, queue_->scores);
-  std::ranges::transform(queue_->scores, queue_->keys.begin(),
-                         [sign](double score) { return key_of(sign * score); });
-}
-
-void RunCounter::end() {
-  fetch_keys();
-  const auto& cells = queue_->cells;
-  const auto& keys = queue_->keys;
-  const std::uint32_t* priority = queue_->priorities.data();
-  std::size_t at = 0;
-  for (const auto [use, cohort, last] : queue_->stretches) {
-    if (use == Queue::Use::place) {
-      counter(cohort).add(std::span(keys).subspan(at, last - at));
-      at = last;
-    }
-    for (; at < last; ++at) {
-      if (use == Queue::Use::keep) keep(cohort, {cells[at], keys[at]}, *priority++);
-      if (use == Queue::Use::place_in_matrices && matrices_) matrices_->add(cells[at], keys[at]);
-      if (use == Queue::Use::search) search_one(cells[at], keys[at]);
-    }
-    if (use == Queue::Use::keep) hand_over(cohort, offers_at_once);
-  }
-  queue_->stretches.clear();
-  queue_->cells.clear();
-  queue_->priorities.clear();
-}
-
-void RunCounter::keep(std::uint32_t cohort, KeyedPair pair, std::uint32_t priority) {
+inline void RunCounter::keep(std::uint32_t cohort, KeyedPair pair, std::uint32_t priority) {
   const CohortTally& tally = tally_->cohorts[cohort];
   if (tally.windowed && tally.windowed->holds(pair.key)) {
     shares_[cohort].windowed.push_back(pair);

@@ -3,6 +3,7 @@
 
 #include <mutex>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "counting/matrix_counter.hpp"
@@ -22,41 +23,29 @@ struct Run {
   const std::uint16_t* offsets = nullptr;
 };
 
-/// Vector code settles most pairs from their floats. The rest wait in a queue for their exact scores, which
-/// are cheaper to pick many at a time.
+/// Vector code settles most pairs from their floats, and selects the rest for an exact look.
 class RunCounter {
  public:
-  /// Room that a thread's counters use in turn, a tile at a time.
-  struct Queue {
-    enum class Use { keep, place, place_in_matrices, search };
-    struct Stretch {
-      Use use;
-      std::uint32_t cohort;
-      std::size_t end;
-    };
-    std::vector<Stretch> stretches;
-    Buffer<Cell> cells;
-    Buffer<std::uint32_t> priorities;  ///< Of the cells to keep.
-    Buffer<double> scores;
-    Buffer<ScoreKey> keys;
+  /// Room that a thread's counters use in turn.
+  struct Room {
     Buffer<std::uint32_t> selection = Buffer<std::uint32_t>(longest_run + selection_slack);
+    Buffer<ScoreKey> keys = Buffer<ScoreKey>(longest_run);
   };
 
-  RunCounter(const Cohorts& cohorts, Tally& tally, Queue& queue);
+  RunCounter(const Cohorts& cohorts, Tally& tally, Room& room);
 
   /// Whether `count` has anything to do for this cohort, and whether `count_matrices` has.
   bool counts(std::uint32_t cohort) const { return tally_->cohorts[cohort].keeps() || places(cohort); }
   bool counts_matrices() const { return matrices_.has_value(); }
 
-  /// Runs come between `begin` and `end`.
+  /// Names the tile that the next runs are from.
   void begin(const Tile& tile, const Block& block);
   void count(std::uint32_t cohort, const Run& run);
   /// These two take runs of the cohort `all`.
   void count_matrices(const Run& run);
   void search(const Run& run);
-  void end();
 
-  /// Does all that for any one cell, whose exact score is known.
+  /// Does all that for any one cell. No cohort may keep more than its tail.
   void count_one(Cell cell, ScoreKey key);
   void count_failure(Cell cell);
   /// Adds what it holds to the tally. All threads pass the same mutex.
@@ -74,15 +63,16 @@ class RunCounter {
     return !tally_->cohorts[cohort].edges.empty() && !(matrices_ && cohorts_->division_of(cohort).crossed);
   }
   SlotCounter& counter(std::uint32_t cohort);
-  void enqueue(Queue::Use use, std::uint32_t cohort, const Run& run, std::size_t selected);
-  void fetch_keys();
+  /// Calls `visit(position, pair)` for the first `count` of the selection.
+  template <class Visit>
+  void for_each_selected(const Run& run, std::size_t count, const Visit& visit) const;
   void keep(std::uint32_t cohort, KeyedPair pair, std::uint32_t priority);
   void hand_over(std::uint32_t cohort, std::size_t at_least);
   void search_one(Cell cell, ScoreKey key);
 
   const Cohorts* cohorts_;
   Tally* tally_;
-  Queue* queue_;
+  Room* room_;
   Tile tile_;
   Block block_;
   std::vector<Share> shares_;  ///< By cohort.

@@ -57,13 +57,10 @@ class TileReader {
 
 void count_tile(const Tally& tally, const Tile& tile, std::uint64_t index, TileReader& reader,
                 TileCounter& counter) {
-  if (counter.takes_short_cut() && !reader.reads_in_full(tally)) {
-    counter.count(tile);
-  } else {
-    const Block block = reader.read(*tally.system->source, tile, index);
-    counter.count(tile, block);
-    if (tally.full) tally.full->add(tile, block);
-  }
+  if (!reader.reads_in_full(tally) && counter.screen(tile)) return;
+  const Block block = reader.read(*tally.system->source, tile, index);
+  counter.count(tile, block);
+  if (tally.full) tally.full->add(tile, block);
 }
 
 }  // namespace
@@ -72,9 +69,6 @@ void sweep(const Cohorts& cohorts, const Tiling& tiling, std::span<Tally> tallie
            Shard shard) {
   if (tallies.empty()) return;
 
-  for (Tally& tally : tallies) {
-    if (TileReader(tallies).reads_in_full(tally)) tally.error = 0;
-  }
   // Neighbouring tiles share pages and templates, so a thread takes several at a time.
   const std::uint64_t handful =
       std::clamp<std::uint64_t>(tiling.size() / (std::uint64_t{threads} * 128), 1, 64);

@@ -32,8 +32,6 @@ struct Tally {
   std::vector<CohortTally> cohorts;
   std::unique_ptr<SearchTally> searches;  ///< Or null.
   std::shared_ptr<FullTallies> full;      ///< Or null.
-  /// If not 0, the pass reads estimates that may be too low by this much, and picks the scores in doubt.
-  float error = 0;
 };
 
 }  // namespace matchbench

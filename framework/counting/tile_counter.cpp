@@ -18,13 +18,25 @@ void transpose(const float* scores, std::size_t stride, const Tile& tile, float*
   }
 }
 
+/// Padded, because rows a power of two apart would evict each other from the cache.
+std::size_t transposed_stride(const Tile& tile) { return tile.rows + 16; }
+
+/// A score below this changes nothing in the cohort's tally, if that keeps only a tail.
+ScoreKey floor_of(const CohortTally& cohort) {
+  ScoreKey floor = cohort.kept ? cohort.kept->tail_floor() : above_all;
+  if (!cohort.edges.empty()) floor = std::min(floor, cohort.edges.keys().front());
+  for (const Window window : cohort.windowed ? cohort.windowed->windows() : std::span<const Window>())
+    floor = std::min(floor, window.low);
+  return floor;
+}
+
 }  // namespace
 
 TileCounter::TileCounter(const Cohorts& cohorts, Tally& tally, CountingScratch& scratch)
     : cohorts_(&cohorts),
       tally_(&tally),
       scratch_(&scratch),
-      runs_(cohorts, tally, scratch.queue),
+      runs_(cohorts, tally, scratch.room),
       swaps_(tally.searches && cohorts.pairs().one_set),
       screens_(tally.system->source->screens(tally.system->sign) && !cohorts.pairs().listed) {
   for (const auto& division : cohorts.divisions()) {
@@ -68,14 +80,17 @@ Run TileCounter::run_of_class(const Run& whole, std::uint32_t from, ActiveDivisi
   return run;
 }
 
-void TileCounter::count_row(const Run& whole, std::uint32_t from) {
+void TileCounter::count_row(std::uint32_t sample, ScoreRun scores, std::uint32_t from, bool swapped) {
+  scores.subject = cohorts_->roster().probes.subjects[sample];
+  scores.priority = cohorts_->roster().probes.priorities[sample];
+  const Run whole{.scores = scores, .sample = sample, .swapped = swapped};
   for (ActiveDivision& counted : divisions_) {
     const Division& division = *counted.division;
     const bool all = division.first == Cohorts::all;
-    const bool counts = !whole.swapped || division.both_sides;
+    const bool counts = !swapped || division.both_sides;
     const bool searches = all && tally_->searches;
-    if (division.row_classes[whole.sample] == no_index || !(counts || searches)) continue;
-    for (const Route route : division.routes[division.row_classes[whole.sample]]) {
+    if (division.row_classes[sample] == no_index || !(counts || searches)) continue;
+    for (const Route route : division.routes[division.row_classes[sample]]) {
       const Run run = run_of_class(whole, from, counted, route.column_class);
       if (run.scores.count == 0) continue;
       if (counts) runs_.count(route.cohort, run);
@@ -85,38 +100,27 @@ void TileCounter::count_row(const Run& whole, std::uint32_t from) {
   }
 }
 
-void TileCounter::count_grid(const Tile& tile, Narrow scores, bool rounded) {
-  const Side& probes = cohorts_->roster().probes;
-  const auto count = [&](std::uint32_t sample, const float* first, std::uint32_t from, std::uint32_t to,
-                         bool swapped) {
-    const ScoreRun run{.scores = first,
-                       .count = to - from,
-                       .rounded = rounded,
-                       .error = tally_->error,
-                       .subject = probes.subjects[sample],
-                       .priority = probes.priorities[sample]};
-    count_row({.scores = run, .sample = sample, .swapped = swapped}, from);
-  };
+void TileCounter::count_grid(const Tile& part, Narrow scores, bool rounded) {
   const bool triangle = cohorts_->pairs().one_set;
-  const std::uint32_t end = tile.column + tile.columns;
-  // In strips whose references' labels stay in the cache from one row to the next, and what picks read too.
-  const std::uint32_t strip = tally_->error > 0 ? 320 : 2048;
-  for (std::uint32_t from = tile.column; from < end; from += strip) {
+  const std::uint32_t end = part.column + part.columns;
+  // In strips whose references' labels stay in the nearest cache from one row to the next.
+  constexpr std::uint32_t strip = 2048;
+  for (std::uint32_t from = part.column; from < end; from += strip) {
     const std::uint32_t to = std::min(from + strip, end);
-    for (std::uint32_t i = 0; i < tile.rows; ++i) {
-      const std::uint32_t first = triangle ? std::max(from, tile.row + i + 1) : from;
+    for (std::uint32_t i = 0; i < part.rows; ++i) {
+      const std::uint32_t first = triangle ? std::max(from, part.row + i + 1) : from;
       if (first >= to) break;
-      count(tile.row + i, scores.scores + i * scores.stride + (first - tile.column), first, to, false);
+      count_row(part.row + i,
+                {scores.scores + i * scores.stride + (first - part.column), to - first, rounded}, first,
+                false);
     }
   }
-  if (!swaps_) return;
-  // Padded, because rows a power of two apart would evict each other from the cache.
-  const std::size_t stride = tile.rows + 16;
-  scratch_->transposed.resize(stride * tile.columns);
-  transpose(scores.scores, scores.stride, tile, scratch_->transposed.data(), stride);
-  for (std::uint32_t column = std::max(tile.column, tile.row + 1); column < end; ++column) {
-    count(column, &scratch_->transposed[(column - tile.column) * stride], tile.row,
-          std::min(tile.row + tile.rows, column), true);
+}
+
+void TileCounter::count_swapped(const Tile& tile, bool rounded) {
+  for (auto column = std::max(tile.column, tile.row + 1); column < tile.column + tile.columns; ++column) {
+    const float* scores = &scratch_->transposed[(column - tile.column) * transposed_stride(tile)];
+    count_row(column, {scores, std::min(tile.rows, column - tile.row), rounded}, tile.row, true);
   }
 }
 
@@ -139,19 +143,19 @@ void TileCounter::count_list(const Tile& tile, Narrow scores, bool rounded) {
   }
 }
 
-TileCounter::Narrow TileCounter::narrow(const Tile& tile, const Block& block) {
+TileCounter::Narrow TileCounter::narrow(const Tile& part, const Block& block, std::size_t first) {
   const double sign = tally_->system->sign;
-  if (block.narrow != nullptr && sign > 0) return {block.narrow, block.stride};
-  scratch_->narrow.resize(tile.size());
-  for (std::size_t row = 0; row < tile.rows; ++row) {
-    float* out = scratch_->narrow.data() + row * tile.columns;
+  if (block.narrow != nullptr && sign > 0) return {block.narrow + first * block.stride, block.stride};
+  scratch_->narrow.resize(part.size());
+  for (std::size_t row = 0; row < part.rows; ++row) {
+    float* out = scratch_->narrow.data() + row * part.columns;
     if (block.wide != nullptr) {
-      convert_scores(block.wide + row * block.stride, tile.columns, sign, out);
+      convert_scores(block.wide + (first + row) * block.stride, part.columns, sign, out);
     } else {
-      convert_scores(block.narrow + row * block.stride, tile.columns, sign, out);
+      convert_scores(block.narrow + (first + row) * block.stride, part.columns, sign, out);
     }
   }
-  return {scratch_->narrow.data(), tile.columns};
+  return {scratch_->narrow.data(), part.columns};
 }
 
 void TileCounter::count_failures(const Tile& tile, Narrow scores) {
@@ -165,56 +169,68 @@ void TileCounter::count_failures(const Tile& tile, Narrow scores) {
 }
 
 void TileCounter::count(const Tile& tile, const Block& block) {
-  const Narrow scores = narrow(tile, block);
-  count_failures(tile, scores);
+  // A few rows at a time, so that each step finds their floats in the cache.
+  constexpr std::uint32_t rows_at_once = 16;
+  const bool rounded = block.wide != nullptr;
   runs_.begin(tile, block);
-  if (cohorts_->pairs().listed) {
-    count_list(tile, scores, block.wide != nullptr);
-  } else if (!divisions_.empty()) {
-    count_grid(tile, scores, block.wide != nullptr);
+  if (swaps_ && !cohorts_->pairs().listed)
+    scratch_->transposed.resize(transposed_stride(tile) * tile.columns);
+  for (std::uint32_t first = 0; first < tile.rows; first += rows_at_once) {
+    const Tile part{tile.row + first, std::min(rows_at_once, tile.rows - first), tile.column, tile.columns};
+    const Narrow scores = narrow(part, block, first);
+    count_failures(part, scores);
+    if (cohorts_->pairs().listed) return count_list(part, scores, rounded);
+    count_grid(part, scores, rounded);
+    if (swaps_)
+      transpose(scores.scores, scores.stride, part, &scratch_->transposed[first], transposed_stride(tile));
   }
-  runs_.end();
+  if (swaps_) count_swapped(tile, rounded);
 }
 
-void TileCounter::search_floors(std::uint32_t first, std::uint32_t count, std::vector<double>& floors) const {
+void TileCounter::sample_floors(std::uint32_t first, std::uint32_t count, bool swapped,
+                                std::span<const ScoreKey> cohort_floors, std::vector<double>& floors) const {
   floors.clear();
-  for (std::uint32_t probe = first; tally_->searches && probe < first + count; ++probe) {
-    const bool searches = cohorts_->division_of(Cohorts::all).row_classes[probe] != no_index;
-    floors.push_back(nearest_score(searches ? tally_->searches->floor(probe) : above_all));
+  for (std::uint32_t sample = first; sample < first + count; ++sample) {
+    ScoreKey floor = above_all;
+    for (const ActiveDivision& active : divisions_) {
+      const Division& division = *active.division;
+      if (division.row_classes[sample] == no_index || division.crossed) continue;
+      if (division.first == Cohorts::all && tally_->searches)
+        floor = std::min(floor, tally_->searches->floor(sample));
+      if (swapped && !division.both_sides) continue;
+      for (const Route route : division.routes[division.row_classes[sample]])
+        floor = std::min(floor, cohort_floors[route.cohort]);
+    }
+    floors.push_back(nearest_score(floor));
   }
 }
 
 bool TileCounter::screen(const Tile& tile) {
   constexpr std::size_t thinning_that_pays = 16;
   constexpr unsigned longest_pause = 64;
-  ScoreKey floor = above_all;
-  for (const CohortTally& cohort : tally_->cohorts) {
-    if (cohort.kept) floor = std::min(floor, cohort.kept->tail_floor());
-    if (!cohort.edges.empty()) floor = std::min(floor, cohort.edges.keys().front());
-    if (cohort.windowed)
-      floor = std::min(floor, std::ranges::min(cohort.windowed->windows(), {}, &Window::low).low);
+  if (!screens_) return false;
+  if (unscreened_tiles_ > 0) {
+    --unscreened_tiles_;
+    return false;
   }
-  if (floor <= failed_key) return false;
-  search_floors(tile.row, tile.rows, scratch_->row_floors);
-  search_floors(tile.column, cohorts_->pairs().one_set ? tile.columns : 0, scratch_->column_floors);
+  std::vector<ScoreKey> floors;
+  ScoreKey floor = above_all;
+  for (std::uint32_t cohort = 0; cohort < tally_->cohorts.size(); ++cohort) {
+    floors.push_back(floor_of(tally_->cohorts[cohort]));
+    if (floors.back() <= failed_key) return false;
+    if (cohorts_->division_of(cohort).crossed) floor = std::min(floor, floors.back());
+  }
+  sample_floors(tile.row, tile.rows, false, floors, scratch_->row_floors);
+  sample_floors(tile.column, swaps_ ? tile.columns : 0, true, floors, scratch_->column_floors);
   const double sign = tally_->system->sign;
   auto& hits = scratch_->hits;
   hits.clear();
   tally_->system->source->read_above(
-      tile, {sign, nearest_score(floor), scratch_->row_floors, scratch_->column_floors}, scratch_->scratch,
-      hits);
+      tile, {sign, nearest_score(floor), scratch_->row_floors, scratch_->column_floors}, hits);
   for (const auto& hit : hits) runs_.count_one(hit.cell, key_of(sign * hit.score));
   pause_ = hits.size() > tile.size() / thinning_that_pays ? std::min(2 * pause_ + 1, longest_pause) : 0;
   unscreened_tiles_ = pause_ / 2;
   return true;
-}
-
-void TileCounter::count(const Tile& tile) {
-  if (screens_ && unscreened_tiles_ == 0 && screen(tile)) return;
-  unscreened_tiles_ -= std::min(unscreened_tiles_, 1U);
-  const ScoreSource& source = *tally_->system->source;
-  count(tile,
-        tally_->error > 0 ? source.estimate(tile, scratch_->scratch) : source.read(tile, scratch_->scratch));
 }
 
 }  // namespace matchbench

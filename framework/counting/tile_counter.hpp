@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "counting/run_counter.hpp"
@@ -13,10 +14,9 @@ struct CountingScratch {
   Buffer<float> narrow, transposed;
   Buffer<float> gathered = Buffer<float>(longest_run);
   Buffer<std::uint32_t> priorities = Buffer<std::uint32_t>(longest_run);
-  RunCounter::Queue queue;
+  RunCounter::Room room;
   std::vector<double> row_floors, column_floors;
   std::vector<ScoredCell> hits;
-  Scratch scratch;
 };
 
 /// One thread's, for one system.
@@ -24,10 +24,9 @@ class TileCounter {
  public:
   TileCounter(const Cohorts& cohorts, Tally& tally, CountingScratch& scratch);
 
-  /// Whether it can count a tile without reading all its exact scores, as `count` alone then does.
-  bool takes_short_cut() const { return screens_ || tally_->error > 0; }
-  void count(const Tile& tile);
-  /// `block` holds the exact scores.
+  /// Counts a tile from its high scores alone, if those are all that is needed and the source can find them
+  /// by themselves. Otherwise it gives false, and the tile is to be read and counted in full.
+  bool screen(const Tile& tile);
   void count(const Tile& tile, const Block& block);
   void finish(std::mutex& merging) { runs_.finish(merging); }
 
@@ -46,16 +45,18 @@ class TileCounter {
     std::vector<Slice> slices;  ///< By column class, as last asked for.
   };
 
-  Narrow narrow(const Tile& tile, const Block& block);
+  /// Of the rows of `part`, from row `first` of the block.
+  Narrow narrow(const Tile& part, const Block& block, std::size_t first);
   void count_failures(const Tile& tile, Narrow scores);
   void count_list(const Tile& tile, Narrow scores, bool rounded);
-  void count_grid(const Tile& tile, Narrow scores, bool rounded);
-  /// `whole` has all the scores of its sample against the others from `from` on.
-  void count_row(const Run& whole, std::uint32_t from);
+  void count_grid(const Tile& part, Narrow scores, bool rounded);
+  void count_swapped(const Tile& tile, bool rounded);
+  /// `scores` are all those of `sample` against the others from `from` on.
+  void count_row(std::uint32_t sample, ScoreRun scores, std::uint32_t from, bool swapped);
   Run run_of_class(const Run& whole, std::uint32_t from, ActiveDivision& counted, std::uint32_t column_class);
-  /// False if some cell may matter however low its score is.
-  bool screen(const Tile& tile);
-  void search_floors(std::uint32_t first, std::uint32_t count, std::vector<double>& floors) const;
+  /// For each of some samples as a probe, the lowest floor of its search and of the cohorts that it is in.
+  void sample_floors(std::uint32_t first, std::uint32_t count, bool swapped,
+                     std::span<const ScoreKey> cohort_floors, std::vector<double>& floors) const;
 
   const Cohorts* cohorts_;
   Tally* tally_;

@@ -27,12 +27,13 @@ void copy_row(const Layout& layout, std::span<const double> values, double scale
                          [scale](double value) { return static_cast<float>(value * scale); });
 }
 
-/// Scores a stretch of a list in an order that meets each group of references while it is in the cache.
+/// Scores a stretch of a list in an order that meets each group of references while it is in the nearest
+/// cache.
 class StretchScorer {
  public:
   void score(const Layout& layout, const Side& probes, const Side& references, const Pairs& list,
              std::size_t first, std::span<double> scores) {
-    constexpr std::size_t cached_bytes = 256U << 10U;
+    constexpr std::size_t cached_bytes = 32U << 10U;
     const unsigned shift = std::bit_width(cached_bytes / row_bytes(layout) / 2);
     const auto probe = std::span(list.probe).subspan(first, scores.size());
     const auto reference = std::span(list.reference).subspan(first, scores.size());

@@ -78,6 +78,12 @@ struct Scorer {
         x[i] = values(probes[cell.row]);
         y[i] = values(references[cell.column]);
       }
+      // The processor fetches a row ahead by itself only once it has missed its start.
+      for (const Cell next : cells.subspan(std::min(first + 2 * count, cells.size()))
+                                 .first(first + 3 * count <= cells.size() ? count : 0)) {
+        __builtin_prefetch(probes[next.row].values);
+        __builtin_prefetch(references[next.column].values);
+      }
       const auto sums = sums_of(x, y, layout.dimensions);
       for (std::size_t i = 0; i < count && first + i < cells.size(); ++i) {
         const Cell cell = cells[first + i];

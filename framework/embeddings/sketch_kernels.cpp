@@ -1,4 +1,4 @@
-// A group holds its sketches side by side, one 32-bit word of two or four digits from each in turn. They are
+// A group holds its sketches side by side, one 32-bit word of four digits from each in turn. They are
 // cut into chunks, each of which has its own step and a length at which no sum of products can overflow.
 #include "embeddings/sketch_kernels.hpp"
 
@@ -15,18 +15,17 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "embeddings/multipliers-inl.hpp"
+#include "embeddings/multipliers_inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace matchbench::embeddings::HWY_NAMESPACE {
 
-/// A chunk starts with a row of steps and, if probes are raised, a row of what undoes that.
-template <class Multiplier>
-constexpr std::size_t head_words = (Multiplier::raise != 0 ? 2 : 1) * std::size_t{group_size};
+constexpr std::size_t digits = 4;
+/// A chunk starts with a row of steps, and a row of what undoes the raising of the probes' digits.
+constexpr std::size_t head_words = 2 * std::size_t{group_size};
 
-template <class Multiplier>
-std::size_t words_of(const Layout& layout) {
-  constexpr std::size_t multiple = Multiplier::digits * partial_sums;
+inline std::size_t words_of(const Layout& layout) {
+  constexpr std::size_t multiple = digits * partial_sums;
   return (layout.dimensions + multiple - 1) / multiple * partial_sums;
 }
 
@@ -50,7 +49,6 @@ template <class Multiplier>
 HWY_INLINE void sketch_chunk(std::span<const float> values, float least_step, std::uint32_t* chunk,
                              hn::Vec<Floats>& squares, hn::Vec<Floats>& errors) {
   const Floats d;
-  constexpr int bits = 32 / Multiplier::digits;
   auto sizes = hn::Zero(d);
   auto own_squares = hn::Zero(d);
   for (std::size_t k = 0; k < values.size(); k += lanes) {
@@ -64,15 +62,15 @@ HWY_INLINE void sketch_chunk(std::span<const float> values, float least_step, st
   const float step = std::max({hn::GetLane(hn::MaxOfLanes(d, sizes)) / Multiplier::largest,
                                std::sqrt(hn::GetLane(hn::SumOfLanes(d, own_squares))) / room, least_step});
   chunk[0] = std::bit_cast<std::uint32_t>(step);
-  std::uint32_t* out = chunk + head_words<Multiplier>;
+  std::uint32_t* out = chunk + head_words;
   for (std::size_t k = 0; k < values.size();) {
     auto words = hn::Zero(Words());
-    for (int digit = 0; digit < Multiplier::digits; ++digit, k += lanes) {
+    for (std::size_t digit = 0; digit < digits; ++digit, k += lanes) {
       const auto some = hn::Load(d, &values[k]);
       const auto whole = hn::NearestInt(hn::Mul(some, hn::Set(d, 1 / step)));
       const auto error = hn::NegMulAdd(hn::ConvertTo(d, whole), hn::Set(d, step), some);
       errors = hn::MulAdd(error, error, errors);
-      words = hn::Or(hn::ShiftRight<bits>(words), hn::ShiftLeft<32 - bits>(hn::BitCast(Words(), whole)));
+      words = hn::Or(hn::ShiftRight<8>(words), hn::ShiftLeft<24>(hn::BitCast(Words(), whole)));
     }
     alignas(64) std::array<std::uint32_t, lanes> held;
     hn::Store(words, Words(), held.data());
@@ -84,10 +82,9 @@ HWY_INLINE void sketch_chunk(std::span<const float> values, float least_step, st
 template <class Multiplier, class Visit>
 HWY_INLINE void for_each_chunk(std::size_t group_words, const Visit& visit) {
   for (std::size_t at = 0; at < group_words;) {
-    const std::size_t words =
-        std::min(Multiplier::chunk_words, (group_words - at - head_words<Multiplier>) / group_size);
+    const std::size_t words = std::min(Multiplier::chunk_words, (group_words - at - head_words) / group_size);
     visit(at, words);
-    at += head_words<Multiplier> + words * group_size;
+    at += head_words + words * group_size;
   }
 }
 
@@ -102,14 +99,14 @@ void sketch_one(const Layout& layout, Embedding embedding, std::size_t position,
   layout.wide ? read(static_cast<const double*>(embedding.values))
               : read(static_cast<const float*>(embedding.values));
   std::ranges::fill(values.subspan(layout.dimensions), 0);
-  if (Multiplier::digits == 4) rotate(values);
+  rotate(values);
   std::uint32_t* lane = &sketches.words[position / group_size * sketches.group_words + position % group_size];
   auto squares = hn::Zero(Floats());
   auto errors = hn::Zero(Floats());
   for_each_chunk<Multiplier>(sketches.group_words, [&](std::size_t at, std::size_t words) HWY_ATTR {
     // Rows are at least 1e-9 long, so this step is still fine, and its square is still a float.
-    sketch_chunk<Multiplier>(values.first(words * Multiplier::digits), 1e-18F, lane + at, squares, errors);
-    values = values.subspan(words * Multiplier::digits);
+    sketch_chunk<Multiplier>(values.first(words * digits), 1e-18F, lane + at, squares, errors);
+    values = values.subspan(words * digits);
   });
   const float square = hn::GetLane(hn::SumOfLanes(Floats(), squares));
   constexpr float upwards = 1.001F;
@@ -124,19 +121,18 @@ void fill_group(Multiplier /*tag*/, const Layout& layout, const Side& side, std:
                 Sketches& sketches) {
   std::uint32_t* start = &sketches.words[group * sketches.group_words];
   std::fill_n(start, sketches.group_words, 0);
-  Buffer<float> values(words_of<Multiplier>(layout) * Multiplier::digits);
+  Buffer<float> values(words_of(layout) * digits);
   for (std::size_t i = group * group_size; i < std::min((group + 1) * group_size, side.size()); ++i)
     sketch_one<Multiplier>(layout, side[i], i, values, sketches);
-  if (Multiplier::raise == 0) return;
   for_each_chunk<Multiplier>(sketches.group_words, [&](std::size_t at, std::size_t words) HWY_ATTR {
     for (std::size_t lane = 0; lane < group_size; lane += lanes) {
-      const std::uint32_t* first = start + at + head_words<Multiplier> + lane;
-      auto sum = hn::Zero(Words());
+      const std::uint32_t* first = start + at + head_words + lane;
+      typename Multiplier::Register sum{};
       for (std::size_t word = 0; word < words; ++word)
         Multiplier::add(sum, hn::Set(Words(), Multiplier::raise * 0x01010101U),
                         hn::Load(Words(), first + word * group_size));
       const hn::Repartition<typename Multiplier::Sum, Words> sums;
-      hn::Store(hn::BitCast(Words(), hn::Neg(hn::BitCast(sums, sum))), Words(),
+      hn::Store(hn::BitCast(Words(), hn::Neg(hn::BitCast(sums, Word{sum}))), Words(),
                 start + at + group_size + lane);
     }
   });
@@ -146,122 +142,143 @@ void fill_group(Multiplier /*tag*/, const Layout& layout, const Side& side, std:
 constexpr std::size_t rows = lanes == group_size ? 8 : 4;
 constexpr std::size_t vectors = lanes == group_size ? 3 : 2;
 
-/// Adds a chunk's products for `rows` probes to `out`. `raised` has their words, and `steps` their steps.
+/// The bounds of a group of probes against one step of references.
+struct alignas(64) Bounds : std::array<std::array<float, vectors * lanes>, group_size> {};
+
+/// Adds a chunk's products for `rows` probes, from `first` on. `raised` has their words, and `steps` their
+/// steps.
 template <class Multiplier>
 HWY_INLINE void add_chunk(const std::uint32_t* raised, const std::uint32_t* steps,
                           const std::uint32_t* references, std::size_t group_words, std::size_t words,
-                          float* out, std::size_t stride) {
+                          std::size_t first, Bounds& bounds) {
   const auto reference = [&](std::size_t vector, std::size_t at) HWY_ATTR {
     return hn::Load(
         Words(), references + vector * lanes / group_size * group_words + vector * lanes % group_size + at);
   };
-  hn::Vec<Words> sums[rows * vectors];  // Kept in registers.
+  typename Multiplier::Register sums[rows * vectors];
 #pragma GCC unroll 24
-  for (std::size_t i = 0; i < rows * vectors; ++i)
-    sums[i] = Multiplier::raise != 0 ? reference(i % vectors, group_size) : hn::Zero(Words());
-  std::size_t at = head_words<Multiplier>;
+  for (std::size_t i = 0; i < rows * vectors; ++i) sums[i] = reference(i % vectors, group_size).raw;
+  std::size_t at = head_words;
   do {
 #pragma GCC unroll 24
     for (std::size_t i = 0; i < rows * vectors; ++i)
-      Multiplier::add(sums[i], hn::Set(Words(), raised[at + i / vectors]), reference(i % vectors, at));
+      Multiplier::add(sums[i], hn::Set(Words(), raised[at + first + i / vectors]),
+                      reference(i % vectors, at));
     at += group_size;
   } while (--words > 0);
 #pragma GCC unroll 24
   for (std::size_t i = 0; i < rows * vectors; ++i) {
-    float* total = out + i / vectors * stride + i % vectors * lanes;
+    float* total = &bounds[first + i / vectors][i % vectors * lanes];
     const auto product =
         hn::Mul(Multiplier::total(sums[i]), hn::BitCast(Floats(), reference(i % vectors, 0)));
-    const auto step = hn::Set(Floats(), std::bit_cast<float>(steps[i / vectors]));
+    const auto step = hn::Set(Floats(), std::bit_cast<float>(steps[first + i / vectors]));
     hn::Store(hn::MulAdd(product, step, hn::Load(Floats(), total)), Floats(), total);
   }
 }
 
-/// Starts `rows` probes' bounds with all but the products.
-HWY_INLINE void start_bounds(const Sketches& probes, const Sketches& references, std::size_t row,
-                             std::size_t column, float sign, float* HWY_RESTRICT out, std::size_t stride) {
-  const Floats d;
-  for (std::size_t i = row; i < row + rows; ++i, out += stride) {
-    const auto by_length = hn::Set(d, sign * (probes.errors[i] + probes.rounding * probes.lengths[i]));
-    const auto by_error = hn::Set(d, sign * (probes.lengths[i] + probes.errors[i]));
-    const auto offset = hn::Set(d, probes.offsets[i]);
+/// What each of a group's probes adds to its bounds: `by_length` times the reference's length, `by_error`
+/// times its error, and `offsets`.
+struct Margins {
+  std::array<float, group_size> by_length{}, by_error{}, offsets{};
+
+  Margins(const Sketches& probes, std::size_t first) {
+    for (std::size_t i = 0; i < group_size; ++i) {
+      by_length[i] = probes.errors[first + i] + probes.rounding * probes.lengths[first + i];
+      by_error[i] = probes.lengths[first + i] + probes.errors[first + i];
+      offsets[i] = probes.offsets[first + i];
+    }
+  }
+
+  /// Starts `bounds` with all but the products.
+  HWY_INLINE void start(const Sketches& references, std::size_t column, Bounds& bounds) const {
+    const Floats d;
     for (std::size_t j = 0; j < vectors * lanes; j += lanes) {
-      auto bound = hn::Add(offset, hn::LoadU(d, &references.offsets[column + j]));
-      bound = hn::MulAdd(by_length, hn::LoadU(d, &references.lengths[column + j]), bound);
-      hn::Store(hn::MulAdd(by_error, hn::LoadU(d, &references.errors[column + j]), bound), d, out + j);
+      const auto length = hn::LoadU(d, &references.lengths[column + j]);
+      const auto error = hn::LoadU(d, &references.errors[column + j]);
+      const auto offset = hn::LoadU(d, &references.offsets[column + j]);
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < group_size; ++i) {
+        const auto bound =
+            hn::MulAdd(hn::Set(d, by_length[i]), length, hn::Add(offset, hn::Set(d, offsets[i])));
+        hn::Store(hn::MulAdd(hn::Set(d, by_error[i]), error, bound), d, &bounds[i][j]);
+      }
+    }
+  }
+};
+
+HWY_INLINE void add_reaching(const Bounds& bounds, Cell corner, const float* row_floors,
+                             const float* column_floors, std::vector<Cell>& cells) {
+  const Floats d;
+  for (std::uint32_t i = 0; i < group_size; ++i) {
+    const auto below = [&](std::size_t j) HWY_ATTR {
+      return hn::Lt(hn::Load(d, &bounds[i][j]),
+                    hn::Min(hn::Set(d, row_floors[i]), hn::LoadU(d, column_floors + j)));
+    };
+    auto all_below = below(0);
+    for (std::size_t j = lanes; j < vectors * lanes; j += lanes) all_below = hn::And(all_below, below(j));
+    if (hn::AllTrue(d, all_below)) continue;
+    for (std::uint32_t j = 0; j < vectors * lanes; j += lanes) {
+      std::array<std::uint8_t, 8> bits{};
+      hn::StoreMaskBits(d, hn::Not(below(j)), bits.data());
+      for (auto passed = std::bit_cast<std::uint64_t>(bits); passed != 0; passed &= passed - 1)
+        cells.push_back({corner.row + i, corner.column + j + std::countr_zero(passed)});
     }
   }
 }
 
 template <class Multiplier>
 void multiply(Multiplier /*tag*/, const Sketches& probes, const Sketches& references, const Tile& tile,
-              Bound bound, float* out, std::size_t stride) {
+              const float* row_floors, const float* column_floors, std::vector<Cell>& cells) {
   const std::size_t size = probes.group_words;
   const std::uint32_t* group = &probes.words[tile.row / group_size * size];
-  Buffer<std::uint32_t> raised(Multiplier::raise != 0 ? size : 0);
+  Buffer<std::uint32_t> raised(size);
   const hn::Repartition<std::decay_t<decltype(Multiplier::raise)>, Words> bytes;
-  for (std::size_t at = 0; at < raised.size(); at += lanes) {
-    const auto digits = hn::BitCast(bytes, hn::Load(Words(), group + at));
-    hn::Store(hn::BitCast(Words(), hn::Add(digits, hn::Set(bytes, Multiplier::raise))), Words(), &raised[at]);
+  for (std::size_t at = 0; at < size; at += lanes) {
+    const auto some = hn::BitCast(bytes, hn::Load(Words(), group + at));
+    hn::Store(hn::BitCast(Words(), hn::Add(some, hn::Set(bytes, Multiplier::raise))), Words(), &raised[at]);
   }
-  const std::uint32_t* words = raised.empty() ? group : raised.data();
-  for (std::size_t j = 0; j < tile.columns; j += vectors * lanes) {
+  const Margins margins(probes, tile.row);
+  Bounds bounds{};
+  std::size_t fetched = 0;
+  for (std::uint32_t j = 0; j < tile.columns; j += vectors * lanes) {
+    // The next group is usually the next to be asked for.
+    for (; fetched * tile.columns < (j + vectors * lanes) * size; fetched += group_size)
+      __builtin_prefetch(group + size + fetched, 0, 2);
     const std::uint32_t* others = &references.words[(tile.column + j) / group_size * size];
-    for (std::size_t i = 0; i < group_size; i += rows) {
-      float* corner = out + i * stride + j;
-      start_bounds(probes, references, tile.row + i, tile.column + j, bound == Bound::upper ? 1 : -1, corner,
-                   stride);
-      for_each_chunk<Multiplier>(size, [&](std::size_t at, std::size_t count) HWY_ATTR {
-        add_chunk<Multiplier>(words + at + i, group + at + i, others + at, size, count, corner, stride);
-      });
-    }
+    margins.start(references, tile.column + j, bounds);
+    for_each_chunk<Multiplier>(size, [&](std::size_t at, std::size_t words) HWY_ATTR {
+      for (std::size_t first = 0; first < group_size; first += rows)
+        add_chunk<Multiplier>(&raised[at], group + at, others + at, size, words, first, bounds);
+    });
+    add_reaching(bounds, {tile.row, tile.column + j}, row_floors, column_floors + j, cells);
   }
 }
 
-bool available() { return has_multipliers; }
+bool available() { return has_multiplier; }
 
-Sketches blank(const Layout& layout, Bits bits, std::size_t count) {
-  Sketches sketches{bits};
-  with_multiplier(bits, [&]<class Multiplier>(Multiplier /*tag*/) {
-    const std::size_t words = words_of<Multiplier>(layout);
-    sketches.group_words =
-        words * group_size + ((words - 1) / Multiplier::chunk_words + 1) * head_words<Multiplier>;
+Sketches blank(const Layout& layout, std::size_t count) {
+  Sketches sketches;
+  const std::size_t words = words_of(layout);
+  with_multiplier([&]<class Multiplier>(Multiplier /*tag*/) {
+    sketches.group_words = words * group_size + ((words - 1) / Multiplier::chunk_words + 1) * head_words;
   });
   const std::size_t padded = (count + group_size - 1) / group_size * group_size + widest_step;
   sketches.words.resize(padded / group_size * sketches.group_words);
   for (auto* column : {&sketches.lengths, &sketches.errors, &sketches.offsets}) column->resize(padded);
   // A rounding for each term of a partial sum and each partial sum, two for a chunk, and many for a rotation.
-  sketches.rounding =
-      0x1p-24F * (static_cast<float>(layout.dimensions) / 8 + (bits == Bits::eight ? 160 : 40));
+  sketches.rounding = 0x1p-24F * (static_cast<float>(layout.dimensions) / 8 + 160);
   return sketches;
 }
 
 void filled(const Layout& layout, const Side& side, std::size_t group, Sketches& sketches) {
-  with_multiplier(sketches.bits,
-                  [&](auto multiplier) { fill_group(multiplier, layout, side, group, sketches); });
+  with_multiplier([&](auto multiplier) { fill_group(multiplier, layout, side, group, sketches); });
 }
 
-void bounded(const Sketches& probes, const Sketches& references, const Tile& tile, Bound bound, float* out,
-             std::size_t stride) {
-  with_multiplier(probes.bits, [&](auto multiplier) {
-    multiply(multiplier, probes, references, tile, bound, out, stride);
-  });
-}
-
-void reaching(const float* bounds, std::size_t stride, const Tile& tile, const float* row_floors,
+void reaching(const Sketches& probes, const Sketches& references, const Tile& tile, const float* row_floors,
               const float* column_floors, std::vector<Cell>& cells) {
-  const Floats d;
-  const std::uint32_t columns = tile.columns;
-  for (std::uint32_t i = 0; i < tile.rows; ++i, bounds += stride) {
-    const auto floor = hn::Set(d, row_floors[i]);
-    for (std::uint32_t j = 0; j < columns; j += lanes) {
-      const auto below = hn::Lt(hn::Load(d, bounds + j), hn::Min(floor, hn::LoadU(d, column_floors + j)));
-      if (hn::AllTrue(d, below)) continue;
-      std::uint64_t passed = 0;
-      hn::StoreMaskBits(d, hn::Not(below), reinterpret_cast<std::uint8_t*>(&passed));
-      for (; passed != 0; passed &= passed - 1)
-        cells.push_back({tile.row + i, tile.column + j + std::countr_zero(passed)});
-    }
-  }
+  with_multiplier([&](auto multiplier) {
+    multiply(multiplier, probes, references, tile, row_floors, column_floors, cells);
+  });
 }
 
 }  // namespace matchbench::embeddings::HWY_NAMESPACE
@@ -273,27 +290,21 @@ namespace matchbench::embeddings {
 HWY_EXPORT(available);
 HWY_EXPORT(blank);
 HWY_EXPORT(filled);
-HWY_EXPORT(bounded);
 HWY_EXPORT(reaching);
 
 bool can_sketch() { return HWY_DYNAMIC_DISPATCH(available)(); }
 
-Sketches blank_sketches(const Layout& layout, Bits bits, std::size_t count) {
-  return HWY_DYNAMIC_DISPATCH(blank)(layout, bits, count);
+Sketches blank_sketches(const Layout& layout, std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(blank)(layout, count);
 }
 
 void sketch_group(const Layout& layout, const Side& side, std::size_t group, Sketches& sketches) {
   HWY_DYNAMIC_DISPATCH(filled)(layout, side, group, sketches);
 }
 
-void bound_products(const Sketches& probes, const Sketches& references, const Tile& tile, Bound bound,
-                    float* out, std::size_t stride) {
-  HWY_DYNAMIC_DISPATCH(bounded)(probes, references, tile, bound, out, stride);
-}
-
-void find_reaching(const float* bounds, std::size_t stride, const Tile& tile, const float* row_floors,
-                   const float* column_floors, std::vector<Cell>& cells) {
-  HWY_DYNAMIC_DISPATCH(reaching)(bounds, stride, tile, row_floors, column_floors, cells);
+void find_reaching(const Sketches& probes, const Sketches& references, const Tile& tile,
+                   const float* row_floors, const float* column_floors, std::vector<Cell>& cells) {
+  HWY_DYNAMIC_DISPATCH(reaching)(probes, references, tile, row_floors, column_floors, cells);
 }
 
 }  // namespace matchbench::embeddings

@@ -4,7 +4,7 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -29,8 +29,8 @@ class ListSource : public ScoreSource {
   Buffer<double> scores_;
 };
 
-Sketches sketches_of(const Layout& layout, const Side& side, Bits bits) {
-  Sketches sketches = blank_sketches(layout, bits, side.size());
+Sketches sketches_of(const Layout& layout, const Side& side) {
+  Sketches sketches = blank_sketches(layout, side.size());
   tbb::parallel_for(std::size_t{0}, sketches.lengths.size() / group_size,
                     [&](std::size_t group) { sketch_group(layout, side, group, sketches); });
   return sketches;
@@ -38,7 +38,7 @@ Sketches sketches_of(const Layout& layout, const Side& side, Bits bits) {
 
 std::uint32_t rounded_up(std::uint32_t count, std::uint32_t step) { return (count + step - 1) / step * step; }
 
-/// The least rectangle around `tile` whose bounds can be written.
+/// The least rectangle around `tile` that is made of whole groups and steps.
 Tile covering(const Tile& tile) {
   const std::uint32_t row = tile.row / group_size * group_size;
   const std::uint32_t column = tile.column / group_size * group_size;
@@ -84,85 +84,31 @@ class GridSource : public ScoreSource {
     return sketches_ && (sign < 0) == (layout_.measure == Measure::euclidean);
   }
 
-  void read_above(const Tile& tile, const Floors& floors, Scratch& scratch,
-                  std::vector<ScoredCell>& hits) const override {
-    const SideSketches& sides = sketched(Bits::eight);
+  void read_above(const Tile& tile, const Floors& floors, std::vector<ScoredCell>& hits) const override {
+    tbb::collaborative_call_once(sketched_, [&] {
+      probe_sketches_ = sketches_of(layout_, probes_);
+      if (!one_set_) reference_sketches_ = sketches_of(layout_, references_);
+    });
+    const Sketches& references = one_set_ ? probe_sketches_ : reference_sketches_;
     const Tile cover = covering(tile);
     const auto row_floors = bound_floors(floors.all, floors.rows, tile.row - cover.row, cover.rows);
     const auto column_floors =
         bound_floors(floors.all, floors.columns, tile.column - cover.column, cover.columns);
     std::vector<Cell> cells;
-    std::vector<double> scores;
-    scratch.narrow.resize(std::size_t{group_size} * cover.columns);
-    for_each_strip(cover, sides.references(), [&](const Tile& strip) {
-      bound_products(sides.probes, sides.references(), strip, Bound::upper, scratch.narrow.data(),
-                     strip.columns);
-      cells.clear();
-      find_reaching(scratch.narrow.data(), strip.columns, strip, &row_floors[strip.row - cover.row],
+    for_each_strip(cover, references, [&](const Tile& strip) {
+      find_reaching(probe_sketches_, references, strip, &row_floors[strip.row - cover.row],
                     &column_floors[strip.column - cover.column], cells);
-      std::erase_if(cells, [&](Cell cell) {
-        return cell.row - tile.row >= tile.rows || cell.column - tile.column >= tile.columns ||
-               (one_set_ && cell.row >= cell.column);
-      });
-      scores.resize(cells.size());
-      pick(cells, scores);
-      for (std::size_t i = 0; i < cells.size(); ++i) hits.push_back({scores[i], cells[i]});
     });
-  }
-
-  double affordable_picks() const override {
-    // Near 0, a distance is not known as closely as its square.
-    if (!sketches_ || layout_.measure == Measure::euclidean) return 0;
-    // In the time of one dimension of a block of floats.
-    const double dimensions = static_cast<double>(layout_.dimensions) * (layout_.wide ? 2 : 1);
-    const double saved = dimensions - 0.55 * static_cast<double>(layout_.dimensions) - 40;
-    return std::max(0.0, saved / (3 * dimensions + 600));
-  }
-
-  float estimate_error() const override {
-    const SideSketches& sides = sketched(Bits::sixteen);
-    const auto most = [](const Sketches& side) {
-      return std::pair(std::ranges::max(side.lengths), std::ranges::max(side.errors));
-    };
-    const auto [length, error] = most(sides.probes);
-    const auto [other_length, other_error] = most(sides.references());
-    return 2.001F *
-           ((error + sides.probes.rounding * length) * other_length + (length + error) * other_error);
-  }
-
-  Block estimate(const Tile& tile, Scratch& scratch) const override {
-    const SideSketches& sides = sketched(Bits::sixteen);
-    const Tile cover = covering(tile);
-    scratch.narrow.resize(cover.size());
-    if (one_set_ && cover.row + cover.rows > cover.column) std::ranges::fill(scratch.narrow, 0);
-    const auto corner = [&](const Tile& part) {
-      return &scratch
-                  .narrow[std::size_t{part.row - cover.row} * cover.columns + (part.column - cover.column)];
-    };
-    for_each_strip(cover, sides.references(), [&](const Tile& strip) {
-      bound_products(sides.probes, sides.references(), strip, Bound::lower, corner(strip), cover.columns);
+    std::erase_if(cells, [&](Cell cell) {
+      return cell.row - tile.row >= tile.rows || cell.column - tile.column >= tile.columns ||
+             (one_set_ && cell.row >= cell.column);
     });
-    return {.narrow = corner(tile), .stride = cover.columns};
+    std::vector<double> scores(cells.size());
+    pick(cells, scores);
+    for (std::size_t i = 0; i < cells.size(); ++i) hits.push_back({scores[i], cells[i]});
   }
 
  private:
-  struct SideSketches {
-    tbb::collaborative_once_flag made;
-    Sketches probes, own_references;
-
-    const Sketches& references() const { return own_references.words.empty() ? probes : own_references; }
-  };
-
-  /// Made when they are first needed.
-  const SideSketches& sketched(Bits bits) const {
-    SideSketches& sides = by_bits_.at(static_cast<std::size_t>(bits));
-    tbb::collaborative_call_once(sides.made, [&] {
-      sides.probes = sketches_of(layout_, probes_, bits);
-      if (!one_set_) sides.own_references = sketches_of(layout_, references_, bits);
-    });
-    return sides;
-  }
-
   /// Visits `cover` a group of probes at a time, against as many references as stay in the cache.
   template <class Visit>
   void for_each_strip(const Tile& cover, const Sketches& references, const Visit& visit) const {
@@ -197,7 +143,9 @@ class GridSource : public ScoreSource {
   Layout layout_;
   Side probes_, references_;
   bool one_set_, sketches_;
-  mutable std::array<SideSketches, 2> by_bits_;
+  /// Made when they are first needed.
+  mutable tbb::collaborative_once_flag sketched_;
+  mutable Sketches probe_sketches_, reference_sketches_;
 };
 
 }  // namespace

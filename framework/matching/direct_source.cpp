@@ -67,8 +67,7 @@ class DirectSource : public ScoreSource {
   std::uint32_t square() const override { return pairs_->listed ? 0 : 1024; }
   bool screens(double /*sign*/) const override { return !pairs_->listed && calls().compare_above != nullptr; }
 
-  void read_above(const Tile& tile, const Floors& floors, Scratch& /*scratch*/,
-                  std::vector<ScoredCell>& hits) const override {
+  void read_above(const Tile& tile, const Floors& floors, std::vector<ScoredCell>& hits) const override {
     // The ABI takes one floor, so it gets the most lenient.
     double floor = floors.all;
     for (const auto side : {floors.rows, floors.columns}) {

@@ -8,6 +8,7 @@
 #include "matchbench/random.hpp"
 #include "protocol/cohorts.hpp"
 #include "protocol/subject_set.hpp"
+#include "stats/score_key.hpp"
 
 namespace matchbench {
 namespace {
@@ -127,16 +128,22 @@ std::uint64_t distinct_subject_pairs(const Roster& roster, std::span<const Entry
   const std::uint64_t thinning = entries / 100000 + 1;
   const std::uint64_t bound = ~std::uint64_t{0} / thinning;
   std::vector<std::uint64_t> picked;
-  for (const auto& [first, offsets] : runs) {
-    for (const auto offset : offsets) {
-      const auto [low, high] =
-          std::minmax(roster.probes.subjects[roster.pairs().probe[first + offset]],
-                      roster.references.subjects[roster.pairs().reference[first + offset]]);
-      const std::uint64_t hash = mb::scramble(std::uint64_t{high} << 32U | low);
-      if (hash <= bound) picked.push_back(hash);
+  std::mutex merging;
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, runs.size(), 16), [&](const auto& range) {
+    std::vector<std::uint64_t> own;
+    for (const auto& [first, offsets] : runs.subspan(range.begin(), range.size())) {
+      for (const auto offset : offsets) {
+        const auto [low, high] =
+            std::minmax({roster.probes.subjects[roster.pairs().probe[first + offset]],
+                         roster.references.subjects[roster.pairs().reference[first + offset]]});
+        const std::uint64_t hash = mb::scramble(std::uint64_t{high} << 32U | low);
+        if (hash <= bound) own.push_back(hash);
+      }
     }
-  }
-  std::ranges::sort(picked);
+    const std::scoped_lock lock(merging);
+    picked.insert(picked.end(), own.begin(), own.end());
+  });
+  sort_falling(picked);
   return std::max<std::uint64_t>(1, (std::unique(picked.begin(), picked.end()) - picked.begin()) * thinning);
 }
 

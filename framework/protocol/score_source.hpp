@@ -70,15 +70,8 @@ class ScoreSource {
   /// Whether `read_above` is there for similarities of this sign, and faster than `read`.
   virtual bool screens(double /*sign*/) const { return false; }
   /// Appends, once each, at least the tile's cells that failed or are accepted at `floors`.
-  virtual void read_above(const Tile& /*tile*/, const Floors& /*floors*/, Scratch& /*scratch*/,
+  virtual void read_above(const Tile& /*tile*/, const Floors& /*floors*/,
                           std::vector<ScoredCell>& /*hits*/) const {}
-
-  /// The share of the cells that can be picked after `estimate` before `read` would have been faster.
-  virtual double affordable_picks() const { return 0; }
-  /// By how much an estimate may be too low. It may take a while to find out.
-  virtual float estimate_error() const { return 0; }
-  /// Floats that are never above the scores, and NaN where those are.
-  virtual Block estimate(const Tile& tile, Scratch& scratch) const { return read(tile, scratch); }
 };
 
 /// `source.pick`, in parallel, as similarities.

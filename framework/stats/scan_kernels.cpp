@@ -45,43 +45,66 @@ HWY_INLINE void for_each_vector(std::size_t at, std::size_t count, const Step& s
   for (; at < count; ++at) step(OneFloat(), at, 0);
 }
 
-template <class D>
-HWY_INLINE auto passing(D d, const ScoreRun& run, const BandFloors& bands, std::span<const ScoreRange> ranges,
-                        std::size_t at) {
-  const hn::RebindToUnsigned<D> du;
-  auto floor = hn::Set(d, bands.floors[0]);
-  if (bands.count > 1) {
-    const auto priority = hn::Add(hn::LoadU(du, run.priorities + at), hn::Set(du, run.priority));
-    for (std::size_t band = 1; band < bands.count; ++band) {
-      const auto beyond = hn::RebindMask(d, hn::Gt(priority, hn::Set(du, bands.bounds[band])));
-      floor = hn::IfThenElse(beyond, floor, hn::Set(d, bands.floors[band]));
-    }
+/// The lowest floor that a pair may be held to, by which power of 4 its priority is below, from 4^9 up.
+using FloorTable = std::array<float, 16>;
+constexpr std::size_t table_floors = 8;
+
+FloorTable table_of(const BandFloors& bands) {
+  FloorTable table{};
+  float floor = bands.floors[0];
+  for (std::size_t index = table_floors, band = 1; index-- > 0;) {
+    const std::uint32_t least_priority = index == 0 ? 0 : 1U << (16 + 2 * index);
+    for (; band < bands.count && bands.bounds[band] >= least_priority; ++band)
+      floor = std::min(floor, bands.floors[band]);
+    table[index] = floor;
   }
-  const auto least = hn::LoadU(d, run.scores + at);
-  const auto most = hn::Add(least, hn::Set(d, run.error));
-  auto passes = hn::Not(hn::Lt(most, floor));
+  return table;
+}
+
+template <class D>
+HWY_INLINE auto floors_for(D d, const FloorTable& table, hn::Vec<hn::RebindToUnsigned<D>> priority) {
+  const hn::RebindToUnsigned<D> du;
+  const hn::RebindToSigned<D> di;
+  // The power is in the exponent of a float, between its lowest bit and its bias.
+  const auto size = hn::ConvertTo(d, hn::BitCast(di, hn::Or(hn::ShiftRight<15>(priority), hn::Set(du, 2))));
+  const auto index = hn::And(hn::ShiftRight<24>(hn::BitCast(di, size)), hn::Set(di, table_floors - 1));
+  if constexpr (hn::MaxLanes(D()) >= table_floors) {
+    return hn::TableLookupLanes(hn::LoadU(d, table.data()), hn::IndicesFromVec(d, index));
+  } else {
+    return hn::GatherIndex(d, table.data(), index);
+  }
+}
+
+template <class D>
+HWY_INLINE auto passing(D d, const ScoreRun& run, hn::Vec<D> floor, std::span<const ScoreRange> ranges,
+                        std::size_t at) {
+  const auto scores = hn::LoadU(d, run.scores + at);
+  auto passes = hn::Not(hn::Lt(scores, floor));
   for (const ScoreRange range : ranges)
-    passes =
-        hn::Or(passes, hn::And(hn::Ge(most, hn::Set(d, range.low)), hn::Le(least, hn::Set(d, range.high))));
+    passes = hn::Or(passes,
+                    hn::And(hn::Ge(scores, hn::Set(d, range.low)), hn::Le(scores, hn::Set(d, range.high))));
   return passes;
 }
 
-std::size_t above_floors(const ScoreRun run, BandFloors bands, std::span<const ScoreRange> ranges,
+std::size_t above_floors(const ScoreRun run, const BandFloors& bands, std::span<const ScoreRange> ranges,
                          std::uint32_t* HWY_RESTRICT out) {
-  for (std::size_t band = 1; band < bands.count; ++band) {
-    bands.floors[band] = std::min(bands.floors[band], bands.floors[band - 1]);
-  }
+  const bool thinned = bands.count > 1;
+  const FloorTable table = thinned ? table_of(bands) : FloorTable{bands.floors[0]};
   std::size_t found = 0;
   const auto step = [&](auto d, std::size_t at, std::size_t seen) HWY_ATTR {
-    auto passes = passing(d, run, bands, ranges, at);
+    const hn::RebindToUnsigned<decltype(d)> du;
+    auto floor = hn::Set(d, table[0]);
+    if (thinned)
+      floor = floors_for(d, table, hn::Add(hn::LoadU(du, run.priorities + at), hn::Set(du, run.priority)));
+    auto passes = passing(d, run, floor, ranges, at);
     if (seen != 0) passes = hn::AndNot(hn::FirstN(d, seen), passes);
-    found += append(d, run, at, passes, hn::Zero(hn::RebindToUnsigned<decltype(d)>()), out + found);
+    found += append(d, run, at, passes, hn::Zero(du), out + found);
   };
   const std::size_t lanes = hn::Lanes(Floats());
   std::size_t at = 0;
   // Few scores reach a tail, so four vectors are ruled out with one branch.
-  const auto floor = hn::Set(Floats(), bands.floors[0] - run.error);
-  for (; bands.count == 1 && ranges.empty() && at + 4 * lanes <= run.count; at += 4 * lanes) {
+  const auto floor = hn::Set(Floats(), bands.floors[0]);
+  for (; !thinned && ranges.empty() && at + 4 * lanes <= run.count; at += 4 * lanes) {
     const auto below = [&](std::size_t i) HWY_ATTR {
       return hn::Lt(hn::LoadU(Floats(), run.scores + at + i * lanes), floor);
     };
@@ -110,7 +133,7 @@ std::size_t binned(const ScoreRun run, float floor, const Binning binning, std::
 std::size_t placed(const ScoreRun run, std::uint32_t* entries, std::size_t count, const RoundedEdges edges,
                    std::uint64_t* HWY_RESTRICT slots) {
   const hn::CappedTag<float, edge_padding> d;
-  const bool ties_are_exact = edges.exact && !run.rounded && run.error == 0;
+  const bool ties_are_exact = edges.exact && !run.rounded;
   std::size_t doubtful = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t entry = entries[i];
@@ -125,7 +148,7 @@ std::size_t placed(const ScoreRun run, std::uint32_t* entries, std::size_t count
     const float* near = edges.edges + edge;
     for (std::size_t at = 0; at < edge_padding; at += hn::Lanes(d))
       edge += hn::CountTrue(d, hn::Lt(hn::LoadU(d, near + at), hn::Set(d, score)));
-    const std::size_t tied = edges.edges[edge] <= score + run.error ? 1 : 0;
+    const std::size_t tied = edges.edges[edge] == score ? 1 : 0;
     const std::size_t doubt = ties_are_exact ? 0 : tied;
     slots[2 * edge + tied] += 1 - doubt;
     entries[doubtful] = entry;

@@ -20,7 +20,6 @@ struct ScoreRun {
   const float* scores = nullptr;
   std::size_t count = 0;
   bool rounded = true;  ///< False if these are the exact scores.
-  float error = 0;      ///< An exact score may be higher than its float by this much, besides rounding.
   /// If set, only the others with another subject count.
   const std::uint32_t* subjects = nullptr;
   std::uint32_t subject = 0;
@@ -67,7 +66,7 @@ struct RoundedEdges {
 inline constexpr std::size_t edge_padding = 8;
 
 /// Adds binned scores to slot 2i if they lie just below edge i, and to slot 2i + 1 if they tie with it.
-/// Those that are left in doubt move to the front of `binned`, and their number is returned.
+/// Those that rounding leaves in doubt move to the front of `binned`, and their number is returned.
 std::size_t place_binned(const ScoreRun& run, std::uint32_t* binned, std::size_t count,
                          const RoundedEdges& edges, std::uint64_t* slots);
 

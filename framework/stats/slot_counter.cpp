@@ -46,14 +46,11 @@ Edges::Edges(std::vector<ScoreKey> keys, Bulk bulk, std::uint64_t pairs) {
   table_ = std::make_shared<const Table>(std::move(table));
 }
 
-std::vector<std::uint32_t> Edges::slots_of_bins(float error) const {
-  const Table& table = *table_;
-  std::vector<std::uint32_t> slots(table.first.size() - 1);
-  for (std::uint32_t bin = 0; bin < slots.size(); ++bin) {
-    const std::uint32_t next = table.first[bin];
-    const bool reached = next < table.keys.size() && table.binning.bin(table.rounded[next] - error) <= bin;
-    slots[bin] = reached ? busy : 2 * next;
-  }
+std::vector<std::uint32_t> Edges::slots_of_bins() const {
+  const auto& first = table_->first;
+  std::vector<std::uint32_t> slots(first.size() - 1);
+  for (std::size_t bin = 0; bin < slots.size(); ++bin)
+    slots[bin] = first[bin] != first[bin + 1] ? busy : 2 * first[bin];
   return slots;
 }
 
@@ -62,8 +59,8 @@ void add_counts(SlotCounts& total, SlotCounts more) {
   std::transform(more.begin(), more.end(), total.begin(), total.begin(), std::plus());
 }
 
-SlotCounter::SlotCounter(Edges edges, float error)
-    : edges_(std::move(edges)), bins_(edges_.slots_of_bins(error)), counts_(edges_.slot_count(), 0) {
+SlotCounter::SlotCounter(Edges edges)
+    : edges_(std::move(edges)), bins_(edges_.slots_of_bins()), counts_(edges_.slot_count(), 0) {
   for (auto& bin : bins_) bin &= Edges::busy;
 }
 

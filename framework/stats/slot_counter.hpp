@@ -43,11 +43,11 @@ class Edges {
   }
 
   static constexpr std::uint32_t busy = 1U << 31U;
-  /// Each bin's slot, or `busy`, for scores that may be too low by `error`.
-  std::vector<std::uint32_t> slots_of_bins(float error) const;
-  /// Writes `bin << 16 | position` for the scores that may reach the lowest edge, and returns how many.
+  /// Each bin's slot, or `busy`.
+  std::vector<std::uint32_t> slots_of_bins() const;
+  /// Writes `bin << 16 | position` for the scores that reach the lowest edge, and returns how many.
   std::size_t bin(const ScoreRun& run, std::uint32_t* out) const {
-    return select_binned(run, table_->rounded.front() - run.error, table_->binning, out);
+    return select_binned(run, table_->rounded.front(), table_->binning, out);
   }
 
  private:
@@ -71,8 +71,7 @@ void add_counts(SlotCounts& total, SlotCounts more);
 /// One thread's counts.
 class SlotCounter {
  public:
-  /// `error` is the most that any run will have.
-  SlotCounter(Edges edges, float error);
+  explicit SlotCounter(Edges edges);
 
   /// Counts what the run's floats settle. The other positions are left in the low 16 bits at the front
   /// of `work`, which has room for a selection, and their number is returned: `add` their keys.

@@ -1,4 +1,4 @@
-// Scores, screens and estimates of embeddings against plain sums, for each instruction set.
+// Scores and screens of embeddings against plain sums, for each instruction set.
 #include "embeddings/source.hpp"
 
 #include <hwy/targets.h>
@@ -118,9 +118,8 @@ void check_screen(const Fixture& fixture, double sign) {
     if (!std::isnan(fixture.scores[i]))
       floor = std::isinf(floor) ? sign * fixture.scores[i] : std::max(floor, sign * fixture.scores[i]);
   }
-  Scratch scratch;
   std::vector<ScoredCell> hits;
-  fixture.source->read_above(fixture.tile, {sign, HUGE_VAL, row_floors, column_floors}, scratch, hits);
+  fixture.source->read_above(fixture.tile, {sign, HUGE_VAL, row_floors, column_floors}, hits);
   std::map<Cell, double> found;
   for (const auto& hit : hits) found[hit.cell] = hit.score;
   CHECK(found.size() == hits.size());
@@ -134,22 +133,6 @@ void check_screen(const Fixture& fixture, double sign) {
       lost += found.contains(cell) && same(found[cell], fixture.scores[i]) ? 0 : 1;
   }
   CHECK(lost == 0);
-}
-
-void check_estimates(const Fixture& fixture, Measure measure) {
-  const float error = fixture.source->estimate_error();
-  if (measure == Measure::cosine) CHECK(error < 4e-4);
-  Scratch scratch;
-  const Block block = fixture.source->estimate(fixture.tile, scratch);
-  std::size_t wrong = 0;
-  for (std::size_t i = 0; i < fixture.cells.size(); ++i) {
-    const double above = fixture.scores[i] - fixture.at(block, i);
-    wrong +=
-        (above >= 0 && above <= error) || (std::isnan(fixture.scores[i]) && std::isnan(fixture.at(block, i)))
-            ? 0
-            : 1;
-  }
-  CHECK(wrong == 0);
 }
 
 }  // namespace
@@ -168,9 +151,7 @@ TEST_CASE("a pair has one score however it is read, and sketches bound it") {
     CHECK(std::ranges::equal(first, fixture.scores, same));
     check_exact(fixture, measure);
     const double sign = measure == Measure::euclidean ? -1 : 1;
-    if (!fixture.source->screens(sign)) continue;
-    check_screen(fixture, sign);
-    if (measure != Measure::euclidean) check_estimates(fixture, measure);
+    if (fixture.source->screens(sign)) check_screen(fixture, sign);
   }
   hwy::DisableTargets(0);
 }

@@ -1,5 +1,5 @@
 # Plugins for the tests and the benchmark. Each has a folder to itself: build/tests/plugins/NAME.
-foreach(name careless faulty spin)
+foreach(name careless cheap faulty spin)
   add_library(test_plugin_${name} MODULE ${name}.cpp)
   target_link_libraries(test_plugin_${name} PRIVATE matchbench::sdk)
   set_target_properties(test_plugin_${name} PROPERTIES

@@ -68,7 +68,7 @@ void count_again(ExactRoc& roc, const Recount& recount, std::span<const KeyedPai
   const auto learn_at = [&](std::vector<ScoreKey> keys) {
     const Edges edges(std::move(keys), {-2, 2}, non_mated.size());
     if (edges.empty()) return;
-    SlotCounter counter(edges, 0);
+    SlotCounter counter(edges);
     for (const auto& pair : non_mated) {
       if (pair.key != failed_key) counter.add({&pair.key, 1});
     }

@@ -26,8 +26,7 @@ class Embeddings {
                       mb::unset),
       mb::choice_option("measure", "how two rows are compared; euclidean is a distance",
                         "cosine|dot|euclidean", "cosine"),
-      mb::flag_option("screen",
-                      "settle most pairs in 8 or 16 bits where the processor can; it changes no figure",
+      mb::flag_option("screen", "rule out low scores in 8 bits where the processor can; it changes no figure",
                       "true")};
 
   explicit Embeddings(const mb::Settings& settings)
