@@ -17,7 +17,11 @@ std::uint64_t non_mated_of_both_roles(const Cohorts& cohorts) {
 }
 
 /// A window holds about pairs / sqrt(sample), so this size makes the sample and the windows alike in cost.
-double balanced_size(std::uint64_t pairs) { return std::floor(std::pow(std::cbrt(pairs), 2)); }
+double balanced_size(std::uint64_t pairs) {
+  // Every shard scores and holds the whole sample.
+  constexpr double largest = 1U << 24U;
+  return std::min(std::floor(std::pow(std::cbrt(pairs), 2)), largest);
+}
 
 /// How far a rank that is expected at `position` among `size` sampled scores lies from it, in all but one
 /// of some ten thousand samples.

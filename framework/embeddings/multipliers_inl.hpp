@@ -25,7 +25,6 @@ constexpr bool has_multiplier = true;
 /// With VNNI, one instruction multiplies and adds.
 struct VnniMultiplier {
   using Sum = std::int32_t;
-  /// GCC 12 keeps an array of these in registers, but not one of Highway's vectors.
   using Register = decltype(Word::raw);
   static constexpr float largest = 127;
   static constexpr float longest = 46340;

@@ -147,10 +147,11 @@ struct alignas(64) Bounds : std::array<std::array<float, vectors * lanes>, group
 
 /// Adds a chunk's products for `rows` probes, from `first` on. `raised` has their words, and `steps` their
 /// steps.
+/// Inlined, GCC 12 keeps the sums in memory.
 template <class Multiplier>
-HWY_INLINE void add_chunk(const std::uint32_t* raised, const std::uint32_t* steps,
-                          const std::uint32_t* references, std::size_t group_words, std::size_t words,
-                          std::size_t first, Bounds& bounds) {
+HWY_NOINLINE void add_chunk(const std::uint32_t* raised, const std::uint32_t* steps,
+                            const std::uint32_t* references, std::size_t group_words, std::size_t words,
+                            std::size_t first, Bounds& bounds) {
   const auto reference = [&](std::size_t vector, std::size_t at) HWY_ATTR {
     return hn::Load(
         Words(), references + vector * lanes / group_size * group_words + vector * lanes % group_size + at);

@@ -31,7 +31,7 @@ def test_any_fmr_takes_one_pass_in_shards_too(bench, grain):
         scores = np.round(scores / grain)
         np.save(bench.folder / "scores.npy", scores)
     file = bench.write(
-        study | {"cohorts": ["group"], "metrics": DEEP, "intervals": {"replicates": 8, "kept_pairs": 128}}
+        study | {"cohorts": ["group"], "metrics": DEEP, "intervals": {"replicates": 10, "kept_pairs": 128}}
     )
     alone = bench.run(file, "--cache", "unused", out="alone")
     for shard in range(2):
@@ -68,7 +68,7 @@ def test_cohorts_are_screened_at_their_own_floors(bench, avx512):
     if not avx512:
         bench.environment["MATCHBENCH_NO_AVX512"] = "1"
     study = {"samples": samples, "systems": both_ways(bench, vectors), "cohorts": ["group", "reference.group"]}
-    table = bench.run(study | {"metrics": LOW, "intervals": {"replicates": 8}}, "--tile", 200).metrics
+    table = bench.run(study | {"metrics": LOW, "intervals": {"replicates": 10}}, "--tile", 200).metrics
     assert rows_of(table, "on") == rows_of(table, "off")
     assert table.value("on", "all", "counts", "failed_non_mated") == 2 * 1296 - 1
 
@@ -84,7 +84,7 @@ def test_screened_searches_change_no_figure(bench, measure, one_set):
     vectors = (rng.normal(size=(900, 64))[subjects] + 1.1 * rng.normal(size=(1500, 64))).astype(np.float32)
     pairs = {} if one_set else {"pairs": {"probe": {"role": "probe"}, "reference": {"role": "gallery"}}}
     study = {"samples": "samples.csv", "systems": both_ways(bench, vectors, measure), "metrics": SEARCHES} | pairs
-    table = bench.run(study | {"intervals": {"replicates": 8, "kept_pairs": 64}}, "--tile", 100).metrics
+    table = bench.run(study | {"intervals": {"replicates": 10, "kept_pairs": 64}}, "--tile", 100).metrics
     assert rows_of(table, "on") == rows_of(table, "off")
 
     products = vectors.astype(float) @ vectors.astype(float).T
@@ -104,7 +104,7 @@ def test_a_cheap_matcher_may_screen_for_itself_or_leave_its_vectors_to_the_host(
         "samples": samples,
         "systems": systems,
         "cohorts": ["group"],
-        "intervals": {"replicates": 8, "kept_pairs": 64},
+        "intervals": {"replicates": 10, "kept_pairs": 64},
     }
     flags = ["--plugin-dir", BUILD / "tests/plugins/cheap", "--tile", 64]
     metrics = LOW | {"rank": SEARCHES["rank"]}
