@@ -2,9 +2,22 @@
 
 #include "dataset/parallel.hpp"
 
+#include <bit>
 #include <new>
+#include <numeric>
 
 namespace matchbench {
+
+Dictionary::Dictionary(std::span<const std::string> texts) : Dictionary() {
+  rehash(std::bit_ceil(2 * texts.size() + 16));
+  add(texts);
+}
+
+Dictionary Dictionary::view_of(const Dictionary& known) {
+  Dictionary view(known.fields_);
+  view.viewed_ = &known;
+  return view;
+}
 
 std::string_view Dictionary::text(std::size_t code, std::size_t field) const {
   const Block* block = &keys_[starts_[code]];
@@ -16,6 +29,13 @@ std::string_view Dictionary::text(std::size_t code, std::size_t field) const {
 }
 
 Labels Dictionary::labels(std::size_t field) const {
+  if (fields_ == 1) {
+    Labels distinct{{}, std::vector<std::uint32_t>(size())};
+    std::iota(distinct.codes.begin(), distinct.codes.end(), 0);
+    distinct.names.reserve(size());
+    for (std::size_t code = 0; code < size(); ++code) distinct.names.emplace_back(text(code));
+    return distinct;
+  }
   // Whole blocks are readable, as a Field promises.
   return labels_of(size(), [&](std::size_t code) {
     const std::string_view found = text(code, field);
@@ -35,10 +55,10 @@ void Dictionary::resolve(std::size_t count, std::span<std::uint32_t> codes, bool
   // A key is fetched this many keys before it is compared; its slot was fetched while it was packed.
   constexpr std::size_t ahead = 24;
   while (adding && 2 * (size() + count) > slots_.size()) rehash(slots_.size() * (size() < 65'536 ? 4 : 2));
-  Slot* const slots = slots_.data();
-  const std::size_t mask = slots_.size() - 1;
+  const Slot* const slots = source().slots_.data();
+  const std::size_t mask = source().slots_.size() - 1;
   const Block* const packed = packed_.data();
-  const Block* keys = keys_.data();
+  const Block* keys = source().keys_.data();
   std::array<std::size_t, batch> places;
   const auto fetch = [&](std::size_t i) {
     std::size_t place = pending_[i].hash & mask;
@@ -62,7 +82,7 @@ void Dictionary::resolve(std::size_t count, std::span<std::uint32_t> codes, bool
       place = (place + 1) & mask;
     }
     if (slots[place].code == absent && adding) {
-      insert(slots[place], key);
+      insert(slots_[place], key);
       keys = keys_.data();
     }
     const std::uint32_t code = slots[place].code;
@@ -72,6 +92,9 @@ void Dictionary::resolve(std::size_t count, std::span<std::uint32_t> codes, bool
 
 void Dictionary::insert(Slot& slot, const Pending& key) {
   if (keys_.size() + key.blocks >= absent) throw std::bad_alloc();
+  // Fresh pages are dear, and room that is never written costs nothing.
+  if (keys_.size() + key.blocks > keys_.capacity())
+    keys_.reserve((keys_.size() + key.blocks) * (keys_.size() < 1U << 21U ? 8 : 2));
   slot = {key.hash, static_cast<std::uint32_t>(size()), static_cast<std::uint32_t>(keys_.size())};
   starts_.push_back(slot.start);
   keys_.insert(keys_.end(), &packed_[key.start], packed_.data() + key.start + key.blocks);

@@ -26,7 +26,9 @@ class Dictionary {
 
   explicit Dictionary(std::size_t fields = 1) : fields_(fields), packed_(batch * fields) { rehash(16); }
   /// Of texts that need not be distinct.
-  explicit Dictionary(std::span<const std::string> texts) : Dictionary() { add(texts); }
+  explicit Dictionary(std::span<const std::string> texts);
+  /// Looks keys up in `known` and adds none, so each thread may have a view of one dictionary.
+  static Dictionary view_of(const Dictionary& known);
 
   std::size_t size() const { return starts_.size(); }
   std::string_view text(std::size_t code, std::size_t field = 0) const;
@@ -89,7 +91,7 @@ class Dictionary {
       const std::size_t distinct = fields_ == 1   ? pack<1>(first, keys, get)
                                    : fields_ == 2 ? pack<2>(first, keys, get)
                                                   : pack<0>(first, keys, get);
-      resolve(distinct, {codes + first, keys}, adding);
+      resolve(distinct, {codes + first, keys}, adding && viewed_ == nullptr);
     }
   }
   std::vector<std::uint32_t> encode(std::span<const std::string> texts, bool adding);
@@ -106,8 +108,8 @@ class Dictionary {
   template <std::size_t known_fields, class Get>
   [[gnu::noinline]] std::size_t pack(std::size_t first, std::size_t keys, const Get get) {
     const std::size_t fields = known_fields == 0 ? fields_ : known_fields;
-    const Slot* const slots = slots_.data();
-    const std::size_t mask = slots_.size() - 1;
+    const Slot* const slots = source().slots_.data();
+    const std::size_t mask = source().slots_.size() - 1;
     Block* packed = packed_.data();
     Block* out = packed;
     Pending* pending = pending_.data();
@@ -146,11 +148,13 @@ class Dictionary {
     return pending - pending_.data();
   }
 
+  const Dictionary& source() const { return viewed_ != nullptr ? *viewed_ : *this; }
   void resolve(std::size_t count, std::span<std::uint32_t> codes, bool adding);
   void insert(Slot& slot, const Pending& key);
   void rehash(std::size_t slots);
 
   std::size_t fields_;
+  const Dictionary* viewed_ = nullptr;
   Buffer<Slot> slots_;
   Buffer<Block> keys_;
   std::vector<std::uint32_t> starts_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "base/results.hpp"
@@ -14,27 +15,67 @@
 namespace matchbench {
 namespace {
 
-/// `first`, then `second` in the codes of `first`. An unknown code becomes one past the known.
-Buffer<std::uint32_t> in_common_codes(const Buffer<std::uint32_t>& first, const Samples& first_side,
-                                      const Buffer<std::uint32_t>& second, const Samples& second_side) {
-  auto codes = Dictionary(first_side.ids).find(second_side.ids);
-  std::ranges::replace(codes, Dictionary::absent, first_side.count);
-  Buffer<std::uint32_t> both = first;
-  both.insert(both.end(), second.begin(), second.end());
-  recode(std::span(both).subspan(first.size()), codes);
-  return both;
-}
+/// Finds a list's entries by the rows of their samples.
+class EntryFinder {
+ public:
+  explicit EntryFinder(const Pairs& list) : starts_(list.probes->count + 2), keys_(list.probe.size()) {
+    for (const auto probe : list.probe) ++starts_[probe + 2];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    for (std::size_t entry = 0; entry < keys_.size(); ++entry)
+      keys_[starts_[list.probe[entry] + 1]++] = key(list.reference[entry]) | entry;
+    for_each_range(keys_.size(), [&](std::size_t begin, std::size_t end) {
+      // Each probe's run is sorted by the task in whose range it starts.
+      for (auto start = std::ranges::lower_bound(starts_, begin); *start < end; ++start)
+        std::sort(keys_.data() + start[0], keys_.data() + start[1]);
+    });
+  }
+
+  void prefetch(std::uint32_t probe) const {
+    if (probe != Dictionary::absent) __builtin_prefetch(keys_.data() + starts_[probe]);
+  }
+
+  /// The first such entry, or absent.
+  std::uint32_t find(std::uint32_t probe, std::uint32_t reference) const {
+    if (probe == Dictionary::absent) return probe;
+    const std::uint64_t* end = keys_.data() + starts_[probe + 1];
+    const std::uint64_t* found = std::lower_bound(keys_.data() + starts_[probe], end, key(reference));
+    return found != end && *found >> 32U == reference ? static_cast<std::uint32_t>(*found)
+                                                      : Dictionary::absent;
+  }
+
+ private:
+  static std::uint64_t key(std::uint32_t reference) { return std::uint64_t{reference} << 32U; }
+
+  std::vector<std::uint32_t> starts_;
+  Buffer<std::uint64_t> keys_;  ///< Reference, then entry, in a sorted run for each probe.
+};
 
 std::vector<std::uint32_t> entries_by_ids(const Pairs& pairs, const Pairs& donor) {
-  const auto probes = in_common_codes(donor.probe, *donor.probes, pairs.probe, *pairs.probes);
-  const auto references =
-      in_common_codes(donor.reference, *donor.references, pairs.reference, *pairs.references);
-  const std::size_t known = donor.probe.size();
-  std::vector<std::uint32_t> entries(pairs.probe.size(), Dictionary::absent);
-  for (const auto [first, later] :
-       find_repeats(probes, donor.probes->count + 1, references, donor.references->count + 1)) {
-    if (first < known && later >= known) entries[later - known] = first;
-  }
+  std::array<std::vector<std::uint32_t>, 2> rows;
+  for_each_index(2, [&](std::size_t side) {
+    const Samples& ours = samples_of(pairs, side);
+    const Samples& theirs = samples_of(donor, side);
+    rows.at(side).resize(ours.count);
+    if (&ours == &theirs)
+      std::iota(rows.at(side).begin(), rows.at(side).end(), 0);
+    else
+      rows.at(side) = Dictionary(theirs.ids).find(ours.ids);
+  });
+  const EntryFinder finder(donor);
+  std::vector<std::uint32_t> entries(pairs.probe.size());
+  for_each_range(entries.size(), [&](std::size_t begin, std::size_t end) {
+    // Rows first, so that the cache misses of each loop overlap.
+    constexpr std::size_t ahead = 16;
+    std::vector<std::uint32_t> references(end - begin);
+    for (std::size_t i = begin; i < end; ++i) {
+      entries[i] = rows[0][pairs.probe[i]];
+      references[i - begin] = rows[1][pairs.reference[i]];
+    }
+    for (std::size_t i = begin; i < end; ++i) {
+      if (i + ahead < end) finder.prefetch(entries[i + ahead]);
+      entries[i] = finder.find(entries[i], references[i - begin]);
+    }
+  });
   return entries;
 }
 
@@ -99,6 +140,7 @@ bool is_bare(const Pairs& pairs) {
 
 void take_pairs(Listing& listing, Listing truth) {
   truth.scores = std::move(listing.scores);
+  truth.score_names = std::move(listing.score_names);
   truth.file = std::move(listing.file);
   listing = std::move(truth);
 }

@@ -115,6 +115,7 @@ Listing nameless_listing(const std::string& file, std::size_t count) {
 }
 
 void Listing::drop(const std::vector<bool>& marked) {
+  index.reset();
   erase_marked(pairs.probe, marked);
   erase_marked(pairs.reference, marked);
   erase_marked(pairs.kind, marked);

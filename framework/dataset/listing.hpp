@@ -14,14 +14,19 @@
 
 namespace matchbench {
 
+struct IdIndex;
+
 struct Listing {
   std::string file;
   Pairs pairs{.listed = true};
-  std::vector<Buffer<double>> scores;  ///< One for each system that reads the file.
-  Locator where;                       ///< Of an entry.
-  std::vector<bool> omitted;           ///< Which of the file's rows were left out in reading; may be empty.
-  std::size_t attacks = 0;             ///< How many of those were attacks.
+  std::vector<Buffer<double>> scores;    ///< One for each system that reads the file.
+  std::vector<std::string> score_names;  ///< What the file calls them, if anything.
+  Locator where;                         ///< Of an entry.
+  std::vector<bool> omitted;             ///< Which of the file's rows were left out in reading; may be empty.
+  std::size_t attacks = 0;               ///< How many of those were attacks.
   TruthOrigin truth;
+  std::shared_ptr<const IdIndex> index;  ///< If there is one, and the sides are as they were read.
+  bool distinct = false;                 ///< It is known to hold no repeat.
   /// Advice on two rows of one pair, if another of the file's columns tells them apart.
   std::function<std::string(const Location&, const Location&)> tell_apart;
 

@@ -12,8 +12,8 @@
 namespace matchbench {
 
 bool is_conventional_marker(double score) {
-  constexpr auto nines = std::to_array<double>({999, 9999, 99'999, 999'999});
-  return score == -1 || score == -9 || score == -99 || std::ranges::count(nines, std::abs(score)) != 0;
+  constexpr auto markers = std::to_array<double>({-1, -9, -99, -999, -9999, -99'999, 999, 9999});
+  return std::ranges::count(markers, score) != 0;
 }
 
 std::optional<double> stray_marker(std::span<const double> scores, bool highest) {

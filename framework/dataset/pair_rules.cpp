@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/text.hpp"
+#include "dataset/id_index.hpp"
 #include "dataset/identity.hpp"
 #include "dataset/side_subjects.hpp"
 #include "dataset/sides.hpp"
@@ -58,6 +59,14 @@ void hold_truth_to_subjects(Listing& listing, bool omit_conflicts, Notes& notes)
     }
   }
   pairs.kinds.mated.clear();
+}
+
+std::vector<std::uint32_t> twins_in(const IdIndex& index, std::size_t references) {
+  std::vector<std::uint32_t> twins(references);
+  for (std::size_t id = 0; id < index.rows[1].size(); ++id) {
+    if (index.rows[1][id] != Dictionary::absent) twins[index.rows[1][id]] = index.rows[0][id];
+  }
+  return twins;
 }
 
 void name_sides_apart(Pairs& pairs) {
@@ -163,9 +172,13 @@ std::size_t mark_repeats(const Listing& listing, bool ratings, std::vector<bool>
 std::vector<std::uint32_t> apply_pair_rules(Listing& listing, const PairRules& rules, Notes& notes) {
   Pairs& pairs = listing.pairs;
   const auto twins_now = [&] {
-    return twins_of(
-        *pairs.probes, [&](std::size_t row) { return listing.locate_sample(0, row); }, *pairs.references,
-        [&](std::size_t row) { return listing.locate_sample(1, row); });
+    auto twins = listing.index && !rules.ids_per_side
+                     ? twins_in(*listing.index, pairs.references->count)
+                     : Dictionary(pairs.probes->ids).find(pairs.references->ids);
+    listing.index.reset();
+    return checked_twins(
+        std::move(twins), *pairs.probes, [&](std::size_t row) { return listing.locate_sample(0, row); },
+        *pairs.references, [&](std::size_t row) { return listing.locate_sample(1, row); });
   };
   if (rules.ids_per_side) name_sides_apart(pairs);
   if (!rules.keep_attacks) hold_truth_to_subjects(listing, rules.omit_conflicts, notes);
@@ -175,7 +188,8 @@ std::vector<std::uint32_t> apply_pair_rules(Listing& listing, const PairRules& r
   std::vector<bool> marked(listing.size());
   const std::size_t selves = mark_self_comparisons(listing, twins, marked);
   if (selves != 0) refuse_if_only_selves_are_mated(listing, marked);
-  const std::size_t repeats = rules.keep_repeats ? 0 : mark_repeats(listing, rules.ratings, marked);
+  const std::size_t repeats =
+      rules.keep_repeats || listing.distinct ? 0 : mark_repeats(listing, rules.ratings, marked);
   remark_left_out(listing, selves, "self-comparison", notes);
   remark_left_out(listing, repeats, "exact repeat", notes);
   if (selves + repeats == 0) return twins;
@@ -189,6 +203,7 @@ void drop_repeats(Listing& listing, Notes& notes) {
   const std::size_t repeats = mark_repeats(listing, false, marked);
   remark_left_out(listing, repeats, "exact repeat", notes);
   if (repeats != 0) listing.drop(marked);
+  listing.distinct = true;
 }
 
 }  // namespace matchbench

@@ -60,7 +60,13 @@ void warn_of_subjects_alike(const Pairs& pairs, const std::string& file, Notes& 
 
 std::vector<std::uint32_t> twins_of(const Samples& probes, const Locator& probe_place,
                                     const Samples& references, const Locator& reference_place) {
-  auto twins = Dictionary(probes.ids).find(references.ids);
+  return checked_twins(Dictionary(probes.ids).find(references.ids), probes, probe_place, references,
+                       reference_place);
+}
+
+std::vector<std::uint32_t> checked_twins(std::vector<std::uint32_t> twins, const Samples& probes,
+                                         const Locator& probe_place, const Samples& references,
+                                         const Locator& reference_place) {
   if (std::ranges::count(twins, Dictionary::absent) == std::ssize(twins)) return {};
   const auto compare = [&](std::string_view what, const Labels& ours, const Labels& theirs) {
     for (std::size_t row = 0; row < twins.size() && !ours.empty() && !theirs.empty(); ++row) {

@@ -32,4 +32,9 @@ void warn_of_subjects_alike(const Pairs& pairs, const std::string& file, Notes& 
 std::vector<std::uint32_t> twins_of(const Samples& probes, const Locator& probe_place,
                                     const Samples& references, const Locator& reference_place);
 
+/// The same, given those rows.
+std::vector<std::uint32_t> checked_twins(std::vector<std::uint32_t> twins, const Samples& probes,
+                                         const Locator& probe_place, const Samples& references,
+                                         const Locator& reference_place);
+
 }  // namespace matchbench

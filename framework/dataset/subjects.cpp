@@ -66,7 +66,11 @@ bool join_most_pairs(const Pairs& pairs, const SideSubjects& subjects) {
   };
   std::vector<std::uint32_t> first_entry(people.size(), Dictionary::absent);
   std::vector<std::uint8_t> joins(people.size());
-  for (std::uint32_t entry = 0; entry < pairs.probe.size(); ++entry) {
+  // Where subjects have very many pairs, some of those tell as much as all.
+  const std::size_t step = std::max<std::size_t>(pairs.probe.size() / (128 * people.size()), 1);
+  const std::size_t seen = (pairs.probe.size() + step - 1) / step;
+  for (std::size_t i = 0; i < seen; ++i) {
+    const auto entry = static_cast<std::uint32_t>(i * step);
     for (const auto person : people_of(entry)) {
       if (joins[person] != 0) continue;
       first_entry[person] = std::min(first_entry[person], entry);
@@ -74,11 +78,11 @@ bool join_most_pairs(const Pairs& pairs, const SideSubjects& subjects) {
     }
   }
   std::size_t joined = 0;
-  for (std::uint32_t entry = 0; entry < pairs.probe.size() && 2 * joined <= pairs.probe.size(); ++entry) {
-    const auto [a, b] = people_of(entry);
+  for (std::size_t i = 0; i < seen; ++i) {
+    const auto [a, b] = people_of(static_cast<std::uint32_t>(i * step));
     joined += joins[a] | joins[b];
   }
-  return 2 * joined > pairs.probe.size();
+  return 2 * joined > seen;
 }
 
 bool join_most_pairs(std::span<Pairs* const> lists, std::span<const SideSubjects> subjects) {

@@ -40,7 +40,11 @@ void refuse_reversed(const System& system, double auc, const Location& where) {
     throw InputError(start + shown(truth.column) + " may not mean what it was taken to", where, flip);
 }
 
-bool is_at_chance_by_position(const System& system, const RoughAuc& auc) {
+bool is_at_chance_by_position(const System& system, const Anchor& anchor) {
+  // Scores that are nearly all one value are at chance in any order.
+  const auto& sample = anchor.non_mated_sample;
+  if (!anchor.auc || sample[sample.size() / 10] == sample[sample.size() * 9 / 10]) return false;
+  const RoughAuc& auc = *anchor.auc;
   // With fewer pairs, a matcher of middling skill could not be told from chance.
   constexpr double largest_error = 0.08;
   return system.assumptions.by_position && auc.error <= largest_error &&
@@ -53,34 +57,11 @@ std::string chance_question(const System& system, const RoughAuc& auc) {
       system.name, auc.value);
 }
 
-}  // namespace
-
-void refuse_implausible(const System& system, const Anchor& anchor, const Experiment& experiment) {
-  if (!anchor.auc) return;
-  const Location& where = experiment.system(system.name).where;
-  if (anchor.auc->is_reversed()) refuse_reversed(system, anchor.auc->value, where);
-  if (!is_at_chance_by_position(system, *anchor.auc) || experiment.samples.allow_chance) return;
-  throw InputError(chance_question(system, *anchor.auc), where,
-                   "list the samples or pairs in the order in which the numbers were saved; if chance is "
-                   "what is meant, state `allow_chance: true` (`--allow-chance`)");
-}
-
-std::optional<std::string> implausibility_warning(const System& system, const Anchor& anchor) {
-  if (anchor.auc && anchor.auc->is_reversed()) {
-    return fmt::format(
-        "`{}` has an AUC of about {:.2f}: it takes non-mated pairs for more alike than mated ones.",
-        system.name, anchor.auc->value);
-  }
-  if (anchor.auc && is_at_chance_by_position(system, *anchor.auc))
-    return chance_question(system, *anchor.auc);
-  return std::nullopt;
-}
-
-void refuse_marker_at_top(const System& system, const Anchor& anchor, const ExactRoc& all,
-                          const Experiment& experiment) {
+/// `tail` holds the most alike non-mated pairs, if they have been counted.
+void refuse_marker(const System& system, const Anchor& anchor, std::span<const KeyedPair> tail,
+                   const Experiment& experiment) {
   if (!system.assumptions.no_markers) return;
-  const std::span<const KeyedPair> mated = all.mated();
-  const std::span<const KeyedPair> tail = all.bands().front().pairs;
+  const std::span<const KeyedPair> mated = anchor.mated[Cohorts::all];
   const auto leads = [&](std::span<const KeyedPair> pairs) {
     return !pairs.empty() && is_conventional_marker(system.sign * score_of(pairs[0].key));
   };
@@ -97,6 +78,37 @@ void refuse_marker_at_top(const System& system, const Anchor& anchor, const Exac
   if (const auto marker = stray_marker(scores, system.sign > 0))
     throw marker_error(system.name, *marker, "would be the best match of all",
                        experiment.system(system.name).where);
+}
+
+}  // namespace
+
+void refuse_implausible(const System& system, const Anchor& anchor, const Experiment& experiment) {
+  if (!anchor.auc) return;
+  const Location& where = experiment.system(system.name).where;
+  if (anchor.auc->is_reversed()) {
+    // Many markers turn the figures round.
+    refuse_marker(system, anchor, {}, experiment);
+    refuse_reversed(system, anchor.auc->value, where);
+  }
+  if (!is_at_chance_by_position(system, anchor) || experiment.samples.allow_chance) return;
+  throw InputError(chance_question(system, *anchor.auc), where,
+                   "list the samples or pairs in the order in which the numbers were saved; if chance is "
+                   "what is meant, state `allow_chance: true` (`--allow-chance`)");
+}
+
+std::optional<std::string> implausibility_warning(const System& system, const Anchor& anchor) {
+  if (anchor.auc && anchor.auc->is_reversed()) {
+    return fmt::format(
+        "`{}` has an AUC of about {:.2f}: it takes non-mated pairs for more alike than mated ones.",
+        system.name, anchor.auc->value);
+  }
+  if (is_at_chance_by_position(system, anchor)) return chance_question(system, *anchor.auc);
+  return std::nullopt;
+}
+
+void refuse_marker_at_top(const System& system, const Anchor& anchor, const ExactRoc& all,
+                          const Experiment& experiment) {
+  refuse_marker(system, anchor, all.bands().front().pairs, experiment);
 }
 
 }  // namespace matchbench

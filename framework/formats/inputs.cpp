@@ -37,8 +37,8 @@ bool read_alike(const ScoresRequest& a, const ScoresRequest& b) {
 }
 
 std::string truth_advice(const Listing& listing) {
-  if (!listing.truth.advice.empty()) return listing.truth.advice;
   std::string advice =
+      listing.truth.advice + (listing.truth.advice.empty() ? "" : "; or else ") +
       "name the trials or labels as `truth` (`--truth FILE`), or add a column `mated`, or `probe_subject` "
       "and `reference_subject`";
   if (!listing.pairs.has_sample_ids()) return advice;
@@ -172,7 +172,8 @@ Recorded recorded_of(Input& input, std::size_t reader, std::shared_ptr<const Pai
   const ScoresRequest& request = *input.readers[reader];
   Recorded recorded{std::move(pairs), nullptr, request.distance ? request.distance : input.distance};
   recorded.as_read = input.as_read[reader];
-  const std::string& column = recorded.as_read.column;
+  const std::string column =
+      input.listing && !input.listing->score_names.empty() ? input.listing->score_names[reader] : "";
   recorded.assumptions = {
       input.listing ? input.listing->truth : TruthOrigin(),
       !input.ratings() && recorded.distance != false && is_distance_name(column) ? column : "",

@@ -97,6 +97,8 @@ READ = {
     "IJB's matches": joined("{p}{i},{q}{j},{s}", "{p}{i} {q}{j} {t}", "TEMPLATE_ID1,TEMPLATE_ID2,SCORE\n"),
     "sides the other way round": joined("{b},{a},{s}", "{a} {b} {t}", "utt1,utt2,score\n"),
     "ids under unknown names": joined("e{p}_{i},t{q}_{j},{s}", "e{p}_{i},t{q}_{j},{t}", "src,dst,score\n", "src,dst,same\n"),
+    "true pairs alone": {"s.txt": rows("e{p}_{i} t{q}_{j} {s}"), "t.txt": rows("e{p}_{i} t{q}_{j}", MATED)},
+    "scores outside the trials": joined("{a} {b} {s}", "{t} {a} {b}", extra=("new.jpg u1_1.jpg 9\nu1_0.jpg u1_0.jpg 1\n", "")),
     "named pairs": joined("{a}+{b} {s}", "{a}+{b} {t}"),
     "parallel words": joined("{s}", "{word}", order=PAIRS),
     "parallel columns": joined("{n},{s}", "{n},{T}", ",0\n", ",0\n", PAIRS),
@@ -355,3 +357,21 @@ def test_ratings_serve_as_the_list_of_pairs(bench):
     systems = {"s": {"scores": "s.csv"}, "people": {"ratings": "r.csv", "scale": [0, 1]}}
     run = bench.run({"systems": systems, "pairs": {"list": "r.csv"}, "cohorts": ["rater", "rater_race"]})
     assert (sum(figures(run, "s")[:2]), sum(figures(run, "people")[:2])) == (40, 80)
+
+
+@pytest.mark.parametrize("threads", [1, 5])
+def test_a_long_join_in_another_order(bench, threads):
+    draw = np.random.default_rng(2)
+    pairs = {(a, b) if k % 2 else (a, a // 8 * 8 + b % 8) for k, (a, b) in enumerate(draw.integers(9000, size=(300_000, 2)))}
+    trials = [((a // 8, a % 8), (b // 8, b % 8), round(draw.normal() + (a // 8 == b // 8), 3)) for a, b in pairs if a < b]
+    scored = [trials[i] for i in draw.permutation(len(trials))]
+    files = {"s.txt": rows("{a} {b} {s}", scored[5:]), "t.txt": rows("{t} {a} {b}", trials + trials[:3])}
+    scored[:5] = [(a, b, np.nan) for a, b, _ in scored[:5]]
+    run = bench.eval(*save(bench, files), "--threads", threads, "--set", "intervals=none")
+    assert figures(run) == right(*([pair for pair in scored if (pair[0][0] == pair[1][0]) == t] for t in (True, False)))
+
+
+def test_development_rows_say_what_they_are(bench):
+    save(bench, table("person1,person2,score", "{p},{q},{s}"))
+    metrics = bench.run({"systems": {"s": {"scores": "s.csv"}}, "development": {"share": 0.4}}).metrics
+    assert {(key[1], row["note"].startswith("not a result")) for key, row in metrics.items()} == {("all", False), ("development", True)}

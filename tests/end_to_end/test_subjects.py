@@ -73,7 +73,7 @@ def test_a_pattern_gives_subjects_and_truth(bench, form, pattern, labelled):
     [
         ("id{s}-v{k}-1", "{subject}-*", False, "--subject-from '{subject:first}-*'"),
         ("s{s}-{k}", "{subject}/*", False, "does not fit the pattern"),
-        ("v{k}/s{s}", "{subject}/*", True, "marked mated, but its subjects are `v0` and `v1`"),
+        ("v{k}/s{s}", "{subject}/*", True, "marked mated by `label`, but its subjects are `v0` and `v1`"),
         ("s{s}/{k}", "*/*", False, "has no `{subject}`"),
     ],
 )

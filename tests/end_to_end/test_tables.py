@@ -165,7 +165,7 @@ def test_damaged_cases(bench, file, line, words):
         ),
         ("probe_id,reference_id,mated,score\n1,1,0,0.5\n", "non-mated with itself"),
         ("probe_id,reference_id,score\na,b,0.5\n", "nothing says which pairs are mated"),
-        ("a,b,1,0.5\na,c,0,0.1\n", "more than one way"),
+        ("a,a,x,0.5\na,b,y,0.1\n", "more than one way"),
         ("1.0,0.2,0.3\n0.2,1.0,0.4\n0.3,0.4,1.0\n", "the first row holds scores"),
         ("a x y b target 0.5\na x y c nontarget 0.1\na x y d target 0.7\n", "not recognised"),
         ("1\t1\nAnn\t1\t2\nAnn\t1\tBo\t1\n", "holds no scores"),

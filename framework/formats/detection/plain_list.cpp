@@ -10,6 +10,7 @@ namespace matchbench {
 namespace {
 
 void skip_first_row(Sheet& sheet) {
+  sheet.names = sheet.head[0];
   RowScanner scanner(sheet.text(), sheet.body, sheet.body + 1, sheet.delimiter);
   scanner.next();
   sheet.body = scanner.position();
@@ -131,7 +132,6 @@ Reading detect_list(const SharedFile& file, const ScoresRequest& request) {
   if (auto row = as_one_row(sheet_without_header(file))) return std::move(*row);
   Sheet sheet = sheet_of_lines(file);
   if (const auto column = named_scores(sheet, request)) {
-    sheet.names = sheet.head[0];
     skip_first_row(sheet);
     return list_in(std::move(sheet), *column);
   }

@@ -25,7 +25,7 @@ bool numeric_after_labels(const Sheet& sheet) {
 /// A row such as `utt1 utt2 target` has known names, but what stands below them is of the same sort.
 bool header_is_data(const Sheet& sheet) {
   for (std::size_t column = 0; column < sheet.names.size(); ++column) {
-    for (const auto test : {is_number, is_truth_word}) {
+    for (const auto test : {is_number, is_truth_word, is_file_name}) {
       if (test(sheet.names[column]) && share_meeting(sheet, column, test) > 0.5) return true;
     }
   }
@@ -108,12 +108,12 @@ class Detector {
 
     // A first look must not record the attributes of a table that is none.
     InputContext scratch{.attributes = context_.attributes};
-    const Reading table = narrow ? as_table(sheet, scratch) : Reading();
-    const bool named = narrow && names_pairs(table);
+    const bool named = narrow && names_pairs(by_names(sheet, scratch));
     if (!named || header_is_data(sheet) || as_face_list(headerless_sheet(file_), "")) {
       if (auto headerless = as_headerless()) return std::move(*headerless);
     }
-    if (named ? std::ranges::none_of(sheet.names, is_fraction) : narrow && holds_pairs(table, expected_))
+    if (named ? std::ranges::none_of(sheet.names, is_fraction)
+              : narrow && holds_pairs(as_table(sheet, scratch), expected_))
       return as_table(sheet, context_);
     if (!format_.empty() || !wants_scores() || !numeric_after_labels(sheet) || starts_with_scores(sheet))
       refuse(sheet);
@@ -127,9 +127,15 @@ class Detector {
     return {Reading::matrix, "a matrix", sheet_with_header(file_, [](std::string_view) { return false; })};
   }
 
-  Reading as_table(const Sheet& sheet, InputContext& context) const {
+  Reading by_names(const Sheet& sheet, InputContext& context) const {
     Reading table{Reading::rows, "a table", sheet, {}, contents_of(sheet, request_.failure)};
-    Roles& roles = table.roles = assign_roles(sheet, table.contents, request_, context);
+    table.roles = assign_roles(sheet, table.contents, request_, context);
+    return table;
+  }
+
+  Reading as_table(const Sheet& sheet, InputContext& context) const {
+    Reading table = by_names(sheet, context);
+    Roles& roles = table.roles;
     if (sheet.headed && !roles.sides[0].named() && !roles.sides[1].named()) guess_ids(table);
     if (sheet.headed && !roles.sides[0].subject && !roles.sides[1].subject) guess_subjects(table);
     for (auto& side : roles.sides) {

@@ -161,7 +161,8 @@ class RoleFinder {
     auto name = as_truth(names_[column]);
     const bool classes = contents.has(is_class_word);
     if (!name || (!contents.mostly_truths && names_[column] != "mated")) return false;
-    if (classes) name->standing = std::min(name->standing, Standing::doubtful);
+    if (classes && name->standing == Standing::possible) name->standing = Standing::likely;
+    if (classes && name->standing == Standing::unnamed) name->standing = Standing::doubtful;
     if (name->standing == Standing::unnamed) return false;
     if (!roles_.truths.empty() && roles_.truths[0].standing == Standing::stated) {
       roles_.unused.push_back(column);

@@ -155,6 +155,8 @@ std::optional<std::string> without_marker(const std::string& name, const SideMar
 std::optional<SidedName> split_side(std::string_view name) {
   const std::string words = snake_case(name);
   // bob's names.
+  if (words == "probe_reference_id") return SidedName{0, "probe", {}, false, "client_id"};
+  if (words == "bio_ref_reference_id") return SidedName{1, "bio_ref", {}, false, "client_id"};
   if (words == "real_id") return SidedName{0, "probe", {}, false, "subject"};
   if (words == "claimed_id") return SidedName{1, "reference", {}, false, "subject"};
   for (const auto& marker : side_markers) {

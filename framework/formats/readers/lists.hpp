@@ -18,6 +18,8 @@ using Readers = std::span<const ScoresRequest* const>;
 struct RowOptions {
   bool keep_pair_ids = true;
   bool truth_elsewhere = false;
+  bool index_ids = false;           ///< Scores will be joined to these pairs.
+  const Listing* trials = nullptr;  ///< The pairs to which these scores will be joined.
 };
 
 /// A file of shape `rows`, with a column of scores for each of `readers`, which may be none. It settles what
@@ -32,6 +34,8 @@ Listing read_two_lines(const Sheet& sheet);
 
 /// A file of shape `values`, or an array of one dimension.
 Buffer<double> read_values(const Reading& list, const FailureMarkers& failure);
+/// What its header calls the scores; empty if it has none.
+std::string list_name(const Reading& list);
 /// Whether an array has one dimension, and only 1, 0 and -1 in it.
 bool is_array_of_truth(const FileBytes& file);
 Listing read_truth_array(const FileBytes& file);

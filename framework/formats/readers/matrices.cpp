@@ -72,10 +72,10 @@ Listing listing_of(const Grid& grid, const FileBytes* mask) {
                      {grid.file},
                      "drop the mask, and give rows and columns either all their samples in common or none");
   }
-  Listing listing{grid.file,
-                  *grid.pairs,
-                  {Buffer<double>(matrix.rows * matrix.columns)},
-                  [file = grid.file](std::size_t) { return Location{file}; }};
+  Listing listing{.file = grid.file,
+                  .pairs = *grid.pairs,
+                  .scores = {Buffer<double>(matrix.rows * matrix.columns)},
+                  .where = [file = grid.file](std::size_t) { return Location{file}; }};
   Pairs& pairs = listing.pairs;
   pairs.listed = true;
   if (marks != nullptr) pairs.kinds = {2, {0, 1}};

@@ -172,6 +172,10 @@ ColumnPlan plan_for(const Reading& table, const ScoresRequest& request, Readers 
                    group_of({reference.id, reference.subject}, reference.attributes), evidence_columns(roles),
                    group_of({options.keep_pair_ids || !roles.has_ids() ? roles.pair_id : std::nullopt})}};
   for (const auto& [name, column] : roles.attributes) plan.groups[TableRows::kind].push_back(column);
+  const bool bare_ids = roles.has_ids() && plan.groups[0].size() + plan.groups[1].size() == 2;
+  plan.index_ids = bare_ids && options.index_ids && table.contents[*probe.id].kind == ColumnContents::text;
+  if (bare_ids && options.trials != nullptr && plan.groups[TableRows::kind].empty())
+    plan.known_ids = options.trials->index.get();
   for (const ScoresRequest* reader : readers) {
     if (request.scale.empty())
       plan.numbers.push_back({score_column(table, *reader), 1, FailureMarkers(reader->failure)});
@@ -210,12 +214,15 @@ void remark_on_reading(const Reading& table, Readers readers, std::size_t rows, 
                            : ""));
 }
 
-void fill_pairs(Pairs& pairs, TableRows& rows, const Roles& roles, InputContext& context) {
+/// The sides are those of `known`, if the ids were looked up there.
+void fill_pairs(Pairs& pairs, TableRows& rows, const Roles& roles, const Pairs* known,
+                InputContext& context) {
   auto& groups = rows.columns.groups;
   if (roles.has_ids() && roles.has_subjects() && !context.samples) qualify_shared_ids(rows.columns);
   for (const std::size_t side : {TableRows::probe, TableRows::reference}) {
-    side_of(pairs, side) =
-        side_from(groups[side], roles.sides.at(side), roles.has_ids(), rows.tuple_locator(side), context);
+    side_of(pairs, side) = known != nullptr ? (side == 0 ? known->probes : known->references)
+                                            : side_from(groups[side], roles.sides.at(side), roles.has_ids(),
+                                                        rows.tuple_locator(side), context);
     codes_of(pairs, side) = std::move(groups[side].codes);
     codes_of(pairs, side).resize(rows.columns.rows, 0);
   }
@@ -256,7 +263,17 @@ Listing read_rows(Reading& table, const ScoresRequest& request, Readers readers,
     throw InputError("there is no `rater` column", sheet.locate_header(),
                      "add it, or name it, as in `names: {rater: judge}`");
   }
-  TableRows rows(sheet, plan_for(table, request, readers, options));
+  const ColumnPlan plan = plan_for(table, request, readers, options);
+  TableRows rows(sheet, plan);
+  const auto has_unknown_id = [](const ColumnGroup& side) {
+    return std::ranges::count(side.codes, Dictionary::absent) != 0;
+  };
+  if (plan.known_ids != nullptr &&
+      std::ranges::any_of(std::span(rows.columns.groups).first(2), has_unknown_id)) {
+    rows.columns = {};
+    options.trials = nullptr;
+    return read_rows(table, request, readers, options, context);
+  }
   auto& numbers = rows.columns.numbers;
   const std::size_t scored = ratings ? 0 : readers.size();
   if (table.roles.status) apply_return_codes(numbers, scored);
@@ -285,7 +302,11 @@ Listing read_rows(Reading& table, const ScoresRequest& request, Readers readers,
                   .truth = std::move(truth.origin),
                   .tell_apart = telling_apart(table)};
   listing.pairs.kinds.mated = std::move(truth.mated);
-  fill_pairs(listing.pairs, rows, table.roles, context);
+  listing.index = rows.columns.index;
+  for (const ScoresRequest* reader : readers)
+    listing.score_names.push_back(sheet.names[score_column(table, *reader)]);
+  fill_pairs(listing.pairs, rows, table.roles, plan.known_ids != nullptr ? &options.trials->pairs : nullptr,
+             context);
   return listing;
 }
 

@@ -79,11 +79,12 @@ SystemFiles::PairFile SystemFiles::read_pairs(const ScoresRequest& request, Expe
   PairFile read{detect_reading(file, request,
                                {content, content == Expected::pairs && ids_give_truth(request)}, context_)};
   Reading& reading = read.reading;
-  read.listing = reading.shape == Reading::array ? read_truth_array(*file)
-                 : reading.shape == Reading::lfw ? read_lfw(reading.sheet)
-                 : reading.shape == Reading::two_lines
-                     ? read_two_lines(reading.sheet)
-                     : read_rows(reading, request, {}, options_for(reading, request), context_);
+  RowOptions options = options_for(reading, request);
+  options.index_ids = content == Expected::truth;
+  read.listing = reading.shape == Reading::array       ? read_truth_array(*file)
+                 : reading.shape == Reading::lfw       ? read_lfw(reading.sheet)
+                 : reading.shape == Reading::two_lines ? read_two_lines(reading.sheet)
+                                                       : read_rows(reading, request, {}, options, context_);
   if (reading.shape != Reading::rows) {
     add_once(context_.remarks,
              fmt::format("{} is read as {}, with the truth of {} pairs.", shown_file(request.file),
@@ -128,7 +129,11 @@ void SystemFiles::read(ScoreSet& set) {
 
   for (ScoresRequest& keys : set.as_read) {
     if (request.templates.empty()) state_reading(reading, keys);
-    if (reading.shape == Reading::rows) keys.column = reading.sheet.names[score_column(reading, keys)];
+    if (reading.shape == Reading::rows) {
+      const std::string& column = reading.sheet.names[score_column(reading, keys)];
+      if (!among(name_key(column), std::to_array<std::string_view>({"score", "rating"})))
+        keys.column = column;
+    }
     if (!truth) continue;
     ScoresRequest of_truth = truth_request(request);
     state_reading(truth->reading, of_truth);
@@ -140,8 +145,9 @@ void SystemFiles::read(ScoreSet& set) {
 
 void SystemFiles::read_table(Reading& table, std::optional<PairFile>& truth, ScoreSet& set) {
   const ScoresRequest& request = set.request();
-  Listing& listing =
-      set.listing.emplace(read_rows(table, request, set.readers, options_for(table, request), context_));
+  RowOptions options = options_for(table, request);
+  if (truth) options.trials = &truth->listing;
+  Listing& listing = set.listing.emplace(read_rows(table, request, set.readers, options, context_));
   const bool by_name = truth && name_pairs_alike(listing.pairs, truth->listing.pairs);
   if (by_name) {
     drop_repeats(truth->listing, context_);
@@ -174,11 +180,10 @@ void SystemFiles::read_in_order(const Reading& list, std::optional<PairFile>& tr
                      "scores as `mated` and "
                      "`non_mated` (`--mated FILE --non-mated FILE`)");
   }
-  Listing pairs =
-      truth ? std::move(truth->listing)
-            : Listing{context_.list_as_read.file, *context_.list, {}, [path = request.file](std::size_t) {
-                        return Location{path};
-                      }};
+  Listing pairs = truth ? std::move(truth->listing)
+                        : Listing{.file = context_.list_as_read.file,
+                                  .pairs = *context_.list,
+                                  .where = [path = request.file](std::size_t) { return Location{path}; }};
   if (truth) complete_sides(pairs, request, truth->reading.loose_ids);
   set.by_position = true;
   if (!request.templates.empty()) {
@@ -192,6 +197,7 @@ void SystemFiles::read_in_order(const Reading& list, std::optional<PairFile>& tr
         fmt::format("{} scores for {} pairs", with_commas(scores.size()), with_commas(pairs.size())),
         {request.file}, "name the list as `truth`, so that its repeats keep their places");
   }
+  pairs.score_names = {list_name(list)};
   join_by_position(request.file, std::move(scores), pairs, context_);
   set.listing = std::move(pairs);
 }
@@ -214,6 +220,8 @@ void SystemFiles::read_matrix(const Reading& matrix, ScoreSet& set) {
 void SystemFiles::complete_sides(Listing& listing, const ScoresRequest& request, bool loose) {
   take_subjects(listing.pairs, request.subject_from, request.file, context_);
   if (!context_.samples && context_.request.subjects.empty()) return;
+  // Loose ids may be respelled.
+  if (loose) listing.index.reset();
   const auto strict = loose ? Joiner::Ids::loose : Joiner::Ids::exact;
   const auto ids = listing.pairs.has_sample_ids() ? strict : Joiner::Ids::optional;
   for (const std::size_t side : {0, 1}) {

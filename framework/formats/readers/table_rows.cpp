@@ -19,6 +19,7 @@ std::size_t TableRows::leave_out(Group group, const std::vector<bool>& tuples) {
   const auto count = static_cast<std::size_t>(std::ranges::count(marked, true));
   mark_again(omitted, marked);
   columns.rows -= count;
+  columns.index.reset();
   for (auto& numbers : columns.numbers) erase_marked(numbers, marked);
   for (auto& each : columns.groups) {
     if (each.columns.empty()) continue;

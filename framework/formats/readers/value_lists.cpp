@@ -78,6 +78,10 @@ Buffer<double> read_values(const Reading& list, const FailureMarkers& failure) {
   return values;
 }
 
+std::string list_name(const Reading& list) {
+  return list.shape == Reading::array ? "" : list.sheet.names[list.roles.scores[0]];
+}
+
 bool is_array_of_truth(const FileBytes& file) {
   const mb::Matrix matrix = npy_in(file);
   if (std::min(matrix.rows, matrix.columns) != 1) return false;
@@ -108,9 +112,11 @@ Listing read_truth_array(const FileBytes& file) {
 }
 
 Listing read_two_lists(const ScoresRequest& request, InputContext& context) {
+  std::string name;
   const auto read = [&](const std::string& path) {
-    return read_values(detect_list(open_input(path, request.where, context), request),
-                       FailureMarkers(request.failure));
+    const Reading list = detect_list(open_input(path, request.where, context), request);
+    name = list_name(list);
+    return read_values(list, FailureMarkers(request.failure));
   };
   Buffer<double> scores = read(request.mated);
   Buffer<double> others = read(request.non_mated);
@@ -135,6 +141,7 @@ Listing read_two_lists(const ScoresRequest& request, InputContext& context) {
                                         shown_file(request.mated), with_commas(scores.size()),
                                         shown_file(request.non_mated), with_commas(others.size())));
   Listing listing = nameless_listing(request.mated, scores.size() + others.size());
+  listing.score_names = {name};
   listing.pairs.kinds = {2, {1, 0}};
   listing.pairs.kind.resize(scores.size(), 0);
   listing.pairs.kind.resize(listing.size(), 1);

@@ -6,9 +6,12 @@
 #include <cmath>
 #include <exception>
 
+#include "base/context.hpp"
 #include "base/results.hpp"
 #include "base/text.hpp"
 #include "dataset/dictionary.hpp"
+#include "dataset/id_index.hpp"
+#include "dataset/listing.hpp"
 #include "dataset/parallel.hpp"
 #include "dataset/spellings.hpp"
 #include "dataset/words.hpp"
@@ -113,14 +116,18 @@ void read_all_scores(const Sheet& sheet, std::span<const Row> rows, const Column
 
 void read_part(const Sheet& sheet, const ColumnPlan& plan, TablePart& part, Columns& columns) {
   for (const auto& group : plan.groups) part.dictionaries.emplace_back(group.size());
+  for (std::size_t side = 0; plan.known_ids != nullptr && side < 2; ++side)
+    part.dictionaries[side] = Dictionary::view_of(plan.known_ids->ids);
+  std::size_t batches = 0;
   BodyReader reader(sheet, part.begin, part.stop);
   for (auto rows = reader.next(); !rows.empty(); rows = reader.next()) {
+    if (++batches % 64 == 0) throw_if_cancelled();
     const std::size_t at = part.first + part.rows;
     for (std::size_t i = 0; i < plan.groups.size(); ++i) {
       if (plan.groups[i].empty()) continue;
       const auto get = [row = rows.data(), column = plan.groups[i].data()](
                            std::size_t index, std::size_t field) { return row[index].cells[column[field]]; };
-      part.dictionaries[i].add(rows.size(), get, &columns.groups[i].codes[at]);
+      part.dictionaries[plan.index_ids && i == 1 ? 0 : i].add(rows.size(), get, &columns.groups[i].codes[at]);
     }
     read_all_scores(sheet, rows, plan, columns, at);
     part.rows += rows.size();
@@ -140,19 +147,53 @@ void close_gaps(Buffer<T>& values, const std::vector<TablePart>& parts, std::siz
 }
 
 /// Adds the later parts' tuples to the first's in order, which numbers them as one thread would have.
-void merge_group(std::vector<TablePart>& parts, std::size_t index, std::size_t fields, ColumnGroup& group) {
+Dictionary& merge_dictionaries(std::vector<TablePart>& parts, std::size_t index,
+                               std::span<ColumnGroup> groups) {
   Dictionary& all = parts[0].dictionaries[index];
-  for (const auto& part : std::span(parts).subspan(1)) {
-    const Dictionary& own = part.dictionaries[index];
+  for (auto& part : std::span(parts).subspan(1)) {
+    const Dictionary own = std::move(part.dictionaries[index]);
     std::vector<std::uint32_t> codes(own.size());
     all.add(
         own.size(), [&](std::size_t code, std::size_t field) { return own.text(code, field); }, codes.data());
-    recode(std::span(group.codes).subspan(part.first, part.rows), codes);
+    for (ColumnGroup& group : groups) recode(std::span(group.codes).subspan(part.first, part.rows), codes);
   }
-  close_gaps(group.codes, parts, 1);
+  for (ColumnGroup& group : groups) close_gaps(group.codes, parts, 1);
+  return all;
+}
+
+void merge_group(std::vector<TablePart>& parts, std::size_t index, std::size_t fields, ColumnGroup& group) {
+  const Dictionary& all = merge_dictionaries(parts, index, {&group, 1});
   group.count = all.size();
   group.columns.resize(fields);
   for_each_index(fields, [&](std::size_t field) { group.columns[field] = all.labels(field); });
+}
+
+/// Numbers each side's own ids in order of first appearance, as if it had a dictionary to itself.
+std::shared_ptr<const IdIndex> index_sides(std::vector<TablePart>& parts, std::span<ColumnGroup> sides) {
+  auto index = std::make_shared<IdIndex>(IdIndex{std::move(merge_dictionaries(parts, 0, sides))});
+  for_each_index(2, [&](std::size_t side) {
+    ColumnGroup& group = sides[side];
+    const auto own = renumber(group.codes, index->ids.size());
+    group.count = own.size();
+    Labels& labels = group.columns.emplace_back();
+    labels.names.reserve(own.size());
+    auto& rows = index->rows.at(side);
+    rows.resize(index->ids.size(), Dictionary::absent);
+    for (std::uint32_t row = 0; row < own.size(); ++row) {
+      rows[own[row]] = row;
+      labels.codes.push_back(row);
+      labels.names.emplace_back(index->ids.text(own[row]));
+    }
+  });
+  return index;
+}
+
+void find_rows(const std::vector<TablePart>& parts, std::span<const std::uint32_t> rows, ColumnGroup& side) {
+  close_gaps(side.codes, parts, 1);
+  for_each_range(side.codes.size(), [&](std::size_t begin, std::size_t end) {
+    for (auto& code : std::span(side.codes).subspan(begin, end - begin))
+      code = code == Dictionary::absent ? code : rows[code];
+  });
 }
 
 /// Nothing if a cut fell inside a quoted field.
@@ -175,7 +216,12 @@ std::optional<Columns> read_in_parts(const Sheet& sheet, const ColumnPlan& plan,
     columns.rows += part.rows;
   }
   for_each_index(plan.groups.size(), [&](std::size_t i) {
-    if (!plan.groups[i].empty()) merge_group(parts, i, plan.groups[i].size(), columns.groups[i]);
+    if (i < 2 && plan.known_ids != nullptr)
+      find_rows(parts, plan.known_ids->rows.at(i), columns.groups[i]);
+    else if (i == 0 && plan.index_ids)
+      columns.index = index_sides(parts, std::span(columns.groups).first(2));
+    else if (!plan.groups[i].empty() && (i != 1 || !plan.index_ids))
+      merge_group(parts, i, plan.groups[i].size(), columns.groups[i]);
   });
   for (std::size_t i = 0; i < plan.numbers.size(); ++i)
     close_gaps(columns.numbers[i], parts, plan.numbers[i].count);

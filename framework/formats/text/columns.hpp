@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,8 @@
 #include "protocol/samples.hpp"
 
 namespace matchbench {
+
+struct IdIndex;
 
 /// What a system writes in place of a score when a comparison fails.
 struct FailureMarkers {
@@ -29,6 +32,11 @@ struct ColumnPlan {
   /// Columns of text that vary together, such as a sample's id, subject and attributes.
   std::vector<std::vector<std::size_t>> groups;
   std::vector<Numbers> numbers;
+  /// For ids in the first two groups, of one column each: whether to number them together in an index...
+  bool index_ids = false;
+  /// ...or the index in which to look them up. Their codes are then its rows, or absent, and they get no
+  /// labels.
+  const IdIndex* known_ids = nullptr;
 };
 
 /// The distinct tuples of a group of columns, in order of first appearance.
@@ -44,6 +52,7 @@ struct Columns {
   std::size_t rows = 0;
   std::vector<ColumnGroup> groups;
   std::vector<Buffer<double>> numbers;  ///< NaN for a failure.
+  std::shared_ptr<const IdIndex> index;
 };
 
 /// The result, and the fault that is thrown if there are several, do not depend on the number of threads.

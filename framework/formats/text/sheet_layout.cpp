@@ -208,7 +208,7 @@ Sheet sheet_with_header(SharedFile file, const KnownName& known) {
 
 Sheet sheet_without_header(SharedFile file, std::optional<char> delimiter) {
   Sheet sheet{std::move(file)};
-  Head head = choose_head(sheet, delimiter ? std::string(1, *delimiter) : " \t;,");
+  Head head = choose_head(sheet, delimiter ? std::string(1, *delimiter) : " \t;,|");
   const auto first =
       std::ranges::find_if(head.rows, [](const HeadRow& row) { return !row.cells[0].starts_with('#'); });
   if (first == head.rows.end()) throw InputError("the file holds only comments", {sheet.file->path()});
