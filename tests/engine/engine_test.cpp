@@ -29,8 +29,8 @@ struct Client {
   double auc(const std::string& system) const {
     const auto experiment =
         parse_experiment("systems: {" + system + ": {scores: <pairs>}}", "study.yaml", context);
-    return std::ranges::find(evaluate(experiment, context).metrics, "auc", &MetricRow::metric)
-        ->estimate.value;
+    const Results results = evaluate(experiment, context);
+    return std::ranges::find(results.metrics, "auc", &MetricRow::metric)->estimate.value;
   }
 
   // The last row compares a sample with itself.
