@@ -62,8 +62,9 @@ class InputWatch::Lease {
 InputWatch::Stamps InputWatch::stamps_of(const std::string& path) {
   Stamps stamps;
   const auto note = [&](const std::string& name, const struct stat& status) {
+    // Each new hard link counts as a change, and conda makes them to the files of other environments.
     stamps[name] = {status.st_ino, static_cast<std::uint64_t>(status.st_size), in_nanoseconds(status.st_mtim),
-                    in_nanoseconds(status.st_ctim)};
+                    status.st_nlink > 1 ? 0 : in_nanoseconds(status.st_ctim)};
   };
   std::vector<std::filesystem::path> files;
   try {
@@ -99,7 +100,11 @@ std::string InputWatch::first_changed() const {
   }
   for (const auto& [path, before] : inputs_) {
     const Stamps now = stamps_of(path);
-    const auto [was, is] = std::ranges::mismatch(before, now);
+    const auto [was, is] = std::ranges::mismatch(before, now, [](auto first, auto second) {
+      if (first.second.changed == 0 || second.second.changed == 0)
+        first.second.changed = second.second.changed;
+      return first == second;
+    });
     if (was == before.end() && is == now.end()) continue;
     const std::string& name =
         (is == now.end() || (was != before.end() && was->first < is->first) ? was : is)->first;

@@ -181,6 +181,12 @@ def test_the_cache_notices_another_environment(bench):
         study.check(study.run(matcher), offset=number)
 
 
+def test_a_new_hard_link_to_a_module_is_no_change(bench):
+    """As conda makes them when another environment is created during the run."""
+    study = Study(bench, 12, (4,))
+    study.check(study.run(mine(bench, EXTRACT.format("os.link(__file__, 'twin.py')"), COMPARE)))
+
+
 @pytest.mark.parametrize(
     "methods, head, options, status, words",
     [
