@@ -21,14 +21,17 @@ def message(*fields):
     return b"".join(field(*pair) for pair in fields)
 
 
-def linear_model(weights, shape, outputs=("y",), first_node="flatten"):
+def linear_model(weights, shape, outputs=("y",), first_node="flatten", apart=False):
     """Its output `y` is the flattened input times `weights`; `flat` is that input."""
 
     def tensor(name, shape):
         sides = message(*((1, message((1, side) if side else (2, "any"))) for side in shape))
         return message((1, name), (2, message((1, message((1, 1), (2, sides))))))
 
-    values = message(*((1, side) for side in weights.shape), (2, 1), (8, "w"), (9, weights.astype("<f4").tobytes()))
+    stored = (
+        [(13, message((1, "location"), (2, "weights"))), (14, 1)] if apart else [(9, weights.astype("<f4").tobytes())]
+    )
+    values = message(*((1, side) for side in weights.shape), (2, 1), (8, "w"), *stored)
     graph = message(
         (1, message((1, "x"), (2, "flat"), (3, first_node), (4, "Flatten"))),
         (1, message((1, "flat"), (1, "w"), (2, "y"), (4, "MatMul"))),
@@ -80,6 +83,13 @@ def test_the_layout_is_the_models(bench, shape):
     size = {} if shape[2] else {"size": [6, 10]}
     matcher = onnx(bench, linear_model(weights, shape, ("y", "flat")), mean=100, std=50, output="y", **size)
     check_cosines(bench, matcher, images, (images - 100) / 50, weights)
+
+
+def test_the_cache_notices_weights_in_a_file_of_their_own(bench):
+    matcher = onnx(bench, linear_model(WEIGHTS, (1, 10, 6, 3), apart=True), mean=100, std=50)
+    for weights in (WEIGHTS, WEIGHTS[::-1]):
+        (bench.folder / "weights").write_bytes(weights.astype("<f4").tobytes())
+        check_cosines(bench, matcher, IMAGES, (IMAGES - 100) / 50, weights)
 
 
 @pytest.mark.parametrize("resize", ["stretch", "pad"])

@@ -59,7 +59,10 @@ def test_each_pair_is_there_once_with_its_score(bench, protocol):
         for a, b in pairs
     )
     for name in ("m", "both"):
-        again, first = values(bench.eval(f"out/scores/{name}.csv", "--by", "group", out="again"), name), values(run, name)
+        again, first = (
+            values(bench.eval(f"out/scores/{name}.csv", "--by", "group", out="again"), name),
+            values(run, name),
+        )
         # Within one set, a pair is saved in one direction.
         kept = [key for key in first if protocol in ("two sets", "list") or not key[0].startswith("probe.")]
         assert len(kept) > 12 and all(again[key] == first[key] for key in kept)

@@ -1,3 +1,9 @@
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <string>
+#include <vector>
+
 #include "matchbench/image.hpp"
 #include "matchbench/matcher.hpp"
 #include "model.hpp"
@@ -5,6 +11,20 @@
 
 namespace onnx {
 namespace {
+
+/// The files beside a model in which it keeps weights. Each is named in a record with the key `location`.
+std::set<std::string> weight_files(const std::filesystem::path& model) {
+  std::string bytes(file_size(model), '\0');
+  std::ifstream(model).read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  const std::string mark = "\x0A\x08location\x12";
+  std::set<std::string> files;
+  for (auto at = bytes.find(mark); at != std::string::npos; at = bytes.find(mark, at + 1)) {
+    const std::string record = bytes.substr(at + mark.size(), 128) + '\0';  // Its length, and then the name.
+    const auto path = model.parent_path() / record.substr(1, static_cast<unsigned char>(record[0]));
+    if (std::error_code absent; is_regular_file(path, absent)) files.insert(path);
+  }
+  return files;
+}
 
 class Onnx {
  public:
@@ -29,9 +49,16 @@ class Onnx {
   explicit Onnx(const mb::Settings& settings)
       : model_(settings.text_or("runtime", "libonnxruntime.so.1"), settings.text("model"),
                settings.text_or("output", "")),
-        preparation_(settings, model_.input()) {
+        preparation_(settings, model_.input()),
+        weights_(weight_files(settings.text("model"))) {
+    for (const auto& file : weights_) files_.push_back(file.c_str());
     if (trial_embedding().size() < 2)
       throw mb::Refusal("the model's output is a single number, not an embedding");
+  }
+
+  void traits(mb_matcher_traits& traits) const {
+    traits.files = files_.data();
+    traits.file_count = files_.size();
   }
 
   std::vector<float> extract(const mb::Sample& sample) {
@@ -51,6 +78,8 @@ class Onnx {
 
   Model model_;
   Preparation preparation_;
+  std::set<std::string> weights_;
+  std::vector<const char*> files_;
 };
 
 }  // namespace

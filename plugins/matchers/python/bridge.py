@@ -108,7 +108,7 @@ def files_named_in(source: str, root: str) -> Iterator[str]:
     with open(source, "rb") as file, contextlib.suppress(SyntaxError, ValueError):
         for node in ast.walk(ast.parse(file.read())):
             if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.endswith(MODEL_SUFFIXES):
-                yield from (node.value, os.path.join(here, node.value))
+                yield from (os.path.join(place, node.value + more) for place in ("", here) for more in ("", ".data"))
             if not isinstance(node, (ast.Import, ast.ImportFrom)):
                 continue
             level = getattr(node, "level", 0)
