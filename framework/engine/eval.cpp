@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "base/input_path.hpp"
 #include "dataset/words.hpp"
@@ -12,6 +13,7 @@
 #include "experiment/tree.hpp"
 #include "formats/detection/survey.hpp"
 #include "matchbench/rate.hpp"
+#include "pipeline/guarded.hpp"
 #include "protocol/grouping.hpp"
 
 namespace matchbench {
@@ -123,8 +125,13 @@ Experiment eval_experiment(const EvalRequest& request, const Context& context,
                            const std::vector<std::string>& overrides) {
   const ContextScope scope(context);
   Registry registry(context.plugin_folders);
-  return read_experiment(eval_tree(with_arrays_apart(request)), "the experiment that eval wrote", overrides,
-                         registry);
+  const ScoresRequest& shared = request.system;
+  std::set<std::string> paths{request.samples,  shared.truth,  shared.mated,
+                              shared.non_mated, shared.probes, shared.references};
+  for (const EvalFile& file : request.files) paths.insert(file.path);
+  Node tree;
+  run_guarded(paths, true, [&] { tree = eval_tree(with_arrays_apart(request)); });
+  return read_experiment(std::move(tree), "the experiment that eval wrote", overrides, registry);
 }
 
 }  // namespace matchbench

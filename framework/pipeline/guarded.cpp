@@ -16,14 +16,14 @@ namespace {
 
 /// A bound rather than an estimate, because a second refusal wastes more than spare memory does. The costs
 /// cover reading, joining and counting a list of which half is mated, with an eighth or more to spare.
-double ample_memory(const Experiment& experiment, const Machine& machine, std::uint64_t refused) {
+double ample_memory(const std::set<std::string>& paths, bool resampled, const Machine& machine,
+                    std::uint64_t refused) {
   constexpr double for_counting = 256 << 20U;
   constexpr double for_a_line = 128;
   constexpr double for_a_cell = 12;
-  const bool resampled = !experiment.systems.empty() && experiment.intervals.replicates > 0;
   const double for_a_name = 200 + (resampled ? 64.0 * machine.threads : 0);
   double bytes = 0;
-  for (const auto& path : experiment.paths) {
+  for (const auto& path : paths) {
     const Extent extent = extent_of(path);
     bytes += 1.125 * extent.unpacked + for_a_line * extent.lines + for_a_cell * extent.cells +
              for_a_name * extent.names + 3 * extent.name_bytes;
@@ -41,9 +41,13 @@ double ample_memory(const Experiment& experiment, const Machine& machine, std::u
 }  // namespace
 
 void run_guarded(const Experiment& experiment, const std::function<void()>& work) {
+  run_guarded(experiment.paths, !experiment.systems.empty() && experiment.intervals.replicates > 0, work);
+}
+
+void run_guarded(const std::set<std::string>& paths, bool resampled, const std::function<void()>& work) {
   run_within(current_context(), [&] {
     const Context& context = current_context();
-    std::ranges::for_each(experiment.paths, watch_input);
+    std::ranges::for_each(paths, watch_input);
     std::exception_ptr fault;
     context.meter->start(context.machine.memory);
     try {
@@ -54,7 +58,7 @@ void run_guarded(const Experiment& experiment, const std::function<void()>& work
     context.meter->stop();
     require_unchanged_inputs();
     if (const auto refused = context.meter->refused(); refused > 0)
-      refuse_budget(ample_memory(experiment, context.machine, refused), context.machine.memory);
+      refuse_budget(ample_memory(paths, resampled, context.machine, refused), context.machine.memory);
     if (fault) std::rethrow_exception(fault);
   });
 }

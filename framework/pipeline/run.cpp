@@ -197,6 +197,12 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
     BatchRun(context, batch).evaluate(units.get(), evaluation, findings);
 
   add_fit_variation(experiment, machine, prepared.schedule, prepared.budget, evaluation);
+  if (experiment.transactions && std::ranges::none_of(prepared.schedule.metrics, [](const Metric& metric) {
+        return metric.spec().over == Over::transactions;
+      })) {
+    results.warnings.emplace_back(
+        "No figure is of transactions: for FRR and FAR, give a metric `over: transactions`.");
+  }
   over.evaluate(machine, units.get(), evaluation, findings);
 
   describe_schedule(prepared.schedule, results);

@@ -45,7 +45,7 @@ def refusal(bench, *arguments):
 
 
 def frame(bench):
-    write_csv(bench.folder / "frame.csv", ["id", "race"], ((f"p{i}", i % 5) for i in range(ROWS)))
+    write_csv(bench.folder / "frame.csv", ["subject", "race"], ((f"p{i}", i % 5) for i in range(ROWS)))
     design = "{design: stratified, options: {size: 99, allocation: proportional}, frame: {file: frame.csv, by: [race]}}"
     return ["run", bench.write(f"designs: {{recruits: {design}}}")]
 

@@ -31,7 +31,8 @@ Html glossary(const ResultsView& view) {
       entries += term_entry(output.label, output.long_label, output.meaning);
     }
   }
-  if (std::ranges::any_of(view.featured(), is_fnmr)) {
+  if (std::ranges::any_of(view.featured(), is_fnmr) &&
+      std::ranges::count(view.results().metric_infos, Over::transactions, &MetricInfo::over) == 0) {
     entries += term_entry(
         "FAR, FRR", "",
         "The false accept and false reject rates of other reports are usually FMR and FNMR. A same-person "

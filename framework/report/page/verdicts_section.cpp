@@ -21,12 +21,18 @@ std::string population_text(const ResultsView& view, const RequirementRows& rows
   }
   std::vector<std::string> systems;
   for (const auto* row : rows) add_distinct(systems, row->system);
+  const MetricInfo* metric = view.measure(rows[0]->metric, rows[0]->output).metric;
+  const Over over = metric != nullptr ? metric->over : Over::comparisons;
+  const char* trials =
+      over == Over::completed ? "completed comparisons" : over_names.at(static_cast<std::size_t>(over));
   std::vector<std::string> parts;
   for (const std::string& system : systems) {
-    const auto count = [&](const char* output) { return view.value(system, "all", "counts", output); };
+    const auto count = [&](const char* output) {
+      return view.value(system, "all", counts_name(over), output);
+    };
     if (std::isnan(count("mated"))) continue;
-    add_distinct(parts, fmt::format("{} mated and {} non-mated comparisons of {}",
-                                    number_text(count("mated")), number_text(count("non_mated")),
+    add_distinct(parts, fmt::format("{} mated and {} non-mated {} of {}", number_text(count("mated")),
+                                    number_text(count("non_mated")), trials,
                                     std::isnan(count("subjects")) ? "subjects who are not identified"
                                                                   : counted(count("subjects"), "subject")));
   }

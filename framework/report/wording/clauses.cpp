@@ -13,7 +13,8 @@ namespace {
 /// Where an error rate was read, for the start of a clause; empty if that is not known.
 Phrase setting_phrase(const MetricInfo& metric, bool of_cohort) {
   if (std::isnan(metric.fmr)) return threshold_label(metric);
-  const Phrase fmr = term("FMR", "false match rate");
+  const Phrase fmr = term(target_label(metric),
+                          metric.over == Over::transactions ? "false accept rate" : "false match rate");
   const std::string target = short_percent(metric.fmr);
   if (metric.threshold_from == "development")
     return phrase("at the development split's threshold for an {} of {}", fmr, target);
@@ -58,7 +59,8 @@ Phrase figure_clause(const ResultsView& view, Measure measure, const Place& plac
   const Estimate* estimate = view.find(place.system, place.cohort, measure);
   if (estimate == nullptr || std::isnan(estimate->value)) return {};
   const Phrase figure = strong(figure_text(*estimate, measure));
-  if (!is_fnmr(measure) && !is_fmr(measure)) return phrase("{} is {}", measure_phrase(measure), figure);
+  if ((!is_fnmr(measure) && !is_fmr(measure)) || measure.metric->over != Over::comparisons)
+    return phrase("{} is {}", measure_phrase(measure), figure);
   const std::string stem = is_fmr(measure) ? "accept" : "reject";
   const std::string verb = are_people(view, place.system) ? "they " + stem : "it " + stem + 's';
   return setting_phrase(*measure.metric, place.cohort != "all")

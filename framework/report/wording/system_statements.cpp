@@ -61,6 +61,7 @@ Phrase reversal_sentence(const ResultsView& view, const Finding& lead) {
 Phrase completed_sentence(const ResultsView& view, const std::string& system) {
   if (view.featured().empty()) return {};
   const MetricInfo& metric = *view.featured()[0].metric;
+  if (metric.over != Over::comparisons) return {};
   const Measure fnmr = error_rate(metric, MB_OUTPUT_OF_MATED);
   const Measure fmr = error_rate(metric, MB_OUTPUT_OF_NON_MATED);
   if (counts_text(view, system, "all", fnmr).empty() || counts_text(view, system, "all", fmr).empty())
@@ -88,7 +89,7 @@ std::vector<Statement> unresolvable_fmr(const ResultsView& view, const MetricInf
   for (const auto& system : view.systems()) {
     const auto short_of_pairs = [&](const std::string& cohort) {
       return view.find(system, cohort, fmr) != nullptr &&
-             view.value(system, cohort, "counts", "non_mated") < needed;
+             view.value(system, cohort, counts_name(metric.over), "non_mated") < needed;
     };
     if (short_of_pairs("all")) {
       add_distinct(places, view.title("systems", system));
