@@ -98,6 +98,8 @@ def test_the_enrolment_interval_takes_subjects_as_units(bench, marked):
     count *= (stats.norm.ppf(0.95) / stats.t.ppf(0.95, 14)) ** 2
     hits, misses = rate * count, (1 - rate) * count
     expected = [stats.beta.ppf(0.05, hits, misses + 1) if marked else 0, stats.beta.ppf(0.95, hits + 1, misses)]
+    # A failure never gives a better bound than none would.
+    expected[1] = max(expected[1], 1 - 0.05 ** (1 / (15 * (stats.norm.ppf(0.95) / stats.t.ppf(0.95, 14)) ** 2)))
     row = run.metrics["m", "all", "enrolment", "failure_rate"]
     assert [row["low"], row["high"]] == pytest.approx(expected)
 
@@ -229,7 +231,7 @@ def test_any_bytes_in_a_cause_reach_the_results(bench):
     run = bench.run(study.experiment({"m": study.matcher(fault="garble")}), report=True)
     assert "<b>caf" in failures(run)["n4", ""]
     page = (run.out / "report.html").read_text()
-    assert "<b>caf" in html.unescape(page) and "<b>caf" not in page and "enrolment" in page.lower()
+    assert "<b>caf" in html.unescape(page) and "<b>caf" not in page and "failure to enrol" in page.lower()
 
 
 def test_a_sole_matcher_that_fails_still_writes_results(bench):

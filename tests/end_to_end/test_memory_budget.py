@@ -53,7 +53,8 @@ def frame(bench):
 def kaldi_trials(bench):
     pairs = [f"speaker{i}/a.wav speaker{i + i % 2 * ROWS}/b.wav" for i in range(ROWS)]
     (bench.folder / "trials").write_text("".join(f"{pair} {'non' * (i % 2)}target\n" for i, pair in enumerate(pairs)))
-    (bench.folder / "scores").write_text("".join(f"{pairs[i]} {i % 97 - i % 2 * 50}.5\n" for i in reversed(range(ROWS))))
+    scores = (f"{pairs[i]} {i % 97 - i % 2 * 50}.5\n" for i in reversed(range(ROWS)))
+    (bench.folder / "scores").write_text("".join(scores))
     return ["eval", "scores", "--truth", "trials", "--set", "intervals=none"]
 
 

@@ -14,7 +14,8 @@ TABLE = "mated,score\n" + "".join(f"{i % 2},{i % 2 + i / 50}\n" for i in range(1
 def study(bench, people):
     """It fits a model and draws a sample, both of which depend on `people`."""
     write_csv(bench.folder / "frame.csv", ["id"], [(f"p{i}",) for i in range(people)])
-    write_csv(bench.folder / "s.csv", ["mated", "a", "b"], [(i % 2, i % 2 + i / 50, i % 2 + i % 7) for i in range(people)])
+    scores = [(i % 2, i % 2 + i / 50, i % 2 + i % 7) for i in range(people)]
+    write_csv(bench.folder / "s.csv", ["mated", "a", "b"], scores)
     return bench.write("""
 systems:
   a: {scores: s.csv, column: a}
@@ -47,7 +48,8 @@ def test_draws_and_models_are_never_lost(bench):
     said = bench.run(study(bench, 120), "--quiet").stderr
     (dated,) = (out / "earlier").iterdir()
     assert "draws/recruits.csv" in said and f"out/earlier/{dated.name}" in said
-    assert visible(dated) == {name: first[name] for name in ("draws/recruits.csv", "models/both.json", "experiment.yaml")}
+    kept = ("draws/recruits.csv", "models/both.json", "experiment.yaml")
+    assert visible(dated) == {name: first[name] for name in kept}
     second = current(out)
     assert len(records(first) | records(second)) == 4
 

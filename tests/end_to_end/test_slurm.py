@@ -134,7 +134,8 @@ def test_without_slurm_a_dry_run_works_and_submit_points_to_shards(bench, study)
 def test_wait_ignores_the_users_defaults_for_slurms_commands(bench, slurm):
     write_csv(bench.folder / "a.csv", ["mated", "score"], [(1, 0.9), (0, 0.1), (0, 0.85), (1, 0.8)])
     study = bench.write("systems: {a: {scores: a.csv, column: score}}")
-    for number, defaults in enumerate([{"SQUEUE_PARTITION": "other", "SBATCH_ARRAY_INX": "5"}, {"SQUEUE_STATES": "all"}]):
+    hiding, lingering = {"SQUEUE_PARTITION": "other", "SBATCH_ARRAY_INX": "5"}, {"SQUEUE_STATES": "all"}
+    for number, defaults in enumerate([hiding, lingering]):
         bench.environment = slurm.environment | defaults
         run = bench.command("submit", study, "--shards", 1, "--wait", "--cache", "cache", "--out", number, *FLAGS,
                             out=str(number))
@@ -147,7 +148,8 @@ def test_faults_can_be_tried_again_on_the_cluster(bench, slurm):
     outage.write_text("x" * 10000)
     study.run(study.matcher(fault="crash", outage=outage))
     outage.write_text("")
-    study.check(bench.command("submit", "study.yaml", "--shards", 2, "--wait", "--retry-faults", "--out", "out", *FLAGS))
+    flags = ["--shards", 2, "--wait", "--retry-faults", "--out", "out", *FLAGS]
+    study.check(bench.command("submit", "study.yaml", *flags))
 
 
 def test_a_job_on_another_cluster_is_followed_there(bench, study):

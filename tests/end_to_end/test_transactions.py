@@ -48,7 +48,8 @@ def check(metrics, rows, over, threshold=1.0, system="s"):
         mated = np.array([score for p, r, score in own if p == r])
         others = np.array([score for p, r, score in own if p != r])
         counts = "counts" if over == "comparisons" else f"counts_{over}"
-        assert [metrics.value(system, cohort, counts, kind) for kind in ("mated", "non_mated")] == [len(mated), len(others)]
+        assert metrics.value(system, cohort, counts, "mated") == len(mated)
+        assert metrics.value(system, cohort, counts, "non_mated") == len(others)
         for output, rate in (("fnmr", 1 - np.mean(mated >= threshold)), ("fmr", np.mean(others >= threshold))):
             row = metrics[system, cohort, over, output]
             assert row["value"] == pytest.approx(rate, abs=1e-15) and row["low"] <= row["value"] < row["high"]
@@ -162,16 +163,18 @@ def test_a_matchers_completed_comparisons(bench, fault_at):
 
 def test_transactions_in_one_set_are_refused_before_any_matching(bench):
     study = Study(bench)
-    run = study.run(study.matcher(), status=2, transactions={"id": "shot", "attempts": 2}, metrics={"t": at("transactions")})
+    run = study.run(study.matcher(), status=2, transactions={"id": "shot", "attempts": 2},
+                    metrics={"t": at("transactions")})
     assert "no attempts against references" in run.stderr and "extract" not in study.calls()
 
 
 def test_failures_to_enrol_and_to_acquire_are_told_apart_and_searched_for_gaps(bench):
     unreadable_probes = [i for i in range(180) if i % 3 > 0 and i // 3 % 2 == 1 and i < 110]
     study = Study(bench, 180, [0, *unreadable_probes])
+    usable = {"value": "acquisition.failure_rate", "at_most": 0.2, "cohorts": ["group"]}
     run = study.run(study.matcher(fault="refuse"), status=4, intervals={"replicates": 200},
                     pairs={"probe": {"shot": [1, 2]}, "reference": {"shot": 0}},
-                    requirements={"usable": {"value": "acquisition.failure_rate", "at_most": 0.2, "cohorts": ["group"]}})
+                    requirements={"usable": usable})
     wanted = {"enrolment": {"all": [60, 1], "group=a": [30, 1], "group=b": [30, 0]},
               "acquisition": {"all": [120, 36], "group=a": [60, 0], "group=b": [60, 36]}}
     for metric, cohorts in wanted.items():
