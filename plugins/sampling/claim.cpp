@@ -165,7 +165,7 @@ class Claim : public Estimating {
     const double rate = as_errors(stratum.mean);
     Worth worth = rate > 0 ? worth_of(stratum) : error_free_worth();
     if (rate > 0) worth.shared *= 3;
-    const double unseen = std::clamp(5 * rate, 0.5, 1.0);
+    const double unseen = std::clamp(10 * rate, 0.5, 1.0);
     const double handicap = non_mated_ ? 0 : std::max(0.0, unseen / worth.own - 1);
     return {{as_errors(amount_), confidence_, rate, handicap}, worth};
   }
