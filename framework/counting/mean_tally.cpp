@@ -9,6 +9,21 @@ namespace {
 /// Few enough scores to stay in the nearest cache.
 constexpr std::uint32_t terms_at_once = 1024;
 
+void add_list_terms(const Cohorts& cohorts, const Metric& metric, const Tile& tile, const Block& block,
+                    std::span<ExactSum> sums) {
+  Buffer<double> terms(tile.columns);
+  for (std::size_t at = 0; at < terms.size(); ++at) terms[at] = block.at(0, at);
+  metric.transform(false, terms);
+  const ListPart& part = cohorts.part(tile.column);
+  std::uint32_t start = 0;
+  for (const auto [cohort, end] : part.runs) {
+    if (!cohorts.division_of(cohort).crossed) {
+      for (auto at = start; at < end; ++at) sums[cohort].add(terms[part.offsets[at]]);
+    }
+    start = end;
+  }
+}
+
 }  // namespace
 
 std::span<ExactSum> MeanTally::own_sums() {
@@ -41,10 +56,11 @@ void MeanTally::add_run(Cell first, std::span<const double> terms, std::span<Exa
 void MeanTally::add(const Tile& tile, const Block& block) {
   const Pairs& pairs = cohorts_->pairs();
   const auto sums = own_sums();
+  if (pairs.listed) return add_list_terms(*cohorts_, *metric_, tile, block, sums);
   std::array<double, terms_at_once> terms{};
   for (std::uint32_t i = 0; i < tile.rows; ++i) {
     const std::uint32_t row = tile.row + i;
-    const std::uint32_t start = pairs.one_set && !pairs.listed ? std::max(tile.column, row + 1) : tile.column;
+    const std::uint32_t start = pairs.one_set ? std::max(tile.column, row + 1) : tile.column;
     for (std::uint32_t j = start - tile.column; j < tile.columns; j += terms_at_once) {
       const auto run = std::span(terms).first(std::min(terms_at_once, tile.columns - j));
       for (std::size_t at = 0; at < run.size(); ++at) run[at] = block.at(i, j + at);

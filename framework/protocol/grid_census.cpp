@@ -103,10 +103,11 @@ void Cohorts::find_grid_mates(std::uint64_t memory) {
       const bool self = pairs().one_set ? row == column
                                         : named && probe_hashes[row] == reference_hashes[column] &&
                                               pairs().probes->ids[row] == pairs().references->ids[column];
-      (self ? self_cells_ : mated_).push_back({row, column});
+      const bool counts = !self && roster_->mated_role({row, column}) != 0;
+      (counts ? mated_ : self_cells_).push_back({row, column});
+      if (!counts && !self && pairs().one_set) self_cells_.push_back({column, row});
     }
   }
-  std::erase_if(mated_, [&](Cell cell) { return roster_->mated_role(cell) == 0; });
 }
 
 void Cohorts::count_grid(std::uint32_t index) {

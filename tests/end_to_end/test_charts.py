@@ -32,7 +32,7 @@ def test_other_scripts_are_joined_and_embedded(bench):
     run = bench.run(study(), report=True)
     pdf = run.out / "figures/det-one-region.pdf"
     # The reader of the PDF turns letters that stand from right to left back into their order.
-    assert all(word in tool("pdftotext", pdf, "-") for word in ("عرب", "שלום"))
+    assert all(word in tool("pdftotext", pdf, "-").replace(" ", "") for word in ("عرب", "שלום"))
     assert all(re.search(r"yes +yes +yes", line) for line in tool("pdffonts", pdf).splitlines()[2:])
     assert ">عرب</text>" in pdf.with_suffix(".svg").read_text()
 

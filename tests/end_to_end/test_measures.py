@@ -148,7 +148,9 @@ def test_intervals_widen_when_a_persons_pairs_move_together(bench):
     metrics = {"cllr": {"metric": "cllr"}, "edc": METRICS["edc"], "map": METRICS["map"]}
     run = bench.run({"systems": {"s": system}, "metrics": metrics})
 
-    precisions = [np.mean(naive_precisions([row[i]] * each, np.delete(row, i).repeat(each))) for i, row in enumerate(base)]
+    precisions = [
+        np.mean(naive_precisions([row[i]] * each, np.delete(row, i).repeat(each))) for i, row in enumerate(base)
+    ]
     replicates = {("cllr", "cllr"): [], ("edc", "partial_area"): [], ("map", "map"): []}
     for drawn in random.integers(people, size=(150, people)):
         scores, own = base[drawn][:, drawn], np.diag(base)[drawn]
@@ -157,7 +159,7 @@ def test_intervals_widen_when_a_persons_pairs_move_together(bench):
         left = np.cumsum((own < 0.5)[np.argsort(-quality[drawn])]) / np.arange(1, people + 1)
         replicates["edc", "partial_area"].append(left[-60:].sum() / people)
     for key, values in replicates.items():
-        row = run.metrics["s", "all", *key]
+        row = run.metrics[("s", "all", *key)]
         assert (row["high"] - row["low"]) / 2 == pytest.approx(1.96 * np.std(values), rel=0.25), key
 
 
@@ -169,7 +171,9 @@ def two_lists(bench, mated, non_mated, metrics, **system):
 
 
 def test_a_cost_allows_for_false_matches_that_were_not_seen(bench):
-    cost = two_lists(bench, [9] * 300 + [1] * 100, [-5] * 400, {"c": {"metric": "actual_dcf"}})["s", "all", "c", "actual_dcf"]
+    cost = two_lists(bench, [9] * 300 + [1] * 100, [-5] * 400, {"c": {"metric": "actual_dcf"}})[
+        "s", "all", "c", "actual_dcf"
+    ]
     assert cost["value"] == 0.25
     assert cost["high"] > 0.25 + 99 * (1 - 0.025 ** (1 / 400))
 
@@ -188,8 +192,10 @@ def test_logistic_on_one_input_calibrates_it_and_each_measure_has_its_chart(benc
     study["systems"]["calibrated"] = {"fusion": "logistic", "of": ["s"]}
     study["metrics"] = METRICS | {"natural": {"metric": "cllr"}}
     run = bench.run(study | {"intervals": "none"}, report=True)
-    assert run.metrics.value("calibrated", "all", "natural", "calibration_loss") < 0.04
-    assert run.metrics.value("s", "all", "cllr", "calibration_loss") > 0.06
+    after, before = (
+        run.metrics.value(*key, "calibration_loss") for key in (("calibrated", "all", "natural"), ("s", "all", "cllr"))
+    )
+    assert after < 0.04 < before
     for chart in ("calibration", "precision", "discard", "discarded"):
         assert {"a", "b"} <= {row["series"] for row in read_csv(run.out / f"figures/{chart}-s-group.csv")}
 

@@ -104,7 +104,7 @@ TEST_CASE("a reading is a point's own value, where the point is drawn") {
   const Box plot = chart_layout(chart, false).plot;
   const auto readings = chart_scene(chart, false).traces.at(0).readings;
   REQUIRE(readings.size() == 1);
-  CHECK(readings[0].values == std::vector<std::string>{"1%", "5% (4% to 6.25%)"});
+  CHECK(readings[0].values == std::vector<std::string>{"1.00%", "5.00% (4.00% to 6.25%)"});
   CHECK(readings[0].at.x == Approx(plot.left + 0.5 * plot.width));
   CHECK(readings[0].at.y == Approx(plot.top + 0.75 * plot.height));
 

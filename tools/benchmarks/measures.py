@@ -78,7 +78,17 @@ MEASURES: dict[str, tuple[Callable[[Path, int, str], Experiment], tuple[int, int
 def compare(build: Path, folder: Path, name: str, size: int) -> bool:
     experiment = MEASURES[name][0](folder, size, name)
     (folder / "study.yaml").write_text(json.dumps(experiment | {"intervals": "none"}))
-    command = [build / "bin/matchbench", "run", "study.yaml", "--no-report", "--quiet", "--out", "out", "--cache", "cache"]
+    command = [
+        build / "bin/matchbench",
+        "run",
+        "study.yaml",
+        "--no-report",
+        "--quiet",
+        "--out",
+        "out",
+        "--cache",
+        "cache",
+    ]
     script = [sys.executable, Path(__file__).with_name("measure_scripts.py"), name]
     ours, theirs = zip(*((timed(command, folder), timed(script, folder)) for _ in range(5)))
     with open(folder / "out/metrics.csv", newline="") as file:
