@@ -35,8 +35,9 @@ void keep_earlier_records(const std::filesystem::path& folder, const std::vector
   std::ranges::copy_if(outgoing, std::back_inserter(records), is_record);
   if (records.empty()) return;
   const auto dated = new_dated_folder(folder / "earlier", folder / records.front());
-  for (const char* name : {"experiment.yaml", "experiment.resolved.yaml"}) {
-    if (is_regular_file(folder / name)) copy_file(folder / name, dated / name);
+  // Where the resolved one has its spare name, the other is the user's own.
+  for (const char* name : {"experiment.resolved.yaml", "experiment.yaml"}) {
+    if (is_regular_file(folder / name) && copy_file(folder / name, dated / name)) break;
   }
   for (const auto& name : records) {
     create_directories((dated / name).parent_path());
