@@ -72,14 +72,17 @@ class ShapeChecker {
 
   void finish() const {
     constexpr std::string_view prefix = "error: ";  // Which InputError puts back.
-    if (!mistakes_.empty()) throw InputError(join(mistakes_, "\n").substr(prefix.size()));
+    if (mistakes_.size() == 1) throw InputError(mistakes_[0]);
+    std::vector<std::string> messages;
+    for (const InputError& mistake : mistakes_) messages.emplace_back(mistake.what());
+    if (!messages.empty()) throw InputError(join(messages, "\n").substr(prefix.size()));
   }
 
  private:
   static constexpr std::size_t most_mistakes = 8;
 
   void note(const InputError& error) {
-    if (mistakes_.size() < most_mistakes) mistakes_.emplace_back(error.what());
+    if (mistakes_.size() < most_mistakes) mistakes_.push_back(error);
   }
 
   void check_or_throw(Node& node, const Shape& shape) {
@@ -179,7 +182,7 @@ class ShapeChecker {
 
   std::filesystem::path folder_;
   Registry& registry_;
-  std::vector<std::string> mistakes_;
+  std::vector<InputError> mistakes_;
 };
 
 }  // namespace

@@ -49,6 +49,10 @@ def study(bench, prefix):
 
 def assert_released_values(table, name):
     for key, row in LongTable(RELEASED / name).items():
+        # 0.1.0 counted probes under `enrolment` too; they are now under `acquisition`.
+        if key[2:] == ("enrolment", "samples"):
+            assert table.value(*key) + table.value(*key[:2], "acquisition", "samples") == row["value"]
+            continue
         assert table.value(*key) == pytest.approx(row["value"], rel=1e-12), key
 
 

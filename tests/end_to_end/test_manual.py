@@ -41,6 +41,7 @@ def furnish(bench):
     (bench.folder / "tools").symlink_to(ROOT / "tools")
     (bench.folder / "build").mkdir()
     (bench.folder / "build" / "bin").symlink_to(PROGRAM.parent)
+    (bench.folder / "build" / "python").symlink_to(BUILD / "python")
     return bench.environment | {"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}", "CMAKE_PREFIX_PATH": str(BUILD)}
 
 
