@@ -19,4 +19,5 @@ def test_the_layout_is_pinned(compiler, language, standard):
 @pytest.mark.parametrize("compiler", ["gcc", "clang-16"])
 def test_the_cpp_layer_compiles_as_one(compiler):
     source = "".join(f"#include <{header.relative_to(INCLUDE)}>\n" for header in sorted(INCLUDE.rglob("*.hpp")))
-    subprocess.run([compiler, "-x", "c++", "-std=c++20", *STRICT, "-"], input=source, text=True, check=True)
+    images = subprocess.check_output(["pkg-config", "--cflags", "libopenjp2"], text=True).split()
+    subprocess.run([compiler, "-x", "c++", "-std=c++20", *STRICT, *images, "-"], input=source, text=True, check=True)
