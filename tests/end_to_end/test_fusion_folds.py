@@ -105,7 +105,8 @@ def test_folds_set_no_threshold(bench, matrices):
 
 
 def test_no_two_seeds_disagree_significantly_on_bssr1(bench):
-    faces = {name: {"scores": real_data("bssr1") / f"face-{name}.csv"} for name in "CG"}
+    # A column of face-C is -1 throughout. Kept as scores, it is what makes the fit of a z-score vary.
+    faces = {name: {"scores": real_data("bssr1") / f"face-{name}.csv", "failure": []} for name in "CG"}
     rules = {
         name: {"fusion": "sum", "of": list(faces), "options": {"normalize": name}} for name in ("z_score", "median_mad")
     }
