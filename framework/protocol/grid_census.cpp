@@ -103,6 +103,8 @@ void Cohorts::find_grid_mates(std::uint64_t memory) {
       const bool self = pairs().one_set ? row == column
                                         : named && probe_hashes[row] == reference_hashes[column] &&
                                               pairs().probes->ids[row] == pairs().references->ids[column];
+      // A mated pair that is left out must not be taken for a non-mated one, any more than a sample and
+      // itself.
       const bool counts = !self && roster_->mated_role({row, column}) != 0;
       (counts ? mated_ : self_cells_).push_back({row, column});
       if (!counts && !self && pairs().one_set) self_cells_.push_back({column, row});

@@ -30,7 +30,7 @@ class ErrorVersusDiscard {
     about.heading("error versus discard");
     about.output({.name = "partial_area",
                   .label = "partial area",
-                  .long_label = "partial area under the error-versus-discard curve",
+                  .long_label = "area under the error-versus-discard curve",
                   .meaning = "how many false non-matches remain as samples of low quality are discarded"});
     about.output({.name = "discarded",
                   .label = "share discarded",

@@ -222,9 +222,11 @@ def test_the_dark_theme_follows_the_reader_but_not_onto_paper(bench, browser):
     def lightness(media, scheme):
         emulate(browser, media=media, features=[{"name": "prefers-color-scheme", "value": scheme}])
         cell = browser.find_element(By.CSS_SELECTOR, "tbody th")
-        return [
-            int(re.findall(r"\d+", cell.value_of_css_property(part))[1]) > 128 for part in ("background-color", "color")
-        ]
+        # On paper a cell is transparent, and the page shows through.
+        clear = cell.value_of_css_property("background-color") == "rgba(0, 0, 0, 0)"
+        ground = browser.find_element(By.TAG_NAME, "body") if clear else cell
+        colours = ground.value_of_css_property("background-color"), cell.value_of_css_property("color")
+        return [int(re.findall(r"\d+", colour)[1]) > 128 for colour in colours]
 
     assert lightness("screen", "dark") == [False, True]
     assert lightness("screen", "light") == lightness("print", "dark") == [True, False]

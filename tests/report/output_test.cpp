@@ -83,7 +83,7 @@ TEST_CASE_METHOD(OutputFolder, "a file that the user wrote or edited is never re
 
 TEST_CASE_METHOD(OutputFolder, "the user's own experiment.yaml stays beside the resolved one") {
   write_whole_file(at("experiment.yaml"), "mine");
-  check_output_folder(path);
+  check_output_folder(path, false);
   write_results(small_results(), path, false);
   write_results(small_results(0.9), path, false);
   CHECK(read("experiment.yaml") == "mine");
