@@ -53,7 +53,7 @@ std::uint32_t output_type(const Results& results, const Finding& finding) {
 /// One for each system, grouping and kind of error: at the operating point, unless only another supports one.
 std::vector<Finding> clearest_gaps(std::span<const Candidate> gaps, const Results& results,
                                    const std::string& leader) {
-  using Place = std::tuple<bool, std::ptrdiff_t, std::ptrdiff_t, std::uint32_t>;
+  using Place = std::tuple<bool, std::ptrdiff_t, std::ptrdiff_t, std::string, std::uint32_t>;
   std::map<Place, const Candidate*> clearest;
   const auto merit = [&](const Candidate& gap) {
     return std::tuple(is_supported(gap), gap.finding.metric == results.operating_point, gap.clarity);
@@ -65,7 +65,7 @@ std::vector<Finding> clearest_gaps(std::span<const Candidate> gaps, const Result
         std::ranges::find(results.systems, finding.system, &SystemInfo::name) - results.systems.begin(),
         std::ranges::find(results.groupings, finding.grouping, &GroupingInfo::name) -
             results.groupings.begin(),
-        output_type(results, finding)}];
+        is_failure_metric(finding.metric) ? finding.metric : "", output_type(results, finding)}];
     if (best == nullptr || merit(gap) > merit(*best)) best = &gap;
   }
   std::vector<Finding> findings;

@@ -97,8 +97,9 @@ Figure failure_rate(const CohortFailures& cohort, const IntervalSpec& intervals,
   for (const auto& [code, subject] : cohort.subjects) spread.add(subject.failed, subject.tried);
   const double subjects = spread.subjects();
   figure.spread = spread;
+  // As replicates would give it, since `effective_count` makes up for their bias.
   figure.uncertainty = {Uncertainty::Shape::proportion,
-                        spread.variance(),
+                        spread.variance() * (1 - 1 / subjects),
                         {cohort.tried, subjects, subjects, figure.trials == figure.subjects},
                         {0, 1}};
   const auto [low, high] = interval_of(rate, figure.uncertainty, intervals.level);

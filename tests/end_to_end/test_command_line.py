@@ -6,7 +6,8 @@ import subprocess
 import pytest
 from harness import PROGRAM, write_csv
 
-COMMANDS = ["run", "eval", "plan", "report", "plugins", "new-plugin", "check-plugin", "submit", "schema"]
+COMMANDS = ["run", "eval", "plan", "report", "plugins", "new-plugin", "check-plugin", "submit", "schema",
+            "cache", "forget"]
 
 
 @pytest.fixture

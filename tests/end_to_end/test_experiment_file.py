@@ -116,7 +116,7 @@ def test_a_mistake_shows_file_line_text_and_a_suggestion(bench):
     (SYSTEMS + FNMR % "[0.1, 0.2]", 4, "must be a rate"),
     (SYSTEMS + FNMR % "0,5", 4, "unknown key `5`"),
     (SYSTEMS + "metrics:\n  m: {metric: auc, threshold_from: development}", 4, "no development pairs"),
-    (SYSTEMS + "metrics:\n  counts: {metric: auc}", 4, "always reported"),
+    (SYSTEMS + "metrics:\n  counts: {metric: auc}", 4, "matchbench's own"),
     (SYSTEMS + "intervals: {level: 95}", 3, "from 0.5 to 0.9999"),
     (SYSTEMS + "pairs: {probe: {age: {min: 5, max: 4}}}", 3, "`min` is above `max`"),
     (SYSTEMS + "pairs: {probe: {age: []}}", 3, "at least 1"),

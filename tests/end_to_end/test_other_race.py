@@ -79,7 +79,11 @@ def test_a_simulated_pair_scores_the_same_in_a_list_as_in_a_grid(bench):
     study = small_population() | {"cohorts": [], "intervals": "none"}
     ids = [f"sim{subject + 1:05}_{sample + 1}" for subject in range(90) for sample in range(3)]
     write_csv(bench.folder / "pairs.csv", ["probe_id", "reference_id"], combinations(ids, 2))
-    assert bench.run(study).metrics == bench.run(study | {"pairs": {"list": "pairs.csv"}}).metrics
+    grid, listed = bench.run(study).metrics, bench.run(study | {"pairs": {"list": "pairs.csv"}}).metrics
+    # In the list, the first sample is never a reference and the last is never a probe.
+    for role in ("enrolment", "acquisition"):
+        assert [table.pop(("s", "all", role, "samples"))["value"] for table in (grid, listed)] == [270, 269]
+    assert grid == listed
 
 
 def test_a_misspelt_familiar_label_is_reported(bench):
