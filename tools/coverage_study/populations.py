@@ -71,6 +71,7 @@ class Model:
         lead = np.subtract.outer(MATED_MEAN + v, sums) / np.hypot(self.mated_noise, self.non_mated_noise)
         return float(v_share @ norm.cdf(lead) @ sum_share)
 
+    @cache  # noqa: B019 (the models live as long as the program)
     def rank_1(self, subjects: int, references: int) -> float:
         """The mate's best reference, less the probe's own u, beats every other subject's best."""
         (u, u_share), (v, v_share) = self.u.atoms(), self.v.atoms()
