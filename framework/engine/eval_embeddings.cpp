@@ -7,10 +7,10 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "engine/eval_systems.hpp"
 #include "experiment/scores_section.hpp"
 #include "formats/containers/containers.hpp"
 #include "formats/context.hpp"
+#include "formats/detection/vocabulary.hpp"
 #include "formats/embeddings/embedding_file.hpp"
 #include "formats/embeddings/outline.hpp"
 #include "formats/embeddings/vector_columns.hpp"

@@ -39,23 +39,22 @@ class SystemFinder {
 
   std::vector<EvalSystem> find() {
     std::vector<EvalFile> files = request_.files;
-    std::vector<Survey> surveys;
-    for (const auto& file : files)
-      surveys.push_back(look_at(file, files.size() > 1 && shared_.truth.empty()));
-    if (std::ranges::count(surveys, Survey::truth, &Survey::holds) > 1) {
-      std::ranges::transform(files, surveys.begin(), [&](const auto& file) { return look_at(file, false); });
+    std::vector<FirstLook> looks;
+    for (const auto& file : files) looks.push_back(look_at(file, files.size() > 1 && shared_.truth.empty()));
+    if (std::ranges::count(looks, FirstLook::truth, &FirstLook::holds) > 1) {
+      std::ranges::transform(files, looks.begin(), [&](const auto& file) { return look_at(file, false); });
     }
-    if (const auto found = std::ranges::find(surveys, Survey::truth, &Survey::holds);
-        found != surveys.end()) {
-      const auto file = files.begin() + (found - surveys.begin());
+    if (const auto found = std::ranges::find(looks, FirstLook::truth, &FirstLook::holds);
+        found != looks.end()) {
+      const auto file = files.begin() + (found - looks.begin());
       shared_.truth = file->path;
       files.erase(file);
-      surveys.erase(found);
+      looks.erase(found);
     }
-    if (shared_.truth.empty() && are_two_lists(files, surveys)) {
+    if (shared_.truth.empty() && are_two_lists(files, looks)) {
       add_by_their_names(files);
     } else {
-      for (std::size_t i = 0; i < files.size(); ++i) add(files[i], surveys[i]);
+      for (std::size_t i = 0; i < files.size(); ++i) add(files[i], looks[i]);
     }
     if (const std::string& mated = request_.system.mated; !mated.empty())
       add_two_lists({mated, stem_of(mated)}, request_.system.non_mated);
@@ -63,17 +62,18 @@ class SystemFinder {
   }
 
  private:
-  Survey look_at(const EvalFile& file, bool company) const {
+  FirstLook look_at(const EvalFile& file, bool company) const {
     ScoresRequest request = shared_;
     request.file = file.path;
     if (!request_.columns.empty()) request.column = request_.columns[0];
-    return survey(request, {attributes_, request_.systems_from, !request_.samples.empty(), company});
+    return first_look(request, {attributes_, request_.systems_from, !request_.samples.empty(), company});
   }
 
   /// Scores of named pairs are two lists only if the files' names say so, and nothing else gives their truth.
-  bool are_two_lists(const std::vector<EvalFile>& files, const std::vector<Survey>& surveys) const {
-    if (files.size() != 2 || std::ranges::count(surveys, Survey::scores, &Survey::holds) != 0) return false;
-    if (std::ranges::count(surveys, Survey::values, &Survey::holds) == 2) return true;
+  bool are_two_lists(const std::vector<EvalFile>& files, const std::vector<FirstLook>& looks) const {
+    if (files.size() != 2 || std::ranges::count(looks, FirstLook::scores, &FirstLook::holds) != 0)
+      return false;
+    if (std::ranges::count(looks, FirstLook::values, &FirstLook::holds) == 2) return true;
     const auto first = class_in_name(files[0].name);
     const auto second = class_in_name(files[1].name);
     return first && second && first != second;
@@ -100,7 +100,7 @@ class SystemFinder {
     add_two_lists(files[*first ? 0 : 1], files[*first ? 1 : 0].path);
   }
 
-  void add(const EvalFile& file, const Survey& found) {
+  void add(const EvalFile& file, const FirstLook& found) {
     const std::string folder =
         std::filesystem::path(absolute_input(file.path)).lexically_normal().parent_path().filename().string();
     const std::string whole = std::filesystem::path(file.path).filename().string();
@@ -152,20 +152,6 @@ const std::string& own_name(const EvalSystem& system, const std::vector<EvalSyst
 }
 
 }  // namespace
-
-std::optional<bool> class_in_name(const std::string& name) {
-  std::optional<bool> mated;
-  const std::string words = snake_case(name) + '_';
-  for (std::size_t start = 0, end = 0; (end = words.find('_', start)) != std::string::npos; start = end + 1) {
-    std::string word = words.substr(start, end - start);
-    if (word.ends_with('s')) word.pop_back();
-    const auto said = word == "non" || word == "not" ? false
-                      : word.size() > 2              ? parse_truth(word)
-                                                     : std::nullopt;
-    if (said) mated = *said && mated.value_or(true);
-  }
-  return mated;
-}
 
 bool is_sample_role(std::string_view name) { return name == "id" || name == "subject" || name == "path"; }
 

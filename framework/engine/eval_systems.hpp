@@ -1,7 +1,6 @@
 // The systems that the files of an EvalRequest hold.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,8 +14,5 @@ Node eval_systems(const EvalRequest& request, const std::vector<std::string>& at
 
 /// Whether an entry of `names` is meant for the table of samples, if there is one.
 bool is_sample_role(std::string_view name);
-
-/// Whether a file's name says that its scores are mated, as `genuine.txt` and `exp1_false.txt` do.
-std::optional<bool> class_in_name(const std::string& name);
 
 }  // namespace matchbench

@@ -36,8 +36,10 @@ void refuse_reversed(const System& system, double auc, const Location& where) {
                      "state `distance: true` (`--distance`)" + (may_flip ? "; or, " + flip : "") +
                          "; if the figures are as meant, `distance: false` (`--similarity`)");
   }
-  if (may_flip && !truth.named)
-    throw InputError(start + shown(truth.column) + " may not mean what it was taken to", where, flip);
+  if (may_flip && !truth.named && system.sign < 0) {
+    throw InputError(start + "its labels or its scores run the other way", where,
+                     flip + "; if higher scores mean more alike, state `distance: false` (`--similarity`)");
+  }
 }
 
 bool is_at_chance_by_position(const System& system, const Anchor& anchor) {

@@ -11,7 +11,9 @@ from naive import Roc
 PEOPLE, SHOTS = 12, 3
 DRAW = np.random.default_rng(7)
 SAMPLES = list(itertools.product(range(PEOPLE), range(SHOTS)))
-PAIRS = [(a, b, round(0.2 + 0.3 * (a[0] == b[0]) + DRAW.normal(0, 0.12), 4)) for a, b in itertools.combinations(SAMPLES, 2)]
+PAIRS = [
+    (a, b, round(0.2 + 0.3 * (a[0] == b[0]) + DRAW.normal(0, 0.12), 4)) for a, b in itertools.combinations(SAMPLES, 2)
+]
 MATED = [pair for pair in PAIRS if pair[0][0] == pair[1][0]]
 OTHERS = [pair for pair in PAIRS if pair[0][0] != pair[1][0]]
 SHUFFLED = [PAIRS[i] for i in DRAW.permutation(len(PAIRS))]
@@ -65,18 +67,26 @@ READ = {
     "a digit within the name": table("img1_path,img2_path,y_true,y_pred,cosine", "{a},{b},{t},{cut:d},{s}"),
     "unnamed ids and attributes": table("fold,p1,p2,label,g1,g2,ids1,ids2,score", "1,{a},{b},{t},M,M,{p},{q},{s}"),
     "file names within subjects": table("subject1,image1,subject2,image2,score", "{p},{i}.jpg,{q},{j}.jpg,{s}"),
-    "a constant model": table("image1,image2,verified,distance,threshold,model,label", "{a},{b},{cut},{d},1.15,ArcFace,{t}"),
+    "a constant model": table(
+        "image1,image2,verified,distance,threshold,model,label", "{a},{b},{cut},{d},1.15,ArcFace,{t}"
+    ),
     "the enrolled model": table("model,segment,key,score", "m{p}_{i},x{q}_{j},{kaldi},{s}"),
     "one side's subjects": table("target,clip_speaker,clip_id,is_genuine,score", "u{p},u{q},{b},{T},{s}"),
     "attack types": table(
-        "bio_ref_subject_id,probe_subject_id,probe_key,probe_attack_type,score", "{p},{q},{b},,{s}", rows("{p},{q},{b},print,{s}", FORGED)
+        "bio_ref_subject_id,probe_subject_id,probe_key,probe_attack_type,score",
+        "{p},{q},{b},,{s}",
+        rows("{p},{q},{b},print,{s}", FORGED),
     ),
     "bob's older names": table(
-        "bio_ref_reference_id,probe_reference_id,probe_key,probe_attack_type,score", "{p},{q},{b},,{s}", rows("{p},{q},{b},mask,{s}", FORGED)
+        "bio_ref_reference_id,probe_reference_id,probe_key,probe_attack_type,score",
+        "{p},{q},{b},,{s}",
+        rows("{p},{q},{b},mask,{s}", FORGED),
     ),
     "a flag for attacks": table("label,is_spoof,score", "{t},0,{s}", rows("1,1,{s}", FORGED)),
     "a flag for live samples": table("label,is_live,score", "{t},True,{s}", rows("0,False,{s}", FORGED)),
-    "forgeries among the labels": table("user_a,user_b,type,score", "{p},{q},{word},{s}", rows("{p},{q},skilled forgery,{s}", FORGED)),
+    "forgeries among the labels": table(
+        "user_a,user_b,type,score", "{p},{q},{word},{s}", rows("{p},{q},skilled forgery,{s}", FORGED)
+    ),
     "truth by eye": table("subject_1,eye_1,subject_2,eye_2,mated,hamming_distance", "{p},L,{q},L,{t},{d}"),
     "WeSpeaker": bare("{a} {b} {s} {kaldi}"),
     "trials with scores": bare("{t} {a} {b} {s}"),
@@ -96,15 +106,39 @@ READ = {
     ),
     "IJB's matches": joined("{p}{i},{q}{j},{s}", "{p}{i} {q}{j} {t}", "TEMPLATE_ID1,TEMPLATE_ID2,SCORE\n"),
     "sides the other way round": joined("{b},{a},{s}", "{a} {b} {t}", "utt1,utt2,score\n"),
-    "ids under unknown names": joined("e{p}_{i},t{q}_{j},{s}", "e{p}_{i},t{q}_{j},{t}", "src,dst,score\n", "src,dst,same\n"),
+    "ids under unknown names": joined(
+        "e{p}_{i},t{q}_{j},{s}", "e{p}_{i},t{q}_{j},{t}", "src,dst,score\n", "src,dst,same\n"
+    ),
     "true pairs alone": {"s.txt": rows("e{p}_{i} t{q}_{j} {s}"), "t.txt": rows("e{p}_{i} t{q}_{j}", MATED)},
-    "scores outside the trials": joined("{a} {b} {s}", "{t} {a} {b}", extra=("new.jpg u1_1.jpg 9\nu1_0.jpg u1_0.jpg 1\n", "")),
+    "scores outside the trials": joined(
+        "{a} {b} {s}", "{t} {a} {b}", extra=("new.jpg u1_1.jpg 9\nu1_0.jpg u1_0.jpg 1\n", "")
+    ),
     "named pairs": joined("{a}+{b} {s}", "{a}+{b} {t}"),
     "parallel words": joined("{s}", "{word}", order=PAIRS),
     "parallel columns": joined("{n},{s}", "{n},{T}", ",0\n", ",0\n", PAIRS),
     "parallel headed columns": joined("{s}", "{t}", "score\n", "issame\n", PAIRS),
     "parallel labels with attacks": joined("{s}", "{kaldi}", order=PAIRS, extra=("0.9\n" * 5, "spoof\n" * 5)),
     "CALFW": joined("{s}", "{a} {t}\n{b} {t}", order=PAIRS),
+    "two lists side by side": {
+        "s.csv": "Impostor scores,Genuine scores\n"
+        + "".join(
+            f"{other[2]},{mated[2]}\n" for other, mated in itertools.zip_longest(OTHERS, MATED, fillvalue=[""] * 3)
+        )
+    },
+    "re-identification's sides": table("q_pid,g_pid,q_camid,g_camid,dist", "{p},{q},1,2,{d}"),
+    "LFW's columns": table("name1,imagenum1,name2,imagenum2,cos_sim", "N{p},{i},N{q},{j},{s}"),
+    "numbers as ids": joined("{p}{i} {q}{j} {s}", "{t} {p}{i} {q}{j}"),
+    "one name for each trial": joined(
+        "T{p}{i}x{q}{j},{s}", "T{p}{i}x{q}{j},{kaldi}", "filename,llr\n", "filename,key\n"
+    ),
+    "a key that describes its trials": joined(
+        "LA_{p}{i} E_{q}{j} {s}",
+        "LA_{p}{i} E_{q}{j} codec{coin} tx bonafide {kaldi} notrim eval",
+        extra=(
+            rows("LA_{p}{i} E_{q}{j} {s}", FORGED),
+            rows("LA_{p}{i} E_{q}{j} codec1 tx A07 spoof notrim eval", FORGED),
+        ),
+    ),
     "two tables by name": lists("{s},{a},{b}", "score,img1,img2\n"),
     "two lists with ids": lists("{a} {b} {s}"),
     "two lists of distances": lists("{n},{d}", ",distance\n"),
@@ -116,7 +150,11 @@ ADVISED = {
     "only a decision": (table("img1,img2,is_match,score", "{a},{b},{cut},{s}"), "--subject-from", 0),
     "two truths": (table("mated,same_person,score", "{t},{coin},{s}"), "--mated-if", 0),
     "a label that is not the truth": (table("user1,user2,label,score", "{p},{q},{coin},{s}"), "--ignore", 0),
-    "forgeries": (table("user1,user2,genuine,score", "{p},{q},{t},{s}", rows("{p},{q},0,{s}", FORGED)), "--conflicts", 0),
+    "forgeries": (
+        table("user1,user2,genuine,score", "{p},{q},{t},{s}", rows("{p},{q},0,{s}", FORGED)),
+        "--conflicts",
+        0,
+    ),
     "unknown truth": (table("label,score", "{t},{s}", rows("-1,{s}", FORGED)), "--omit", 0),
     "a third word": (table("label,score", "{word},{s}", rows("not sure,{s}", FORGED)), "--omit", 0),
     "codes for classes": (table("class,score", "{code},{s}"), "--mated-if", 0),
@@ -146,7 +184,9 @@ def save(bench, files):
 def figures(run, system=None):
     metrics = run.metrics
     system = system or next(iter(metrics))[0]
-    return [metrics.value(system, "all", *key) for key in [("counts", "mated"), ("counts", "non_mated"), ("auc", "auc")]]
+    return [
+        metrics.value(system, "all", *key) for key in [("counts", "mated"), ("counts", "non_mated"), ("auc", "auc")]
+    ]
 
 
 def right(mated=MATED, others=OTHERS):
@@ -182,6 +222,11 @@ def test_following_the_advice_gives_the_right_figures(bench, shape):
     assert figures(follow(bench, save(bench, files), flag, mention)) == right()
 
 
+@pytest.mark.parametrize("files", [bare("u{p},{f},{d}"), table("label,score", "{f},{d}")])
+def test_declared_distances_with_labels_that_run_the_other_way(bench, files):
+    assert figures(follow(bench, [*save(bench, files), "--distance"], "--mated-if")) == right()
+
+
 def test_the_advised_key_works_as_the_flag_does(bench):
     save(bench, ADVISED["unknown truth"][0])
     key = re.search(r"`(omit: .*?)`", bench.run("systems: {s: {scores: s.csv}}", status=2).stderr)[1]
@@ -192,7 +237,8 @@ def test_the_log_and_the_resolved_experiment_state_the_reading(bench):
     save(bench, table("bild_eins,bild_zwei,gleich,notiz,distance", "{a},{b},{t},x,{d}"))
     run = bench.run("systems: {s: {scores: s.csv}}")
     assert (
-        "probe from `bild_eins`, reference from `bild_zwei`, truth from `gleich`, scores from `distance`; not used: `notiz`"
+        "probe from `bild_eins`, reference from `bild_zwei`, truth from `gleich`, "
+        "scores from `distance`; not used: `notiz`"
         in run.stderr
     )
     resolved = (run.out / "experiment.yaml").read_text()
@@ -205,7 +251,12 @@ def test_attacks_are_counted(bench):
 
 
 def stacked(header, form):
-    return {"s.csv": header + "\n" + rows(form.replace("@", "one")) + rows(form.replace("@", "two").replace("{s}", "{whole}"), MATED + OTHERS[:99])}
+    return {
+        "s.csv": header
+        + "\n"
+        + rows(form.replace("@", "one"))
+        + rows(form.replace("@", "two").replace("{s}", "{whole}"), MATED + OTHERS[:99])
+    }
 
 
 @pytest.mark.parametrize("column", ["model", "Matcher Name", "algorithm"])
@@ -236,7 +287,11 @@ def test_ids_that_are_numbered_for_each_side(bench):
 @pytest.mark.parametrize("name", ["-1", "unknown", "NA"])
 def test_a_placeholder_is_no_person(bench, name):
     nobody = UNKNOWN + [((-2, k), (-2, k + 2), 0.1) for k in range(10, 40)]
-    files = table("img1,img2,id_of_a,person1,person2,score", "{a},{b},,{p},{q},{s}", rows(f"{{a}},{{b}},,{name},{name},{{s}}", nobody))
+    files = table(
+        "img1,img2,id_of_a,person1,person2,score",
+        "{a},{b},,{p},{q},{s}",
+        rows(f"{{a}},{{b}},,{name},{name},{{s}}", nobody),
+    )
     assert figures(follow(bench, save(bench, files), "--placeholders")) == right(others=OTHERS + nobody)
     assert figures(follow(bench, list(files), "--placeholders", 1)) == right(MATED + nobody)
 
@@ -277,7 +332,9 @@ def test_a_symmetric_matrix_by_subject_holds_each_sample_against_itself(bench):
     assert figures(evaluate(bench, *save(bench, {"s.csv": ",".join(["", *labels]) + "\n" + "".join(lines)}))) == right()
 
 
-@pytest.mark.parametrize("column, form, marker", [("distance", "{d}", -1), ("score", "{s}", 9999), ("dist", "{d}", -999)])
+@pytest.mark.parametrize(
+    "column, form, marker", [("distance", "{d}", -1), ("score", "{s}", 9999), ("dist", "{d}", -999)]
+)
 @pytest.mark.parametrize("failed", [1, 2000])
 def test_a_marker_that_would_be_the_best_match(bench, column, form, marker, failed):
     files = table(f"label,{column}", "{t}," + form, f"0,{marker}\n" * failed)
@@ -317,7 +374,11 @@ def test_a_histogram_of_non_mated_scores(bench):
 
 
 def people(header, form):
-    return header + "\n" + "".join(form.format(n=s, p=s + 1, sex="fm"[s % 2], age=PEOPLE - s) + "\n" for s in range(PEOPLE))
+    return (
+        header
+        + "\n"
+        + "".join(form.format(n=s, p=s + 1, sex="fm"[s % 2], age=PEOPLE - s) + "\n" for s in range(PEOPLE))
+    )
 
 
 def women(run):
@@ -331,7 +392,11 @@ def right_for_women():
 
 @pytest.mark.parametrize(
     "header, form",
-    [("Unnamed: 0,code,sex", "{n},{p},{sex}"), ("index,age,sex,VoxCeleb1 ID", "{n},{age},{sex},{p}"), ("sex,Participant No", "{sex},{p}")],
+    [
+        ("Unnamed: 0,code,sex", "{n},{p},{sex}"),
+        ("index,age,sex,VoxCeleb1 ID", "{n},{age},{sex},{p}"),
+        ("sex,Participant No", "{sex},{p}"),
+    ],
 )
 def test_people_are_joined_on_their_ids(bench, header, form):
     save(bench, table("person1,person2,score", "{p},{q},{s}") | {"t.csv": people(header, form)})
@@ -343,7 +408,9 @@ def test_row_numbers_are_ids_only_on_request(bench):
     assert women(follow(bench, ["s.csv", "--samples", "t.csv", "--by", "sex"], "--names")) == right_for_women()
 
 
-@pytest.mark.parametrize("pairs", [PAIRS, [(b, a, s) for a, b, s in PAIRS], [(a, b, s) if s > 0.2 else (b, a, s) for a, b, s in PAIRS]])
+@pytest.mark.parametrize(
+    "pairs", [PAIRS, [(b, a, s) for a, b, s in PAIRS], [(a, b, s) if s > 0.2 else (b, a, s) for a, b, s in PAIRS]]
+)
 def test_rank_does_not_depend_on_which_way_pairs_are_listed(bench, pairs):
     save(bench, {"s.csv": "probe,reference,label,score\n" + rows("{a},{b},{t},{s}", pairs)})
     metrics = bench.run({"systems": {"s": {"scores": "s.csv"}}, "metrics": {"r": {"metric": "rank"}}}).metrics
@@ -363,8 +430,13 @@ def test_ratings_serve_as_the_list_of_pairs(bench):
 @pytest.mark.parametrize("threads", [1, 5])
 def test_a_long_join_in_another_order(bench, threads):
     draw = np.random.default_rng(2)
-    pairs = {(a, b) if k % 50 else (a, a // 8 * 8 + b % 8) for k, (a, b) in enumerate(draw.integers(9000, size=(60_000, 2)).tolist())}
-    trials = [((a // 8, a % 8), (b // 8, b % 8), round(draw.normal() + (a // 8 == b // 8), 3)) for a, b in pairs if a < b]
+    pairs = {
+        (a, b) if k % 50 else (a, a // 8 * 8 + b % 8)
+        for k, (a, b) in enumerate(draw.integers(9000, size=(60_000, 2)).tolist())
+    }
+    trials = [
+        ((a // 8, a % 8), (b // 8, b % 8), round(draw.normal() + (a // 8 == b // 8), 3)) for a, b in pairs if a < b
+    ]
     scored = [trials[i] for i in draw.permutation(len(trials))]
     files = {"s.txt": rows("{a} {b} {s}", scored[5:]), "t.txt": rows("{t} {a} {b}", trials + trials[:3])}
     scored[:5] = [(a, b, np.nan) for a, b, _ in scored[:5]]
@@ -375,4 +447,7 @@ def test_a_long_join_in_another_order(bench, threads):
 def test_development_rows_say_what_they_are(bench):
     save(bench, table("person1,person2,score", "{p},{q},{s}"))
     metrics = bench.run({"systems": {"s": {"scores": "s.csv"}}, "development": {"share": 0.4}}).metrics
-    assert {(key[1], row["note"].startswith("not a result")) for key, row in metrics.items()} == {("all", False), ("development", True)}
+    assert {(key[1], row["note"].startswith("not a result")) for key, row in metrics.items()} == {
+        ("all", False),
+        ("development", True),
+    }

@@ -64,7 +64,8 @@ void read(const fuzz::Input& input) {
   host::InputContext context{.attributes = {"race"}};
   std::vector<host::ScoresRequest> requests{{.file = file, .keep_repeats = input.choice >= 128}};
   host::ScoresRequest& request = requests[0];
-  if (way == surveyed) return static_cast<void>(host::survey(request, {context.attributes, {}, false, true}));
+  if (way == surveyed)
+    return static_cast<void>(host::first_look(request, {context.attributes, {}, false, true}));
   if (way == named) request.format = host::score_formats()[input.choice / 16 % host::score_formats().size()];
   if (way == with_truth || way == templates) request.truth = second;
   if (way == templates) request.templates = third;

@@ -149,6 +149,11 @@ class HeaderGuesser {
     for (const auto column : unnamed([](const auto& each) { return each.values.size() <= 1; })) {
       if (left().size() > 2) header_[column] = "-";
     }
+    // A key may describe its trials, by codec or the like. Among scores, such a column might name systems.
+    const auto described = unnamed([](const auto& each) { return each.is_few_valued(); });
+    if (!wants_scores() && left().size() == described.size() + 2) {
+      for (const auto column : described) header_[column] = "-";
+    }
     const auto ids = left();
     for (const auto column : ids) header_[column] = "-";
     if (ids.size() >= 2) {

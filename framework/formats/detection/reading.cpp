@@ -73,8 +73,25 @@ bool holds_pairs(const Reading& table, const Expected& expected) {
   if (std::ranges::any_of(table.sheet.names, is_number) ||
       (roles.scores.empty() && expected.content == Expected::scores))
     return false;
-  if (roles.has_ids() && !numeric_after_labels(table.sheet)) return true;
+  if (expected.content != Expected::scores && roles.pair_id) return true;
+  if ((roles.has_ids() || roles.has_subjects()) && !numeric_after_labels(table.sheet)) return true;
+  if (roles.pair_id && table.sheet.names.size() == 2) return true;
   return !roles.truths.empty() && !labels_meet(table.sheet);
+}
+
+std::optional<Reading> as_lists_side_by_side(const Sheet& sheet) {
+  const std::size_t first = sheet.names.size() == 3 && is_row_number_name(sheet.names[0]) ? 1 : 0;
+  if (sheet.names.size() != first + 2) return std::nullopt;
+  const auto left = class_in_name(sheet.names[first]);
+  const auto right = class_in_name(sheet.names[first + 1]);
+  if (!left || !right || left == right) return std::nullopt;
+  Reading lists{Reading::two_lists, "two lists of scores", sheet, {}, contents_of(sheet, {})};
+  lists.roles.scores = {*left ? first : first + 1, *left ? first + 1 : first};
+  const auto has_scores = [&](std::size_t column) {
+    return lists.contents[column].kind == ColumnContents::wholes ||
+           lists.contents[column].kind == ColumnContents::fractions;
+  };
+  return std::ranges::all_of(lists.roles.scores, has_scores) ? std::optional(std::move(lists)) : std::nullopt;
 }
 
 /// The free columns that meet `test`, if there are just two.
@@ -105,6 +122,8 @@ class Detector {
           sheet.locate_header(), "keep only the columns that are needed");
     }
     if (stated) return as_table(sheet, context_);
+    if (auto lists = wants_scores() && narrow ? as_lists_side_by_side(sheet) : std::nullopt)
+      return std::move(*lists);
 
     // A first look must not record the attributes of a table that is none.
     InputContext scratch{.attributes = context_.attributes};
@@ -162,11 +181,25 @@ class Detector {
       return contents.kind == ColumnContents::text && !is_ignored(table.sheet, column) &&
              (contents.is_all(is_file_name) || (needed && contents.values.size() > 2));
     });
+    if (!ids && needed) guess_pair_id(table);
     if (!ids) return;
     const std::size_t first = expected_.reference_first.value_or(false) ? 1 : 0;
     roles.sides.at(first).id = (*ids)[0];
     roles.sides.at(1 - first).id = (*ids)[1];
     std::erase_if(roles.unused, [&](std::size_t column) { return std::ranges::count(*ids, column) != 0; });
+  }
+
+  /// One column of ids, with no side, names the pairs.
+  static void guess_pair_id(Reading& table) {
+    Roles& roles = table.roles;
+    const auto found = std::ranges::find_if(roles.unused, [&](std::size_t column) {
+      const ColumnContents& contents = table.contents[column];
+      return contents.kind == ColumnContents::text && !contents.is_few_valued() &&
+             as_sample_id(table.sheet.names[column]);
+    });
+    if (found == roles.unused.end()) return;
+    roles.pair_id = *found;
+    roles.unused.erase(found);
   }
 
   /// `label_a` and `label_b` are the subjects, if nothing else gives the truth.

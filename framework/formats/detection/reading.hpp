@@ -17,6 +17,7 @@ struct Reading {
     lfw,        ///< `name i j` and `name1 i name2 j`.
     two_lines,  ///< Each pair as two lines of `image label`.
     values,     ///< Scores alone, in the adjacent columns `roles.scores`.
+    two_lists,  ///< The mated scores in the first of `roles.scores`, and the non-mated in the second.
     matrix,     ///< As text.
     array,
     openbr

@@ -258,7 +258,11 @@ class RoleFinder {
     if (name.empty() || mentions_bookkeeping(bare)) return false;
     if (mentions_score(name) || mentions_score(bare))
       return contents.is_numbers() || contents.kind == ColumnContents::empty;
-    const bool of_one_side = sided && !sided->weak && sided->marker != "1" && sided->marker != "2";
+    // `alg1` and `alg2` may be systems, but beside named scores, `shot1` and `shot2` are not.
+    const bool numbered =
+        sided && (sided->marker == "1" || sided->marker == "2") &&
+        (contents.kind == ColumnContents::fractions || std::ranges::none_of(names_, mentions_score));
+    const bool of_one_side = sided && !sided->weak && !numbered;
     constexpr std::size_t fewest_counted = 8;
     if (roles_.certain || of_one_side || (contents.counts_rows && sheet_.head.size() >= fewest_counted))
       return false;

@@ -34,15 +34,15 @@ bool holds_truth(const SharedFile& file, const ScoresRequest& request, InputCont
     return true;
   if (pairs->sheet.headed) return pairs->roles.scores.empty() && !pairs->sheet.find(request.column);
   // Whole numbers may be ids or scores.
-  const bool labels_last =
-      !pairs->roles.truths.empty() && pairs->roles.truths[0].column + 1 == pairs->sheet.names.size();
-  if (labels_last && !fractions && pairs->sheet.names.size() <= 3) return true;
+  if (!pairs->roles.truths.empty() && !fractions && pairs->sheet.names.size() <= 3) return true;
   const auto scores = if_readable(file, request, {}, context);
-  return !scores || (scores->shape == Reading::rows && !scores->roles.scores.empty() &&
-                     scores->contents[scores->roles.scores[0]].kind == ColumnContents::truths);
+  if (!scores || scores->shape != Reading::rows) return !scores;
+  return scores->roles.scores.empty()
+             ? request.column.empty()
+             : scores->contents[scores->roles.scores[0]].kind == ColumnContents::truths;
 }
 
-void list_columns(const Reading& table, Survey& found) {
+void list_columns(const Reading& table, FirstLook& found) {
   const Sheet& sheet = table.sheet;
   if (table.roles.scores.size() > most_score_columns) {
     throw InputError(
@@ -81,27 +81,28 @@ std::vector<std::map<std::string, std::string>> stacked_systems(Reading table,
   return systems;
 }
 
-Survey::Holds what_it_holds(const Reading& reading) {
+FirstLook::Holds what_it_holds(const Reading& reading) {
   if (reading.shape == Reading::array) {
     const mb::Matrix matrix = npy_in(*reading.sheet.file);
-    return std::min(matrix.rows, matrix.columns) == 1 ? Survey::values : Survey::scores;
+    return std::min(matrix.rows, matrix.columns) == 1 ? FirstLook::values : FirstLook::scores;
   }
-  if (reading.shape == Reading::values) return Survey::values;
+  if (reading.shape == Reading::values) return FirstLook::values;
   const Roles& roles = reading.roles;
-  if (reading.shape != Reading::rows || roles.has_subjects() || !roles.truths.empty()) return Survey::scores;
-  return roles.has_ids() || roles.pair_id ? Survey::unlabelled : Survey::values;
+  if (reading.shape != Reading::rows || roles.has_subjects() || !roles.truths.empty())
+    return FirstLook::scores;
+  return roles.has_ids() || roles.pair_id ? FirstLook::unlabelled : FirstLook::values;
 }
 
 }  // namespace
 
-Survey survey(const ScoresRequest& request, const Looking& looking) {
+FirstLook first_look(const ScoresRequest& request, const Looking& looking) {
   InputContext context{.attributes = looking.attributes};
   const auto file = std::make_shared<const FileBytes>(request.file, Location(), true);
-  if (looking.company && holds_truth(file, request, context)) return {Survey::truth};
+  if (looking.company && holds_truth(file, request, context)) return {FirstLook::truth};
   const Expected expected{.truth_elsewhere = looking.company || looking.samples || !request.truth.empty() ||
                                              !request.subject_from.empty()};
   Reading reading = detect_reading(file, request, expected, context);
-  Survey found{what_it_holds(reading)};
+  FirstLook found{what_it_holds(reading)};
   if (reading.shape != Reading::rows) return found;
   list_columns(reading, found);
   found.stacked = stacked_systems(std::move(reading), looking.systems_from);

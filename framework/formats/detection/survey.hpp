@@ -9,7 +9,7 @@
 
 namespace matchbench {
 
-struct Survey {
+struct FirstLook {
   enum Holds {
     scores,
     unlabelled,  ///< Scores of named pairs, with nothing to say which are mated.
@@ -32,7 +32,7 @@ struct Looking {
 };
 
 /// Reads only the start of `request.file`, unless it may stack systems.
-Survey survey(const ScoresRequest& request, const Looking& looking);
+FirstLook first_look(const ScoresRequest& request, const Looking& looking);
 
 /// Whether a table has a row for each sample, rather than for each subject.
 bool names_samples(const std::string& path);

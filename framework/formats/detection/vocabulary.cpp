@@ -122,6 +122,8 @@ constexpr auto side_markers = std::to_array<SideMarker>({
     {"2", 1, "1"},
     {"x", 0, "y"},
     {"y", 1, "x"},
+    {"q", 0, "g"},
+    {"g", 1, "q"},
     {"i", 0, "j"},
     {"j", 1, "i"},
     {"left", 0, "right"},
@@ -201,6 +203,16 @@ std::optional<TruthName> as_truth(std::string_view name) {
       (has_word(words, word_list("genuine", "same", "target")) && !has_word(words, word_list("non", "not")));
   return TruthName{static_cast<Standing>(static_cast<int>(Standing::certain) + (best - by_standing.begin())),
                    has_word(words, inverting_words) && !either};
+}
+
+std::optional<bool> class_in_name(std::string_view name) {
+  std::optional<bool> mated;
+  for (std::string word : words_of(name)) {
+    if (word.ends_with('s')) word.pop_back();
+    const auto said = word == "not" ? false : word.size() > 2 ? parse_truth(word) : std::nullopt;
+    if (said) mated = *said && mated.value_or(true);
+  }
+  return mated;
 }
 
 bool is_score_name(std::string_view name) { return among(name_key(name), score_names); }

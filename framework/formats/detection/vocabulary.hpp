@@ -51,6 +51,9 @@ struct TruthName {
 /// Nothing for a name such as `predicted` or `same_gender`, which says that the column is something else.
 std::optional<TruthName> as_truth(std::string_view name);
 
+/// Whether the name of a list says that its scores are mated, as `genuine.txt` and `exp1_false` do.
+std::optional<bool> class_in_name(std::string_view name);
+
 bool is_score_name(std::string_view name);
 /// Whether one of a name's words is a score's, as in `arcface_cosine`.
 bool mentions_score(std::string_view name);

@@ -41,6 +41,8 @@ bool is_array_of_truth(const FileBytes& file);
 Listing read_truth_array(const FileBytes& file);
 /// `request.mated` and `request.non_mated`.
 Listing read_two_lists(const ScoresRequest& request, InputContext& context);
+/// A file of shape `two_lists`.
+Listing read_side_by_side(const Reading& lists, const ScoresRequest& request, Notes& notes);
 
 /// The cosine of each pair of templates, pooled from the embeddings in `file`.
 Buffer<double> score_ijb_templates(const SharedFile& file, const ScoresRequest& request,

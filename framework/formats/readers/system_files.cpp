@@ -122,6 +122,8 @@ void SystemFiles::read(ScoreSet& set) {
 
   if (!request.templates.empty() || is_list(reading, request))
     read_in_order(reading, truth, set);
+  else if (reading.shape == Reading::two_lists)
+    set.listing = read_side_by_side(reading, request, context_);
   else if (reading.shape == Reading::rows)
     read_table(reading, truth, set);
   else

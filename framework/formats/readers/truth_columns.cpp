@@ -110,7 +110,8 @@ class TruthFinder {
         truth.mated[tuple] == 0 &&
         (is_number(value) || among(folded(value), std::to_array<std::string_view>({"false", "no"})));
     return {name(truth), arbitrary ? value : "",
-            truth.is(Standing::stated) && !truth.role.mated_value.empty(), !truth.is(Standing::unnamed)};
+            truth.is(Standing::stated) && !truth.role.mated_value.empty(),
+            sheet_.headed && truth.role.standing <= Standing::certain};
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/results.hpp"
 #include "base/text.hpp"
 #include "dataset/parallel.hpp"
 #include "formats/context.hpp"
@@ -59,6 +60,18 @@ Buffer<double> scores_counted_by(std::span<const double> counts, const std::stri
   for (std::size_t k = 0; k < counts.size(); ++k)
     scores.insert(scores.end(), static_cast<std::size_t>(counts[k]), static_cast<double>(k));
   return scores;
+}
+
+Listing listing_of_lists(const std::string& file, Buffer<double> scores, std::span<const double> others,
+                         const std::string& name) {
+  Listing listing = nameless_listing(file, scores.size() + others.size());
+  listing.score_names = {name};
+  listing.pairs.kinds = {2, {1, 0}};
+  listing.pairs.kind.resize(scores.size(), 0);
+  listing.pairs.kind.resize(listing.size(), 1);
+  scores.insert(scores.end(), others.begin(), others.end());
+  listing.scores.push_back(std::move(scores));
+  return listing;
 }
 
 }  // namespace
@@ -140,14 +153,26 @@ Listing read_two_lists(const ScoresRequest& request, InputContext& context) {
   add_once(context.remarks, fmt::format("{} is read as {} mated scores and {} as {} non-mated ones.",
                                         shown_file(request.mated), with_commas(scores.size()),
                                         shown_file(request.non_mated), with_commas(others.size())));
-  Listing listing = nameless_listing(request.mated, scores.size() + others.size());
-  listing.score_names = {name};
-  listing.pairs.kinds = {2, {1, 0}};
-  listing.pairs.kind.resize(scores.size(), 0);
-  listing.pairs.kind.resize(listing.size(), 1);
-  scores.insert(scores.end(), others.begin(), others.end());
-  listing.scores.push_back(std::move(scores));
-  return listing;
+  return listing_of_lists(request.mated, std::move(scores), others, name);
+}
+
+Listing read_side_by_side(const Reading& lists, const ScoresRequest& request, Notes& notes) {
+  const FailureMarkers failure(request.failure);
+  const auto& columns = lists.roles.scores;
+  // Markers are applied once the shorter list has lost the empty cells below it.
+  FailureMarkers words = failure;
+  words.numbers.clear();
+  auto read = read_columns(lists.sheet, {{}, {{columns[0], 1, words}, {columns[1], 1, words}}}).numbers;
+  for (auto& list : read) {
+    while (!list.empty() && std::isnan(list.back())) list.pop_back();
+    for (const double marker : failure.numbers) std::ranges::replace(list, marker, undefined);
+  }
+  const auto& names = lists.sheet.names;
+  add_once(notes.remarks,
+           fmt::format("{} is read as {} mated scores in {} and {} non-mated ones in {}.",
+                       shown_file(request.file), with_commas(read[0].size()), shown(names[columns[0]]),
+                       with_commas(read[1].size()), shown(names[columns[1]])));
+  return listing_of_lists(request.file, std::move(read[0]), read[1], names[columns[0]]);
 }
 
 }  // namespace matchbench
