@@ -127,6 +127,8 @@ EvalRequest eval_request(const Arguments& typed,
   system.probes = file("--probes");
   system.references = file("--references");
   system.templates = file("--templates");
+  system.detector_scores = file("--detector-scores");
+  if (typed.has("--flipped") || typed.has("--not-flipped")) system.flipped = typed.has("--flipped");
   apply_reading_flags(typed, request);
   return request;
 }

@@ -101,8 +101,11 @@ std::vector<Shape> recorded_system_shapes() {
            {"truth", path(), "The trials, labels, mask or true pairs that go with the scores"},
            {"truth_names", named(text()), "As `names`, for the file of truth"},
            {"truth_header", list(text()), "As `header`, for the file of truth"},
-           {"templates", path(),
-            "IJB's list of each image's template and medium; `scores` holds embeddings"}}),
+           {"templates", path(), "IJB's list of each image's template and medium; `scores` holds embeddings"},
+           {"detector_scores", path(),
+            "With `templates`: each image's weight, as the last field of its line"},
+           {"flipped", flag(),
+            "With `templates`: each row goes on with the features of the mirrored image"}}),
       recorded_shape(score_list_keys()),
       recorded_shape(
           {{"ratings", path(), "A table of people's ratings of pairs", required},
@@ -123,6 +126,12 @@ ScoresRequest read_recorded_system(const Node& system) {
   request.truth_names = system["truth_names"].texts_by_key();
   request.truth_header = system["truth_header"].texts();
   request.templates = system["templates"].text;
+  request.detector_scores = system["detector_scores"].text;
+  request.flipped = system["flipped"].flag();
+  if (request.templates.empty() && (request.flipped || !request.detector_scores.empty())) {
+    throw InputError("`flipped` and `detector_scores` apply only to IJB's templates", system.where(),
+                     "add `templates` (--templates for eval)");
+  }
   request.failure = system["failure"].texts();
   request.no_failures = system["failure"] && request.failure.empty();
   request.distance = system["distance"].flag();
@@ -143,6 +152,8 @@ Node recorded_system_node(const ScoresRequest& request) {
   path("probes", request.probes);
   path("references", request.references);
   path("templates", request.templates);
+  path("detector_scores", request.detector_scores);
+  if (request.flipped) node.set("flipped", Node::of(*request.flipped ? "true" : "false"));
   set_reading_keys(node, request);
   set_if_given(node, "ignore", request.ignore);
   for (const auto& [key, filters] : {std::pair("only", request.only), std::pair("omit", request.omit)}) {

@@ -61,10 +61,12 @@ struct ScoresRequest : RowKeys {
   std::map<std::string, std::string> names, truth_names;  ///< Our column name to the file's.
   std::vector<std::string> header, truth_header;          ///< For a file that has none.
   std::string probes, references;                         ///< A matrix's sample tables or signature sets.
-  std::string truth;         ///< A file that goes with the scores: trials, labels, mask or true pairs.
-  std::string templates;     ///< IJB's list of each embedding's template and medium.
-  std::string labels;        ///< What ids name: `samples`, `subjects`, `per_side` or empty to decide.
-  std::string subject_from;  ///< A pattern for the ids, such as `{subject}/*`.
+  std::string truth;            ///< A file that goes with the scores: trials, labels, mask or true pairs.
+  std::string templates;        ///< IJB's list of each embedding's template and medium.
+  std::string detector_scores;  ///< With `templates`: a weight for each embedding, last on its line.
+  std::optional<bool> flipped;  ///< With `templates`: a row's second half is of the mirrored image.
+  std::string labels;           ///< What ids name: `samples`, `subjects`, `per_side` or empty to decide.
+  std::string subject_from;     ///< A pattern for the ids, such as `{subject}/*`.
   std::vector<std::string> failure;  ///< Markers of a failed comparison, as typed.
   bool no_failures = false;          ///< `failure: []`.
   std::optional<bool> distance;
