@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "dataset/words.hpp"
 #include "experiment/scores_section.hpp"
-#include "formats/detection/survey.hpp"
+#include "formats/detection/first_look.hpp"
 #include "formats/detection/vocabulary.hpp"
 
 namespace matchbench {

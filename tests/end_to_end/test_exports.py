@@ -44,7 +44,7 @@ READ = {
 }
 
 REFUSED = {
-    "no header": (pairs("", lambda n, a, b, t, s: f"{a},{b},{s},{t}"), "the first row holds scores"),
+    "no header": (pairs("", lambda n, a, b, t, s: f"{a},{b},{s},{t}"), "--labels per_side"),
     "whole scores": (pairs("", lambda n, a, b, t, s: f"{a},{b},{s * 1e4:.0f},{t}"), "name"),
     "truth first": (pairs("", lambda n, a, b, t, s: f"{t} {a} {b + 20} {s}"), "more than one way"),
     "an attribute": (matrix("subject,age,{}", "p{}", "p{n},3{n},{}"), "`age` of the matrix seems not to hold"),
@@ -79,9 +79,12 @@ def test_the_header_of_a_list_is_no_score(bench, header, item):
     assert aucs(two_lists(bench, header, item)) == {"a": AUC}
 
 
-@pytest.mark.parametrize(
-    "header, item, cause", [("0\n", "{}\n", "pandas"), ("", " {}", "several"), ("", "{},1\n", "several")]
-)
+@pytest.mark.parametrize("item", [" {}", "{},1\n"])
+def test_a_list_may_be_one_row_or_have_its_scores_first(bench, item):
+    assert aucs(two_lists(bench, "", item)) == {"a": AUC}
+
+
+@pytest.mark.parametrize("header, item, cause", [("0\n", "{}\n", "pandas"), ("", "{},0.5\n", "several")])
 def test_an_unclear_list_is_refused(bench, header, item, cause):
     assert cause in two_lists(bench, header, item, status=2).stderr
 

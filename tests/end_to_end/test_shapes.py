@@ -166,6 +166,11 @@ ADVISED = {
     "subjects in the ids": (table("probe,gallery,score", "{a},{b},{whole}"), "--subject-from", 0),
     "two numbers": (bare("{a} {b} {t} {s} 0.{coin}5"), "--header", 0),
     "four ids": (bare("{a} {b} u{p} u{q} {kaldi} {s}"), "--header", 0),
+    "the truth first, or bob": (
+        {"s.txt": rows("{t} <{p}{i}> {q}{j} {s}").replace("<10>", "1").replace("<", "").replace(">", "")},
+        "--header",
+        0,
+    ),
     "bob with commas": (bare("u{p},u{q},{b},{s}"), "--header", 0),
     "no attacks but forgeries": (
         {"s.csv": "type,score\n" + rows("genuine,{s}", MATED) + rows("forgery,{s}", OTHERS)},
@@ -238,8 +243,7 @@ def test_the_log_and_the_resolved_experiment_state_the_reading(bench):
     run = bench.run("systems: {s: {scores: s.csv}}")
     assert (
         "probe from `bild_eins`, reference from `bild_zwei`, truth from `gleich`, "
-        "scores from `distance`; not used: `notiz`"
-        in run.stderr
+        "scores from `distance`; not used: `notiz`" in run.stderr
     )
     resolved = (run.out / "experiment.yaml").read_text()
     assert "names: {mated: gleich, probe_id: bild_eins, reference_id: bild_zwei}" in resolved

@@ -93,10 +93,15 @@ class HeaderGuesser {
     if ((sheet_.delimiter == ' ' || sheet_.delimiter == '\t') && !matrix &&
         !(is_truths(claimed) && varies(claimed)))
       return true;
+    Header trials{"mated", "probe_id", "reference_id", "score"};
+    if (width == 5) trials.insert(trials.end() - 1, "-");
+    const std::string other = is_truths(claimed)
+                                  ? "if the first is the truth, state " + list_setting("header", trials)
+                                  : "if it is a matrix, state " + setting("format", "matrix");
+    const std::string bob =
+        "if they are bob's, with two subjects, state " + list_setting("header", bob_header(width));
     throw InputError("the columns have no names, and could be read in more than one way",
-                     sheet_.locate_header(),
-                     fmt::format("name them in order, as with {}, or state {}",
-                                 list_setting("header", bob_header(width)), setting("format", "matrix")));
+                     sheet_.locate_header(), is_truths(claimed) ? other + "; " + bob : bob + "; " + other);
   }
 
   /// The last column of numbers, but in `id id 1` the last is a score, and in `1 92` it is not the label.

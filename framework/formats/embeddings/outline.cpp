@@ -8,9 +8,9 @@
 #include <set>
 
 #include "dataset/words.hpp"
+#include "formats/detection/first_look.hpp"
 #include "formats/detection/people_columns.hpp"
 #include "formats/detection/reading.hpp"
-#include "formats/detection/survey.hpp"
 #include "formats/embeddings/embedding_file.hpp"
 #include "formats/text/table.hpp"
 

@@ -1,4 +1,4 @@
-#include "formats/detection/survey.hpp"
+#include "formats/detection/first_look.hpp"
 
 #include <fmt/core.h>
 
