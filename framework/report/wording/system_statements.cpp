@@ -183,11 +183,13 @@ std::vector<Statement> accuracy_statements(const ResultsView& view) {
       const Estimate& estimate = *view.find(system, "all", measure);
       if (const auto interval = interval_text(estimate, measure); !interval.empty())
         clause += " (interval " + interval + ")";
-      const double fmr = view.value(system, "all", error_rate(*measure.metric, MB_OUTPUT_OF_NON_MATED));
+      const Measure accepted = error_rate(*measure.metric, MB_OUTPUT_OF_NON_MATED);
+      const double fmr = view.value(system, "all", accepted);
       const bool set_here =
           !std::isnan(measure.metric->fmr) && measure.metric->threshold_from != "development";
       if (is_fnmr(measure) && !set_here && !std::isnan(fmr))
-        clause += phrase(", at an {} of {}", term("FMR", "false match rate"), strong(percent_text(fmr)));
+        clause += phrase(", at an {} of {}", term(accepted.output->label, accepted.output->long_label),
+                         strong(percent_text(fmr)));
       Statement& statement =
           statements.emplace_back(Statement{.tag = "Accuracy",
                                             .text = phrase("{}: {}.", system_phrase(view, system), clause),
