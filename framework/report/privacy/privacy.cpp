@@ -151,7 +151,7 @@ void withhold_evidence(Results& results, const SmallCohorts& small,
 
 void redact_messages(Results& results, const Redactor& redactor) {
   const auto redact = [&](std::string& text) {
-    if (text.find_first_of("`/") != std::string::npos) text = redactor.message(text);
+    if (text.find_first_of("`/\n") != std::string::npos) text = redactor.message(text);
   };
   std::ranges::for_each(results.warnings, redact);
   std::ranges::for_each(results.remarks, redact);

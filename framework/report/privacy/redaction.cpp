@@ -94,7 +94,9 @@ bool Redactor::is_harmless(const std::string& quoted) const {
 
 std::string Redactor::message(const std::string& text) const {
   std::vector<std::string> parts;
-  boost::split(parts, text, [](char letter) { return letter == '`'; });
+  // Further lines are a traceback or the like, which may hold anything.
+  const std::string first_line = text.substr(0, text.find('\n'));
+  boost::split(parts, first_line, [](char letter) { return letter == '`'; });
   // With a backquote inside an id, there is no telling what is quoted.
   if (parts.size() % 2 == 0) return without_paths(parts.front()) + withheld_text;
   std::string redacted;

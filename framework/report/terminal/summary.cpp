@@ -72,7 +72,8 @@ std::string summary_table(const Results& results, bool details) {
   }
   std::string failures;
   for (const auto& system : results.systems) {
-    if (!system.failure.empty()) failures += paragraph(system.name + " failed: " + system.failure);
+    if (!system.failure.empty())
+      failures += paragraph(system.name + " failed: " + system.failure.substr(0, system.failure.find('\n')));
   }
   const std::string title = title_lines(results);
   const bool study =
