@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(matchbench VERSION 0.1.0 LANGUAGES C CXX)
+project(matchbench VERSION 0.2.0 LANGUAGES C CXX)
 
 option(MATCHBENCH_TESTS "Build the tests and the examples" OFF)
 option(MATCHBENCH_OPTIONAL_PLUGINS "Build the image matchers whose libraries are present" OFF)
