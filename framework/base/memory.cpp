@@ -64,7 +64,8 @@ Unmetered::~Unmetered() {
 void draw_memory(std::size_t bytes) {
   constexpr std::size_t worth_measuring = std::size_t{4} << 20U;
   thread_local std::size_t asked = 0;
-  if ((asked += bytes) < worth_measuring) return;
+  asked += bytes;
+  if (asked < worth_measuring) return;
   asked = 0;
   if (MemoryMeter* meter = current_context().meter) meter->draw(bytes);
 }

@@ -61,6 +61,16 @@ class StretchScorer {
   Buffer<Cell> cells_;
 };
 
+/// Fills `values`, with zeros past the vector's end.
+void read_row(const Vectors& vectors, std::uint32_t row, bool stored_as_floats, Buffer<double>& values) {
+  std::fill(values.begin() + static_cast<std::ptrdiff_t>(vectors.dimensions), values.end(), 0);
+  if (stored_as_floats) {
+    convert_scores(static_cast<const float*>(vectors.stored(row)), values.size(), 1, values.data());
+  } else {
+    vectors.read(row, values.data());
+  }
+}
+
 }  // namespace
 
 Embeddings::Embeddings(const Vectors& vectors, Measure measure, std::span<const std::uint32_t> needed)
@@ -87,12 +97,7 @@ void Embeddings::read(const Vectors& vectors, std::span<const std::uint32_t> nee
     Buffer<double> values(layout_.dimensions);
     for (std::size_t i = range.begin(); i != range.end(); ++i) {
       const void* row = in_place ? vectors.stored(needed[i]) : &copies_[i * bytes];
-      std::fill(values.begin() + static_cast<std::ptrdiff_t>(vectors.dimensions), values.end(), 0);
-      if (in_place && !layout_.wide) {
-        convert_scores(static_cast<const float*>(row), values.size(), 1, values.data());
-      } else {
-        vectors.read(needed[i], values.data());
-      }
+      read_row(vectors, needed[i], in_place && !layout_.wide, values);
       const auto [unit, length] = normalise(values);
       if (!std::isfinite(length)) continue;
       if (unit > 1e12 || unit < 1e-9) moderate = false;

@@ -63,6 +63,19 @@ SideSummaries summarize_rows(const Instance& rule, const BackgroundScores& score
   return std::move(summarizer.numbers);
 }
 
+/// For each sample of one side of a list, its entries against the `chosen` samples of the other.
+std::vector<std::vector<Cell>> background_entries(const Pairs& pairs, const std::vector<bool>& chosen,
+                                                  bool of_references) {
+  std::vector<std::vector<Cell>> entries((of_references ? pairs.references : pairs.probes)->count);
+  for (Cell cell{0, 0}; cell.column < pairs.columns(); ++cell.column) {
+    const std::uint32_t probe = pairs.probe_of(cell);
+    const std::uint32_t reference = pairs.reference_of(cell);
+    if ((!of_references || pairs.one_set) && chosen[reference]) entries[probe].push_back(cell);
+    if ((of_references || pairs.one_set) && chosen[probe]) entries[reference].push_back(cell);
+  }
+  return entries;
+}
+
 /// One side of recorded scores, among which some samples of the other side are the background.
 SideSummaries summarize_recorded(const Instance& rule, const BackgroundScores& scores, double sign,
                                  const Condition& background, bool of_references) {
@@ -80,13 +93,8 @@ SideSummaries summarize_recorded(const Instance& rule, const BackgroundScores& s
                      background.front().attribute.where,
                      "the scores must hold the background samples both as probes and as references");
   }
-  std::vector<std::vector<Cell>> entries(pairs.listed ? own.count : 0);
-  for (Cell cell{0, 0}; pairs.listed && cell.column < pairs.columns(); ++cell.column) {
-    const std::uint32_t probe = pairs.probe_of(cell);
-    const std::uint32_t reference = pairs.reference_of(cell);
-    if ((!of_references || pairs.one_set) && chosen[reference]) entries[probe].push_back(cell);
-    if ((of_references || pairs.one_set) && chosen[probe]) entries[reference].push_back(cell);
-  }
+  const auto entries =
+      pairs.listed ? background_entries(pairs, chosen, of_references) : std::vector<std::vector<Cell>>();
   Summarizer summarizer(rule, sign, own.count);
   tbb::parallel_for(std::uint32_t{0}, static_cast<std::uint32_t>(own.count), [&](std::uint32_t sample) {
     throw_if_cancelled();

@@ -82,9 +82,9 @@ std::shared_ptr<const Alignment> meeting_conditions(const Pairs& pairs, const Pa
   return std::make_shared<Alignment>(restricted(pairs, probe, reference, spec.where));
 }
 
-std::shared_ptr<const Pairs> pairs_meeting(std::shared_ptr<const Pairs> pairs, const PairsSpec& spec) {
+std::shared_ptr<const Pairs> pairs_meeting(const std::shared_ptr<const Pairs>& pairs, const PairsSpec& spec) {
   const auto chosen = meeting_conditions(*pairs, spec);
-  return chosen ? chosen->pairs : std::move(pairs);
+  return chosen ? chosen->pairs : pairs;
 }
 
 bool has_repeats(const ScoresRequest& request) { return !request.scale.empty() || request.keep_repeats; }

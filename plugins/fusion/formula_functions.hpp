@@ -10,6 +10,13 @@
 
 #include "matchbench/normalizer.hpp"
 
+// Clang 16 cannot compile a template for several instruction sets.
+#ifdef __clang__
+#define VECTORISED_TEMPLATE
+#else
+#define VECTORISED_TEMPLATE MB_VECTORISED
+#endif
+
 namespace formula {
 
 struct Call {
@@ -20,13 +27,13 @@ struct Call {
 };
 
 template <auto Operation>
-MB_VECTORISED void unary(const Call& call) {
+VECTORISED_TEMPLATE void unary(const Call& call) {
   const double* x = call.arguments[0];
   for (std::size_t i = 0, count = call.count; i < count; ++i) call.out[i] = Operation(x[i]);
 }
 
 template <auto Operation>
-MB_VECTORISED void combine(const double* x, const double* y, std::size_t count, double* out) {
+VECTORISED_TEMPLATE void combine(const double* x, const double* y, std::size_t count, double* out) {
   for (std::size_t i = 0; i < count; ++i) out[i] = Operation(x[i], y[i]);
 }
 

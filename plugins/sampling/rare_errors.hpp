@@ -72,7 +72,7 @@ inline double bound_reached(const Goal& goal, const mb::Population& population, 
   Distribution errors{{0, 1}};
   for (std::size_t k = 0; k < strata.size(); ++k) {
     const double rate = std::min(strata[k].mean, 1 - strata[k].mean);
-    if (!(rate > 0 && strata[k].variance > 0)) continue;
+    if (const bool varies = rate > 0 && strata[k].variance > 0; !varies) continue;
     // A unit that averages several trials is worth more than one.
     const double worth = rate * (1 - rate) / strata[k].variance;
     const double trials = std::max(1.0, std::round(sizes[k] * worth));

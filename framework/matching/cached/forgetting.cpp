@@ -135,7 +135,9 @@ class Eraser {
       }
     }
     for_each_entry(shelves.scores + "/vetted", [&](Hash key, std::string_view entry) {
-      const auto named = [&](Hash made) { return entry.find(bytes_of(std::span(&made, 1))) != entry.npos; };
+      const auto named = [&](Hash made) {
+        return entry.find(bytes_of(std::span(&made, 1))) != std::string_view::npos;
+      };
       if (std::ranges::any_of(templates_, named)) cache_.erase(shelves.scores + "/vetted", key);
     });
   }

@@ -57,7 +57,8 @@ std::size_t first_line_size(std::string_view text, double width, Font font) {
   std::size_t fitting = 0;
   for (auto rest = text; !rest.empty(); fitting = text.size() - rest.size()) {
     const double letter = letter_width(take_letter(rest), font);
-    if ((width -= letter) >= 0 || fitting == 0 || letter == 0) continue;
+    width -= letter;
+    if (width >= 0 || fitting == 0 || letter == 0) continue;
     if (const auto space = text.rfind(' ', fitting); space != std::string_view::npos && space > 0)
       return space;
     const auto joint = text.find_last_of("_-/", fitting - 1);

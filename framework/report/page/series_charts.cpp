@@ -70,6 +70,18 @@ Trace diagonal_of(const Chart& chart) {
   return {.name = "diagonal", .points = {{from, from}, {to, to}}, .dashed = true, .in_key = false};
 }
 
+std::vector<Chart> finished_panels(std::vector<Chart> charts, const SeriesInfo& style) {
+  std::vector<Chart> panels;
+  for (Chart& chart : charts) {
+    fit_log_axes(chart);
+    std::ranges::move(in_panels(chart), std::back_inserter(panels));
+  }
+  if (style.mark == MB_MARK_AGAINST_DIAGONAL) {
+    for (Chart& panel : panels) panel.traces.push_back(diagonal_of(panel));
+  }
+  return panels;
+}
+
 std::vector<Chart> group_charts(const ResultsView& view, const LineSet& set, const SeriesGroup& group) {
   const SeriesInfo& style = group.style;
   const bool scatter = style.mark == MB_MARK_SCATTER;
@@ -101,15 +113,7 @@ std::vector<Chart> group_charts(const ResultsView& view, const LineSet& set, con
       }
     }
   }
-  std::vector<Chart> panels;
-  for (Chart& chart : charts) {
-    fit_log_axes(chart);
-    std::ranges::move(in_panels(chart), std::back_inserter(panels));
-  }
-  if (style.mark == MB_MARK_AGAINST_DIAGONAL) {
-    for (Chart& panel : panels) panel.traces.push_back(diagonal_of(panel));
-  }
-  return panels;
+  return finished_panels(std::move(charts), style);
 }
 
 }  // namespace

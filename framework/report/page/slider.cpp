@@ -19,7 +19,7 @@ std::string spaced_numbers(std::span<const double> numbers) {
 /// Buttons that jump to the thresholds of metrics whose target the data resolves. The featured one is pressed
 /// when the page opens.
 Html slider_stops(const ResultsView& view, const std::string& system, std::span<const double> thresholds) {
-  const auto featured = view.featured();
+  const auto& featured = view.featured();
   Html buttons;
   for (const auto& metric : view.results().metric_infos) {
     const auto found = std::ranges::find(thresholds, view.value(system, "all", threshold_output(metric)));

@@ -29,18 +29,7 @@ SmallCohorts::SmallCohorts(const Results& results) {
   }
   for (const bool cells : {false, true}) {
     for (const GroupingInfo& grouping : results.groupings) {
-      if (grouping.crossed != cells) continue;
-      const bool personal = is_personal(grouping.name);
-      for (std::size_t i = 0; i < grouping.cohorts.size(); ++i) {
-        const std::string& cohort = grouping.cohorts[i];
-        const bool few = i < grouping.people.size() && grouping.people[i] < fewest_people_shown;
-        const bool by_side =
-            cells && !small_.empty() &&
-            std::ranges::any_of(sides_of(cohort), [&](const auto& side) { return contains(side); });
-        if (!personal && !few && !by_side) continue;
-        small_.insert({cohort, grouping.name});
-        if (!personal && !cells) listed_.push_back(cohort);
-      }
+      if (grouping.crossed == cells) add_small(grouping);
     }
   }
   // A cohort that has samples but no pairs was not counted.
@@ -51,6 +40,20 @@ SmallCohorts::SmallCohorts(const Results& results) {
   }
   for (const MetricRow& row : results.metrics) {
     if (!counted.contains(row.cohort)) small_.insert(row.cohort);
+  }
+}
+
+void SmallCohorts::add_small(const GroupingInfo& grouping) {
+  const bool personal = is_personal(grouping.name);
+  for (std::size_t i = 0; i < grouping.cohorts.size(); ++i) {
+    const std::string& cohort = grouping.cohorts[i];
+    const bool few = i < grouping.people.size() && grouping.people[i] < fewest_people_shown;
+    const bool by_side =
+        grouping.crossed && !small_.empty() &&
+        std::ranges::any_of(sides_of(cohort), [&](const auto& side) { return contains(side); });
+    if (!personal && !few && !by_side) continue;
+    small_.insert({cohort, grouping.name});
+    if (!personal && !grouping.crossed) listed_.push_back(cohort);
   }
 }
 

@@ -25,6 +25,9 @@ class SmallCohorts {
   [[nodiscard]] const std::vector<std::string>& listed() const { return listed_; }
 
  private:
+  /// The cells of an FMR matrix must come after the cohorts on their sides.
+  void add_small(const GroupingInfo& grouping);
+
   std::set<std::string> personal_{"id", "subject", "rater", "path"};
   std::set<std::string> small_;
   std::vector<std::string> listed_;

@@ -189,14 +189,15 @@ void append_json(std::string& out, const Value& value) {
   }
 }
 
+double number_from(const nlohmann::json& json) {
+  if (json.is_string() && (json == "inf" || json == "-inf")) return json == "inf" ? HUGE_VAL : -HUGE_VAL;
+  return json.is_null() ? undefined : json.get<double>();
+}
+
 template <class Value>
 void assign_json(const nlohmann::json& json, Value& value) {
   if constexpr (std::is_same_v<Value, double>) {
-    if (json.is_string() && (json == "inf" || json == "-inf")) {
-      value = json == "inf" ? HUGE_VAL : -HUGE_VAL;
-    } else {
-      value = json.is_null() ? undefined : json.get<double>();
-    }
+    value = number_from(json);
   } else if constexpr (std::is_enum_v<Value>) {
     const auto names = enum_names(value);
     const auto found = std::ranges::find(names, json.get<std::string>());

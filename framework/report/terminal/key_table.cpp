@@ -107,9 +107,8 @@ void add_pooled_rows(const ResultsView& view, const std::string& grouping,
   }
 }
 
-/// A row for each system and cohort, and the featured measures for as far as they fit.
-KeyTable places_down(const ResultsView& view, const std::vector<std::string>& cohorts) {
-  const MetricInfo& point = *view.featured()[0].metric;
+/// The featured measures that some system has, without other thresholds for the FMR of `point`.
+std::vector<Measure> columns_beside(const ResultsView& view, const MetricInfo& point) {
   std::vector<Measure> columns = view.featured();
   std::erase_if(columns, [&](Measure one) {
     const bool elsewhere = one.metric != &point && one.metric->fmr == point.fmr;
@@ -119,6 +118,13 @@ KeyTable places_down(const ResultsView& view, const std::vector<std::string>& co
   });
   // Rates say most to a buyer, and the last columns may have no room.
   std::ranges::stable_partition(columns, [&](Measure one) { return one.metric == &point || is_rate(one); });
+  return columns;
+}
+
+/// A row for each system and cohort, and the featured measures for as far as they fit.
+KeyTable places_down(const ResultsView& view, const std::vector<std::string>& cohorts) {
+  const MetricInfo& point = *view.featured()[0].metric;
+  std::vector<Measure> columns = columns_beside(view, point);
   const Measure accepted = is_fnmr(view.featured()[0]) ? success_rate(point) : Measure();
   if (accepted.metric != nullptr && !columns.empty()) columns.insert(columns.begin() + 1, accepted);
   KeyTable table{.title = threshold_label(point).empty()

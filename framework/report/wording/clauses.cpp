@@ -88,7 +88,7 @@ std::string effect_text(const Finding& finding, Measure measure) {
   const bool bounded = !std::isnan(effect.low + effect.high);
   if (std::isinf(effect.value))
     return bounded ? fmt::format("a ratio of at least {}", times(effect.low)) : "";
-  const std::string words = "a ratio of " + times(effect.value);
+  std::string words = "a ratio of " + times(effect.value);
   if (!bounded) return words;
   if (std::isinf(effect.high)) return fmt::format("{} (at least {})", words, times(effect.low));
   return fmt::format("{} (interval {} to {})", words, times(effect.low), times(effect.high));

@@ -21,7 +21,7 @@ Phrase evidence_sentence(const ResultsView& view, Measure measure, const std::ve
     const Estimate* estimate = view.find(system, cohort, measure);
     if (estimate == nullptr) return {};
     std::string support = interval_text(*estimate, measure);
-    if (!support.empty()) support = "interval " + support;
+    if (!support.empty()) support.insert(0, "interval ");
     if (const auto counts = counts_text(view, system, cohort, measure); !counts.empty())
       support += (support.empty() ? "" : "; ") + counts;
     sides.emplace_back(fmt::format("{}{} for {}", figure_text(*estimate, measure),
