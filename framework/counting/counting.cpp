@@ -18,7 +18,7 @@ std::unique_ptr<SearchTally> start_searches(const Cohorts& cohorts, const Counte
   const Pairs& pairs = cohorts.pairs();
   std::vector<ScoreKey> mates(pairs.probes->count, below_all);
   const auto meet = [&](std::uint32_t probe, ScoreKey key) { mates[probe] = std::max(mates[probe], key); };
-  for (const auto& pair : counted.anchor.mated[Cohorts::all]) {
+  for (const auto& pair : counted.known.mated[Cohorts::all]) {
     meet(pairs.probe_of(pair.cell), pair.key);
     if (pairs.one_set) meet(pairs.reference_of(pair.cell), pair.key);
   }
@@ -50,11 +50,11 @@ void log_further_pass(const Counted& counted) {
 
 }  // namespace
 
-Counting::Counting(const Group& group, const Machine& machine, bool landmarks)
+Counting::Counting(const Group& group, const Machine& machine, bool curve_thresholds)
     : cohorts_(group.cohorts),
       tiling_(group.tiling(machine)),
       threads_(machine.threads),
-      landmarks_(landmarks) {}
+      curve_thresholds_(curve_thresholds) {}
 
 void Counting::set_edges(const Counted& counted, std::vector<Recount> recounts, const Division* parts,
                          Tally& tally) const {
@@ -72,7 +72,7 @@ void Counting::set_edges(const Counted& counted, std::vector<Recount> recounts, 
     if (owners[cohort] != cohort || counted.needs.keeps_all(cohort)) return;
     const std::uint64_t pairs =
         cohorts_->cohorts()[cohort == first_crossed ? Cohorts::all : cohort].non_mated;
-    tally.cohorts[cohort].edges = Edges(std::move(recounts[cohort].edges), counted.anchor.bulk(), pairs);
+    tally.cohorts[cohort].edges = Edges(std::move(recounts[cohort].edges), counted.known.bulk(), pairs);
   });
   for (std::uint32_t cohort = 0; cohort < count; ++cohort)
     tally.cohorts[cohort].edges = Edges(tally.cohorts[owners[cohort]].edges);
@@ -84,28 +84,29 @@ Tally Counting::start(const Counted& counted, const Forecast& forecast, bool gue
   const auto count = static_cast<std::uint32_t>(cohorts_->cohorts().size());
   Tally tally(*counted.system, count);
   if (needs.metrics.empty()) return tally;
-  tally.full = FullTallies::start(*cohorts_, *counted.system, needs, counted.anchor);
+  tally.full = FullTallies::start(*cohorts_, *counted.system, needs, counted.known);
   if (needs.searches) tally.searches = start_searches(*cohorts_, counted);
   std::vector<Recount> recounts(count);
   for (std::uint32_t cohort = 0; cohort < count; ++cohort) {
-    auto bands = needs.bands(cohort);
-    if (guess) forecast.guess_floors(cohort, bands);
-    if (!bands.empty()) tally.cohorts[cohort].kept = std::make_unique<KeptPairs>(std::move(bands));
+    auto subsamples = needs.subsamples(cohort);
+    if (guess) forecast.guess_floors(cohort, subsamples);
+    if (!subsamples.empty()) tally.cohorts[cohort].kept = std::make_unique<KeptPairs>(std::move(subsamples));
     for (const auto rank : needs.windowed_ranks(cohort)) forecast.aim_at(cohort, rank, recounts[cohort]);
   }
   open_windows(*cohorts_, recounts, tally);
 
-  const auto landmarks =
-      landmarks_ && (needs.steps || needs.sampled) ? counted.anchor.landmarks() : std::vector<ScoreKey>();
+  const auto curve_thresholds = curve_thresholds_ && (needs.steps || needs.sampled)
+                                    ? counted.known.curve_thresholds()
+                                    : std::vector<ScoreKey>();
   const Division* parts = parts_of_all(counted);
   tbb::parallel_for(std::uint32_t{0}, count, [&](std::uint32_t cohort) {
     auto& edges = recounts[cohort].edges;
     const Division& division = cohorts_->division_of(cohort);
     edges.insert(edges.end(), needs.thresholds.begin(), needs.thresholds.end());
     if (division.crossed || &division == parts) return;
-    edges.insert(edges.end(), landmarks.begin(), landmarks.end());
+    edges.insert(edges.end(), curve_thresholds.begin(), curve_thresholds.end());
     if (!needs.steps) return;
-    const auto& mated = counted.anchor.mated[cohort];
+    const auto& mated = counted.known.mated[cohort];
     edges.reserve(edges.size() + mated.size());
     for (const auto& pair : std::span(mated).first(count_from(mated, failed_key + 1)))
       edges.push_back(pair.key);
@@ -143,23 +144,24 @@ void Counting::sweep_shard(std::span<Tally> tallies, Shard shard) const {
 }
 
 /// `all` holds every other cohort, so its tail is theirs too where it is deeper than their own. A cohort
-/// that kept nothing takes its share of every band.
-void Counting::borrow_from_all(std::vector<std::vector<Band>>& bands) const {
-  const auto& all = bands[Cohorts::all];
-  std::vector<std::size_t> borrowed(bands.size());
-  for (std::uint32_t cohort = Cohorts::all + 1; cohort < bands.size(); ++cohort) {
+/// that kept nothing takes its share of every subsample.
+void Counting::borrow_from_all(std::vector<std::vector<Subsample>>& subsamples) const {
+  const auto& all = subsamples[Cohorts::all];
+  std::vector<std::size_t> borrowed(subsamples.size());
+  for (std::uint32_t cohort = Cohorts::all + 1; cohort < subsamples.size(); ++cohort) {
     if (cohort == cohorts_->development()) continue;
-    borrowed[cohort] =
-        bands[cohort].empty() ? all.size() : (bands[cohort].front().floor > all.front().floor ? 1 : 0);
-    bands[cohort].resize(std::max(bands[cohort].size(), borrowed[cohort]));
+    borrowed[cohort] = subsamples[cohort].empty()
+                           ? all.size()
+                           : (subsamples[cohort].front().floor > all.front().floor ? 1 : 0);
+    subsamples[cohort].resize(std::max(subsamples[cohort].size(), borrowed[cohort]));
     for (std::size_t b = 0; b < borrowed[cohort]; ++b) {
-      bands[cohort][b] = {.thinning = all[b].thinning, .floor = all[b].floor, .borrowed = true};
+      subsamples[cohort][b] = {.thinning = all[b].thinning, .floor = all[b].floor, .borrowed = true};
     }
   }
   tbb::parallel_for(std::size_t{0}, std::ranges::max(borrowed), [&](std::size_t b) {
     for (const auto& pair : all[b].pairs) {
       cohorts_->for_each_cohort(pair.cell, evaluated, [&](std::uint32_t cohort) {
-        if (b < borrowed[cohort]) bands[cohort][b].pairs.push_back(pair);
+        if (b < borrowed[cohort]) subsamples[cohort][b].pairs.push_back(pair);
       });
     }
   });
@@ -167,17 +169,17 @@ void Counting::borrow_from_all(std::vector<std::vector<Band>>& bands) const {
 
 bool Counting::make_rocs(Counted& counted, Tally& tally) const {
   const std::size_t count = tally.cohorts.size();
-  std::vector<std::vector<Band>> bands(count);
+  std::vector<std::vector<Subsample>> subsamples(count);
   std::atomic<bool> guessed_well = true;
   tbb::parallel_for(std::size_t{0}, count, [&](std::size_t cohort) {
     const auto& kept = tally.cohorts[cohort].kept;
-    if (kept) bands[cohort] = kept->finish();
-    if (kept && bands[cohort].empty()) guessed_well = false;
+    if (kept) subsamples[cohort] = kept->finish();
+    if (kept && subsamples[cohort].empty()) guessed_well = false;
     // A system with no metrics is counted only for its failures.
-    if (counted.needs.metrics.empty()) bands[cohort] = {{.floor = above_all - 2, .borrowed = true}};
+    if (counted.needs.metrics.empty()) subsamples[cohort] = {{.floor = above_all - 2, .borrowed = true}};
   });
   if (!guessed_well) return false;
-  borrow_from_all(bands);
+  borrow_from_all(subsamples);
   if (const Division* parts = parts_of_all(counted)) {
     CohortTally& all = tally.cohorts[Cohorts::all];
     all.edges = tally.cohorts[parts->first].edges;
@@ -186,7 +188,7 @@ bool Counting::make_rocs(Counted& counted, Tally& tally) const {
   }
   counted.rocs.clear();
   for (std::size_t cohort = 0; cohort < count; ++cohort) {
-    counted.rocs.emplace_back(counted.anchor.mated[cohort], std::move(bands[cohort]),
+    counted.rocs.emplace_back(counted.known.mated[cohort], std::move(subsamples[cohort]),
                               cohorts_->cohorts()[cohort].non_mated, tally.cohorts[cohort].failed,
                               counted.system->sign, counted.needs.window_limit());
   }

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "counting/anchor.hpp"
 #include "counting/forecast.hpp"
+#include "counting/known_scores.hpp"
 #include "counting/needs.hpp"
 #include "counting/sweep.hpp"
 #include "stats/exact_roc.hpp"
@@ -16,7 +16,7 @@ namespace matchbench {
 struct Counted {
   const System* system;
   CountingNeeds needs;
-  Anchor anchor;
+  KnownScores known;
   std::vector<ExactRoc> rocs;               ///< By cohort.
   std::vector<Search> searches;             ///< By probe, if a metric reads them.
   std::shared_ptr<const FullTallies> full;  ///< Or null.
@@ -24,13 +24,13 @@ struct Counted {
 
 class Counting {
  public:
-  /// With `landmarks`, counts are also made at the thresholds that the report draws.
-  Counting(const Group& group, const Machine& machine, bool landmarks);
+  /// With `curve_thresholds`, counts are also made at the thresholds that the report draws.
+  Counting(const Group& group, const Machine& machine, bool curve_thresholds);
 
   const Cohorts& cohorts() const { return *cohorts_; }
   const Tiling& tiling() const { return tiling_; }
 
-  /// Empty tallies for the first pass. With `guess`, their bands start from forecast floors.
+  /// Empty tallies for the first pass. With `guess`, their subsamples start from forecast floors.
   std::vector<Tally> start(std::span<Counted* const> systems, bool guess = true) const;
   void sweep_shard(std::span<Tally> tallies, Shard shard) const;
   /// Makes the ROCs from tallies of all the pairs, and counts again where a guessed floor proved too high.
@@ -50,12 +50,12 @@ class Counting {
   void set_edges(const Counted& counted, std::vector<Recount> recounts, const Division* parts,
                  Tally& tally) const;
   bool make_rocs(Counted& counted, Tally& tally) const;
-  void borrow_from_all(std::vector<std::vector<Band>>& bands) const;
+  void borrow_from_all(std::vector<std::vector<Subsample>>& subsamples) const;
 
   std::shared_ptr<const Cohorts> cohorts_;
   Tiling tiling_;
   unsigned threads_;
-  bool landmarks_;
+  bool curve_thresholds_;
 };
 
 }  // namespace matchbench

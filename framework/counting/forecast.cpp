@@ -71,17 +71,17 @@ double Forecast::position(std::uint32_t cohort, double rank) const {
   return rank * static_cast<double>(keys_[cohort].size()) / static_cast<double>(pairs);
 }
 
-void Forecast::guess_floors(std::uint32_t cohort, std::span<Band> bands) const {
+void Forecast::guess_floors(std::uint32_t cohort, std::span<Subsample> subsamples) const {
   const auto& keys = keys_[cohort];
   const auto size = static_cast<double>(keys.size());
-  for (Band& band : bands) {
+  for (Subsample& subsample : subsamples) {
     // The thinning is a draw too.
-    const auto depth = static_cast<double>(band.depth);
+    const auto depth = static_cast<double>(subsample.depth);
     const double expected =
-        position(cohort, (depth + reach(depth, HUGE_VAL)) * static_cast<double>(band.thinning));
+        position(cohort, (depth + reach(depth, HUGE_VAL)) * static_cast<double>(subsample.thinning));
     const double deepest = expected + reach(expected, size);
     // Just under the score, which may be one of many ties.
-    if (deepest < size) band.floor = keys[static_cast<std::size_t>(deepest)] - 1;
+    if (deepest < size) subsample.floor = keys[static_cast<std::size_t>(deepest)] - 1;
   }
 }
 

@@ -21,8 +21,8 @@ class Forecast {
   /// `sample` holds the pairs at `forecast_cells`, most alike first.
   Forecast(const Cohorts& cohorts, std::span<const KeyedPair> sample);
 
-  /// Gives each band a floor that is almost surely below the one that it will end with.
-  void guess_floors(std::uint32_t cohort, std::span<Band> bands) const;
+  /// Gives each subsample a floor that is almost surely below the one that it will end with.
+  void guess_floors(std::uint32_t cohort, std::span<Subsample> subsamples) const;
   /// Adds edges and windows that almost surely hold the score of `rank` and the next one above it.
   void aim_at(std::uint32_t cohort, std::uint64_t rank, Recount& recount) const;
 

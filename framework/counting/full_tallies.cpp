@@ -3,12 +3,12 @@
 namespace matchbench {
 
 std::unique_ptr<FullTallies> FullTallies::start(const Cohorts& cohorts, const System& system,
-                                                const CountingNeeds& needs, const Anchor& anchor) {
+                                                const CountingNeeds& needs, const KnownScores& known) {
   auto tallies = std::make_unique<FullTallies>();
   for (const Metric* metric : needs.metrics) {
     if (metric->wants(MB_NEEDS_MEANS)) tallies->means.try_emplace(metric->spec().name, cohorts, *metric);
     if (metric->wants(MB_NEEDS_RANKINGS) && !tallies->ranks)
-      tallies->ranks.emplace(cohorts.roster(), system.sign, anchor.mated[Cohorts::all]);
+      tallies->ranks.emplace(cohorts.roster(), system.sign, known.mated[Cohorts::all]);
   }
   return tallies->ranks || !tallies->means.empty() ? std::move(tallies) : nullptr;
 }

@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "counting/anchor.hpp"
+#include "counting/known_scores.hpp"
 #include "counting/mean_tally.hpp"
 #include "counting/needs.hpp"
 #include "counting/rank_tally.hpp"
@@ -15,7 +15,7 @@ namespace matchbench {
 struct FullTallies {
   /// Null if no metric of the system needs any.
   static std::unique_ptr<FullTallies> start(const Cohorts& cohorts, const System& system,
-                                            const CountingNeeds& needs, const Anchor& anchor);
+                                            const CountingNeeds& needs, const KnownScores& known);
 
   /// From many threads at once.
   void add(const Tile& tile, const Block& block);

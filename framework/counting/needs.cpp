@@ -8,7 +8,7 @@
 namespace matchbench {
 namespace {
 
-/// In bands' depths. A threshold deeper than a tail may go is found in a window.
+/// In subsamples' depths. A threshold deeper than a tail may go is found in a window.
 constexpr std::uint64_t deepest_lone_tail = 128;
 constexpr std::uint64_t deepest_sampled_tail = 8;
 /// Likewise. A threshold that needs a wider window is left to further passes.
@@ -64,7 +64,7 @@ std::vector<std::uint64_t> CountingNeeds::allowances(std::uint32_t cohort) const
   return allowed;
 }
 
-std::vector<Band> CountingNeeds::bands(std::uint32_t cohort) const {
+std::vector<Subsample> CountingNeeds::subsamples(std::uint32_t cohort) const {
   const Cohort& counted = cohorts_->cohorts()[cohort];
   if (metrics.empty() || cohorts_->division_of(cohort).crossed) return {};
   const auto allowed = allowances(cohort);
@@ -75,18 +75,19 @@ std::vector<Band> CountingNeeds::bands(std::uint32_t cohort) const {
     if (!sampled) tail = std::max(tail, intervals_.replicates > 0 ? 2 * count + 256 : count);
     if (sampled && count <= deepest_sampled_tail * intervals_.kept_pairs) tail = std::max(tail, count);
   }
-  return plan_bands(counted.non_mated, sampled ? std::min<std::uint64_t>(tail, counted.non_mated / 2) : tail,
-                    sampled ? intervals_.kept_pairs : 0);
+  return plan_subsamples(counted.non_mated,
+                         sampled ? std::min<std::uint64_t>(tail, counted.non_mated / 2) : tail,
+                         sampled ? intervals_.kept_pairs : 0);
 }
 
 bool CountingNeeds::keeps_all(std::uint32_t cohort) const {
-  const auto own = bands(cohort);
+  const auto own = subsamples(cohort);
   if (own.empty()) return cohort != Cohorts::all && keeps_all(Cohorts::all);
   return own.front().depth == bottomless;
 }
 
 std::vector<std::uint64_t> CountingNeeds::windowed_ranks(std::uint32_t cohort) const {
-  const auto own = bands(cohort);
+  const auto own = subsamples(cohort);
   if (own.empty()) return {};
   // The two roles share their thresholds, but no pair.
   const std::uint32_t development = cohorts_->development();
@@ -116,8 +117,9 @@ std::uint64_t CountingNeeds::working_bytes(unsigned threads) const {
   for (std::uint32_t cohort = 0; cohort < cohorts_->cohorts().size(); ++cohort) {
     const Cohort& counted = cohorts_->cohorts()[cohort];
     std::uint64_t kept = 0;
-    for (const auto& band : bands(cohort)) kept += std::min(band.depth, counted.non_mated / band.thinning);
-    // A band grows to twice its depth before it is trimmed, and every grouping borrows from `all`.
+    for (const auto& subsample : subsamples(cohort))
+      kept += std::min(subsample.depth, counted.non_mated / subsample.thinning);
+    // A subsample grows to twice its depth before it is trimmed, and every grouping borrows from `all`.
     const std::uint64_t copies = cohort == Cohorts::all ? cohorts_->divisions().size() : 1;
     bytes += kept * (2 * sizeof(KeyedPair) + copies * (sizeof(KeyedPair) + replicated)) +
              counted.mated * per_mated;

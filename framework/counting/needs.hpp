@@ -22,7 +22,7 @@ class CountingNeeds {
   std::vector<ScoreKey> thresholds;
 
   /// Empty for a cohort that keeps no pairs of its own.
-  std::vector<Band> bands(std::uint32_t cohort) const;
+  std::vector<Subsample> subsamples(std::uint32_t cohort) const;
   /// The ranks of the thresholds that the first pass is to find in windows, since the tail cannot tell every
   /// cohort its count there.
   std::vector<std::uint64_t> windowed_ranks(std::uint32_t cohort) const;

@@ -57,7 +57,7 @@ void RankTally::add_run(std::uint32_t probe, std::uint32_t first, std::span<cons
   }
   if (run.scores == room.similarities.data())
     convert_scores(scores.data(), scores.size(), sign_, room.similarities.data());
-  const BandFloors last_mate{.floors = {static_cast<float>(score_of(mates.back()))}};
+  const SubsampleFloors last_mate{.floors = {static_cast<float>(score_of(mates.back()))}};
   const std::size_t count = select_above_floors(run, last_mate, {}, room.selection.data());
   if (count == 0) return;
   room.rivals.assign(mates.size() + 1, 0);

@@ -65,8 +65,9 @@ void RunCounter::count(std::uint32_t cohort, const Run& run) {
   const ScoreRun& scores = run.scores;
   std::uint32_t* selection = room_->selection.data();
   if (tally.keeps()) {
-    const BandFloors floors = tally.kept ? tally.kept->band_floors()
-                                         : BandFloors{.floors = {std::numeric_limits<float>::infinity()}};
+    const SubsampleFloors floors = tally.kept
+                                       ? tally.kept->subsample_floors()
+                                       : SubsampleFloors{.floors = {std::numeric_limits<float>::infinity()}};
     const auto ranges = tally.windowed ? tally.windowed->ranges() : std::span<const ScoreRange>();
     for_each_selected(
         run, select_above_floors(scores, floors, ranges, selection), [&](std::uint32_t at, KeyedPair pair) {

@@ -28,10 +28,10 @@ Hash tally_key(const Counting& counting, const Counted& counted, Shard shard) {
 std::string packed(Tally& tally) {
   Packer packer;
   for (const CohortTally& cohort : tally.cohorts) {
-    const auto bands = cohort.kept ? cohort.kept->share() : std::vector<Band>();
-    packer.value(cohort.failed).array(cohort.slots).value(bands.size());
+    const auto subsamples = cohort.kept ? cohort.kept->share() : std::vector<Subsample>();
+    packer.value(cohort.failed).array(cohort.slots).value(subsamples.size());
     if (cohort.windowed) packer.array(cohort.windowed->pairs());
-    for (const auto& band : bands) packer.value(band.floor).array(band.pairs);
+    for (const auto& subsample : subsamples) packer.value(subsample.floor).array(subsample.pairs);
   }
   if (tally.full) tally.full->pack(packer);
   for (const auto& search : tally.searches ? tally.searches->finish() : std::vector<Search>()) {
@@ -46,13 +46,13 @@ void add_packed(std::string_view bytes, Tally& tally) {
     cohort.failed += packed.value<std::uint64_t>();
     const auto slots = packed.array<std::uint64_t>();
     add_counts(cohort.slots, {slots.begin(), slots.end()});
-    std::vector<Band> bands(packed.value<std::size_t>());
+    std::vector<Subsample> subsamples(packed.value<std::size_t>());
     if (cohort.windowed) cohort.windowed->add(packed.array<KeyedPair>());
-    for (auto& band : bands) {
-      band.floor = packed.value<ScoreKey>();
-      std::ranges::copy(packed.array<KeyedPair>(), std::back_inserter(band.pairs));
+    for (auto& subsample : subsamples) {
+      subsample.floor = packed.value<ScoreKey>();
+      std::ranges::copy(packed.array<KeyedPair>(), std::back_inserter(subsample.pairs));
     }
-    if (!bands.empty()) cohort.kept->merge(bands);
+    if (!subsamples.empty()) cohort.kept->merge(subsamples);
   }
   if (tally.full) tally.full->merge(packed);
   std::vector<Search> searches;

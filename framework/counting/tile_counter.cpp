@@ -44,7 +44,7 @@ TileCounter::TileCounter(const Cohorts& cohorts, Tally& tally, CountingScratch& 
     for (auto cohort = division.first; cohort < division.first + division.count; ++cohort) {
       active = active || runs_.counts(cohort);
       const auto& kept = tally.cohorts[cohort].kept;
-      if (kept && kept->band_floors().count > 1) screens_ = false;
+      if (kept && kept->subsample_floors().count > 1) screens_ = false;
     }
     if (active) divisions_.push_back({&division, std::vector<Slice>(division.class_columns.size())});
     swaps_ = swaps_ || (active && division.both_sides);
@@ -135,7 +135,7 @@ void TileCounter::count_list(const Tile& tile, Narrow scores, bool rounded) {
     if (!runs_.counts(cohort)) continue;
     std::ranges::transform(offsets, scratch_->gathered.data(),
                            [&](std::uint16_t offset) { return scores.scores[offset]; });
-    if (const auto& kept = tally_->cohorts[cohort].kept; kept && kept->band_floors().count > 1) {
+    if (const auto& kept = tally_->cohorts[cohort].kept; kept && kept->subsample_floors().count > 1) {
       cohorts_->roster().priorities(tile.column, offsets, scratch_->priorities.data());
       run.scores.priorities = scratch_->priorities.data();
     }

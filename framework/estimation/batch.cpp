@@ -42,10 +42,10 @@ BatchRun::BatchRun(const RunContext& context, const Batch& batch)
     const System& system = *batch.systems[i];
     counted_[i] = std::make_unique<Counted>(Counted{
         &system, CountingNeeds(cohorts, system, context.schedule.metrics, context.experiment.intervals),
-        Anchor(cohorts, system, sampled)});
+        KnownScores(cohorts, system, sampled)});
   });
   for (const auto& counted : counted_) {
-    refuse_implausible(*counted->system, counted->anchor, context.experiment);
+    refuse_implausible(*counted->system, counted->known, context.experiment);
     all_.push_back(counted.get());
   }
 }
@@ -84,8 +84,7 @@ void BatchRun::evaluate(const ResamplingUnits* units, Evaluation& evaluation,
   }
   find_figures(all_, units);
   for (const Counted* counted : all_)
-    refuse_marker_at_top(*counted->system, counted->anchor, counted->rocs[Cohorts::all],
-                         context_->experiment);
+    refuse_marker_at_top(*counted->system, counted->known, counted->rocs[Cohorts::all], context_->experiment);
   std::vector<Counted*> again;
   std::ranges::copy_if(all_, std::back_inserter(again),
                        [&](Counted* counted) { return evaluated_[counted]->read_past_tail; });
@@ -111,7 +110,7 @@ void BatchRun::evaluate(const ResamplingUnits* units, Evaluation& evaluation,
     evaluation.systems[name] = outcome(*evaluated_[counted]);
     found.rows = make_rows(cohorts, evaluated_[counted]->figures, evaluation);
     mark_development_rows(found.rows);
-    if (auto warning = implausibility_warning(*counted->system, counted->anchor))
+    if (auto warning = implausibility_warning(*counted->system, counted->known))
       found.warnings.push_back(std::move(*warning));
   }
 }
@@ -142,8 +141,8 @@ SystemOutcome BatchRun::outcome(const Evaluated& evaluated) const {
   if (context_->experiment.designs.empty()) return outcome;
   const ExactRoc& all = counted.rocs[Cohorts::all];
   outcome.mated = scored_cells(all.mated());
-  outcome.tail = scored_cells(all.bands().front().pairs);
-  outcome.tail_floor = score_of(all.bands().front().floor);
+  outcome.tail = scored_cells(all.subsamples().front().pairs);
+  outcome.tail_floor = score_of(all.subsamples().front().floor);
   if (!counted.needs.searches) return outcome;
   const CohortSearches& searches = evaluated.figures.searches(Cohorts::all);
   CohortSearches::Scratch scratch;

@@ -59,7 +59,7 @@ void CohortSubjects::load(std::uint32_t cohort, const ExactRoc& roc) {
 void CohortSubjects::read_kept(double count) {
   const Roster& roster = cohorts_->roster();
   std::size_t read = kept_.size();
-  for_each_stretch(roc_->bands(), [&](std::span<const KeyedPair> pairs, std::uint64_t thinning) {
+  for_each_stretch(roc_->subsamples(), [&](std::span<const KeyedPair> pairs, std::uint64_t thinning) {
     const std::size_t skipped = std::min(read, pairs.size());
     read -= skipped;
     for (const auto& pair : pairs.subspan(skipped)) {

@@ -43,7 +43,7 @@ struct DensityBins {
   double origin = 0, width = 0;
   std::size_t count = 0;
 
-  explicit DensityBins(const Anchor& anchor) {
+  explicit DensityBins(const KnownScores& known) {
     std::vector<double> ends;
     bool whole = true;
     const auto span_of = [&](std::size_t size, const auto& score_at) {
@@ -51,10 +51,10 @@ struct DensityBins {
         whole = whole && score_at(i) == std::round(score_at(i));
       if (size > 0) ends.insert(ends.end(), {score_at(size / 500), score_at(size - 1 - size / 500)});
     };
-    const auto& mated = anchor.mated[Cohorts::all];
+    const auto& mated = known.mated[Cohorts::all];
     span_of(count_from(mated, failed_key + 1), [&](std::size_t i) { return score_of(mated[i].key); });
-    span_of(anchor.non_mated_sample.size(),
-            [&](std::size_t i) { return score_of(anchor.non_mated_sample[i]); });
+    span_of(known.non_mated_sample.size(),
+            [&](std::size_t i) { return score_of(known.non_mated_sample[i]); });
     std::erase_if(ends, [](double end) { return !std::isfinite(end); });
     if (ends.empty()) return;
     const auto [low, high] = std::ranges::minmax(ends);
@@ -86,7 +86,7 @@ std::vector<std::vector<double>> bin_non_mated(const Cohorts& cohorts, const Cou
   std::vector<std::vector<double>> binned(cohorts.cohorts().size(), std::vector<double>(bins.count + 1));
   if (counted.needs.sampled) {
     for (const auto cohort : drawn_cohorts(cohorts)) {
-      for_each_stretch(counted.rocs[cohort].bands(),
+      for_each_stretch(counted.rocs[cohort].subsamples(),
                        [&](std::span<const KeyedPair> pairs, std::uint64_t thinning) {
                          for (const auto& pair : pairs)
                            bins.add(binned[cohort], score_of(pair.key), static_cast<double>(thinning));
@@ -144,7 +144,7 @@ void add_threshold_datasets(const Cohorts& cohorts, Figures& figures, std::vecto
   const double sign = counted.system->sign;
   std::set<ScoreKey, std::greater<>> keys;
   for (const ScoreKey key : known_thresholds(counted.rocs[Cohorts::all], 1.6)) keys.insert(key);
-  for (const ScoreKey key : counted.anchor.landmarks()) keys.insert(key);
+  for (const ScoreKey key : counted.known.curve_thresholds()) keys.insert(key);
   for (const auto& measurement : figures.measurements()) {
     for (std::size_t output = 0; measurement.cohort == Cohorts::all && output < measurement.figures.size();
          ++output) {
@@ -168,14 +168,14 @@ void add_threshold_datasets(const Cohorts& cohorts, Figures& figures, std::vecto
 
 void add_density_datasets(const Cohorts& cohorts, const Counted& counted, std::span<const Cell> non_mated,
                           std::vector<Dataset>& datasets) {
-  const DensityBins bins(counted.anchor);
+  const DensityBins bins(counted.known);
   if (bins.count == 0) return;
   const double sign = counted.system->sign;
   const auto binned = bin_non_mated(cohorts, counted, bins, non_mated);
   for (const auto cohort : drawn_cohorts(cohorts)) {
     if (cohort == cohorts.development()) continue;
     std::vector<double> mated(bins.count + 1);
-    for (const auto& pair : counted.anchor.mated[cohort]) bins.add(mated, score_of(pair.key));
+    for (const auto& pair : counted.known.mated[cohort]) bins.add(mated, score_of(pair.key));
     Dataset dataset = cohort_dataset("density", cohorts, counted, cohort);
     dataset.numbers = {{"mated", bins.density(mated)}, {"non_mated", bins.density(binned[cohort])}};
     for (std::size_t bin = 0; bin < bins.count; ++bin) {
@@ -212,7 +212,7 @@ void add_worst_datasets(const Cohorts& cohorts, const Counted& counted, bool wit
     return sorted.first(count_from(sorted, failed_key + 1));
   };
   const ExactRoc& all = counted.rocs[Cohorts::all];
-  const auto tail = scored(all.bands().front().pairs);
+  const auto tail = scored(all.subsamples().front().pairs);
   const auto mated = scored(all.mated());
   add("false_match",
       {tail.begin(), tail.begin() + static_cast<std::ptrdiff_t>(std::min(listed, tail.size()))});

@@ -42,11 +42,11 @@ void refuse_reversed(const System& system, double auc, const Location& where) {
   }
 }
 
-bool is_at_chance_by_position(const System& system, const Anchor& anchor) {
+bool is_at_chance_by_position(const System& system, const KnownScores& known) {
   // Scores that are nearly all one value are at chance in any order.
-  const auto& sample = anchor.non_mated_sample;
-  if (!anchor.auc || sample[sample.size() / 10] == sample[sample.size() * 9 / 10]) return false;
-  const RoughAuc& auc = *anchor.auc;
+  const auto& sample = known.non_mated_sample;
+  if (!known.auc || sample[sample.size() / 10] == sample[sample.size() * 9 / 10]) return false;
+  const RoughAuc& auc = *known.auc;
   // With fewer pairs, a matcher of middling skill could not be told from chance.
   constexpr double largest_error = 0.08;
   return system.assumptions.by_position && auc.error <= largest_error &&
@@ -60,14 +60,14 @@ std::string chance_question(const System& system, const RoughAuc& auc) {
 }
 
 /// `tail` holds the most alike non-mated pairs, if they have been counted.
-void refuse_marker(const System& system, const Anchor& anchor, std::span<const KeyedPair> tail,
+void refuse_marker(const System& system, const KnownScores& known, std::span<const KeyedPair> tail,
                    const Experiment& experiment) {
   if (!system.assumptions.no_markers) return;
-  const std::span<const KeyedPair> mated = anchor.mated[Cohorts::all];
+  const std::span<const KeyedPair> mated = known.mated[Cohorts::all];
   const auto leads = [&](std::span<const KeyedPair> pairs) {
     return !pairs.empty() && is_conventional_marker(system.sign * score_of(pairs[0].key));
   };
-  const auto& sample = anchor.non_mated_sample;
+  const auto& sample = known.non_mated_sample;
   if (!leads(mated) && !leads(tail) &&
       (sample.empty() || !is_conventional_marker(system.sign * score_of(sample[0]))))
     return;
@@ -84,33 +84,33 @@ void refuse_marker(const System& system, const Anchor& anchor, std::span<const K
 
 }  // namespace
 
-void refuse_implausible(const System& system, const Anchor& anchor, const Experiment& experiment) {
-  if (!anchor.auc) return;
+void refuse_implausible(const System& system, const KnownScores& known, const Experiment& experiment) {
+  if (!known.auc) return;
   const Location& where = experiment.system(system.name).where;
-  if (anchor.auc->is_reversed()) {
+  if (known.auc->is_reversed()) {
     // Many markers turn the figures round.
-    refuse_marker(system, anchor, {}, experiment);
-    refuse_reversed(system, anchor.auc->value, where);
+    refuse_marker(system, known, {}, experiment);
+    refuse_reversed(system, known.auc->value, where);
   }
-  if (!is_at_chance_by_position(system, anchor) || experiment.samples.allow_chance) return;
-  throw InputError(chance_question(system, *anchor.auc), where,
+  if (!is_at_chance_by_position(system, known) || experiment.samples.allow_chance) return;
+  throw InputError(chance_question(system, *known.auc), where,
                    "list the samples or pairs in the order in which the numbers were saved; if chance is "
                    "what is meant, state `allow_chance: true` (`--allow-chance`)");
 }
 
-std::optional<std::string> implausibility_warning(const System& system, const Anchor& anchor) {
-  if (anchor.auc && anchor.auc->is_reversed()) {
+std::optional<std::string> implausibility_warning(const System& system, const KnownScores& known) {
+  if (known.auc && known.auc->is_reversed()) {
     return fmt::format(
         "`{}` has an AUC of about {:.2f}: it takes non-mated pairs for more alike than mated ones.",
-        system.name, anchor.auc->value);
+        system.name, known.auc->value);
   }
-  if (is_at_chance_by_position(system, anchor)) return chance_question(system, *anchor.auc);
+  if (is_at_chance_by_position(system, known)) return chance_question(system, *known.auc);
   return std::nullopt;
 }
 
-void refuse_marker_at_top(const System& system, const Anchor& anchor, const ExactRoc& all,
+void refuse_marker_at_top(const System& system, const KnownScores& known, const ExactRoc& all,
                           const Experiment& experiment) {
-  refuse_marker(system, anchor, all.bands().front().pairs, experiment);
+  refuse_marker(system, known, all.subsamples().front().pairs, experiment);
 }
 
 }  // namespace matchbench

@@ -119,7 +119,7 @@ QualitySteps::QualitySteps(const Cohorts& cohorts, const Counted& counted, const
     if (cohorts.division_of(cohort).crossed) continue;
     auto& [steps, merged, bins] = cohorts_[cohort];
     std::vector<std::uint32_t> met;
-    for (const auto& pair : counted.anchor.mated[cohort]) {
+    for (const auto& pair : counted.known.mated[cohort]) {
       const std::uint32_t place = places.of(pair.cell);
       const std::uint32_t error = pair.key < lowest_accepted ? 1 : 0;
       if (at_place[place].mated++ == 0) met.push_back(place);

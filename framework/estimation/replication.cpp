@@ -58,7 +58,7 @@ class SystemReplication {
   /// A grid's totals are exact. A list's come from its kept pairs, which always reach the bottom.
   bool needs_totals(std::size_t cohort) const {
     return !cohorts_->pairs().listed &&
-           evaluated_->figures.counted().rocs[cohort].bands().front().floor != below_all;
+           evaluated_->figures.counted().rocs[cohort].subsamples().front().floor != below_all;
   }
 
   void run(const ReplicateBlock& block, std::vector<ReplicateRoc>& rocs) {
@@ -117,7 +117,7 @@ class SystemReplication {
 
   void make_room(Curve& curve) const {
     const Counted& counted = evaluated_->figures.counted();
-    const auto& tail = counted.rocs[curve.cohort].bands().front().pairs;
+    const auto& tail = counted.rocs[curve.cohort].subsamples().front().pairs;
     for (const mb_errors errors : curve.errors) {
       if (!counted.needs.sampled && 3 * errors.false_matches / 2 + 32 > tail.size()) break;
       curve.deviations.push_back(unset_deviations(std::min(replicates_, few_replicates)));

@@ -151,7 +151,7 @@ std::size_t count_raters(const Pairs& pairs, const ExactRoc& roc) {
   if (raters == nullptr) return 0;
   std::set<std::uint32_t> seen;
   for (const auto& pair : roc.mated()) seen.insert(raters->codes[pairs.kind_of(pair.cell)]);
-  for (const auto& band : roc.bands()) {
+  for (const auto& band : roc.subsamples()) {
     for (const auto& pair : band.pairs) seen.insert(raters->codes[pairs.kind_of(pair.cell)]);
   }
   return seen.size();

@@ -12,7 +12,7 @@ ScoreMeans::ScoreMeans(const Cohorts& cohorts, const Counted& counted, const Met
   means_.resize(non_mated.size());
   tbb::parallel_for(std::size_t{0}, means_.size(), [&](std::size_t cohort) {
     std::vector<double> terms;
-    for (const auto& pair : counted.anchor.mated[cohort]) terms.push_back(sign_ * score_of(pair.key));
+    for (const auto& pair : counted.known.mated[cohort]) terms.push_back(sign_ * score_of(pair.key));
     metric.transform(true, terms);
     ExactSum mated;
     for (const double term : terms) mated.add(term);

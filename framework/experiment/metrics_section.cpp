@@ -71,7 +71,7 @@ Shape intervals_shape() {
                  record({{"replicates", integer(10, 100'000), "Bootstrap replicates; 1000 by default"},
                          {"level", number(0.5, 0.9999), "The confidence level; 0.95 by default"},
                          {"kept_pairs", integer(16, 100'000'000),
-                          "Non-mated pairs that a cohort keeps in each band of scores for its replicates"},
+                          "Non-mated pairs that a cohort keeps in each subsample for its replicates"},
                          {"independent_pairs", flag(),
                           "Without subject ids: your word that no person is in two pairs"}})});
 }

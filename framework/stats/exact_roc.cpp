@@ -20,14 +20,14 @@ void add_marks(std::span<const ScoreKey> edges, std::span<const std::uint64_t> s
   }
 }
 
-ExactRoc::ExactRoc(std::span<const KeyedPair> mated, std::vector<Band> bands, std::uint64_t non_mated,
-                   std::uint64_t failed, double sign, std::uint64_t window_limit)
-    : mated_(mated), bands_(std::move(bands)), sign_(sign), window_limit_(window_limit) {
+ExactRoc::ExactRoc(std::span<const KeyedPair> mated, std::vector<Subsample> subsamples,
+                   std::uint64_t non_mated, std::uint64_t failed, double sign, std::uint64_t window_limit)
+    : mated_(mated), subsamples_(std::move(subsamples)), sign_(sign), window_limit_(window_limit) {
   totals_.mated = mated_.size();
   totals_.failed_mated = mated_.size() - count_from(mated_, failed_key + 1);
   totals_.non_mated = non_mated;
   totals_.failed_non_mated = failed;
-  const Band& tail = bands_.front();
+  const Subsample& tail = subsamples_.front();
   const ScoreKey top = std::max(tail.floor, failed_key) + 1;
   marks_ = {{top, count_from(tail.pairs, top + 1), count_from(tail.pairs, top)},
             {failed_key, non_mated - failed, non_mated}};
@@ -57,7 +57,7 @@ std::vector<ScoreKey> ExactRoc::keys_near(std::uint64_t rank, Window window,
 }
 
 std::optional<std::uint64_t> ExactRoc::known_false_matches(ScoreKey key) const {
-  if (key >= marks_.front().key) return count_from(bands_.front().pairs, key);
+  if (key >= marks_.front().key) return count_from(subsamples_.front().pairs, key);
   const auto lower = std::ranges::lower_bound(marks_, key, std::greater(), &Mark::key);
   if (lower->key == key) return lower->through;
   return lower[-1].through == lower->above ? std::optional(lower->above) : std::nullopt;
@@ -66,7 +66,7 @@ std::optional<std::uint64_t> ExactRoc::known_false_matches(ScoreKey key) const {
 ScoreKey ExactRoc::known_threshold(std::uint64_t allowed) const {
   const auto beyond = std::ranges::upper_bound(marks_.begin(), marks_.end() - 1, allowed, {}, &Mark::through);
   if (beyond - marks_.begin() > 1) return beyond[-1].key;
-  const auto& tail = bands_.front().pairs;
+  const auto& tail = subsamples_.front().pairs;
   const ScoreKey cut =
       std::max(allowed < tail.size() ? tail[allowed].key : marks_.front().key - 1, failed_key);
   return std::min(lowest_above(tail, cut), lowest_above(mated_, cut));
@@ -85,7 +85,7 @@ mb_errors ExactRoc::errors(ScoreKey lowest) {
 std::span<const mb_step> ExactRoc::steps() {
   if (!steps_.empty()) return steps_;
   steps_.reserve(mated_.size());
-  const auto& tail = bands_.front().pairs;
+  const auto& tail = subsamples_.front().pairs;
   std::size_t passed = 0;
   const auto pass_tail = [&](ScoreKey lowest) {
     while (passed < tail.size() && tail[passed].key >= lowest) ++passed;
@@ -112,7 +112,7 @@ std::span<const mb_step> ExactRoc::steps() {
 
 /// The non-mated score with `rank` others before it.
 std::optional<ExactRoc::Ranked> ExactRoc::ranked(std::uint64_t rank) {
-  const Band& tail = bands_.front();
+  const Subsample& tail = subsamples_.front();
   if (rank < tail.pairs.size())
     return Ranked{tail.pairs[rank].key, count_from(tail.pairs, tail.pairs[rank].key + 1)};
   if (tail.floor != below_all && !tail.borrowed && rank <= tail.depth)
@@ -132,7 +132,7 @@ void ExactRoc::recount_rank(std::uint64_t rank, const Mark& upper, const Mark& l
   std::vector<ScoreKey> inside;
   std::vector<ScoreKey> near;
   std::uint64_t estimate = 0;
-  for_each_stretch(bands_, [&](std::span<const KeyedPair> pairs, std::uint64_t thinning) {
+  for_each_stretch(subsamples_, [&](std::span<const KeyedPair> pairs, std::uint64_t thinning) {
     for (const auto& pair : pairs) {
       estimate += thinning;
       if (pair.key >= upper.key || pair.key <= lower.key) continue;

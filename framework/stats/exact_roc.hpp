@@ -36,8 +36,9 @@ void add_marks(std::span<const ScoreKey> edges, std::span<const std::uint64_t> s
 /// ask again until no recount is asked for. One thread at a time.
 class ExactRoc {
  public:
-  /// `mated`, which is borrowed, and `bands` are sorted. A window holds at most about `window_limit` scores.
-  ExactRoc(std::span<const KeyedPair> mated, std::vector<Band> bands, std::uint64_t non_mated,
+  /// `mated`, which is borrowed, and `subsamples` are sorted. A window holds at most about `window_limit`
+  /// scores.
+  ExactRoc(std::span<const KeyedPair> mated, std::vector<Subsample> subsamples, std::uint64_t non_mated,
            std::uint64_t failed, double sign, std::uint64_t window_limit);
 
   void learn(std::vector<Mark> marks);
@@ -47,7 +48,7 @@ class ExactRoc {
   Recount take_recount() { return std::exchange(recount_, {}); }
 
   std::span<const KeyedPair> mated() const { return mated_; }
-  std::span<const Band> bands() const { return bands_; }
+  std::span<const Subsample> subsamples() const { return subsamples_; }
   /// The non-mated scores at `key` or above, if that is known.
   std::optional<std::uint64_t> known_false_matches(ScoreKey key) const;
   /// The most lenient threshold whose false matches are known, and are at most `allowed`.
@@ -70,7 +71,7 @@ class ExactRoc {
   std::uint64_t false_matches(ScoreKey lowest);
 
   std::span<const KeyedPair> mated_;
-  std::vector<Band> bands_;
+  std::vector<Subsample> subsamples_;
   mb_roc totals_{};
   double sign_;
   std::uint64_t window_limit_;
@@ -79,13 +80,14 @@ class ExactRoc {
   Recount recount_;
 };
 
-/// Calls `visit(pairs, thinning)` on the part of each band that no denser band covers, most alike first.
+/// Calls `visit(pairs, thinning)` on the part of each subsample that no denser subsample covers, most alike
+/// first.
 template <class Visit>
-void for_each_stretch(std::span<const Band> bands, const Visit& visit) {
+void for_each_stretch(std::span<const Subsample> subsamples, const Visit& visit) {
   ScoreKey covered = above_all - 1;
-  for (const auto& band : bands) {
-    visit(std::span(band.pairs).subspan(count_from(band.pairs, covered + 1)), band.thinning);
-    covered = std::min(covered, band.floor);
+  for (const auto& subsample : subsamples) {
+    visit(std::span(subsample.pairs).subspan(count_from(subsample.pairs, covered + 1)), subsample.thinning);
+    covered = std::min(covered, subsample.floor);
   }
 }
 

@@ -4,95 +4,96 @@
 
 namespace matchbench {
 
-std::vector<Band> plan_bands(std::uint64_t pairs, std::uint64_t tail, std::uint64_t sampled) {
+std::vector<Subsample> plan_subsamples(std::uint64_t pairs, std::uint64_t tail, std::uint64_t sampled) {
   constexpr std::uint64_t step = 4;
-  std::vector<Band> bands{{.depth = std::max(tail, sampled)}};
+  std::vector<Subsample> subsamples{{.depth = std::max(tail, sampled)}};
   if (pairs > std::max(tail, step * sampled)) {
-    if (sampled == 0) return bands;
-    for (std::uint64_t thinning = step; bands.size() < BandFloors::most_bands; thinning *= step) {
-      if (thinning * sampled > tail) bands.push_back({.thinning = thinning, .depth = sampled});
+    if (sampled == 0) return subsamples;
+    for (std::uint64_t thinning = step; subsamples.size() < SubsampleFloors::most_subsamples;
+         thinning *= step) {
+      if (thinning * sampled > tail) subsamples.push_back({.thinning = thinning, .depth = sampled});
       if (thinning * sampled >= pairs) break;
     }
   }
-  bands.back().depth = bottomless;
-  return bands;
+  subsamples.back().depth = bottomless;
+  return subsamples;
 }
 
-KeptPairs::KeptPairs(std::vector<Band> bands) : bands_(std::move(bands)) {
-  for (std::size_t i = 0; i < bands_.size(); ++i) {
-    guessed_.push_back(bands_[i].floor != below_all);
-    floors_[i] = bands_[i].floor;
-    bounds_[i] = static_cast<std::uint32_t>(std::uint64_t{0xFFFFFFFFU} / bands_[i].thinning);
+KeptPairs::KeptPairs(std::vector<Subsample> subsamples) : subsamples_(std::move(subsamples)) {
+  for (std::size_t i = 0; i < subsamples_.size(); ++i) {
+    guessed_.push_back(subsamples_[i].floor != below_all);
+    floors_[i] = subsamples_[i].floor;
+    bounds_[i] = static_cast<std::uint32_t>(std::uint64_t{0xFFFFFFFFU} / subsamples_[i].thinning);
   }
 }
 
-BandFloors KeptPairs::band_floors() const {
-  BandFloors bands{.count = bands_.size(), .bounds = bounds_};
-  for (std::size_t i = 0; i < bands_.size(); ++i)
-    bands.floors[i] = static_cast<float>(nearest_score(floors_[i].load(std::memory_order_relaxed)));
-  return bands;
+SubsampleFloors KeptPairs::subsample_floors() const {
+  SubsampleFloors subsamples{.count = subsamples_.size(), .bounds = bounds_};
+  for (std::size_t i = 0; i < subsamples_.size(); ++i)
+    subsamples.floors[i] = static_cast<float>(nearest_score(floors_[i].load(std::memory_order_relaxed)));
+  return subsamples;
 }
 
 void KeptPairs::add(std::span<const Offer> offers) {
   const std::scoped_lock lock(mutex_);
-  for (std::size_t i = 0; i < bands_.size(); ++i) {
-    Band& band = bands_[i];
+  for (std::size_t i = 0; i < subsamples_.size(); ++i) {
+    Subsample& subsample = subsamples_[i];
     const std::uint32_t bound = bounds_[i];
-    std::size_t size = band.pairs.size();
+    std::size_t size = subsample.pairs.size();
     // A guessed floor says that this many are coming; growing to them would copy under the lock.
-    if (size == 0 && guessed_[i]) band.pairs.reserve(2 * band.depth + longest_run);
-    band.pairs.resize(size + offers.size());
+    if (size == 0 && guessed_[i]) subsample.pairs.reserve(2 * subsample.depth + longest_run);
+    subsample.pairs.resize(size + offers.size());
     for (const auto& offer : offers) {
-      band.pairs[size] = offer.pair;
+      subsample.pairs[size] = offer.pair;
       size += static_cast<std::size_t>(offer.priority <= bound) &
-              static_cast<std::size_t>(offer.pair.key > band.floor);
+              static_cast<std::size_t>(offer.pair.key > subsample.floor);
     }
-    band.pairs.resize(size);
-    if (size / 2 > band.depth) trim(i);
+    subsample.pairs.resize(size);
+    if (size / 2 > subsample.depth) trim(i);
   }
 }
 
-std::vector<Band> KeptPairs::share() {
-  for (std::size_t i = 0; i < bands_.size(); ++i) trim(i);
-  return std::move(bands_);
+std::vector<Subsample> KeptPairs::share() {
+  for (std::size_t i = 0; i < subsamples_.size(); ++i) trim(i);
+  return std::move(subsamples_);
 }
 
-void KeptPairs::merge(std::span<const Band> others) {
+void KeptPairs::merge(std::span<const Subsample> others) {
   const std::scoped_lock lock(mutex_);
-  for (std::size_t i = 0; i < bands_.size(); ++i) {
-    bands_[i].pairs.insert(bands_[i].pairs.end(), others[i].pairs.begin(), others[i].pairs.end());
-    raise_floor(i, std::max(bands_[i].floor, others[i].floor));
+  for (std::size_t i = 0; i < subsamples_.size(); ++i) {
+    subsamples_[i].pairs.insert(subsamples_[i].pairs.end(), others[i].pairs.begin(), others[i].pairs.end());
+    raise_floor(i, std::max(subsamples_[i].floor, others[i].floor));
     trim(i);
   }
 }
 
 void KeptPairs::raise_floor(std::size_t index, ScoreKey floor) {
-  if (floor > bands_[index].floor) guessed_[index] = false;
-  std::erase_if(bands_[index].pairs, [floor](const KeyedPair& pair) { return pair.key <= floor; });
-  bands_[index].floor = floor;
+  if (floor > subsamples_[index].floor) guessed_[index] = false;
+  std::erase_if(subsamples_[index].pairs, [floor](const KeyedPair& pair) { return pair.key <= floor; });
+  subsamples_[index].floor = floor;
   floors_[index].store(floor, std::memory_order_relaxed);
 }
 
 void KeptPairs::trim(std::size_t index) {
-  Band& band = bands_[index];
-  if (band.pairs.size() <= band.depth) return;
+  Subsample& subsample = subsamples_[index];
+  if (subsample.pairs.size() <= subsample.depth) return;
   // A vector sort of the keys alone beats a scalar selection.
-  Buffer<ScoreKey> keys(band.pairs.size());
-  std::ranges::transform(band.pairs, keys.begin(), &KeyedPair::key);
+  Buffer<ScoreKey> keys(subsample.pairs.size());
+  std::ranges::transform(subsample.pairs, keys.begin(), &KeyedPair::key);
   sort_falling(keys);
-  raise_floor(index, keys[band.depth]);
+  raise_floor(index, keys[subsample.depth]);
 }
 
-std::vector<Band> KeptPairs::finish() {
-  for (std::size_t i = 0; i < bands_.size(); ++i) {
-    Band& band = bands_[i];
-    if (guessed_[i] && band.pairs.size() <= band.depth) return {};
-    sort_falling(band.pairs);
-    if (band.pairs.size() <= band.depth) continue;
-    band.floor = band.pairs[band.depth].key;
-    band.pairs.resize(count_from(band.pairs, band.floor + 1));
+std::vector<Subsample> KeptPairs::finish() {
+  for (std::size_t i = 0; i < subsamples_.size(); ++i) {
+    Subsample& subsample = subsamples_[i];
+    if (guessed_[i] && subsample.pairs.size() <= subsample.depth) return {};
+    sort_falling(subsample.pairs);
+    if (subsample.pairs.size() <= subsample.depth) continue;
+    subsample.floor = subsample.pairs[subsample.depth].key;
+    subsample.pairs.resize(count_from(subsample.pairs, subsample.floor + 1));
   }
-  return std::move(bands_);
+  return std::move(subsamples_);
 }
 
 }  // namespace matchbench

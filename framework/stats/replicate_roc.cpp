@@ -53,11 +53,11 @@ PairUnits ReplicateLayout::List::pair_units() const {
 }
 
 ReplicateLayout::ReplicateLayout(const ExactRoc& roc, const UnitsOf& units_of, bool with_steps)
-    : floor_(std::ranges::min_element(roc.bands(), {}, &Band::floor)->floor),
+    : floor_(std::ranges::min_element(roc.subsamples(), {}, &Subsample::floor)->floor),
       exact_(roc.totals()),
       sign_(roc.sign()) {
   mated_.append(roc.mated(), 1, units_of, true);
-  for_each_stretch(roc.bands(), [&](std::span<const KeyedPair> pairs, std::uint64_t thinning) {
+  for_each_stretch(roc.subsamples(), [&](std::span<const KeyedPair> pairs, std::uint64_t thinning) {
     non_mated_.append(pairs, thinning, units_of, false);
   });
   if (with_steps) group_steps();

@@ -49,13 +49,13 @@ HWY_INLINE void for_each_vector(std::size_t at, std::size_t count, const Step& s
 using FloorTable = std::array<float, 16>;
 constexpr std::size_t table_floors = 8;
 
-FloorTable table_of(const BandFloors& bands) {
+FloorTable table_of(const SubsampleFloors& subsamples) {
   FloorTable table{};
-  float floor = bands.floors[0];
-  for (std::size_t index = table_floors, band = 1; index-- > 0;) {
+  float floor = subsamples.floors[0];
+  for (std::size_t index = table_floors, subsample = 1; index-- > 0;) {
     const std::uint32_t least_priority = index == 0 ? 0 : 1U << (16 + 2 * index);
-    for (; band < bands.count && bands.bounds[band] >= least_priority; ++band)
-      floor = std::min(floor, bands.floors[band]);
+    for (; subsample < subsamples.count && subsamples.bounds[subsample] >= least_priority; ++subsample)
+      floor = std::min(floor, subsamples.floors[subsample]);
     table[index] = floor;
   }
   return table;
@@ -86,10 +86,10 @@ HWY_INLINE auto passing(D d, const ScoreRun& run, hn::Vec<D> floor, std::span<co
   return passes;
 }
 
-std::size_t above_floors(const ScoreRun run, const BandFloors& bands, std::span<const ScoreRange> ranges,
-                         std::uint32_t* HWY_RESTRICT out) {
-  const bool thinned = bands.count > 1;
-  const FloorTable table = thinned ? table_of(bands) : FloorTable{bands.floors[0]};
+std::size_t above_floors(const ScoreRun run, const SubsampleFloors& subsamples,
+                         std::span<const ScoreRange> ranges, std::uint32_t* HWY_RESTRICT out) {
+  const bool thinned = subsamples.count > 1;
+  const FloorTable table = thinned ? table_of(subsamples) : FloorTable{subsamples.floors[0]};
   std::size_t found = 0;
   const auto step = [&](auto d, std::size_t at, std::size_t seen) HWY_ATTR {
     const hn::RebindToUnsigned<decltype(d)> du;
@@ -103,7 +103,7 @@ std::size_t above_floors(const ScoreRun run, const BandFloors& bands, std::span<
   const std::size_t lanes = hn::Lanes(Floats());
   std::size_t at = 0;
   // Few scores reach a tail, so four vectors are ruled out with one branch.
-  const auto floor = hn::Set(Floats(), bands.floors[0]);
+  const auto floor = hn::Set(Floats(), subsamples.floors[0]);
   for (; !thinned && ranges.empty() && at + 4 * lanes <= run.count; at += 4 * lanes) {
     const auto below = [&](std::size_t i) HWY_ATTR {
       return hn::Lt(hn::LoadU(Floats(), run.scores + at + i * lanes), floor);
@@ -229,9 +229,9 @@ HWY_EXPORT(widen);
 HWY_EXPORT(floats);
 HWY_EXPORT(doubles);
 
-std::size_t select_above_floors(const ScoreRun& run, const BandFloors& bands,
+std::size_t select_above_floors(const ScoreRun& run, const SubsampleFloors& subsamples,
                                 std::span<const ScoreRange> ranges, std::uint32_t* positions) {
-  return HWY_DYNAMIC_DISPATCH(above_floors)(run, bands, ranges, positions);
+  return HWY_DYNAMIC_DISPATCH(above_floors)(run, subsamples, ranges, positions);
 }
 
 std::size_t select_binned(const ScoreRun& run, float floor, const Binning& binning, std::uint32_t* out) {

@@ -28,13 +28,13 @@ struct ScoreRun {
   std::uint32_t priority = 0;
 };
 
-/// A pair passes if it is not below the floor of some band whose bound its priority does not exceed.
-/// The first band has no bound. A failure always passes.
-struct BandFloors {
-  static constexpr std::size_t most_bands = 16;
+/// A pair passes if it is not below the floor of some subsample whose bound its priority does not exceed.
+/// The first subsample has no bound. A failure always passes.
+struct SubsampleFloors {
+  static constexpr std::size_t most_subsamples = 16;
   std::size_t count = 1;
-  std::array<float, most_bands> floors{};
-  std::array<std::uint32_t, most_bands> bounds{};
+  std::array<float, most_subsamples> floors{};
+  std::array<std::uint32_t, most_subsamples> bounds{};
 };
 
 /// Both ends belong to it.
@@ -52,7 +52,7 @@ struct Binning {
 };
 
 /// Writes the positions of the pairs that may pass or lie in one of `ranges`, and returns how many.
-std::size_t select_above_floors(const ScoreRun& run, const BandFloors& bands,
+std::size_t select_above_floors(const ScoreRun& run, const SubsampleFloors& subsamples,
                                 std::span<const ScoreRange> ranges, std::uint32_t* positions);
 /// Writes `bin << 16 | position` for each score at `floor` or above, and returns how many.
 std::size_t select_binned(const ScoreRun& run, float floor, const Binning& binning, std::uint32_t* out);

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <functional>
 
-#include "counting/anchor.hpp"
 #include "counting/forecast.hpp"
+#include "counting/known_scores.hpp"
 #include "counting/windows.hpp"
 #include "support/labelled_pairs.hpp"
 
@@ -70,7 +70,7 @@ std::vector<ExactRoc> aimed_pass(const Cohorts& cohorts, const System& system,
   std::vector<ExactRoc> rocs;
   for (std::size_t cohort = 0; cohort < count; ++cohort) {
     rocs.emplace_back(std::span<const KeyedPair>(),
-                      std::vector<Band>{{.floor = above_all - 2, .borrowed = true}},
+                      std::vector<Subsample>{{.floor = above_all - 2, .borrowed = true}},
                       cohorts.cohorts()[cohort].non_mated, tally.cohorts[cohort].failed, 1, 0);
   }
   learn_counts(cohorts, tally, rocs);
@@ -115,14 +115,14 @@ TEST_CASE("guessed floors lie below the true ones, but not far") {
   const auto all = naive_keys(cohorts, *scores)[Cohorts::all];
   const Forecast forecast(cohorts,
                           sorted_pairs({.pairs = pairs, .source = scores}, forecast_cells(cohorts, 4000)));
-  std::vector<Band> bands{
+  std::vector<Subsample> subsamples{
       {.depth = 1000}, {.thinning = 4, .depth = 1000}, {.thinning = 16, .depth = bottomless}};
-  forecast.guess_floors(Cohorts::all, bands);
-  for (const Band& band : std::span(bands).first(2)) {
-    CHECK(naive_count_from(all, band.floor) > band.thinning * band.depth);
-    CHECK(naive_count_from(all, band.floor) < 2 * band.thinning * band.depth);
+  forecast.guess_floors(Cohorts::all, subsamples);
+  for (const Subsample& subsample : std::span(subsamples).first(2)) {
+    CHECK(naive_count_from(all, subsample.floor) > subsample.thinning * subsample.depth);
+    CHECK(naive_count_from(all, subsample.floor) < 2 * subsample.thinning * subsample.depth);
   }
-  CHECK(bands.back().floor == below_all);
+  CHECK(subsamples.back().floor == below_all);
 }
 
 }  // namespace matchbench

@@ -1,4 +1,4 @@
-"""Seeded studies of every shape against the naive oracle. Tiny bands and tiles drive the paths of huge runs."""
+"""Seeded studies of every shape against the naive oracle. Tiny subsamples and tiles drive the paths of huge runs."""
 
 import math
 from itertools import product

@@ -55,8 +55,9 @@ struct NaiveRoc {
   }
 };
 
-std::vector<Band> kept_bands(std::span<const KeyedPair> pairs, std::uint64_t depth, mb::Random& random) {
-  KeptPairs kept(plan_bands(pairs.size(), depth, depth));
+std::vector<Subsample> kept_subsamples(std::span<const KeyedPair> pairs, std::uint64_t depth,
+                                       mb::Random& random) {
+  KeptPairs kept(plan_subsamples(pairs.size(), depth, depth));
   std::vector<KeptPairs::Offer> offers;
   for (const auto& pair : pairs) offers.push_back({pair, static_cast<std::uint32_t>(random.bits())});
   random.shuffle(offers);
@@ -118,7 +119,7 @@ TEST_CASE("further passes find every threshold past the tail") {
   const auto non_mated = drawn_pairs(random, 3001, 0, grain);
   const NaiveRoc naive{mated, non_mated};
   const std::uint64_t failed = non_mated.size() - naive.from(failed_key + 1, false);
-  ExactRoc roc(mated, kept_bands(non_mated, 16, random), non_mated.size(), failed, 1,
+  ExactRoc roc(mated, kept_subsamples(non_mated, 16, random), non_mated.size(), failed, 1,
                seed % 2 == 0 ? 8 : 400);
   const auto settled = [&](const auto& ask) {
     for (int pass = 0; pass < 12; ++pass) {
@@ -142,7 +143,7 @@ TEST_CASE("a replicate is the ROC of the reweighted pairs") {
   mb::Random random(seed);
   const auto mated = drawn_pairs(random, 90, 1.5, seed % 2 == 0 ? 0.5 : 1e-4);
   const auto non_mated = drawn_pairs(random, 700, 0, seed % 2 == 0 ? 0.5 : 1e-4);
-  const ExactRoc exact(mated, kept_bands(non_mated, 700, random), non_mated.size(),
+  const ExactRoc exact(mated, kept_subsamples(non_mated, 700, random), non_mated.size(),
                        non_mated.size() - count_from(non_mated, failed_key + 1), 1, 0);
   const ReplicateLayout layout(
       exact,

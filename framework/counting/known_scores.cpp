@@ -1,4 +1,4 @@
-#include "counting/anchor.hpp"
+#include "counting/known_scores.hpp"
 
 #include <functional>
 
@@ -37,7 +37,7 @@ std::vector<Cell> non_mated_sample_cells(const Cohorts& cohorts) {
                       cohorts.cohorts()[Cohorts::all].non_mated, count);
 }
 
-Anchor::Anchor(const Cohorts& cohorts, const System& system, std::span<const Cell> sampled)
+KnownScores::KnownScores(const Cohorts& cohorts, const System& system, std::span<const Cell> sampled)
     : mated(cohorts.cohorts().size()) {
   const auto sorted = sorted_pairs(system, cohorts.mated());
   for (std::size_t cohort = 0; cohort < mated.size(); ++cohort)
@@ -53,7 +53,7 @@ Anchor::Anchor(const Cohorts& cohorts, const System& system, std::span<const Cel
   auc = rough_auc(mated[Cohorts::all], non_mated_sample);
 }
 
-Bulk Anchor::bulk() const {
+Bulk KnownScores::bulk() const {
   if (non_mated_sample.empty()) return {};
   const auto from_top = [&](double share) {
     return std::clamp(score_of(non_mated_sample[static_cast<std::size_t>(
@@ -66,7 +66,7 @@ Bulk Anchor::bulk() const {
           from_top(0.002) + 0.6 * (from_top(0.002) - middle)};
 }
 
-std::vector<ScoreKey> Anchor::landmarks() const {
+std::vector<ScoreKey> KnownScores::curve_thresholds() const {
   std::vector<ScoreKey> keys;
   const auto next = [](std::size_t rank, std::size_t size) {
     return rank + std::max<std::size_t>(1, std::min(rank / 3, size / 16));

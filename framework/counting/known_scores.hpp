@@ -19,9 +19,9 @@ struct RoughAuc {
   bool is_reversed() const { return value < 0.25 || value + 2 * error < 0.45; }
 };
 
-struct Anchor {
+struct KnownScores {
   /// `sampled` are non-mated cells, spread evenly.
-  Anchor(const Cohorts& cohorts, const System& system, std::span<const Cell> sampled);
+  KnownScores(const Cohorts& cohorts, const System& system, std::span<const Cell> sampled);
 
   std::vector<Buffer<KeyedPair>> mated;    ///< By cohort, most alike first.
   std::vector<ScoreKey> non_mated_sample;  ///< Likewise, without failures.
@@ -29,7 +29,7 @@ struct Anchor {
 
   Bulk bulk() const;
   /// Scores spread over both distributions, at which curves are drawn.
-  std::vector<ScoreKey> landmarks() const;
+  std::vector<ScoreKey> curve_thresholds() const;
 };
 
 /// The pairs at `cells`, most alike first.
