@@ -270,6 +270,11 @@ def test_a_long_table_holds_a_system_for_each_model(bench, column):
     assert "only: {" in bench.run("systems: {s: {scores: s.csv}}", status=2).stderr
 
 
+def test_a_model_spelled_two_ways_is_one_system(bench):
+    text = stacked("model,label,score", "@,{t},{s}")["s.csv"].replace("two", "TWO", 3)
+    assert figures(evaluate(bench, *save(bench, {"s.csv": text})), "TWO") == right(others=OTHERS[:99])
+
+
 def test_repeats_that_another_column_tells_apart_may_be_systems(bench):
     run = follow(bench, save(bench, stacked("img1,img2,setup,label,score", "{a},{b},@,{t},{s}")), "--systems-from")
     assert (figures(run, "one"), figures(run, "two")) == (right(), right(others=OTHERS[:99]))

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
+#include "dataset/words.hpp"
 #include "formats/detection/reading.hpp"
 #include "formats/limits.hpp"
 #include "formats/readers/lists.hpp"
@@ -78,6 +80,13 @@ std::vector<std::map<std::string, std::string>> stacked_systems(Reading table,
     for (std::size_t system = 0; system < group.count && group.columns[i].names.size() > 1; ++system)
       systems[system][table.sheet.names[columns[i]]] = group.columns[i][system];
   }
+  // `only` takes `Alpha` for `alpha`, so they are one system.
+  std::set<std::string> seen;
+  std::erase_if(systems, [&](const auto& values) {
+    std::string key;
+    for (const auto& [column, value] : values) key += folded(value) + '\n';
+    return !seen.insert(key).second;
+  });
   return systems;
 }
 

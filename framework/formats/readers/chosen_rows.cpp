@@ -57,7 +57,8 @@ std::size_t leave_out_attacks(TableRows& rows, const Roles& roles) {
 void refuse_several_systems(const TableRows& rows, const Reading& reading) {
   for (const auto column : reading.roles.systems) {
     const auto& values = rows.labels(TableRows::kind, column).names;
-    if (values.size() < 2) continue;
+    if (std::ranges::all_of(values, [&](const auto& value) { return is_same_value(value, values[0]); }))
+      continue;
     const std::string& name = reading.sheet.names[column];
     throw InputError(
         fmt::format("{} seems to name {} systems, such as {} and {}, whose scores would be pooled",
