@@ -48,7 +48,8 @@ def main() -> None:
         source, grouping = CASES[name]
         with tempfile.TemporaryDirectory() as scratch:
             study = experiment(Path(scratch), source)
-            without, grouped = (seconds(build, Path(scratch), study | keys) for keys in ({}, {"cohorts": grouping}))
+            without = seconds(build, Path(scratch), study)
+            grouped = seconds(build, Path(scratch), study | {"cohorts": grouping})
         print_row(name, f"{without:.2f} s", f"{grouped:.2f} s", f"{grouped / without:.1f}x")
 
 
