@@ -39,6 +39,7 @@ struct Matrix {
     const char* first = data + width * (column_major ? column * rows + row : row * columns + column);
     const std::size_t step = column_major ? width * rows : width;
     const auto convert = [&]<class Stored>(Stored /*type*/) {
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number
       for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<Real>(load<Stored>(first + i * step));
     };
     const auto integers = [&]<class Signed>(Signed type) {
