@@ -62,22 +62,22 @@ constexpr double difficult_share = 0.5;
 
 /// How much worse that subject makes a proportion of `count` effective trials.
 double unseen_subject(double value, double count, const Support& support, const FalseMatchSpread* spread,
-                      double growth) {
-  // Clopper and Pearson's bound already allows for one more event.
-  const double event = 1 / count;
+                      double growth, bool of_curve) {
+  // Clopper and Pearson's bound already allows for one more event, but a summary of a curve counts none.
+  const double event = of_curve ? 0 : 1 / count;
   if (spread != nullptr)
     return std::max(difficult_share / support.fallback - event, spread->worst_subject / growth);
   return std::max(
       0.0, std::clamp(10 * std::min(value, 1 - value), difficult_share, 1.0) / support.subjects - event);
 }
 
-Interval figure_bounds(const Figure& figure, const RequirementRow& row, double growth) {
+Interval figure_bounds(const Figure& figure, bool of_curve, const RequirementRow& row, double growth) {
   const auto* spread = std::get_if<FalseMatchSpread>(&figure.spread);
   Uncertainty uncertainty = grown(figure.uncertainty, growth, spread);
   Interval bounds = interval_of(row.value, uncertainty, two_sided_level(row));
   if (uncertainty.shape == Uncertainty::Shape::proportion && !uncertainty.support.independent) {
     const double count = effective_count(row.value, uncertainty.variance, uncertainty.support);
-    const double shift = unseen_subject(row.value, count, uncertainty.support, spread, growth);
+    const double shift = unseen_subject(row.value, count, uncertainty.support, spread, growth, of_curve);
     const double worse = std::clamp(row.value + (row.at_least ? -shift : shift), 0.0, 1.0);
     if (shift > 0)
       uncertainty.variance = worse * (1 - worse) / count * (1 - 1 / uncertainty.support.subjects);
@@ -209,7 +209,9 @@ class Judge {
     } else {
       row.subjects = static_cast<double>(figure.subjects);
       row.exact = figure.uncertainty.support.independent;
-      settle(row, [&](double growth) { return figure_bounds(figure, row, growth); });
+      settle(row, [&](double growth) {
+        return figure_bounds(figure, output_.type == MB_OUTPUT_OF_CURVE, row, growth);
+      });
       if (estimate.sided != Sided::both && row.verdict == Verdict::undecided) {
         row.more_subjects = undefined;
         row.note =
