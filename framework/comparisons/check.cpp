@@ -31,6 +31,18 @@ void check_default_metric(const ComparedValue& value, const Schedule& schedule) 
   }
 }
 
+void check_range(const RequirementSpec& spec, const mb_output& output) {
+  const bool of_figure = spec.comparison.empty();
+  const double least = of_figure ? output.min : output.min - output.max;
+  const double most = of_figure ? output.max : output.max - output.min;
+  if (spec.at_least ? spec.limit > least && spec.limit <= most : spec.limit >= least && spec.limit < most)
+    return;
+  throw InputError(
+      fmt::format("{}`{}` lies from {} to {}, so a limit of {} tests nothing",
+                  of_figure ? "" : "a difference in ", spec.value.text(), least, most, spec.limit),
+      spec.where, "write a rate as a fraction: 0.03 for 3%");
+}
+
 /// A limit of 3 on a rate, meant as 3%, would pass whatever the system did.
 void check_limit(const RequirementSpec& spec, const Schedule& schedule) {
   if (is_failure_metric(spec.value.metric) && spec.value.output == "failure_rate" && spec.limit >= 1)
@@ -39,15 +51,7 @@ void check_limit(const RequirementSpec& spec, const Schedule& schedule) {
   for (const Metric& metric : schedule.metrics) {
     for (const mb_output& output : metric.outputs()) {
       if (metric.spec().name != spec.value.metric || output.name != spec.value.output) continue;
-      const bool of_figure = spec.comparison.empty();
-      const double least = of_figure ? output.min : output.min - output.max;
-      const double most = of_figure ? output.max : output.max - output.min;
-      if (spec.at_least ? spec.limit > least && spec.limit <= most : spec.limit >= least && spec.limit < most)
-        continue;
-      throw InputError(
-          fmt::format("{}`{}` lies from {} to {}, so a limit of {} tests nothing",
-                      of_figure ? "" : "a difference in ", spec.value.text(), least, most, spec.limit),
-          spec.where, "write a rate as a fraction: 0.03 for 3%");
+      check_range(spec, output);
     }
   }
 }

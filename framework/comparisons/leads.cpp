@@ -88,14 +88,19 @@ Candidate lead_of(const Ranking& ranking, const MetricInfo& metric, const Output
   return {finding, std::isnan(lead.p) ? 0 : std::abs(lead.value) / lead.standard_error};
 }
 
-}  // namespace
-
-std::vector<Candidate> find_leads(const SearchScope& scope, Results& results) {
+std::vector<std::string> ranked_cohorts(const SearchScope& scope) {
   std::vector<std::string> cohorts{"all"};
   for (const GroupingInfo* grouping : scope.groupings) {
     cohorts.push_back(grouping->name);
     cohorts.insert(cohorts.end(), grouping->cohorts.begin(), grouping->cohorts.end());
   }
+  return cohorts;
+}
+
+}  // namespace
+
+std::vector<Candidate> find_leads(const SearchScope& scope, Results& results) {
+  const auto cohorts = ranked_cohorts(scope);
   std::vector<Candidate> leads;
   for (const MetricInfo& metric : results.metric_infos) {
     // One number is a different operating point in each system's units, so it cannot rank them.

@@ -129,6 +129,13 @@ struct Scorer {
     }
   }
 
+  HWY_INLINE static void fetch_for_writing(double* scores, std::size_t count, std::size_t columns,
+                                           std::size_t stride) {
+    for (std::size_t i = 0; i < count; ++i) {
+      for (std::size_t j = 0; j < columns; j += 8) __builtin_prefetch(scores + i * stride + j, 1);
+    }
+  }
+
   static void block(const Layout& layout, std::span<const Embedding> probes,
                     std::span<const Embedding> references, double* scores, std::size_t stride) {
     Buffer<Real> panel(width * layout.dimensions + partial_sums * gap);
@@ -142,10 +149,8 @@ struct Scorer {
         std::array<const Real*, 2 * rows> starts{};
         for (std::size_t i = 0; i < starts.size(); ++i)
           starts[i] = values(probes[std::min(row + i, probes.size() - 1)]);
-        for (std::size_t i = row; i < std::min(row + rows, probes.size()); ++i) {
-          for (std::size_t j = 0; j < packed.size(); j += 8)
-            __builtin_prefetch(scores + i * stride + column + j, 1);
-        }
+        fetch_for_writing(scores + row * stride + column, std::min(rows, probes.size() - row), packed.size(),
+                          stride);
         if (const std::size_t next = column + width + row / rows;
             row / rows < width && next < references.size()) {
           for (std::size_t k = 0; k < layout.dimensions; k += line)

@@ -70,7 +70,7 @@ class SystemFinder {
   }
 
   /// Scores of named pairs are two lists only if the files' names say so, and nothing else gives their truth.
-  bool are_two_lists(const std::vector<EvalFile>& files, const std::vector<FirstLook>& looks) const {
+  static bool are_two_lists(const std::vector<EvalFile>& files, const std::vector<FirstLook>& looks) {
     if (files.size() != 2 || std::ranges::count(looks, FirstLook::scores, &FirstLook::holds) != 0)
       return false;
     if (std::ranges::count(looks, FirstLook::values, &FirstLook::holds) == 2) return true;

@@ -123,7 +123,8 @@ void add_subjects(std::vector<Input>& inputs, SystemFiles& files, InputContext& 
   for (Pairs* pairs : lacking) files.join_subject_table(*pairs, source);
 }
 
-void fold_mirrors(std::vector<Input>& inputs, InputContext& context) {
+/// Returns the first input in which the two directions differ, or null.
+const Input* find_mirrors(std::vector<Input>& inputs) {
   const Input* dissenter = nullptr;
   for (auto& input : inputs) {
     // A person's second look and a repeated attempt are trials of their own.
@@ -131,6 +132,11 @@ void fold_mirrors(std::vector<Input>& inputs, InputContext& context) {
     input.mirrors = input.grid ? mirrors_in(*input.grid) : mirrors_in(*input.listing, input.twins);
     if (!input.mirrors.agree && dissenter == nullptr) dissenter = &input;
   }
+  return dissenter;
+}
+
+void fold_mirrors(std::vector<Input>& inputs, InputContext& context) {
+  const Input* dissenter = find_mirrors(inputs);
   for (auto& input : inputs) {
     const std::string file = shown_file(input.request().file);
     const auto selves = input.grid ? std::ranges::count_if(input.grid->twins,

@@ -65,6 +65,15 @@ std::vector<std::uint32_t> split_classes(std::vector<std::uint32_t>& classes,
   return samples;
 }
 
+void check_room_for_mates(std::uint64_t cells, std::uint64_t memory) {
+  constexpr std::uint64_t bytes_a_pair = 32;
+  if (cells * bytes_a_pair > std::max<std::uint64_t>(memory, 1U << 28U)) {
+    throw InputError(fmt::format("there are about {} mated pairs, which need over {} MiB of memory",
+                                 with_commas(cells), cells * bytes_a_pair >> 20U),
+                     {}, "check that the subject column names people; otherwise raise --memory");
+  }
+}
+
 }  // namespace
 
 void Cohorts::find_grid_mates(std::uint64_t memory) {
@@ -75,12 +84,7 @@ void Cohorts::find_grid_mates(std::uint64_t memory) {
   std::uint64_t cells = 0;
   for (const auto subject : probe_subjects) cells += starts[subject + 2];
   if (pairs().one_set) cells /= 2;
-  constexpr std::uint64_t bytes_a_pair = 32;
-  if (cells * bytes_a_pair > std::max<std::uint64_t>(memory, 1U << 28U)) {
-    throw InputError(fmt::format("there are about {} mated pairs, which need over {} MiB of memory",
-                                 with_commas(cells), cells * bytes_a_pair >> 20U),
-                     {}, "check that the subject column names people; otherwise raise --memory");
-  }
+  check_room_for_mates(cells, memory);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<std::uint32_t> columns(reference_subjects.size());
   for (std::uint32_t column = 0; column < columns.size(); ++column)

@@ -3,6 +3,25 @@
 #include "formats/readers/sample_tables.hpp"
 
 namespace matchbench {
+namespace {
+
+void append_rows(Samples& all, const Samples& more, std::span<const std::uint32_t> added) {
+  const bool has_paths = !all.paths.empty() || !more.paths.empty();
+  if (has_paths) all.paths.resize(all.count);
+  for (const std::uint32_t row : added) {
+    all.ids.push_back(more.ids[row]);
+    if (has_paths) all.paths.push_back(more.paths.empty() ? "" : more.paths[row]);
+  }
+  if (!all.subjects.empty()) all.subjects.append(more.subjects, added);
+  // An attribute that one table lacks is empty there.
+  for (const auto& [name, labels] : more.attributes)
+    all.attributes.try_emplace(name, Labels::of(std::vector<std::string>(all.count)));
+  for (auto& [name, labels] : all.attributes)
+    labels.append(more.attributes.contains(name) ? more.attributes.at(name) : Labels(), added);
+  all.count += added.size();
+}
+
+}  // namespace
 
 SampleFile stacked(SampleFile probes, const SampleFile& references, InputContext& context) {
   Samples& all = probes.samples;
@@ -23,20 +42,8 @@ SampleFile stacked(SampleFile probes, const SampleFile& references, InputContext
 
   all.stacked.tables = {probe_count, more.count};
   for (std::uint32_t row = 0; row < probe_count; ++row) all.stacked.rows.push_back(row);
-  const bool has_paths = !all.paths.empty() || !more.paths.empty();
-  if (has_paths) all.paths.resize(probe_count);
-  for (const std::uint32_t row : added) {
-    all.stacked.rows.push_back(probe_count + row);
-    all.ids.push_back(more.ids[row]);
-    if (has_paths) all.paths.push_back(more.paths.empty() ? "" : more.paths[row]);
-  }
-  if (!all.subjects.empty()) all.subjects.append(more.subjects, added);
-  // An attribute that one table lacks is empty there.
-  for (const auto& [name, labels] : more.attributes)
-    all.attributes.try_emplace(name, Labels::of(std::vector<std::string>(probe_count)));
-  for (auto& [name, labels] : all.attributes)
-    labels.append(more.attributes.contains(name) ? more.attributes.at(name) : Labels(), added);
-  all.count += added.size();
+  for (const std::uint32_t row : added) all.stacked.rows.push_back(probe_count + row);
+  append_rows(all, more, added);
   all.unnamed = all.unnamed || more.unnamed;
 
   std::vector<std::string> is_probe(probe_count, "yes");

@@ -1,3 +1,4 @@
+#include <ranges>
 #include <vector>
 
 #include "detection_cost.hpp"
@@ -107,11 +108,11 @@ class Cllr {
   void record_curve(const mb::Evidence& seen, std::span<const Pool> pools, double odds_against) const {
     std::vector<double> stated;
     std::vector<double> observed;
-    for (auto pool = pools.rbegin(); pool != pools.rend(); ++pool) {
-      if (pool->non_mated == 0) continue;
-      for (const double score : {pool->lowest, pool->highest}) {
+    for (const Pool& pool : std::views::reverse(pools)) {
+      if (pool.non_mated == 0) continue;
+      for (const double score : {pool.lowest, pool.highest}) {
         stated.push_back(score * log_of_base_ / std::numbers::ln10);
-        observed.push_back(std::log10(odds_against * pool->mated / pool->non_mated));
+        observed.push_back(std::log10(odds_against * pool.mated / pool.non_mated));
       }
     }
     seen.series("calibration", stated, observed);
