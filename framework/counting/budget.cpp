@@ -29,7 +29,8 @@ std::uint64_t group_bytes(const Group& group, const IntervalSpec& intervals, uns
 Budget plan_budget(const Schedule& schedule, const IntervalSpec& intervals, const Machine& machine) {
   // More systems in a pass than this holds save no time, only lose the cache.
   constexpr std::uint64_t ample_batch = 1024 * mebibyte;
-  std::uint64_t lasting = (16 + 4 * std::uint64_t{machine.threads}) * mebibyte;
+  constexpr std::uint64_t allowance = 16 * mebibyte;
+  std::uint64_t lasting = allowance + 4 * mebibyte * machine.threads;
   std::uint64_t largest = 0;
   std::vector<std::uint64_t> working;
   std::uint64_t of_pairs = 0;
@@ -42,7 +43,9 @@ Budget plan_budget(const Schedule& schedule, const IntervalSpec& intervals, cons
     }
   }
   // Reading may have left more, such as ids and unpacked files. That is measured, so it varies a little.
-  const std::uint64_t in_use = memory_in_use();
+  // What lies within the allowance is passed over, so that a small run always needs the same figure.
+  const std::uint64_t measured = memory_in_use();
+  const std::uint64_t in_use = measured > allowance ? measured : 0;
   lasting += std::max(of_pairs, in_use);
   if (!schedule.groups.empty() && lasting + largest > machine.memory) {
     const std::uint64_t needed = (lasting + largest + in_use / 4) / mebibyte + 1;

@@ -8,7 +8,7 @@ target_link_libraries(matchbench_library PRIVATE matchbench_engine PUBLIC matchb
 target_include_directories(matchbench_library INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/framework> $<INSTALL_INTERFACE:include/matchbench/engine>)
 # Binding its own symbols at link time keeps them out of the start of every run.
-target_link_options(matchbench_library PRIVATE LINKER:-Bsymbolic,--no-undefined,--as-needed)
+target_link_options(matchbench_library PRIVATE LINKER:-Bsymbolic,--as-needed)
 set_target_properties(matchbench_library PROPERTIES
   OUTPUT_NAME matchbench EXPORT_NAME engine LINKER_LANGUAGE CXX
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -43,7 +43,8 @@ def test_it_works_after_a_fork(people):
 def test_ctrl_c_stops_the_engine_and_not_only_the_wait():
     # Hours of work, were it to go on.
     process = in_own_process("""
-import logging, sys, threading
+import logging, signal, sys, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would ignore it.
 logging.basicConfig(level="INFO", stream=sys.stdout)
 try:
     mb.evaluate(embeddings=np.random.default_rng(0).random((1_000_000, 16), "f4"), subjects=np.arange(1_000_000) // 2)

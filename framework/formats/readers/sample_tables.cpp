@@ -14,6 +14,7 @@
 #include "formats/detection/people_columns.hpp"
 #include "formats/detection/vocabulary.hpp"
 #include "formats/embeddings/embedding_file.hpp"
+#include "formats/embeddings/vector_columns.hpp"
 #include "formats/text/table.hpp"
 
 namespace matchbench {

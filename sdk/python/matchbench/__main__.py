@@ -7,7 +7,7 @@ from ._location import PREFIX
 
 
 def main() -> None:
-    program = PREFIX / "bin" / "matchbench"
+    program = str(PREFIX / "bin" / "matchbench")
     os.execv(program, [program, *sys.argv[1:]])
 
 

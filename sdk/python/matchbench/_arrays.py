@@ -39,8 +39,9 @@ def as_array(data: Any, name: str) -> np.ndarray:
         data = data.detach().cpu()
         # numpy has no bfloat16.
         data = (data.float() if str(data.dtype) == "torch.bfloat16" else data).numpy()
-    elif isinstance(data, np.ma.MaskedArray):
-        data = np.where(data.mask, np.nan if data.dtype.kind in "fiu" else None, data.data) if data.mask.any() else data
+    elif np.ma.is_masked(data):
+        missing: Any = np.nan if data.dtype.kind in "fiu" else None
+        data = np.where(data.mask, missing, data.data)
     elif isinstance(data, (list, tuple)) and data and library_of(data[0]) == "torch":
         data = [as_array(item, name) for item in data]
     try:

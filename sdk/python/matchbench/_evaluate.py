@@ -123,14 +123,15 @@ def evaluate(
 
 def check_labels(data: str, labels: Sequence[str]) -> None:
     """Labels that would be passed over are a mistake."""
-    sides = ("probe_subjects", "reference_subjects")
-    takes = {
+    sides = ["probe_subjects", "reference_subjects"]
+    accepted: dict[str, list[str]] = {
         "embeddings": ["subjects"],
         "table": [],
         "probes": sides,
         "non_mated": ["mated", "non_mated"],
         "scores": ["subjects"] if "subjects" in labels else ["mated", *sides],
-    }[data]
+    }
+    takes = accepted[data]
     for label in labels:
         if label not in takes:
             raise InputError(
@@ -182,7 +183,7 @@ def sample_table(subjects: Any, attributes: Mapping[str, Any], samples: Any) -> 
 def pair_table(mated: Any, probe_subjects: Any, reference_subjects: Any, attributes: Mapping[str, Any]) -> Any:
     named = {"probe_subject": probe_subjects, "reference_subject": reference_subjects}
     for name, values in attributes.items():
-        named |= zip((f"{side}_{name}" for side in SIDES), values) if is_two_sided(values) else {name: values}
+        named |= dict(zip((f"{side}_{name}" for side in SIDES), values)) if is_two_sided(values) else {name: values}
     table = {name: values for name, values in named.items() if values is not None}
     if mated is None:
         return table

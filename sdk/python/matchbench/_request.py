@@ -150,7 +150,7 @@ class Request:
             (ctypes.c_void_p * len(plugins))(*plugins),
             len(plugins),
             log,
-            show_progress if is_watched() else _engine.Progress(),
+            show_progress if is_watched() else _engine.Progress(0),
             ctypes.pointer(cancel),
         )
         return Results.made_by(_engine.library.mb_evaluate, ctypes.byref(request))

@@ -154,7 +154,7 @@ class Results:
         found: Any = self._figures
         for what, name in [("system", system or next(iter(found), "")), ("figure", figure), ("cohort", cohort)]:
             if name not in found:
-                raise InputError(unknown(what, name, found))
+                raise InputError(unknown(what, str(name), found))
             found = found[name]
         return dict(found)
 
@@ -171,7 +171,9 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
 
 
 def parse(text: bytes) -> Results:
-    return Results.made_by(library.mb_results_parse, _engine.Bytes(ctypes.cast(text, ctypes.c_void_p), len(text)))
+    return Results.made_by(
+        library.mb_results_parse, _engine.Bytes(ctypes.cast(ctypes.c_char_p(text), ctypes.c_void_p), len(text))
+    )
 
 
 def load(folder: str | os.PathLike[str]) -> Results:

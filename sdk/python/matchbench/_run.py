@@ -49,7 +49,8 @@ def run(
             # Nothing tells whether an object is the same as last time, so its work could never be used again.
             cache = request.lent.enter_context(tempfile.TemporaryDirectory(prefix="matchbench-"))
         request.set_machine(threads, memory, cache, plugin_dirs)
-        return request.send()
+        results = request.send()
+    return results
 
 
 def is_data(value: Any) -> bool:
