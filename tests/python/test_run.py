@@ -68,3 +68,16 @@ def test_a_matcher_object(people, tmp_path):
     assert results.value("auc.auc", system="b") == people.auc()
     embedder.dimensions = 2
     assert mb.run(study).value("auc.auc", system="a") < 0.8
+
+
+def test_a_models_hdf5_file_is_left_to_its_matcher(tmp_path):
+    for name, content in {"a_1.txt": "1", "a_2.txt": "2", "b_1.txt": "8", "b_2.txt": "9", "model.h5": "-1"}.items():
+        (tmp_path / name).write_text(content)
+    (tmp_path / "mine.py").write_text(
+        "class Mine:\n"
+        "    def __init__(self, path): self.sign = float(open(path).read())\n"
+        "    def extract(self, content): return content\n"
+        "    def compare(self, a, b): return self.sign * abs(float(a) - float(b))\n"
+    )
+    system = {"matcher": "python", "options": {"file": "mine.py", "config": tmp_path / "model.h5"}}
+    assert mb.run({"samples": {"files": "{subject}_*.txt"}, "systems": {"mine": system}}).value("auc.auc") == 1

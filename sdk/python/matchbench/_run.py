@@ -18,6 +18,8 @@ from ._results import Results
 
 # Keys that take a table, so that a dict of columns under one of them is that table.
 TABLE_KEYS = ("samples", "subjects", "probes", "references", "truth", "list", "table", "strata", "frame")
+# Keys whose Parquet or HDF5 file is data. Elsewhere such a file may be a model, which is left to its matcher.
+DATA_KEYS = (*TABLE_KEYS, "scores", "ratings", "mated", "non_mated", "file")
 
 
 def run(
@@ -71,7 +73,7 @@ def plain(value: Any, key: str, request: Request) -> Any:
         request.serves_matcher = True
         matcher = value["matcher"]() if isinstance(value["matcher"], type) else value["matcher"]
         value = {**value, **request.lent.enter_context(served(matcher))}
-    if is_path(value):
+    if is_path(value) and key in DATA_KEYS:
         return request.lend(value, key)
     if isinstance(value, Mapping):
         return {str(name): plain(item, str(name), request) for name, item in value.items()}
