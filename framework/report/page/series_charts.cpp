@@ -90,15 +90,17 @@ std::vector<Chart> group_charts(const ResultsView& view, const LineSet& set, con
   const Chart frame =
       chart_of(set, style.name, style.title, described_axis(style.x), described_axis(style.y));
   const bool together = !scatter && set.lines.size() == 1;
+  const bool several = group.metrics.size() > 1;
   std::vector<Chart> charts;
   for (const auto* metric : group.metrics) {
-    const auto which = group.metrics.size() > 1 && !together ? " (" + metric->name + ")" : "";
+    const auto which = several && !together ? " (" + metric->name + ")" : "";
     const auto first = charts.size();
+    const auto without_a_chart = together ? 0 : first;
     for (const auto& line : set.lines) {
       const auto* series =
           line_dataset(view, "series", line, {{"name", style.name}, {"metric", metric->name}});
       if (series == nullptr || (scatter && charts.size() == first + distinct_pens)) continue;
-      if (scatter || charts.size() == (together ? 0 : first)) charts.emplace_back(frame).title += which;
+      if (scatter || charts.size() == without_a_chart) charts.emplace_back(frame).title += which;
       Chart& chart = charts.back();
       Trace& trace = chart.traces.emplace_back(line_trace(line, *series, {"x", "y"}));
       if (scatter) {
@@ -107,7 +109,7 @@ std::vector<Chart> group_charts(const ResultsView& view, const LineSet& set, con
         chart.name += '-' + line.label;
         chart.title = fmt::format("{}: {} on {}{}", style.title, view.title("systems", line.system),
                                   cohort_label(line.cohort), which);
-      } else if (together && group.metrics.size() > 1) {
+      } else if (together && several) {
         trace.name = metric->name;
         trace.pen = nth_pen(chart.traces.size() - 1);
       }

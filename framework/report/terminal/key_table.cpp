@@ -121,6 +121,11 @@ std::vector<Measure> columns_beside(const ResultsView& view, const MetricInfo& p
   return columns;
 }
 
+void drop_key(KeyTable& table, std::ptrdiff_t column) {
+  for (auto& row : table.rows) row.erase(row.begin() + column);
+  --table.keys;
+}
+
 /// A row for each system and cohort, and the featured measures for as far as they fit.
 KeyTable places_down(const ResultsView& view, const std::vector<std::string>& cohorts) {
   const MetricInfo& point = *view.featured()[0].metric;
@@ -144,10 +149,7 @@ KeyTable places_down(const ResultsView& view, const std::vector<std::string>& co
   }
   if (cohorts.size() > 1)
     add_pooled_rows(view, CohortKey::parse(cohorts[1]).grouping().name(), columns, table.rows);
-  if (cohorts.size() == 1 || view.systems().size() == 1) {
-    for (auto& row : table.rows) row.erase(row.begin() + (cohorts.size() == 1 ? 1 : 0));
-    table.keys = 1;
-  }
+  if (cohorts.size() == 1 || view.systems().size() == 1) drop_key(table, cohorts.size() == 1 ? 1 : 0);
   for (const std::size_t column : fit_columns(table.rows, table.keys)) {
     if (column >= table.keys) table.outputs.push_back(columns[column - table.keys].output);
   }
