@@ -118,8 +118,8 @@ class Request:
                 done.set()
 
         thread = threading.Thread(target=work, name="matchbench")
-        thread.start()
         try:
+            thread.start()
             while not done.wait(0.1):
                 pass
         except BaseException:
