@@ -56,19 +56,14 @@ Uncertainty grown(Uncertainty uncertainty, double growth, const FalseMatchSpread
   return uncertainty;
 }
 
-/// A few difficult subjects make most errors, and a test that happens to lack them looks both better and
-/// steadier than the truth. A bound therefore allows for one more, who fails at least this share of trials.
-constexpr double difficult_share = 0.5;
-
-/// How much worse that subject makes a proportion of `count` effective trials.
+/// How much worse one more difficult subject makes a proportion of `count` effective trials.
 double unseen_subject(double value, double count, const Support& support, const FalseMatchSpread* spread,
                       double growth, bool of_curve) {
   // Clopper and Pearson's bound already allows for one more event, but a summary of a curve counts none.
   const double event = of_curve ? 0 : 1 / count;
   if (spread != nullptr)
     return std::max(difficult_share / support.fallback - event, spread->worst_subject / growth);
-  return std::max(
-      0.0, std::clamp(10 * std::min(value, 1 - value), difficult_share, 1.0) / support.subjects - event);
+  return std::max(0.0, difficult_share_at(value) / support.subjects - event);
 }
 
 Interval figure_bounds(const Figure& figure, bool of_curve, const RequirementRow& row, double growth) {

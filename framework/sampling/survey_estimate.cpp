@@ -78,7 +78,7 @@ SurveyEstimate SurveyEstimate::with_unseen_cluster(double direction) const {
   const double rate = found_.value;
   const double one_trial = std::pow(found_.standard_error, 2) / (rate * (1 - rate));
   SurveyEstimate moved = *this;
-  const double share = std::clamp(10 * std::min(rate, 1 - rate), 0.5, 1.0);
+  const double share = difficult_share_at(rate);
   // Clopper and Pearson's bound already allows for one more trial.
   const double worse = std::clamp(rate + direction * std::max(0.0, share / clusters_ - one_trial), 0.0, 1.0);
   moved.found_.value = worse;

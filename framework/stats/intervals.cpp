@@ -73,6 +73,8 @@ double effective_count(double p, double variance, const Support& support) {
   return std::min(varies ? p * (1 - p) / unbiased : support.fallback, support.most);
 }
 
+double difficult_share_at(double p) { return std::clamp(10 * std::min(p, 1 - p), difficult_share, 1.0); }
+
 Interval proportion_interval(double p, double variance, const Support& support, double level) {
   if (support.independent) return beta_interval(p, support.most, level);
   if (support.subjects < 2) return {0, 1};

@@ -42,6 +42,13 @@ double effective_count(double p, double variance, const Support& support);
 /// would with no event at all, or with nothing else, so that one more error never improves a bound.
 Interval proportion_interval(double p, double variance, const Support& support, double level);
 
+/// A few difficult subjects make most errors, and a test that happens to lack them looks both better and
+/// steadier than the truth. A bound therefore allows for one more, who fails at least this share of trials.
+inline constexpr double difficult_share = 0.5;
+
+/// The share of trials that such a subject fails where the overall proportion is `p`.
+double difficult_share_at(double p);
+
 /// All that it takes to give a figure an interval at any level.
 struct Uncertainty {
   enum class Shape { none, proportion, normal, log_normal };
