@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 
 #include "cli/commands.hpp"
@@ -42,11 +43,7 @@ void check_plugin_name(PluginKind kind, const std::string& name) {
 }
 
 std::string filled_in(std::string text, const Properties& values) {
-  for (const auto& [mark, value] : values) {
-    for (auto at = text.find(mark); at != std::string::npos; at = text.find(mark, at + value.size())) {
-      text.replace(at, mark.size(), value);
-    }
-  }
+  for (const auto& [mark, value] : values) boost::replace_all(text, mark, value);
   return text;
 }
 

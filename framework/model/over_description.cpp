@@ -1,5 +1,6 @@
 // The words of a metric that is over other trials than comparisons.
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <string_view>
 #include <utility>
 
@@ -23,10 +24,7 @@ void describe_over(Over over, MetricInfo& metric) {
        {"two samples of the same person are", "a person's own transaction is"},
        {"samples of two different people are", "a transaction against someone else's reference is"}}};
   const auto reword = [&](std::string& text) {
-    for (const auto& [from, to] : words) {
-      for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at))
-        text.replace(at, from.size(), to);
-    }
+    for (const auto& [from, to] : words) boost::replace_all(text, from, to);
   };
   reword(metric.title);
   for (OutputInfo& output : metric.outputs) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 #include <cmath>
 #include <ranges>
@@ -229,12 +230,7 @@ std::vector<std::string> note_parts(std::string_view note) {
 }
 
 std::string replaced(std::string_view text, std::string_view part, std::string_view by) {
-  std::string result;
-  for (auto at = text.find(part); at != std::string_view::npos; at = text.find(part)) {
-    result.append(text.substr(0, at)).append(by);
-    text.remove_prefix(at + part.size());
-  }
-  return result.append(text);
+  return boost::replace_all_copy(std::string(text), part, by);
 }
 
 std::string capitalised(std::string text) {
