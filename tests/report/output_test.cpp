@@ -73,7 +73,7 @@ TEST_CASE_METHOD(OutputFolder, "tables are always written, and formulas stay tex
 
 TEST_CASE_METHOD(OutputFolder, "a file that the user wrote or edited is never replaced") {
   if (GENERATE(false, true)) write_results(small_results(), path, false);
-  write_whole_file(at("metrics.csv"), "mine");
+  write_atomically(at("metrics.csv"), {"mine"});
   const auto before = everything();
   CHECK_THROWS_AS(check_output_folder(path), InputError);
   CHECK_THROWS_AS(write_results(small_results(0.9), path, false), InputError);
@@ -82,7 +82,7 @@ TEST_CASE_METHOD(OutputFolder, "a file that the user wrote or edited is never re
 }
 
 TEST_CASE_METHOD(OutputFolder, "the user's own experiment.yaml stays beside the resolved one") {
-  write_whole_file(at("experiment.yaml"), "mine");
+  write_atomically(at("experiment.yaml"), {"mine"});
   check_output_folder(path, false);
   write_results(small_results(), path, false);
   write_results(small_results(0.9), path, false);
@@ -95,7 +95,7 @@ TEST_CASE_METHOD(OutputFolder, "stale files go, but not inputs or edited ones") 
   results.attachments = {
       {"models/a.json", "a"}, {"models/b.json", "b"}, {"drawn/c.csv", "c"}, {"d.csv", "d"}};
   write_results(results, path, false);
-  write_whole_file(at("d.csv"), "edited");
+  write_atomically(at("d.csv"), {"edited"});
   results.experiment = "title: other\n";
   results.attachments = {{"models/b.json", "refitted"}};
   for (const auto* name : {"experiment.yaml", "models/a.json", "./models/b.json"}) {

@@ -214,8 +214,4 @@ void replace_report(const std::string& folder, const std::vector<OutputFile>& fi
   Replacement(folder, files, {}).finish_report();
 }
 
-void write_whole_file(const std::string& path, const std::string& content) {
-  write_output(path, {.content = content}, path);
-}
-
 }  // namespace matchbench

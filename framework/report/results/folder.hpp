@@ -33,7 +33,4 @@ void replace_results(const std::string& folder, const std::vector<OutputFile>& f
 /// The same for a report drawn again, which leaves alone what is not a figure or one of `files`.
 void replace_report(const std::string& folder, const std::vector<OutputFile>& files);
 
-/// Neither atomic nor forced to the disk, which would cost more than a small run does.
-void write_whole_file(const std::string& path, const std::string& content);
-
 }  // namespace matchbench
