@@ -137,7 +137,7 @@ class Cohorts {
   std::vector<Cohort> cohorts_;
   std::uint32_t development_ = no_index;
   std::vector<Cell> mated_;
-  std::vector<Cell> self_cells_;  ///< A grid's cells that hold one sample twice.
+  std::vector<Cell> uncounted_;  ///< A grid's cells of one sample twice, or of a mated pair left out.
   std::uint32_t part_size_;
   std::vector<ListPart> parts_;
 };

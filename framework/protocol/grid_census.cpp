@@ -33,10 +33,10 @@ std::map<SampleClass, std::uint32_t> classify_samples(std::span<const Grouping::
   return numbers;
 }
 
-/// Calls `visit(number, subject)` for the cells among `mated` and `self_cells` that the routes reach.
+/// Calls `visit(number, subject)` for the cells among `mated` and `uncounted` that the routes reach.
 template <class Visit>
 void visit_overlap(const Roster& roster, const Division& division, std::span<const Cell> mated,
-                   std::span<const Cell> self_cells, const Visit& visit) {
+                   std::span<const Cell> uncounted, const Visit& visit) {
   const auto see = [&](std::uint32_t probe, std::uint32_t reference) {
     const bool reached = division.row_classes[probe] != no_index &&
                          division.column_classes[reference] != no_index &&
@@ -44,7 +44,7 @@ void visit_overlap(const Roster& roster, const Division& division, std::span<con
     const std::uint32_t number = reached ? division.grouping.cohort_of(probe, reference, 0) : no_index;
     if (number != no_index) visit(number, roster.probes.subjects[probe]);
   };
-  for (const Cell cell : self_cells) see(cell.row, cell.column);
+  for (const Cell cell : uncounted) see(cell.row, cell.column);
   for (const Cell cell : mated) {
     see(cell.row, cell.column);
     if (roster.pairs().one_set) see(cell.column, cell.row);
@@ -110,8 +110,8 @@ void Cohorts::find_grid_mates(std::uint64_t memory) {
       // A mated pair that is left out must not be taken for a non-mated one, any more than a sample and
       // itself.
       const bool counts = !self && roster_->mated_role({row, column}) != 0;
-      (counts ? mated_ : self_cells_).push_back({row, column});
-      if (!counts && !self && pairs().one_set) self_cells_.push_back({column, row});
+      (counts ? mated_ : uncounted_).push_back({row, column});
+      if (!counts && !self && pairs().one_set) uncounted_.push_back({column, row});
     }
   }
 }
@@ -143,7 +143,7 @@ void Cohorts::count_grid(std::uint32_t index) {
       division.routes[row_class].push_back({number, column->second});
     }
   }
-  visit_overlap(*roster_, division, mated_, self_cells_,
+  visit_overlap(*roster_, division, mated_, uncounted_,
                 [&](std::uint32_t number, auto) { --non_mated[number]; });
   if (pairs().one_set && !division.both_sides) {
     for (auto& count : non_mated) count /= 2;
@@ -179,7 +179,7 @@ void Cohorts::cross_matrices() {
 
 void Cohorts::for_each_overlap(const Division& division,
                                const std::function<void(std::uint32_t, std::uint32_t)>& visit) const {
-  visit_overlap(*roster_, division, mated_, self_cells_, [&](std::uint32_t number, std::uint32_t subject) {
+  visit_overlap(*roster_, division, mated_, uncounted_, [&](std::uint32_t number, std::uint32_t subject) {
     const std::uint32_t cohort = division.cohort_at[number];
     if (cohort != no_index && cohorts_[cohort].non_mated > 0) visit(cohort, subject);
   });
