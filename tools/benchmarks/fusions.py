@@ -4,18 +4,15 @@ Exits with 1 if a figure differs or a ratio is missed.
 """
 
 import csv
-import json
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import numpy as np
 import polars as pl
 from inputs import rng
-from timing import arguments, print_header, print_row, timed
+from timing import all_pass, arguments, bare_run, print_header, print_row, race
 
 Command = Sequence[object]
 TOP = 300
@@ -23,18 +20,7 @@ TOP = 300
 
 def product(build: Path, folder: Path, name: str, experiment: dict[str, Any]) -> Command:
     metrics = {"m": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.01}, "systems": "fused"}}
-    (folder / f"{name}.yaml").write_text(json.dumps(experiment | {"metrics": metrics, "intervals": "none"}))
-    return [
-        build / "bin/matchbench",
-        "run",
-        f"{name}.yaml",
-        "--no-report",
-        "--quiet",
-        "--out",
-        name,
-        "--cache",
-        "cache",
-    ]
+    return bare_run(build, folder, name, experiment | {"metrics": metrics})
 
 
 def s_norm(build: Path, folder: Path, samples: int) -> tuple[Command, Command]:
@@ -92,24 +78,17 @@ def fnmr(results: Path) -> float:
 def compare(build: Path, folder: Path, name: str, size: int) -> bool:
     make, _, target = RULES[name]
     first, second = make(build, folder, size)
-    ours, theirs = zip(*((timed(first, folder), timed(second, folder)) for _ in range(5)))
-    other = fnmr(folder / "theirs") if (folder / "theirs").exists() else float(theirs[0].output)
+    result = race(first, second, folder)
+    other = fnmr(folder / "theirs") if (folder / "theirs").exists() else float(result.rival_output)
     agree = abs(fnmr(folder / "ours") - other) <= 2e-4
-    ratio = median(slow.seconds / fast.seconds for fast, slow in zip(ours, theirs))
-    costs = [f"{median(run.seconds for run in side):.3f} s" for side in (ours, theirs)]
-    print_row(name, f"{size:,}", *costs, f"{ratio:.1f}x", f"{target}x", "agree" if agree else "DIFFER")
-    return agree and ratio >= target
+    print_row(name, f"{size:,}", *result.cells, f"{target}x", "agree" if agree else "DIFFER")
+    return agree and result.ratio >= target
 
 
 def main() -> bool:
     build, names = arguments(__doc__, RULES)
     print_header("Rule", "Size", "matchbench", "Rival", "Ratio", "Target", "Figures")
-    passed = True
-    for name in names:
-        for size in RULES[name][1]:
-            with tempfile.TemporaryDirectory() as folder:
-                passed &= compare(build, Path(folder), name, size)
-    return passed
+    return all_pass(compare, build, ((name, size) for name in names for size in RULES[name][1]))
 
 
 if __name__ == "__main__":

@@ -7,16 +7,14 @@ import csv
 import json
 import math
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import numpy as np
 import polars as pl
 from inputs import rng
-from timing import arguments, print_header, print_row, timed
+from timing import all_pass, arguments, bare_run, print_header, print_row, race
 
 Experiment = dict[str, Any]
 
@@ -77,38 +75,20 @@ MEASURES: dict[str, tuple[Callable[[Path, int, str], Experiment], tuple[int, int
 
 def compare(build: Path, folder: Path, name: str, size: int) -> bool:
     experiment = MEASURES[name][0](folder, size, name)
-    (folder / "study.yaml").write_text(json.dumps(experiment | {"intervals": "none"}))
-    command = [
-        build / "bin/matchbench",
-        "run",
-        "study.yaml",
-        "--no-report",
-        "--quiet",
-        "--out",
-        "out",
-        "--cache",
-        "cache",
-    ]
     script = [sys.executable, Path(__file__).with_name("measure_scripts.py"), name]
-    ours, theirs = zip(*((timed(command, folder), timed(script, folder)) for _ in range(5)))
+    result = race(bare_run(build, folder, "out", experiment), script, folder)
     with open(folder / "out/metrics.csv", newline="") as file:
         values = {row["output"]: row["value"] for row in csv.DictReader(file) if row["metric"] == "m"}
-    agree = all(math.isclose(float(values[output]), value) for output, value in json.loads(theirs[0].output).items())
-    ratio = median(slow.seconds / fast.seconds for fast, slow in zip(ours, theirs))
-    costs = [f"{median(run.seconds for run in side):.3f} s" for side in (ours, theirs)]
-    print_row(name, f"{size:,}", *costs, f"{ratio:.1f}x", "agree" if agree else "DIFFER")
-    return agree and ratio >= 2
+    expected = json.loads(result.rival_output)
+    agree = all(math.isclose(float(values[output]), value) for output, value in expected.items())
+    print_row(name, f"{size:,}", *result.cells, "agree" if agree else "DIFFER")
+    return agree and result.ratio >= 2
 
 
 def main() -> bool:
     build, names = arguments(__doc__, MEASURES)
     print_header("Measure", "Size", "matchbench", "Rival", "Ratio", "Figures")
-    passed = True
-    for name in names:
-        for size in MEASURES[name][1]:
-            with tempfile.TemporaryDirectory() as folder:
-                passed &= compare(build, Path(folder), name, size)
-    return passed
+    return all_pass(compare, build, ((name, size) for name in names for size in MEASURES[name][1]))
 
 
 if __name__ == "__main__":
