@@ -1,5 +1,7 @@
 #include "engine/engine.hpp"
 
+#include <tbb/global_control.h>
+
 #include <catch2/catch.hpp>
 #include <future>
 #include <mutex>
@@ -13,6 +15,15 @@ Array vector_of(std::string name, const std::vector<Number>& values) {
   return {std::move(name),
           {reinterpret_cast<const char*>(values.data()), values.size(), 1, true, kind, sizeof(Number)}};
 }
+
+/// An idle TBB worker holds on to its last observer's record, from memory where LeakSanitizer does not look.
+/// Workers that have ended hold nothing, so any leak that is then reported is real.
+const struct WorkersEndAtExit {
+  ~WorkersEndAtExit() {
+    tbb::task_scheduler_handle workers{tbb::attach{}};
+    tbb::finalize(workers, std::nothrow);
+  }
+} workers_end_at_exit;
 
 /// A table in memory, with a log of its own.
 struct Client {
