@@ -179,10 +179,10 @@ class Command {
     for (const auto& entry : fs::directory_iterator(folder.path(""))) {
       if (entry.path().stem() == "template") suffixes.insert(entry.path().extension());
     }
-    std::string help;
+    std::string remedy;
     for (const auto& suffix : suffixes)
-      help += (help.empty() ? "\n  help: set `suffix` to one that it wrote: " : ", ") + suffix;
-    return help;
+      remedy += (remedy.empty() ? "\n  help: set `suffix` to one that it wrote: " : ", ") + suffix;
+    return remedy;
   }
 
   std::string write_template(const TemporaryFolder& folder, std::string stem, mb::Template made) const {
