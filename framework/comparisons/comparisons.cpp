@@ -10,7 +10,7 @@
 #include "comparisons/searches.hpp"
 #include "comparisons/writer.hpp"
 #include "matchbench/random.hpp"
-#include "stats/significance.hpp"
+#include "stats/inference/significance.hpp"
 
 namespace matchbench {
 namespace {

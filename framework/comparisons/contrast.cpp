@@ -6,8 +6,8 @@
 #include <cmath>
 #include <vector>
 
-#include "stats/intervals.hpp"
-#include "stats/significance.hpp"
+#include "stats/inference/intervals.hpp"
+#include "stats/inference/significance.hpp"
 
 namespace matchbench {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/cohort_key.hpp"
+#include "base/results/cohort_key.hpp"
 #include "experiment/experiment.hpp"
 #include "model/evaluation.hpp"
 

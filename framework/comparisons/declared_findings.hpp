@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 
 namespace matchbench {
 

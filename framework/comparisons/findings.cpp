@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "comparisons/operating_points.hpp"
-#include "stats/intervals.hpp"
+#include "stats/inference/intervals.hpp"
 
 namespace matchbench {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 
 namespace matchbench {
 

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "comparisons/searches.hpp"
-#include "stats/rate_gap.hpp"
-#include "stats/significance.hpp"
+#include "stats/inference/rate_gap.hpp"
+#include "stats/inference/significance.hpp"
 
 namespace matchbench {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 
 namespace matchbench {
 

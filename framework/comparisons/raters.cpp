@@ -7,8 +7,8 @@
 
 #include "base/text.hpp"
 #include "comparisons/writer.hpp"
-#include "stats/anova.hpp"
-#include "stats/intervals.hpp"
+#include "stats/inference/anova.hpp"
+#include "stats/inference/intervals.hpp"
 
 namespace matchbench {
 namespace {

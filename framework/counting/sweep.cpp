@@ -9,7 +9,7 @@
 
 #include "base/context.hpp"
 #include "base/progress.hpp"
-#include "counting/tile_counter.hpp"
+#include "counting/tallies/tile_counter.hpp"
 
 namespace matchbench {
 namespace {

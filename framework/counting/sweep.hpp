@@ -4,7 +4,7 @@
 #include <span>
 
 #include "base/machine.hpp"
-#include "counting/tally.hpp"
+#include "counting/tallies/tally.hpp"
 #include "protocol/cohorts.hpp"
 #include "protocol/tiles.hpp"
 

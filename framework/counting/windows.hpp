@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "counting/tally.hpp"
+#include "counting/tallies/tally.hpp"
 #include "protocol/cohorts.hpp"
 #include "stats/exact_roc.hpp"
 

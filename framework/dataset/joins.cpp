@@ -6,7 +6,7 @@
 #include <array>
 #include <numeric>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "base/text.hpp"
 #include "dataset/dictionary.hpp"
 #include "dataset/parallel.hpp"

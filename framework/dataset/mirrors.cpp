@@ -8,9 +8,9 @@
 #include <numeric>
 
 #include "dataset/dictionary.hpp"
-#include "dataset/disjoint_sets.hpp"
 #include "dataset/notes.hpp"
 #include "dataset/parallel.hpp"
+#include "dataset/subjects/disjoint_sets.hpp"
 
 namespace matchbench {
 namespace {

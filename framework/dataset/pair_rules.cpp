@@ -8,9 +8,9 @@
 
 #include "base/text.hpp"
 #include "dataset/id_index.hpp"
-#include "dataset/identity.hpp"
-#include "dataset/side_subjects.hpp"
 #include "dataset/sides.hpp"
+#include "dataset/subjects/identity.hpp"
+#include "dataset/subjects/side_subjects.hpp"
 
 namespace matchbench {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "base/cell.hpp"
+#include "base/results/cell.hpp"
 #include "embeddings/embeddings.hpp"
 
 namespace matchbench::embeddings {

@@ -8,7 +8,7 @@
 
 #include "base/context.hpp"
 #include "base/error.hpp"
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "experiment/experiment.hpp"
 
 namespace matchbench {

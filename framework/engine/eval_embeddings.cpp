@@ -7,7 +7,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "experiment/scores_section.hpp"
+#include "experiment/sections/scores_section.hpp"
 #include "formats/containers/containers.hpp"
 #include "formats/context.hpp"
 #include "formats/detection/vocabulary.hpp"

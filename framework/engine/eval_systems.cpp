@@ -9,7 +9,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "dataset/words.hpp"
-#include "experiment/scores_section.hpp"
+#include "experiment/sections/scores_section.hpp"
 #include "formats/detection/first_look.hpp"
 #include "formats/detection/vocabulary.hpp"
 

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "estimation/figure_intervals.hpp"
+#include "estimation/intervals/figure_intervals.hpp"
 #include "estimation/plausibility.hpp"
 #include "estimation/rows.hpp"
 #include "estimation/short_thresholds.hpp"

@@ -7,8 +7,8 @@
 
 #include "counting/budget.hpp"
 #include "counting/shards.hpp"
-#include "estimation/figure_intervals.hpp"
-#include "estimation/replication.hpp"
+#include "estimation/intervals/figure_intervals.hpp"
+#include "estimation/intervals/replication.hpp"
 
 namespace matchbench {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "stats/intervals.hpp"
+#include "stats/inference/intervals.hpp"
 
 namespace matchbench {
 namespace {

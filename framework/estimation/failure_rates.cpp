@@ -6,7 +6,7 @@
 #include <array>
 #include <map>
 
-#include "estimation/figure_intervals.hpp"
+#include "estimation/intervals/figure_intervals.hpp"
 #include "matchbench/random.hpp"
 
 namespace matchbench {

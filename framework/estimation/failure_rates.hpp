@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "estimation/resampling_units.hpp"
+#include "estimation/intervals/resampling_units.hpp"
 #include "matching/matching.hpp"
 #include "model/evaluation.hpp"
 

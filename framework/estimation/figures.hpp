@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "counting/counting.hpp"
-#include "estimation/further_evidence.hpp"
+#include "estimation/intervals/further_evidence.hpp"
 #include "estimation/probes.hpp"
 #include "matchbench/metric.hpp"
 #include "model/evaluation.hpp"

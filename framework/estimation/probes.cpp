@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "estimation/cohort_subjects.hpp"
+#include "estimation/intervals/cohort_subjects.hpp"
 
 namespace matchbench {
 namespace {

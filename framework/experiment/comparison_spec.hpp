@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/comparison_kind.hpp"
 #include "base/error.hpp"
+#include "base/results/comparison_kind.hpp"
 #include "protocol/condition.hpp"
 
 namespace matchbench {

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "experiment/overrides.hpp"
-#include "experiment/scores_section.hpp"
-#include "experiment/sections.hpp"
+#include "experiment/sections/scores_section.hpp"
+#include "experiment/sections/sections.hpp"
 #include "experiment/tree.hpp"
 #include "experiment/yaml.hpp"
 

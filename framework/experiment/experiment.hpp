@@ -11,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-#include "base/over.hpp"
+#include "base/results/over.hpp"
 #include "experiment/comparison_spec.hpp"
 #include "experiment/design_spec.hpp"
 #include "experiment/population_spec.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 
 namespace matchbench {
 

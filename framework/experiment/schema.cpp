@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "experiment/sections.hpp"
+#include "experiment/sections/sections.hpp"
 
 namespace matchbench {
 namespace {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "matchbench/abi.h"
 
 namespace matchbench {

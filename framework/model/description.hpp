@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "matchbench/abi.h"
 
 namespace matchbench {

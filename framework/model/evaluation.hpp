@@ -8,11 +8,11 @@
 #include <variant>
 #include <vector>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "matchbench/abi.h"
 #include "protocol/score_source.hpp"
-#include "stats/error_spread.hpp"
-#include "stats/intervals.hpp"
+#include "stats/inference/error_spread.hpp"
+#include "stats/inference/intervals.hpp"
 
 namespace matchbench {
 

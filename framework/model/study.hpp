@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "dataset/assumptions.hpp"
 #include "experiment/experiment.hpp"
 #include "protocol/roster.hpp"

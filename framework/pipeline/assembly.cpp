@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/memory.hpp"
-#include "experiment/scores_section.hpp"
+#include "experiment/sections/scores_section.hpp"
 #include "fusion/fusion.hpp"
 #include "pipeline/provenance.hpp"
 #include "pipeline/recorded.hpp"

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "counting/group.hpp"
 #include "matching/matching.hpp"
 

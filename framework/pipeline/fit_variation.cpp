@@ -8,7 +8,7 @@
 
 #include "estimation/batch.hpp"
 #include "matchbench/random.hpp"
-#include "stats/intervals.hpp"
+#include "stats/inference/intervals.hpp"
 
 namespace matchbench {
 namespace {

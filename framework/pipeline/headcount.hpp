@@ -1,7 +1,7 @@
 // How many people each cohort is about, so that the page can leave out those of very few.
 #pragma once
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "protocol/cohorts.hpp"
 
 namespace matchbench {

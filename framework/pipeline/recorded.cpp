@@ -6,8 +6,8 @@
 
 #include "base/text.hpp"
 #include "comparisons/comparisons.hpp"
-#include "dataset/identity.hpp"
 #include "dataset/listing.hpp"
+#include "dataset/subjects/identity.hpp"
 #include "protocol/grouping.hpp"
 #include "sampling/designs.hpp"
 #include "simulation/population.hpp"

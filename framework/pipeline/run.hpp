@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/machine.hpp"
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "experiment/experiment.hpp"
 
 namespace matchbench {

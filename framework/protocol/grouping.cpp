@@ -8,7 +8,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "base/cohort_key.hpp"
+#include "base/results/cohort_key.hpp"
 #include "base/text.hpp"
 
 namespace matchbench {

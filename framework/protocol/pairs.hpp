@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/buffer.hpp"
-#include "base/cell.hpp"
+#include "base/results/cell.hpp"
 #include "protocol/samples.hpp"
 
 namespace matchbench {

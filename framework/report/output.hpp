@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 
 namespace matchbench {
 

@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "matchbench/random.hpp"
 #include "sampling/draw_file.hpp"
-#include "stats/intervals.hpp"
+#include "stats/inference/intervals.hpp"
 
 namespace matchbench::sampling {
 namespace {

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <ranges>
 
-#include "base/cohort_key.hpp"
+#include "base/results/cohort_key.hpp"
 #include "base/text.hpp"
 #include "dataset/words.hpp"
 #include "sampling/stratum_names.hpp"

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "matchbench/abi.h"
 
 namespace matchbench::sampling {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/estimate.hpp"
+#include "base/results/estimate.hpp"
 
 namespace matchbench::sampling {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/cohort_key.hpp"
+#include "base/results/cohort_key.hpp"
 #include "dataset/words.hpp"
 #include "protocol/grouping.hpp"
 

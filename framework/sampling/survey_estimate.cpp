@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "stats/intervals.hpp"
+#include "stats/inference/intervals.hpp"
 
 namespace matchbench::sampling {
 namespace {

@@ -8,7 +8,7 @@
 #include <limits>
 #include <span>
 
-#include "base/cell.hpp"
+#include "base/results/cell.hpp"
 
 namespace matchbench {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <mutex>
 
-#include "base/cohort_key.hpp"
+#include "base/results/cohort_key.hpp"
 #include "matchbench/random.hpp"
 #include "protocol/align.hpp"
 #include "protocol/grouping.hpp"

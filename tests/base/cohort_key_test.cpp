@@ -1,4 +1,4 @@
-#include "base/cohort_key.hpp"
+#include "base/results/cohort_key.hpp"
 
 #include <catch2/catch.hpp>
 

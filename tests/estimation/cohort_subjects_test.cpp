@@ -1,4 +1,4 @@
-#include "estimation/cohort_subjects.hpp"
+#include "estimation/intervals/cohort_subjects.hpp"
 
 #include <algorithm>
 #include <catch2/catch.hpp>
@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "estimation/resampling_units.hpp"
+#include "estimation/intervals/resampling_units.hpp"
 #include "matchbench/random.hpp"
 
 namespace matchbench {

@@ -1,4 +1,4 @@
-#include "stats/error_spread.hpp"
+#include "stats/inference/error_spread.hpp"
 
 #include <catch2/catch.hpp>
 

@@ -1,4 +1,4 @@
-#include "stats/intervals.hpp"
+#include "stats/inference/intervals.hpp"
 
 #include <catch2/catch.hpp>
 #include <cmath>

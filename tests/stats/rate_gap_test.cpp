@@ -1,4 +1,4 @@
-#include "stats/rate_gap.hpp"
+#include "stats/inference/rate_gap.hpp"
 
 #include <catch2/catch.hpp>
 #include <cmath>

@@ -1,9 +1,9 @@
-#include "stats/significance.hpp"
+#include "stats/inference/significance.hpp"
 
 #include <catch2/catch.hpp>
 #include <cmath>
 
-#include "stats/anova.hpp"
+#include "stats/inference/anova.hpp"
 
 namespace matchbench {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "dataset/identity.hpp"
+#include "dataset/subjects/identity.hpp"
 #include "dataset/words.hpp"
 #include "formats/context.hpp"
 

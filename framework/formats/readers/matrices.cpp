@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "base/text.hpp"
-#include "dataset/subjects.hpp"
+#include "dataset/subjects/subjects.hpp"
 #include "formats/context.hpp"
 #include "formats/limits.hpp"
 #include "formats/readers/lists.hpp"

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "base/text.hpp"
 #include "dataset/words.hpp"
 #include "formats/readers/lists.hpp"

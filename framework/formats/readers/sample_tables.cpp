@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "base/text.hpp"
-#include "dataset/identity.hpp"
 #include "dataset/listing.hpp"
-#include "dataset/subjects.hpp"
+#include "dataset/subjects/identity.hpp"
+#include "dataset/subjects/subjects.hpp"
 #include "formats/context.hpp"
 #include "formats/detection/first_look.hpp"
 #include "formats/detection/people_columns.hpp"

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "base/text.hpp"
 #include "dataset/sides.hpp"
 #include "formats/context.hpp"

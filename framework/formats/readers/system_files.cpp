@@ -8,7 +8,7 @@
 #include "dataset/joins.hpp"
 #include "dataset/mirrors.hpp"
 #include "dataset/pair_rules.hpp"
-#include "dataset/subjects.hpp"
+#include "dataset/subjects/subjects.hpp"
 #include "formats/context.hpp"
 #include "formats/detection/description.hpp"
 

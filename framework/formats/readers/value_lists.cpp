@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "base/text.hpp"
 #include "dataset/parallel.hpp"
 #include "formats/context.hpp"

@@ -7,7 +7,7 @@
 #include <exception>
 
 #include "base/context.hpp"
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "base/text.hpp"
 #include "dataset/dictionary.hpp"
 #include "dataset/id_index.hpp"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/estimate.hpp"
+#include "base/results/estimate.hpp"
 
 namespace matchbench {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 #include "report/charts/pens.hpp"
 
 namespace matchbench {

@@ -7,7 +7,7 @@
 
 #include "report/charts/typeface.hpp"
 #include "report/wording/wording.hpp"
-#include "stats/intervals.hpp"
+#include "stats/inference/intervals.hpp"
 
 namespace matchbench {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/cohort_key.hpp"
+#include "base/results/cohort_key.hpp"
 #include "report/page/charts.hpp"
 #include "report/wording/wording.hpp"
 

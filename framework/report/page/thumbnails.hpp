@@ -1,7 +1,7 @@
 // Small copies of the samples behind the worst errors.
 #pragma once
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 
 namespace matchbench {
 

@@ -1,7 +1,7 @@
 // The page is made to be passed on, so it is drawn from a copy of the results that gives nobody away.
 #pragma once
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 
 namespace matchbench {
 

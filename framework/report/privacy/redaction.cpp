@@ -5,9 +5,9 @@
 #include <cctype>
 #include <vector>
 
-#include "base/cohort_key.hpp"
 #include "base/error.hpp"
-#include "experiment/sections.hpp"
+#include "base/results/cohort_key.hpp"
+#include "experiment/sections/sections.hpp"
 #include "experiment/yaml.hpp"
 #include "matchbench/rate.hpp"
 #include "protocol/grouping.hpp"

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 
 namespace matchbench {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/cohort_key.hpp"
-#include "base/results.hpp"
+#include "base/results/cohort_key.hpp"
+#include "base/results/results.hpp"
 
 namespace matchbench {
 

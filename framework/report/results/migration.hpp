@@ -1,7 +1,7 @@
 // Bringing the results of earlier releases up to date.
 #pragma once
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 
 namespace matchbench {
 

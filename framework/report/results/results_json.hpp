@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 
 namespace matchbench {
 

@@ -5,7 +5,7 @@
 #include <iterator>
 #include <set>
 
-#include "base/cohort_key.hpp"
+#include "base/results/cohort_key.hpp"
 #include "matchbench/abi.h"
 
 namespace matchbench {

@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/results.hpp"
+#include "base/results/results.hpp"
 
 namespace matchbench {
 

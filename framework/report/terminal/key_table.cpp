@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "base/cohort_key.hpp"
+#include "base/results/cohort_key.hpp"
 #include "matchbench/abi.h"
 #include "report/terminal/terminal.hpp"
 #include "report/wording/designs.hpp"

@@ -1,8 +1,8 @@
-// The findings of an experiment's declared comparisons. base/findings.hpp says what their sides are.
+// The findings of an experiment's declared comparisons. base/results/findings.hpp says what their sides are.
 #include <algorithm>
 #include <cmath>
 
-#include "base/cohort_key.hpp"
+#include "base/results/cohort_key.hpp"
 #include "comparisons/operating_points.hpp"
 #include "report/wording/clauses.hpp"
 #include "report/wording/wording.hpp"

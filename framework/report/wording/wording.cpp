@@ -8,7 +8,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "base/cohort_key.hpp"
+#include "base/results/cohort_key.hpp"
 #include "base/text.hpp"
 #include "matchbench/abi.h"
 #include "report/wording/phrase.hpp"

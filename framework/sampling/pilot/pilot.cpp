@@ -9,7 +9,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "base/cohort_key.hpp"
+#include "base/results/cohort_key.hpp"
 
 namespace matchbench::sampling {
 namespace {

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/cohort_key.hpp"
+#include "base/results/cohort_key.hpp"
 #include "matchbench/random.hpp"
 #include "sampling/pilot/pilot.hpp"
-#include "stats/intervals.hpp"
+#include "stats/inference/intervals.hpp"
 
 namespace matchbench::sampling {
 namespace {

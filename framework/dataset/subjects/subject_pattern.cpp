@@ -1,0 +1,124 @@
+// `subject_from`.
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "dataset/dictionary.hpp"
+#include "dataset/listing.hpp"
+#include "dataset/subjects/side_subjects.hpp"
+#include "dataset/subjects/subjects.hpp"
+
+namespace matchbench {
+namespace {
+
+/// A glob on each side of `{subject}`, in which `*` may cross folders.
+class SubjectPattern {
+ public:
+  explicit SubjectPattern(const std::string& text) {
+    const std::size_t open = text.find("{subject");
+    const std::size_t close = text.find('}', open);
+    if (close != std::string::npos) choice_ = text.substr(open + 1, close - open - 1);
+    if (choice_ != "subject" && choice_ != "subject:first" && choice_ != "subject:last") {
+      throw InputError(fmt::format("the pattern {} has no `{{subject}}`", shown(text)), {},
+                       "write it like " + setting("subject_from", "{subject}/*"));
+    }
+    before_ = text.substr(0, open);
+    after_ = text.substr(close + 1);
+  }
+
+  bool allows(bool last) const { return choice_ != (last ? "subject:first" : "subject:last"); }
+  std::string choosing(bool last) const {
+    return before_ + (last ? "{subject:last}" : "{subject:first}") + after_;
+  }
+
+  /// The earliest and shortest part that fits, or the latest and longest.
+  IdPart part(bool last) const {
+    return [last, before = glob(before_), after = glob(after_)](const std::string& id) {
+      const std::size_t starts = before.empty() ? 1 : id.size();
+      for (std::size_t i = 0; i < starts; ++i) {
+        const std::size_t start = last ? starts - 1 - i : i;
+        if (::fnmatch(before.c_str(), id.substr(0, start).c_str(), 0) != 0) continue;
+        const std::size_t room = std::min(id.find('/', start), id.size()) - start;
+        for (std::size_t j = 0; j < room; ++j) {
+          const std::size_t size = last ? room - j : j + 1;
+          if (::fnmatch(after.c_str(), id.c_str() + start + size, 0) == 0)
+            return std::string_view(id).substr(start, size);
+        }
+      }
+      return std::string_view();
+    };
+  }
+
+ private:
+  /// Other placeholders skip a part, as `*` does. Brackets and backslashes are plain text.
+  static std::string glob(std::string_view text) {
+    std::string result;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      const std::size_t close = text[at] == '{' ? text.find('}', at) : std::string_view::npos;
+      if (text[at] == '[' || text[at] == '\\') result += '\\';
+      result += close == std::string_view::npos ? text[at] : '*';
+      if (close != std::string_view::npos) at = close;
+    }
+    return result;
+  }
+
+  std::string before_, choice_, after_;
+};
+
+/// Refuses two readings of a pattern that do not put the same samples together.
+void refuse_if_different(const Pairs& pairs, const SubjectPattern& pattern, const std::string& source) {
+  const IdPart first = pattern.part(false);
+  const IdPart last = pattern.part(true);
+  Dictionary firsts;
+  Dictionary lasts;
+  for (const std::size_t side : {0, 1}) {
+    for (const std::string& id : samples_of(pairs, side).ids) {
+      const std::array<std::string, 2> parts{std::string(first(id)), std::string(last(id))};
+      if (firsts.add(std::span(parts).first(1)) == lasts.add(std::span(parts).last(1))) continue;
+      throw InputError(
+          fmt::format("the pattern fits the ids in more than one way: the subject of {} may be {} or {}",
+                      shown(id), shown(parts[0]), shown(parts[1])),
+          {source},
+          fmt::format("for the first, state {}; for the second, {}",
+                      setting("subject_from", pattern.choosing(false)),
+                      setting("subject_from", pattern.choosing(true))));
+    }
+  }
+}
+
+}  // namespace
+
+void take_subjects(Pairs& pairs, const std::string& pattern, const std::string& source, Notes& notes) {
+  if (pattern.empty()) return;
+  const SubjectPattern parsed(pattern);
+  if (!pairs.has_sample_ids()) {
+    throw InputError("`subject_from` takes subjects from sample ids, but these scores have none", {source},
+                     "leave it out, or give the columns `probe_id` and `reference_id`");
+  }
+  SideSubjects subjects = subjects_by(pairs, parsed.part(parsed.allows(true)));
+  if (const std::string* id = id_without_subject(pairs, subjects)) {
+    throw InputError(fmt::format("the id {} does not fit the pattern {}", shown(*id), shown(pattern)),
+                     {source},
+                     "`{subject}` stands for part of one name, `*` for any text and `?` for one character");
+  }
+  if (parsed.allows(true) && parsed.allows(false)) {
+    const bool stated = !pairs.kinds.mated.empty();
+    if (!stated) refuse_if_different(pairs, parsed, source);
+    if (stated && !agree(pairs, subjects)) subjects = subjects_by(pairs, parsed.part(false));
+  }
+  add_once(notes.remarks,
+           subjects_remark({&subjects, 1}, source, "the ids, by the pattern " + shown(pattern)));
+  give_subjects(pairs, std::move(subjects));
+}
+
+void take_subjects(Samples& samples, const std::string& pattern, const std::string& source, Notes& notes) {
+  if (pattern.empty()) return;
+  const auto named = std::make_shared<Samples>(Samples{samples.count, samples.ids});
+  Pairs pairs{named, named};
+  take_subjects(pairs, pattern, source, notes);
+  samples.subjects = pairs.probes->subjects;
+}
+
+}  // namespace matchbench

@@ -1,0 +1,182 @@
+// `designs`.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "experiment/sections/sections.hpp"
+
+namespace matchbench {
+namespace {
+
+Shape pilot_shape() {
+  using namespace shape;
+  const Shape label_errors =
+      record({{"of", text(), "The attribute whose labels are swapped", required},
+              {"swapped", list(rate(), 1, 50), "Shares of subjects; 0.1 and 0.33 by default"},
+              {"draws", integer(10, 100'000), "Seeded draws of each; 1000 by default"}});
+  return record({{"system", text(), "The system whose results are the pilot", required},
+                 {"value", text(), "A rate of that system, as METRIC.OUTPUT", required},
+                 {"by", list(text(), 0, 8), "The attributes whose crossing gives the strata"},
+                 {"site", text(), "The attribute that names each subject's site"},
+                 {"candidates", list(list(text(), 1, 8), 1, 256),
+                  "Attributes, or lists of them, to rank by the variance that stratifying removes"},
+                 {"label_errors", label_errors, "Simulates subjects filed under the wrong label"}});
+}
+
+Shape frame_shape() {
+  using namespace shape;
+  return one_of(
+      {text(),
+       record({{"file", path(), "A table of the units that can be drawn", required},
+               {"unit", text(), "The column that names a unit; `subject` by default"},
+               {"by", list(text(), 0, 8), "The columns whose crossing gives the strata"},
+               {"clusters", list(text(), 0, 7), "The columns of the stages above the unit, outermost first"},
+               {"outcome", text(), "A numeric column, if every unit's outcome is known"}})});
+}
+
+Shape collected_shape() {
+  using namespace shape;
+  const Shape stage = record({{"unit", text(), "The column that names what was drawn; each row by default"},
+                              {"of", text(), "How many it was drawn from: a column or a number"}});
+  return record(
+      {{"file", path(), "The sample, with its outcomes", required},
+       {"outcome", text(), "A numeric column", required},
+       {"stratum", list(text(), 1, 8), "The columns whose crossing gives the strata that it was drawn in"},
+       {"stages", list(stage, 1, 8), "How it was drawn, outermost stage first"},
+       {"weight", text(), "A column of weights, in place of those that the stages imply"},
+       {"by", list(text(), 0, 64), "Columns for whose groups it is also estimated"},
+       {"leave_out", list(text(), 0, 1000), "Strata that the estimate is not to cover, by name"}});
+}
+
+std::optional<AttributeName> optional_column(const Node& node) {
+  if (!node) return std::nullopt;
+  return AttributeName{node.text, node.where()};
+}
+
+PilotSpec read_pilot_spec(const Node& node, const Experiment& experiment) {
+  const Node& value = node["value"];
+  const auto dot = value.text.rfind('.');
+  if (dot == std::string::npos) {
+    throw InputError(fmt::format("`{}` names no output", value.text), value.where(),
+                     "write the metric's name, a dot and the output, such as `low.fnmr`");
+  }
+  PilotSpec pilot{read_system_names(node["system"], experiment).front(),
+                  value.text.substr(0, dot),
+                  value.text.substr(dot + 1),
+                  value.where(),
+                  read_attributes(node["by"]),
+                  optional_column(node["site"])};
+  if (experiment.metrics && std::ranges::count(*experiment.metrics, pilot.metric, &MetricSpec::name) == 0) {
+    std::vector<std::string> known(experiment.metrics->size());
+    std::ranges::transform(*experiment.metrics, known.begin(), &MetricSpec::name);
+    throw InputError(fmt::format("`{}` is not a metric", pilot.metric), value.where(),
+                     suggestion(pilot.metric, known));
+  }
+  for (const Node& candidate : node["candidates"].list())
+    pilot.candidates.push_back(read_attributes(candidate));
+  if (const Node& errors = node["label_errors"]) {
+    auto swapped = errors["swapped"] ? errors["swapped"].numbers() : std::vector{0.1, 0.33};
+    std::ranges::sort(swapped);
+    swapped.erase(std::unique(swapped.begin(), swapped.end()), swapped.end());
+    pilot.label_errors = {{errors["of"].text, errors["of"].where()},
+                          swapped,
+                          static_cast<std::uint32_t>(errors["draws"].integer().value_or(1000))};
+  }
+  return pilot;
+}
+
+FrameSpec read_frame_spec(const Node& node, const DesignSpec& design) {
+  if (node.is_scalar()) {
+    if (node.text != "pilot") {
+      throw InputError("`frame` is `pilot`, or a file with its keys", node.where(),
+                       fmt::format("write `frame: {{file: {}, by: [COLUMN]}}`", node.text));
+    }
+    if (!design.pilot)
+      throw InputError("this design has no `pilot`", node.where(), "add one, or give `frame: {file: ...}`");
+    return {.where = node.where()};
+  }
+  FrameSpec frame{node["file"].text, node["file"].where(), read_attributes(node["by"]),
+                  read_attributes(node["clusters"]), optional_column(node["outcome"])};
+  if (!node["by"] && design.pilot) frame.by = design.pilot->by;
+  frame.stages.push_back(optional_column(node["unit"]).value_or(AttributeName{"subject", frame.where}));
+  return frame;
+}
+
+CollectedSpec read_collected_spec(const Node& node) {
+  CollectedSpec collected{node["file"].text,
+                          node["file"].where(),
+                          {node["outcome"].text, node["outcome"].where()},
+                          read_attributes(node["stratum"]),
+                          optional_column(node["weight"])};
+  for (const Node& stage : node["stages"].list()) {
+    collected.stages.push_back({optional_column(stage["unit"]), optional_column(stage["of"])});
+  }
+  collected.by = read_attributes(node["by"]);
+  collected.leave_out = read_attributes(node["leave_out"]);
+  return collected;
+}
+
+void check_design_keys(const Node& node) {
+  for (const auto& [first, second] :
+       {std::pair{"rate", "variance"}, {"rate", "pilot"}, {"variance", "pilot"}}) {
+    if (node[first] && node[second]) {
+      throw InputError(fmt::format("`{}` and `{}` both say how the outcome varies", first, second),
+                       node[second].key_where(), "keep one of them");
+    }
+  }
+  if (node["repeats"] && !node["frame"].is_scalar() && !node["frame"]["outcome"]) {
+    throw InputError("repeated draws need every unit's outcome", node["repeats"].key_where(),
+                     "give the `frame` an `outcome`, or use `frame: pilot`");
+  }
+}
+
+DesignSpec read_design_spec(const Node& node, const Experiment& experiment, Registry& registry) {
+  check_design_keys(node);
+  DesignSpec design{.name = node.key,
+                    .use = read_plugin(node, PluginKind::design, registry),
+                    .population = node["population"].number(),
+                    .rate = node["rate"].number(),
+                    .variance = node["variance"].number(),
+                    .population_where = node["population"].where(),
+                    .strata = node["strata"].text,
+                    .strata_where = node["strata"].where(),
+                    .repeats = static_cast<std::uint32_t>(node["repeats"].integer().value_or(0)),
+                    .printed_note = node["printed"]["note"].text};
+  if (node["pilot"]) design.pilot = read_pilot_spec(node["pilot"], experiment);
+  if (node["frame"]) design.frame = read_frame_spec(node["frame"], design);
+  if (node["collected"]) design.collected = read_collected_spec(node["collected"]);
+  for (const Node& size : node["printed"]["sizes"].items) design.printed.emplace_back(size.key, size.value);
+  const bool has_options = !node["options"].items.empty();
+  const bool has_outcome =
+      node["strata"] || node["pilot"] || node["frame"] || node["rate"] || node["variance"];
+  design.plans = design.collected ? has_options && has_outcome : has_options || design.frame || !design.pilot;
+  return design;
+}
+
+}  // namespace
+
+Shape designs_shape() {
+  using namespace shape;
+  const Shape printed =
+      record({{"sizes", named(integer()), "By stratum, with the total under `all`", required},
+              {"note", text(), "Their source, and why ours differ"}});
+  return named(plugin(PluginKind::design,
+                      {{"population", integer(1, 1e12), "How many units there are; endless by default"},
+                       {"rate", rate(), "The rate that is expected, in every stratum"},
+                       {"variance", number(0), "The variance of an outcome that is not a rate"},
+                       {"strata", path(), "A table: stratum, share or size, rate or variance, and cost"},
+                       {"pilot", pilot_shape(), "Takes the strata's rates from this run's results"},
+                       {"frame", frame_shape(), "The units to draw the planned sample from"},
+                       {"repeats", integer(1, 1e6), "Draws this often, to show how often the bound holds"},
+                       {"collected", collected_shape(), "A sample to estimate from"},
+                       {"printed", printed, "Published sizes to show beside the computed ones"}}),
+               1000);
+}
+
+std::vector<DesignSpec> read_designs(const Node& node, const Experiment& experiment, Registry& registry) {
+  std::vector<DesignSpec> designs;
+  for (const Node& item : node.items) designs.push_back(read_design_spec(item, experiment, registry));
+  return designs;
+}
+
+}  // namespace matchbench

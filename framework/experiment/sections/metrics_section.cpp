@@ -1,0 +1,88 @@
+// `transactions`, `metrics` and `intervals`.
+#include "experiment/sections/sections.hpp"
+
+namespace matchbench {
+namespace {
+
+ThresholdFrom read_threshold_from(const Node& node, const Experiment& experiment) {
+  if (node.text == "cohort") return ThresholdFrom::cohort;
+  if (node.text != "development") return ThresholdFrom::all;
+  if (!experiment.development) {
+    throw InputError("there are no development pairs to set a threshold on", node.where(),
+                     "add `development: {share: 0.3}` or `development: {where: {split: dev}}`");
+  }
+  return ThresholdFrom::development;
+}
+
+Over read_over(const Node& node, const Experiment& experiment) {
+  if (!node) return Over::comparisons;
+  const auto over = static_cast<Over>(std::ranges::find(over_names, node.text) - over_names.begin());
+  if (over == Over::transactions && !experiment.transactions) {
+    throw InputError("the experiment does not say what a transaction is", node.where(),
+                     "add `transactions: {id: transaction, attempts: 3}`");
+  }
+  return over;
+}
+
+}  // namespace
+
+Shape transactions_shape() {
+  using namespace shape;
+  return record({{"id", text(), "The attribute that a transaction's attempts share", required},
+                 {"attempts", integer(1, 1'000'000), "How many attempts are allowed", required}});
+}
+
+TransactionSpec read_transactions(const Node& node) {
+  return {{node["id"].text, node["id"].where()},
+          static_cast<std::uint32_t>(node["attempts"].integer().value_or(1))};
+}
+
+Shape metrics_shape() {
+  using namespace shape;
+  return named(plugin(PluginKind::metric,
+                      {{"threshold_from", choice({"all", "cohort", "development"}),
+                        "The pairs on which its threshold is set; `all` by default"},
+                       {"quality", text(), "The numeric attribute of samples that it reads as their quality"},
+                       {"over", choice({over_names.begin(), over_names.end()}),
+                        "The trials that its rates are of; `comparisons` by default"},
+                       {"systems", list(text()), "The systems that it is for; all by default"}}),
+               1000);
+}
+
+std::vector<MetricSpec> read_metrics(const Node& node, const Experiment& experiment, Registry& registry) {
+  std::vector<MetricSpec> metrics;
+  for (const Node& item : node.items) {
+    if (is_counts(item.key) || is_failure_metric(item.key)) {
+      throw InputError("`" + item.key + "` is a name of matchbench's own", item.key_where(),
+                       "give this metric another name");
+    }
+    metrics.push_back({item.key, read_plugin(item, PluginKind::metric, registry),
+                       read_threshold_from(item["threshold_from"], experiment),
+                       read_system_names(item["systems"], experiment)});
+    metrics.back().over = read_over(item["over"], experiment);
+    if (const Node& quality = item["quality"]) metrics.back().quality = {quality.text, quality.where()};
+  }
+  return metrics;
+}
+
+Shape intervals_shape() {
+  using namespace shape;
+  return one_of({choice({"none"}),
+                 record({{"replicates", integer(10, 100'000), "Bootstrap replicates; 1000 by default"},
+                         {"level", number(0.5, 0.9999), "The confidence level; 0.95 by default"},
+                         {"kept_pairs", integer(16, 100'000'000),
+                          "Non-mated pairs that a cohort keeps in each subsample for its replicates"},
+                         {"independent_pairs", flag(),
+                          "Without subject ids: your word that no person is in two pairs"}})});
+}
+
+IntervalSpec read_intervals(const Node& node) {
+  IntervalSpec intervals;
+  intervals.replicates = node.is_scalar() ? 0 : node["replicates"].integer().value_or(intervals.replicates);
+  intervals.level = node["level"].number().value_or(intervals.level);
+  intervals.kept_pairs = node["kept_pairs"].integer().value_or(intervals.kept_pairs);
+  intervals.independent_pairs = node["independent_pairs"].flag().value_or(false);
+  return intervals;
+}
+
+}  // namespace matchbench
