@@ -7,11 +7,19 @@ install(DIRECTORY docs DESTINATION share/doc/matchbench)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/matchbench OPTIONAL)
 install(FILES LICENSE DESTINATION share/doc/matchbench RENAME copyright)
 
-set(schema ${PROJECT_BINARY_DIR}/experiment.schema.json)
-install(CODE "
-  unset(ENV{MATCHBENCH_PLUGIN_PATH})
-  execute_process(COMMAND \"$<TARGET_FILE:matchbench>\" schema OUTPUT_FILE \"${schema}\" COMMAND_ERROR_IS_FATAL ANY)")
-install(FILES ${schema} DESTINATION share/matchbench)
+# Installs what the program prints when it is given the further arguments.
+function(matchbench_install_printed folder name)
+  set(file ${PROJECT_BINARY_DIR}/${name})
+  list(JOIN ARGN " " arguments)
+  install(CODE "
+    unset(ENV{MATCHBENCH_PLUGIN_PATH})
+    execute_process(COMMAND \"$<TARGET_FILE:matchbench>\" ${arguments} OUTPUT_FILE \"${file}\" COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES ${file} DESTINATION ${folder})
+endfunction()
+matchbench_install_printed(share/matchbench experiment.schema.json schema)
+matchbench_install_printed(share/man/man1 matchbench.1 man-page)
+matchbench_install_printed(share/bash-completion/completions matchbench.bash completion bash)
+matchbench_install_printed(share/zsh/vendor-completions _matchbench completion zsh)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The matchbench developers")

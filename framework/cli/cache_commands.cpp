@@ -110,11 +110,26 @@ int forget_subjects(const Arguments& arguments) {
 Command cache_command() {
   return {"cache",
           "List what the cache holds, or free room in it",
-          {{"ACTION", "", "`list` or `prune`", Parameter::once},
+          {{"ACTION", "list|prune", "Whether to show or to delete", Parameter::once},
            {"--older-than", "AGE", "With `prune`: delete what no run has used for so long"},
            cache_parameter()},
           {"matchbench cache list", "matchbench cache prune --older-than 30d"},
-          manage_cache};
+          manage_cache,
+          R"(A row of the list is one matcher with one set of options, the counts of one run's shards, or one
+submission to Slurm. An age takes the units `min`, `h`, `d` and `w`, and `0d` deletes everything.
+`prune` refuses to start while a run is using the cache.
+
+The cache holds a matcher's templates, and its scores at 8 bytes each unless the templates are
+embeddings. Each entry has a checksum, and a damaged one is computed again. After a change, a run
+does only what it must:
+
+- Other metrics, cohorts, labels, ids, fusions, seeds, threads, shards or places of files do not
+  even start the matcher.
+- New or changed samples are extracted, and their pairs are scored.
+- Another list of pairs, or another order of samples, may score pairs again whose place has
+  changed.
+- Another `extract`, `compare` or `memory` limit repeats the stages that it bounds.
+- A change of the matcher's libraries, options, named files or `isolation` repeats everything.)"};
 }
 
 Command forget_command() {
@@ -126,7 +141,17 @@ Command forget_command() {
            plugin_dir_parameter(),
            set_parameter()},
           {"matchbench forget study.yaml --subject s17"},
-          forget_subjects};
+          forget_subjects,
+          R"(It erases the templates that any matcher made of that person's files, and every score that was
+computed from them. It also works after you have deleted their files and rows, as long as the
+sample table has the same path. A namesake in another sample table is left alone.
+
+Everyone else's templates and scores stay, except that a list of pairs that held the person is
+scored again, and shards are counted again. `forget` refuses to start while a run is using the
+cache. If it is stopped, give it again.
+
+Release 0.1.0 did not note whose templates it cached. For those, `forget` needs the person's
+files, and ends with an error if one is gone. It also deletes that release's scores of lists.)"};
 }
 
 }  // namespace matchbench

@@ -108,7 +108,21 @@ Command check_plugin_command() {
            {"--sample", "FILE", "A sample that a matcher accepts; give several", Parameter::any_number}},
           {"matchbench check-plugin build/acme.so", "matchbench check-plugin python --option file=mine.py",
            "matchbench check-plugin build/acme.so --option models=models --sample a.jpg --sample b.jpg"},
-          check_library};
+          check_library,
+          R"(Every plugin must load with all its symbols, have this ABI's version and start. Then each kind is
+tried, and timed:
+
+- A matcher gets empty and corrupt samples. It must give the same results when repeated, reversed,
+  in batches and in blocks, and its scores must run in the declared direction.
+- A fusion rule must make a repeatable model that loads anew, and cope with no pairs, failed
+  scores and a corrupt model.
+- A metric must keep to its declared ranges, explain each undefined figure, cope with missing
+  classes and keep no state.
+- A design must pick within the frame, cope with tiny strata and repeat itself for the same seed.
+
+A matcher is tried on made-up images, so one that looks for faces needs two or more `--sample`. A
+check that cannot be made is reported as skipped. The exit status is 1 if a check failed, and 2 if
+the library cannot be used at all.)"};
 }
 
 }  // namespace matchbench

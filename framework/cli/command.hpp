@@ -23,10 +23,18 @@ struct Command {
   std::vector<std::string> examples;  ///< Whole command lines.
   /// Returns the exit status. `--threads` and `--quiet` are already in force; an InputError gives status 2.
   int (*run)(const Arguments& arguments) = nullptr;
+  /// Paragraphs and `- ` lists, which `--help`, the man page and the manual show.
+  std::string details;
 };
+
+/// What `matchbench` says of itself. It has no parameters and does not run.
+Command program();
 
 /// In the order of `--help`.
 std::vector<Command> commands();
+
+/// The words that a parameter takes, if its `value` lists them in lower case, as in `list|prune`.
+std::vector<std::string> choices_of(const Parameter& parameter);
 
 /// Writes to standard output, and throws if it cannot.
 void print(const std::string& text);

@@ -15,5 +15,7 @@ Command schema_command();
 Command submit_command();
 Command cache_command();
 Command forget_command();
+Command completion_command();
+Command man_page_command();
 
 }  // namespace matchbench

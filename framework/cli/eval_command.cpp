@@ -52,7 +52,24 @@ Command eval_command() {
        "matchbench eval a.csv b.csv.gz --samples samples.csv --fmr 1e-4",
        "matchbench eval embeddings.npy --samples labels.npy", "matchbench eval scores.txt --truth trials.txt",
        "matchbench eval --mated genuine.txt --non-mated impostor.txt"},
-      evaluate_files};
+      evaluate_files,
+      R"(Each file is a system, named after its stem. A table with several columns of scores gives a system
+for each. Beside a column called `score`, only columns with a word such as `score` or `distance`
+in their names count. Without one, every numeric column does, except attributes, row numbers and
+bookkeeping such as `age`. A column called `model`, `algorithm`, `matcher` or the like, with up to
+40 values, makes a system of each value. If only some columns are called `distance` or `dist`,
+`--distance` applies to those.
+
+A list of trials, a list of true pairs or an OpenBR mask among the files is the truth for the
+others. Two plain lists of scores are one system if their names tell them apart, as `genuine.txt`
+and `impostor.txt` do.
+
+The metrics are named `auc`, `eer`, `fnmr_at_1e-3`, `fnmr_at_2.5e-2` and so on. With `--by`, each
+FMR also gets `fnmr_at_1e-3_per_cohort`, in which each cohort has its own threshold. `--by
+probe.race` looks at the probe alone.
+
+A copy of standard input stays in the output folder, so that the run can be repeated. Only you can
+read it, and it is deleted when other results replace those.)"};
 }
 
 }  // namespace matchbench

@@ -15,9 +15,9 @@
 namespace matchbench {
 namespace {
 
-std::string examples_text(const std::vector<std::string>& examples) {
-  std::string text = "Examples:";
-  for (const auto& example : examples) text += "\n  " + example;
+std::string footer_of(const Command& command) {
+  std::string text = command.details + (command.details.empty() ? "" : "\n\n") + "Examples:";
+  for (const auto& example : command.examples) text += "\n  " + example;
   return text;
 }
 
@@ -39,7 +39,7 @@ void declare(CLI::App& app, const Parameter& parameter) {
 
 void declare(CLI::App& app, const Command& command) {
   CLI::App* sub = app.add_subcommand(command.name, command.summary);
-  sub->footer(examples_text(command.examples))->allow_extras();
+  sub->footer(footer_of(command))->allow_extras();
   sub->group(command.summary.empty() ? "" : "Commands");
   for (const Parameter& parameter : command.parameters) declare(*sub, parameter);
 }
@@ -63,13 +63,11 @@ Arguments arguments_of(const CLI::App& sub, const Command& command) {
 
 int dispatch(int count, char** words) {
   const std::vector<Command> known = commands();
-  CLI::App app("Evaluates biometric matchers: exact error rates by cohort, with intervals.", "matchbench");
+  const Command about = program();
+  CLI::App app(about.summary, about.name);
   app.set_version_flag("--version", "matchbench " MATCHBENCH_VERSION);
   app.require_subcommand(0, 1);
-  app.footer(
-      examples_text({"matchbench eval scores.csv --by race", "matchbench run study.yaml --out results",
-                     "matchbench run --help"}) +
-      "\n\nExit status: 0 done; 2 bad input or usage; 3 results written, but a system failed; 1 otherwise.");
+  app.footer(footer_of(about));
   std::vector<std::string> names;
   for (const Command& command : known) {
     declare(app, command);

@@ -94,7 +94,7 @@ int write_new_plugin(const Arguments& arguments) {
 Command new_plugin_command() {
   return {"new-plugin",
           "Write a working plugin to start from, with its build file and an experiment",
-          {{"KIND", "", "matcher, fusion, metric or design", Parameter::once},
+          {{"KIND", "matcher|fusion|metric|design", "The kind of plugin", Parameter::once},
            {"NAME", "", "The plugin's name, and the folder to write", Parameter::once},
            {"--python", "", "Write a matcher as a Python class, with nothing to build"}},
           {"matchbench new-plugin matcher acme", "matchbench new-plugin matcher acme --python",

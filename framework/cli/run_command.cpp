@@ -31,7 +31,34 @@ Command run_command() {
           {"matchbench run study.yaml --out results",
            "matchbench run study.yaml --set intervals=none --no-report",
            "matchbench run study.yaml --cache shared/cache --shard 0/4"},
-          run_file};
+          run_file,
+          R"(No flag but `--set` changes a figure. The value of `--set` is YAML, and the items of a list count
+from 0.
+
+The processors and memory that are granted are the least that the machine, the affinity mask,
+`ulimit -v`, a control group and Slurm allow. `--memory` does not count input that is read in
+place. The default cache is under `XDG_CACHE_HOME` if that is set.
+
+A run ends with status 2, and writes nothing, if an input, a plugin or a model changes while it is
+running. Any change counts, even saving the same content again. Only the experiment file itself
+may be edited. A matcher may write in its model folder only to `*.log`, `*.log.1`, `log.txt` and
+`__pycache__`.
+
+The `experiment.yaml` of an output folder has absolute paths and every `--set` applied. When you
+run it, its inputs and outside matchers are compared with the hashes in the `results.json` beside
+it, and a warning names each one that differs. The samples' own files are not compared.
+
+`--save-scores` writes a row for each pair that was evaluated, for any system but raters. `eval`
+reads the file back to the same figures, with three exceptions:
+
+- Within one set of samples each pair is saved once, so ranks and the FMR matrix see only one side
+  of it.
+- If some samples are both probes and references, mirrored pairs count once, unless you add
+  `--repeats keep`.
+- Development pairs are not saved, so a threshold that was set on them is not reproduced.
+
+`--save-embeddings` writes 32-bit rows, with NaN for a sample that failed or is in no pair, and
+their sample table as `embeddings/samples.csv`. These files name people and hold biometric data.)"};
 }
 
 }  // namespace matchbench

@@ -17,7 +17,9 @@ Command schema_command() {
           "Print the JSON Schema of the experiment file, for editors",
           {plugin_dir_parameter()},
           {"matchbench schema > experiment.schema.json"},
-          print_schema};
+          print_schema,
+          R"(An editor with a YAML language server completes, explains and checks keys and plugins' options if
+the experiment starts with `# yaml-language-server: $schema=experiment.schema.json`.)"};
 }
 
 }  // namespace matchbench

@@ -122,7 +122,22 @@ Command submit_command() {
       {"matchbench submit study.yaml --shards 64 --cache /scratch/cache --wait",
        "matchbench submit study.yaml --shards 64 --partition cpu --time 4:00:00 --threads 8 --memory 16GiB",
        "matchbench submit study.yaml --shards 64 --dry-run"},
-      submit_to_slurm};
+      submit_to_slurm,
+      R"(It queues up to three jobs, each of which waits for all of the one before:
+
+- `matchbench-extract` makes each template once. It is absent if no system is a matcher.
+- `matchbench-score` scores a share of the pairs into the cache. With only recorded scores or
+  embeddings, it counts them.
+- `matchbench-merge` adds everything up, and makes the intervals and the output folder.
+
+`--shards` is at most the cluster's `MaxArraySize`. A task uses the processors that it is granted,
+and budgets half of its memory. Each submission has a folder under `jobs/` in the cache, with the
+scripts, the logs and a copy of the experiment, so later edits do not reach it.
+
+Interrupting `--wait` leaves the jobs running. Without it, the jobs' ids are printed. If `sbatch`
+sends the first job to another cluster, the others follow it there, and each id is printed as
+`ID;CLUSTER`. Your `SQUEUE_*` and `SCANCEL_*` defaults are ignored, since they could hide the
+jobs.)"};
 }
 
 }  // namespace matchbench

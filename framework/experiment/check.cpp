@@ -157,7 +157,8 @@ class ShapeChecker {
     for (const shape::Key& key : shape.keys) {
       if (!key.required || node[key.name]) continue;
       throw InputError(fmt::format("{} needs `{}`", subject_of(node), key.name), node.key_where(),
-                       fmt::format("`{}` is {}: {}", key.name, describe(key.shape), key.help));
+                       fmt::format("`{}` is {}: {}", key.name, describe(key.shape),
+                                   key.help.substr(0, key.help.find('\n'))));
     }
     if (shape.plugin) check_options(node, *shape.plugin);
   }

@@ -14,16 +14,6 @@
 namespace matchbench {
 namespace {
 
-/// Lets every entry of a section have a title and a description, whichever sort of record it is.
-Shape with_captions(Shape section) {
-  for (Shape& part : section.parts) part = with_captions(std::move(part));
-  if (section.type == Shape::Type::record) {
-    section.keys.push_back({"title", shape::text(), "What the report calls it"});
-    section.keys.push_back({"description", shape::text(), "A sentence or two about it, for the report"});
-  }
-  return section;
-}
-
 std::vector<Caption> read_captions(const Node& root) {
   std::vector<Caption> captions;
   for (const char* section : {"systems", "comparisons", "designs"}) {
@@ -61,37 +51,6 @@ void read_sections(const Node& root, Experiment& experiment, Registry& registry)
 }
 
 }  // namespace
-
-Shape experiment_shape() {
-  using namespace shape;
-  return record({
-      {"title", text(), "The report's title"},
-      {"seed", integer(), "Seeds everything that is drawn at random; 0 by default"},
-      {"samples", samples_shape(), "The samples, with their subjects and attributes"},
-      {"subjects", subjects_shape(), "A table of attributes, joined on `subject`"},
-      {"placeholders", choice({"distinct", "same"}),
-       "Whether the samples of a subject such as -1 or `unknown` are of one person"},
-      {"instances", choice({"distinct", "same"}), "Whether a person's eyes or fingers are one subject"},
-      {"allow_chance", flag(), "Go on if files that are joined by position give figures at chance"},
-      {"bands", bands_shape(), "New attributes that cut numeric ones into bands"},
-      {"pairs", pairs_shape(), "The pairs to evaluate; by default those that the scores hold, or all"},
-      {"development", development_shape(),
-       "Pairs kept out of the evaluation, to set thresholds and fit fusions on"},
-      {"systems", with_captions(systems_shape()), "Recorded scores, matchers, fusions and raters, by name"},
-      {"cohorts", groupings_shape(), "Groupings: each an attribute or a list of them"},
-      {"transactions", transactions_shape(), "Groups of attempts, for metrics with `over: transactions`"},
-      {"metrics", metrics_shape(), "By name; by default AUC, EER and FNMR at each resolvable power of ten"},
-      {"intervals", intervals_shape(), "The bootstrap of subjects, or `none`"},
-      {"comparisons", with_captions(comparisons_shape()), "Tests of differences, by name"},
-      {"requirements", requirements_shape(), "Limits on figures or comparisons, by name"},
-      {"designs", with_captions(designs_shape()),
-       "Sampling plans and estimates from collected samples, by name"},
-      {"report",
-       record({{"identities", flag(), "Name people, and show cohorts of fewer than five"},
-               {"thumbnails", flag(), "Show the faces of the worst errors; implies `identities`"}}),
-       "What the report shows"},
-  });
-}
 
 Experiment read_experiment(Node root, const std::string& file, const std::vector<std::string>& overrides,
                            Registry& registry) {

@@ -4,13 +4,26 @@
 #include <nlohmann/json.hpp>
 
 #include "experiment/sections/sections.hpp"
+#include "experiment/values.hpp"
 
 namespace matchbench {
 namespace {
 
+constexpr auto how_the_file_is_read =
+    R"(An experiment says what is evaluated and how. It needs `systems` or `designs`; all else is optional.
+
+- An unknown or repeated key, a key with no value and a second document are errors.
+- A value is text unless its key takes a number, so the labels `NO` and `007` stay as typed. `null`, `NULL`
+  and `~` need quotes. `1e6` is a whole number and `010` is ten.
+- A single value may stand for a list of one. Anchors, aliases and `<<` work.
+- Paths are relative to the file, even when given with `--set`. `${NAME}` in a path comes from the
+  environment and needs quotes between braces; `$${` is the text `${`.
+- Times are `500ms`, `10s`, `2min` or `1h`. Sizes need a unit: `4GiB` and `4G` are binary, `4GB` is decimal.
+- The file may have 1 MiB, 32 levels, and 100,000 keys and values with its aliases expanded.)";
+
 class SchemaWriter {
  public:
-  using Json = nlohmann::json;
+  using Json = nlohmann::ordered_json;
 
   explicit SchemaWriter(std::span<const PluginInfo> plugins) : plugins_(plugins) {}
 
@@ -31,7 +44,7 @@ class SchemaWriter {
       case Shape::Type::list:
         return list(shape);
       case Shape::Type::named:
-        return {{"type", "object"}, {"additionalProperties", schema(shape.parts[0])}};
+        return named(shape);
       case Shape::Type::record:
         return record(shape);
       case Shape::Type::one_of:
@@ -59,6 +72,12 @@ class SchemaWriter {
     return {{"anyOf", Json::array({many, item})}};
   }
 
+  Json named(const Shape& shape) const {
+    Json made{{"type", "object"}, {"additionalProperties", schema(shape.parts[0])}};
+    if (std::isfinite(shape.max)) made["maxProperties"] = static_cast<int>(shape.max);
+    return made;
+  }
+
   Json alternatives(const Shape& shape) const {
     Json made;
     for (const Shape& part : shape.parts) made["anyOf"].push_back(schema(part));
@@ -69,6 +88,7 @@ class SchemaWriter {
     Json made{{"type", "object"}, {"additionalProperties", false}};
     for (const shape::Key& key : shape.keys) {
       Json& property = made["properties"][key.name] = schema(key.shape);
+      property["title"] = describe(key.shape);
       property["description"] = key.help;
       if (key.required) made["required"].push_back(key.name);
     }
@@ -99,7 +119,8 @@ std::string experiment_schema(std::span<const PluginInfo> plugins) {
   auto schema = SchemaWriter(plugins).schema(experiment_shape());
   schema["$schema"] = "http://json-schema.org/draft-07/schema#";
   schema["title"] = "matchbench experiment";
-  return schema.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+  schema["description"] = how_the_file_is_read;
+  return schema.dump(1, ' ', false, SchemaWriter::Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace matchbench

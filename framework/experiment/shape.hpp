@@ -50,7 +50,7 @@ namespace shape {
 struct Key {
   std::string name;
   Shape shape;
-  std::string help;
+  std::string help;  ///< A summary, and then a paragraph on each further line. The manual is made from it.
   bool required = false;
 };
 

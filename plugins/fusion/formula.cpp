@@ -5,12 +5,23 @@
 
 namespace formula {
 
-/// A rule that is typed in the experiment, over the normalised scores of its inputs.
 class Formula : public mb::Normalizer {
  public:
   static constexpr auto name = "formula";
   static constexpr auto help =
-      "Any arithmetic on the normalised scores, such as `0.7 * face + max(finger, 0)`";
+      R"(Any arithmetic on the normalised scores, such as `0.7 * face + max(finger, 0)`
+
+A system's name stands for its normalised score, so add `normalize: none` to work on the scores as
+they are. A formula has at most 2,000 characters, and may hold:
+
+- `+ - * / ^` and brackets, with the usual precedence.
+- `abs`, `sqrt`, `log`, `exp` and `tanh` of one value. `log` is the natural logarithm.
+- `min`, `max`, `sum`, `product`, `mean` and `median` of any number of values.
+- A choice, as in `if(face > 2, face, face + finger)`. `<`, `>`, `<=` and `>=` give 1 or 0.
+- `if_failed(face, finger)`, which is the first value, or the second where the first has failed.
+
+A value that rests on a failed input has failed too, and so has one that is undefined, such as the
+root of a negative number.)";
   static constexpr std::array options{
       option,
       mb::text_option("formula", "of the systems in `of`; put a name such as \"face-c\" in double quotes"),

@@ -115,7 +115,10 @@ class Logistic : public mb::Normalizer {
  public:
   static constexpr auto name = "logistic";
   static constexpr auto help =
-      "Logistic regression on held-out subjects; its score is a log-likelihood ratio";
+      R"(Logistic regression on held-out subjects; its score is a log-likelihood ratio
+
+The logarithm is the natural one, and mated and non-mated pairs are weighted equally. Given one
+system, it calibrates that system's scores.)";
   static constexpr bool learns_from_labels = true;
   static constexpr std::array options{
       mb::choice_option(option.name, option.help, option.choices, "z_score"),

@@ -15,12 +15,18 @@ MB_VECTORISED std::size_t count_above(std::span<const double> scores, double flo
   return count;
 }
 
-/// Adaptive symmetric normalisation: ((s - m1)/d1 + (s - m2)/d2) / 2, with each side's mean and deviation
-/// on its highest scores against the background samples. Several inputs are averaged.
 class SNorm {
  public:
   static constexpr auto name = "s_norm";
-  static constexpr auto help = "Scores in units of each side's highest scores against `background` samples";
+  static constexpr auto help = R"(Scores in units of each side's highest scores against `background` samples
+
+This is adaptive symmetric normalisation. A score s becomes ((s - m1)/d1 + (s - m2)/d2) / 2, where
+m and d are the mean and the standard deviation (over n) of each side's `top` highest scores
+against the background. All count if there are fewer, and a sample with fewer than two fails.
+Several inputs are normalised apart and then averaged.
+
+Recorded scores must hold the background samples as references for the probes, and as probes for
+the references.)";
   static constexpr std::array options{
       mb::integer_option("top", "how many of a sample's highest background scores count", "300", 2)};
 

@@ -2,11 +2,22 @@
 
 namespace {
 
-/// With the default normaliser, the rule of Phillips et al. (2011): the sum of (score - median) / MAD.
 class Sum : public mb::Normalizer {
  public:
   static constexpr auto name = "sum";
-  static constexpr auto help = "The sum of the normalised scores";
+  static constexpr auto help = R"(The sum of the normalised scores
+
+With the default normaliser, this is the rule of Phillips et al. (2011). In every rule,
+`normalize` turns a score s into:
+
+- `median_mad`: (s - median) / MAD, where the median absolute deviation has no factor of 1.4826.
+- `z_score`: (s - mean) / standard deviation.
+- `min_max`: (s - lowest) / (highest - lowest). Scores beyond the fitted range are not clipped.
+- `tanh`: (tanh(z / 100) + 1) / 2, where z is the z-score.
+- `none`: s itself.
+
+Normalisers are fitted on the finite scores of mated and non-mated pairs alike. An input that is
+constant, or whose MAD is zero under `median_mad`, stops the run.)";
 
   using Normalizer::Normalizer;
 

@@ -39,7 +39,10 @@ MB_VECTORISED void score_panel(const Features& probe, const Panel& panel, double
 class Simulated {
  public:
   static constexpr auto name = "simulated";
-  static constexpr auto help = "A made-up face matcher, for the samples of `samples: {simulate: ...}`";
+  static constexpr auto help = R"(A made-up face matcher, for the samples of `samples: {simulate: ...}`
+
+It adds noise of its own to each sample's features, and takes the cosine of two. Results that use
+it are labelled as simulated.)";
   static constexpr std::uint32_t flags =
       MB_MATCHER_ONE_TEMPLATE | MB_MATCHER_THREAD_SAFE | MB_MATCHER_CHEAP | MB_MATCHER_SIMULATED;
   static constexpr std::array options{

@@ -2,11 +2,15 @@
 
 namespace {
 
-/// Pollack and Norman's (1964) estimate of the area under the ROC from one point on it.
 class APrime : public mb::DecisionMetric {
  public:
   static constexpr auto name = "a_prime";
-  static constexpr auto help = "A': the area under the ROC, estimated from the hit and false-alarm rates";
+  static constexpr auto help = R"(A': the area under the ROC, estimated from the hit and false-alarm rates
+
+With hit rate H above false-alarm rate F, Pollack and Norman's (1964) estimate is 1/2 + (H - F)(1
++ H - F) / (4H(1 - F)). It is 1/2 where they are equal, and 1 - A'(F, H) where H is lower. For
+ratings the cut is the system's `same`. On a scale where 1 is "surely the same", `threshold: 3`
+counts 1 to 3 as "same". It is undefined for a rater who saw only one kind of pair.)";
   static constexpr std::array outputs{
       mb::proportion_output("a_prime", MB_OUTPUT_OF_CURVE, mb::Better::higher), hit_rate, false_alarm_rate};
 

@@ -2,12 +2,14 @@
 
 namespace detection {
 
-/// The cost at the threshold that Bayes' rule gives if the scores are the log-likelihood ratios they claim to
-/// be.
 class ActualDcf {
  public:
   static constexpr auto name = "actual_dcf";
-  static constexpr auto help = "Normalised detection cost of log-likelihood ratios at the Bayes threshold";
+  static constexpr auto help = R"(Normalised detection cost of log-likelihood ratios at the Bayes threshold
+
+This is the cost of `min_dcf`, but at the threshold that Bayes' rule gives for the prior and the
+costs. It exceeds 1 where trusting the scores is worse than ignoring them. With fewer than 30
+errors of either kind, its interval reaches as far as those of FNMR and FMR together allow.)";
   static constexpr std::array options{Cost::options[0], Cost::options[1], Cost::options[2], base_option};
   static constexpr std::array outputs{
       mb::number_output("actual_dcf", mb::Better::lower, 0),

@@ -2,11 +2,13 @@
 
 namespace {
 
-/// The Mann-Whitney statistic, in integers: a tie counts one half, and a failure ranks below every score.
 class Auc {
  public:
   static constexpr auto name = "auc";
-  static constexpr auto help = "Area under the ROC: the chance that a mated pair outscores a non-mated one";
+  static constexpr auto help = R"(Area under the ROC: the chance that a mated pair outscores a non-mated one
+
+This is the Mann-Whitney statistic. A tie counts one half, and a failed comparison ranks below
+every score.)";
   static constexpr std::array outputs{mb::proportion_output("auc", MB_OUTPUT_OF_CURVE, mb::Better::higher)};
 
   static mb::Needs needs() { return {.flags = MB_NEEDS_STEPS}; }

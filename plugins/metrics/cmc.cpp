@@ -4,12 +4,13 @@
 
 namespace identification {
 
-/// The cumulative match characteristic: the rate of `rank` at every rank up to `max_rank`. Ranks 1 to 20,
-/// then 50, 100, 200, 500 and so on, and the last are outputs with intervals.
 class Cmc {
  public:
   static constexpr auto name = "cmc";
-  static constexpr auto help = "Closed-set identification rate at each rank";
+  static constexpr auto help = R"(Closed-set identification rate at each rank
+
+This is the cumulative match characteristic: the rate of `rank` at every rank. The outputs are
+ranks 1 to 20, then 50, 100, 200, 500 and so on, and `max_rank`. The report draws every rank.)";
   static constexpr std::array options{mb::integer_option("max_rank", "the last rank", "20", 1, 1e5)};
 
   explicit Cmc(const mb::Settings& settings) {

@@ -5,11 +5,13 @@
 
 namespace {
 
-/// z(hit rate) - z(false-alarm rate). Each rate is taken as (x + 0.5) / (n + 1), so that it is never 0 or 1.
 class DPrime : public mb::DecisionMetric {
  public:
   static constexpr auto name = "d_prime";
-  static constexpr auto help = "d': the sensitivity index, from the hit and false-alarm rates";
+  static constexpr auto help = R"(d': the sensitivity index, from the hit and false-alarm rates
+
+It is z(hit rate) - z(false-alarm rate). Each rate is taken as (x + 0.5) / (n + 1), so that a
+perfect rater has a finite value. The cut is as for `a_prime`.)";
   static constexpr std::array outputs{mb::number_output("d_prime", mb::Better::higher), hit_rate,
                                       false_alarm_rate};
 

@@ -6,13 +6,22 @@ namespace {
 
 using Steps = std::span<const mb_quality_step>;
 
-/// FNMR at one threshold as the mated pairs of the lowest quality are discarded, and the area under that
-/// staircase (Schlett et al., "Considerations on the evaluation of biometric quality assessment algorithms").
-/// Pairs of equal quality go together, so the FNMR before them holds until all of them are gone.
 class ErrorVersusDiscard {
  public:
   static constexpr auto name = "error_versus_discard";
-  static constexpr auto help = "How fast FNMR falls as samples of low quality are discarded";
+  static constexpr auto help = R"(How fast FNMR falls as samples of low quality are discarded
+
+The threshold stays fixed while mated pairs are discarded from the worst quality up, those of
+equal quality together (Schlett et al., "Considerations on the evaluation of biometric quality
+assessment algorithms"). No non-mated pairs are needed.
+
+`partial_area` is the area under the steps of FNMR against the share discarded, from 0 to `up_to`.
+A measure that knows nothing gives about `up_to` times the FNMR. A cohort discards that share of
+its own pairs.
+
+`highest_discarded` is the highest quality that can be discarded without losing more than `up_to`
+of all mated pairs, and `discarded` is the share of a cohort's pairs that this one limit takes.
+`threshold_from` says on which pairs the limit is set.)";
   static constexpr std::array options{
       mb::number_option("threshold", "the least alike score that is accepted", mb::required),
       mb::number_option("up_to", "the share of the mated pairs to discard", "0.2", 1e-9, 1)};

@@ -36,11 +36,27 @@ Spread spread_of(std::vector<double>& rates, bool complete) {
           unless_zero(rates.front(), std::exp(-log_sum / count))};
 }
 
-/// Summaries of how FMR and FNMR differ across the cohorts of a grouping, at one threshold for all.
 class Fairness {
  public:
   static constexpr auto name = "fairness";
-  static constexpr auto help = "Gaps in FMR and FNMR across cohorts: FDR, inequity rate, GARBE and others";
+  static constexpr auto help = R"(Gaps in FMR and FNMR across cohorts: FDR, inequity rate, GARBE and others
+
+It applies one threshold to the n cohorts of each grouping, and reports under a cohort such as
+`race=*`. With a for `weight`:
+
+- `fmr_gap` and `fnmr_gap` are the highest cohort's rate minus the lowest's.
+- `fdr` is 1 - a x `fmr_gap` - (1 - a) x `fnmr_gap`.
+- `inequity_rate` is (highest / lowest FMR)^a x (highest / lowest FNMR)^(1 - a).
+- `garbe` is a G(FMR) + (1 - a) G(FNMR), where G is the Gini coefficient times n / (n - 1).
+- `worst_fmr_ratio` and `worst_fnmr_ratio` are the highest rate over the geometric mean.
+
+A zero rate makes a ratio undefined. A cohort that lacks one kind of pair is left out of that
+rate, with a note.
+
+Chance alone makes cohorts differ, so these values lean towards unfairness, the more so with many
+small cohorts or few errors. Read the interval, which allows for that: it spans the values that
+the cohorts' own intervals allow, after Bonferroni's correction for n - 1 gaps. It is cautious,
+and the findings test a gap more sharply.)";
   static constexpr std::array options{
       mb::rate_option("fmr", "sets the threshold to meet this FMR on all pairs", mb::unset),
       mb::number_option("threshold", "in place of `fmr`, in the system's own units", mb::unset),

@@ -4,13 +4,16 @@
 
 namespace {
 
-/// LFW's ten-fold accuracy, with the cohorts of a grouping as the folds. Each fold is judged at the threshold
-/// that makes fewest errors on the others: one of their mated scores, and the strictest if several tie.
 class FoldAccuracy {
  public:
   static constexpr auto name = "fold_accuracy";
   static constexpr auto help =
-      "Mean accuracy over folds, each at the best threshold of the others, as for LFW";
+      R"(Mean accuracy over folds, each at the best threshold of the others, as for LFW
+
+The cohorts of a grouping are the folds, and the result stands under a cohort such as `fold=*`.
+Each fold is judged at the threshold that makes fewest errors on the others. That is one of their
+mated scores, and the strictest if several tie, so tools that search a fixed grid can differ by a
+pair or so. With LFW's list it is one of the default metrics.)";
   static constexpr std::array outputs{mb::number_output("accuracy", mb::Better::higher, 0, 1),
                                       mb_output{"standard_error", MB_OUTPUT_COUNT, 0, 0, 1}};
 

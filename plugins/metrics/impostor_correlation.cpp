@@ -162,13 +162,15 @@ void record_scatter(const mb::Evidence& seen, std::vector<ProbePair> pairs) {
   seen.series("impostor_scatter", x, y);
 }
 
-/// How alike two people's non-mated scores against one gallery are (Ramadan, Culp, Ryan and Cukic). A
-/// gallery that mixes cohorts gives a correlation by itself, so `centred` first takes off each probe's
-/// mean score against each cohort of references.
 class ImpostorCorrelation {
  public:
   static constexpr auto name = "impostor_correlation";
-  static constexpr auto help = "Correlation of two subjects' non-mated scores against the same references";
+  static constexpr auto help = R"(Correlation of two subjects' non-mated scores against the same references
+
+This is the mean Pearson correlation between two probes' non-mated scores, as in Ramadan, Culp,
+Ryan and Cukic. It is taken on a seeded excerpt with one sample a subject. A gallery that mixes
+cohorts makes `raw` high by itself, so `centred` first takes off each probe's mean against each
+cohort of references. Intervals resample the probes, not the references.)";
   static constexpr std::array outputs{mb::number_output("raw", mb::Better::neither, -1, 1),
                                       mb::number_output("centred", mb::Better::neither, -1, 1),
                                       mb::count_output("probes"), mb::count_output("references")};

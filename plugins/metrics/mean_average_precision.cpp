@@ -4,13 +4,18 @@
 
 namespace identification {
 
-/// A search's average precision is the mean, over its mated references, of the share of mates among the
-/// references that rank as well or better. Its inverse negative penalty is that share at its last mate (Ye et
-/// al., "Deep learning for person re-identification: a survey and outlook"). A mate that failed counts as 0.
 class MeanAveragePrecision {
  public:
   static constexpr auto name = "mean_average_precision";
-  static constexpr auto help = "How well searches put all of their mated references first";
+  static constexpr auto help = R"(How well searches put all of their mated references first
+
+Each probe ranks the references, not their subjects. At each of its mated references, the
+precision is the share of mated ones among those that rank as well or better. `map` is the mean
+over probes of their mean precision. `minp` is the mean of the precision at the last mate (Ye et
+al., "Deep learning for person re-identification: a survey and outlook").
+
+A mate whose comparison failed has a precision of 0, and a probe with no mate is skipped. The
+interval resamples the probes' subjects, so it is for new people who search this gallery.)";
   static constexpr std::array outputs{
       mb::proportion_output("map", MB_OUTPUT_OF_MATED_SEARCHES, mb::Better::higher),
       mb::proportion_output("minp", MB_OUTPUT_OF_MATED_SEARCHES), mb::count_output("searches"),

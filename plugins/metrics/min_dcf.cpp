@@ -2,11 +2,14 @@
 
 namespace {
 
-/// The least cost over thresholds.
 class MinDcf {
  public:
   static constexpr auto name = "min_dcf";
-  static constexpr auto help = "Minimum normalised detection cost";
+  static constexpr auto help = R"(Minimum normalised detection cost
+
+It is the least, over thresholds, of prior x miss cost x FNMR + (1 - prior) x false-match cost x
+FMR. That is divided by the cost of accepting or of rejecting everything, whichever is cheaper, so
+it runs from 0 to 1.)";
   static constexpr auto options = detection::Cost::options;
   static constexpr std::array outputs{
       mb::proportion_output("min_dcf", MB_OUTPUT_OF_CURVE, mb::Better::lower)};

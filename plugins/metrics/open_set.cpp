@@ -5,13 +5,14 @@
 
 namespace identification {
 
-/// Open-set identification. FPIR is the share of searches without a mate whose best score is accepted;
-/// FNIR the share of searches with one whose mate is not accepted, or is not among the first `rank`. The
-/// threshold for a target FPIR follows the rule for a target FMR.
 class OpenSet {
  public:
   static constexpr auto name = "open_set";
-  static constexpr auto help = "FNIR and FPIR, at a target FPIR or at a threshold";
+  static constexpr auto help = R"(FNIR and FPIR, at a target FPIR or at a threshold
+
+FPIR is the share of searches without a mate whose best score is accepted. FNIR is the share of
+searches with one whose mate is rejected, or is not among the first `rank`. The threshold for a
+target FPIR follows the rule for a target FMR, and `threshold_from` applies.)";
   static constexpr std::array options{
       mb::rate_option("fpir", "largest allowed false positive identification rate", mb::unset),
       mb::number_option("threshold", "in place of `fpir`, in the system's own units", mb::unset),

@@ -2,12 +2,14 @@
 
 namespace identification {
 
-/// The share of searches whose mate is among the first `rank` subjects. A subject ranks by its best
-/// reference, a tie counts against the mate, and a probe with no mate in the gallery is left out.
 class Rank {
  public:
   static constexpr auto name = "rank";
-  static constexpr auto help = "Closed-set identification rate at one rank";
+  static constexpr auto help = R"(Closed-set identification rate at one rank
+
+`rate` is the share of searches whose mate is among the first `rank` subjects. A subject ranks by
+its best reference, and a tie counts against the mate. A mate whose comparisons all failed is
+missed at every rank. A probe with no mate in the gallery is left out.)";
   static constexpr std::array options{
       mb::integer_option("rank", "how many candidates are looked at", "1", 1, deepest_rank)};
   static constexpr std::array outputs{

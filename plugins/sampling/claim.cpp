@@ -6,11 +6,28 @@
 
 namespace sampling {
 
-/// The subjects that each stratum needs for a claim about its rate to pass, or for a gap to be found.
 class Claim : public Estimating {
  public:
   static constexpr auto name = "claim";
-  static constexpr auto help = "The subjects that each group needs to pass a limit, or to show a gap";
+  static constexpr auto help = R"(The subjects that each group needs to pass a limit, or to show a gap
+
+A group passes if the one-sided bound on its rate meets the limit. `size` is the fewest subjects
+who do so with the chance `power`, if the expected rate is right. The power is a sawtooth: it
+falls as subjects are added, until one more error is allowed. Every size from `steady_size` on has
+the power. If the expected rate does not meet the limit, no size will do, and a note says so.
+
+With m samples a subject whose trials have the correlation r, a subject counts as m / (1 + (m - 1)
+r) independent trials, less the caution with which a requirement treats them. The size is then
+approximate, and never below what one error-free trial a subject would need. A pilot measures m
+and r.
+
+For a claim about the FMR, give a pilot whose `value` is an FMR, or type the rate and add `pairs:
+non_mated`. A group's subjects are then all compared with each other. Without a pilot that has
+false matches, the size is a lower limit.
+
+With `gap` or `gap_ratio`, the expected rates are those of the better side. Every group gets the
+same size, which is enough to tell it from a group that is worse by that much. The formula is
+Fleiss's, with the continuity correction, for a two-sided test.)";
   static constexpr std::uint32_t flags = MB_DESIGN_STRATIFIED | MB_DESIGN_PER_STRATUM;
   static constexpr std::array options{
       mb::number_option("at_most", "the limit on an error rate, such as 0.03", mb::unset, 0, 1),

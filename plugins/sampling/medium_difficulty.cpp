@@ -27,7 +27,11 @@ std::vector<Indices> block_orders(std::uint32_t blocks) {
 class MediumDifficulty {
  public:
   static constexpr auto name = "medium_difficulty";
-  static constexpr auto help = "For `pairs.trials`: pairs that about half of the algorithms get right";
+  static constexpr auto help = R"(For `pairs.trials`: pairs that about half of the algorithms get right
+
+Half of each block and of each balanced label are mated. Pairs are drawn at random from those that
+qualify, and a person is shown again only when no one else is left. If too few qualify, the run
+stops and names the stratum.)";
   static constexpr std::uint32_t flags = MB_DESIGN_STRATIFIED;
   static constexpr std::array options{
       mb::integer_option("pairs", "how many in all; half are mated", mb::required, 2, 10000),

@@ -8,12 +8,22 @@
 
 namespace sampling {
 
-/// Sites at random in each stratum, then subjects at each site, then samples of each subject. It tries
-/// each number of subjects and of samples, shares the sites among the strata, and keeps the best.
 class Multistage : public Estimating {
  public:
   static constexpr auto name = "multistage";
-  static constexpr auto help = "Sites, then subjects at each, then samples of each";
+  static constexpr auto help = R"(Sites, then subjects at each, then samples of each
+
+It tries each `subjects_per_site` and `samples_per_subject` that you do not state, up to 20
+samples, and shares the sites among the strata. It keeps the cheapest plan that meets the bound,
+or the most precise one within the budget.
+
+Sites lie within strata and are drawn with equal chances. A frame with `clusters` supplies their
+real sizes. With an `outcome` it supplies their real variation too, in place of the correlations.
+A pilot with `site` supplies `site_icc`.
+
+A sample that missed all the large sites would mislead. So where the standard deviation of a
+stratum's site sizes exceeds their mean, the stratum is split into classes that each span a factor
+of four, named like `site_size=35-120`.)";
   static constexpr std::uint32_t flags = MB_DESIGN_STRATIFIED | MB_DESIGN_STAGED;
   static constexpr auto options = goal_options(
       mb::number_option("site_icc", "correlation of two subjects of one site", mb::unset, 0, 1),

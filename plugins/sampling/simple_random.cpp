@@ -4,11 +4,16 @@
 
 namespace sampling {
 
-/// Every set of n units is equally likely. Given strata, it plans for their mean.
 class SimpleRandom : public Estimating {
  public:
   static constexpr auto name = "simple_random";
-  static constexpr auto help = "A simple random sample, without replacement";
+  static constexpr auto help = R"(A simple random sample, without replacement
+
+Every set of n of the N units is equally likely. The estimate's variance is v/n x (N - n)/(N - 1),
+where v is p(1 - p) for a rate p. Given strata, it plans for their mean.
+
+In every design, the normal distribution is a poor guide to a sample with fewer than about 30
+errors. The plan then sums the exact distribution, and grows until the bound holds at its level.)";
   static constexpr auto options = goal_options();
   static constexpr auto outputs = joined(plan_outputs, estimate_outputs);
 

@@ -5,12 +5,19 @@
 
 namespace sampling {
 
-/// A simple random sample in each stratum. The variance is sum W^2 S^2 (1/n - 1/N), with S^2 = p(1-p) as
-/// in Ramadan, Culp, Ryan and Cukic, or times N/(N-1) for `variance: exact`.
 class Stratified : public Estimating {
  public:
   static constexpr auto name = "stratified";
-  static constexpr auto help = "A simple random sample in each stratum";
+  static constexpr auto help = R"(A simple random sample in each stratum
+
+The estimate's variance is the sum of W^2 v (1/n - 1/N) over the strata, as in Ramadan, Culp, Ryan
+and Cukic. W is a stratum's share, N its size, n its sample, and v is p(1 - p) for a rate p.
+`variance: exact` matters only in strata of a few dozen.
+
+Every stratum gets at least two units, and at most all that it has. Within those limits, `neyman`
+is the exact integer optimum. So is `cost`, unless a note says that the search stopped within one
+unit's cost of it. A stratum whose rate is 0 or 1 gets two units and a note. If every stratum is
+like that, a bound is refused.)";
   static constexpr std::uint32_t flags = MB_DESIGN_STRATIFIED;
   static constexpr auto options = goal_options(
       mb::choice_option("allocation", "fewest units, in proportion to the strata, or least cost",

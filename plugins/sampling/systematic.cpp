@@ -3,13 +3,14 @@
 
 namespace sampling {
 
-/// Every (N/n)-th unit of a list, from a random start. It is planned and estimated as a simple random
-/// sample. That errs on the safe side for a list sorted by stratum and shuffled within, which is the
-/// default because a list's own order may repeat in step with the interval.
 class Systematic : public Estimating {
  public:
   static constexpr auto name = "systematic";
-  static constexpr auto help = "Units at a fixed interval from a random start";
+  static constexpr auto help = R"(Units at a fixed interval from a random start
+
+It takes every (N/n)-th unit of a list, and is planned and estimated as a simple random sample.
+That errs on the safe side for a list sorted by stratum and shuffled within, which is the default
+because a list's own order may repeat in step with the interval.)";
   static constexpr auto options = goal_options(
       mb::choice_option("order", "the list: sorted by stratum and shuffled within, or as the frame has it",
                         "strata|frame", "strata"));

@@ -2,13 +2,16 @@
 
 namespace sampling {
 
-/// How many non-mated pairs and subjects it takes to measure an FMR in each stratum. With `errors` false
-/// matches among independent pairs, the relative standard error is 1 / sqrt(errors). Pairs share people,
-/// so given a pilot it finds the subjects that reach the same precision.
 class TargetFmr {
  public:
   static constexpr auto name = "target_fmr";
-  static constexpr auto help = "The pairs and subjects that measuring an FMR takes";
+  static constexpr auto help = R"(The pairs and subjects that measuring an FMR takes
+
+It draws nothing. `pairs` is the number of non-mated pairs in which `errors` false matches are
+expected, which gives a relative standard error of 1 / sqrt(errors). `size` is the number of
+subjects who reach that precision, given that some people match more than others. That takes a
+pilot with false matches, whose `value` is an FMR and whose people were compared in the same way.
+Without one, `size` is a lower limit.)";
   static constexpr std::array options{
       mb::rate_option("fmr", "the false match rate to measure"),
       mb::integer_option("errors", "false matches to expect", "30", 1, 1e9),

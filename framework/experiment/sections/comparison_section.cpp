@@ -140,30 +140,58 @@ void require_measured(const ComparedValue& value, const std::string& system, con
 
 Shape comparisons_shape() {
   using namespace shape;
-  const auto kind = [](const char* name, const std::string& help) {
-    return Key{name, text(), help + ", in a value such as `auc.auc`", required};
+  const auto kind = [](const char* name, const std::string& summary, const char* method) {
+    return Key{name, text(), summary + ", in a value such as `auc.auc`\n" + method, required};
   };
   const Shape two = list(text(), 2, 2);
   const Key cohorts{"cohorts", two, "Two cohorts, such as `race=asian`", required};
   return named(
       one_of(
-          {record({kind("difference", "One system or cohort minus another"),
+          {record({kind("difference", "One system or cohort minus another",
+                        "The first is taken minus the second. The outputs are `difference`, `standard_error` "
+                        "and the two-sided `p`. All figures share their replicates, so the test is paired. "
+                        "It is Student's, for the fewest effective subjects or raters behind either figure."),
                    {"systems", two, "Two systems"},
                    {"cohort", text(), "Where they are compared; `all` by default"},
                    {"cohorts", two, "In place of those: two cohorts, such as `race=asian`"},
                    {"system", text(), "The system whose cohorts are compared"},
-                   {"adjust_for", list(text(), 1, 4), "Attributes to hold equal between the two cohorts"}}),
-           record({kind("interaction", "The difference of two systems' differences"),
+                   {"adjust_for", list(text(), 1, 4),
+                    "Attributes to hold equal between the two cohorts\n"
+                    "Both cohorts are split into strata by these, and each one's strata are weighed to the "
+                    "two cohorts' pooled mix of trials. The test is then of the `adjusted` figures, and "
+                    "`unadjusted` is the difference as it was. A stratum that only one cohort has is left "
+                    "out, and so is a non-mated pair whose sides differ in the attribute; `share_covered` is "
+                    "the share that remains. A stratum needs two subjects in each cohort, so put ages in "
+                    "`bands`."}}),
+           record({kind("interaction", "The difference of two systems' differences",
+                        "Each cohort has a term, the first system minus the second. The term `interaction` "
+                        "is that on the first cohort minus that on the second. `crossover` is 1 only if the "
+                        "two have opposite signs and both are significant after Holm's correction."),
                    {"systems", two, "Two systems", required},
                    cohorts}),
-           record({kind("permutation", "Whether the gap between two cohorts depends on a system's origin"),
+           record({kind("permutation", "Whether the gap between two cohorts depends on a system's origin",
+                        "The test takes each system's figure on the first cohort minus the second, and "
+                        "compares the two origins' means. `as_extreme` counts the `relabelings` of the "
+                        "systems that give a difference as large in either direction. It lists all of them "
+                        "up to 50 million, and beyond that draws a seeded million. With three systems of "
+                        "each origin, p cannot be below 0.1."),
                    {"origins", named(list(text()), 2), "Two named lists of systems", required},
                    cohorts}),
-           record({kind("anova", "A mixed analysis of variance over raters"),
+           record({kind("anova", "A mixed analysis of variance over raters",
+                        "The terms are `between`, `within`, `interaction` and each group of raters, whose "
+                        "term is the test of `within` on that group alone. The outputs are `f`, `df1`, "
+                        "`df2`, `p` and `partial_eta_squared`, from Type III sums of squares. The test "
+                        "generalises over raters and takes the pairs as fixed. A rater who has no group, or "
+                        "whose figure is undefined in some cohort, is left out with a warning.\n"
+                        "With two cohorts, the groups and the interaction also have a `difference`, and "
+                        "`welch_f`, `welch_df2` and `welch_p` check the interaction without assuming equal "
+                        "variances. With more, degrees of freedom carry the Greenhouse-Geisser correction."),
                    {"system", text(), "The ratings", required},
                    {"between", text(), "An attribute of raters, such as `rater_race`", required},
                    {"within", text(), "An attribute of pairs, such as `race`", required}}),
-           record({kind("stability", "How far each system moves across cohorts"),
+           record({kind("stability", "How far each system moves across cohorts",
+                        "`range` is a system's highest figure minus its lowest. Its interval and p have "
+                        "Bonferroni's correction for all pairs of cohorts. Ratings are pooled over raters."),
                    {"systems", list(text()), "Algorithms and ratings", required},
                    {"across", text(), "The attribute that makes the cohorts", required},
                    {"between", text(), "An attribute that splits raters into groups"},

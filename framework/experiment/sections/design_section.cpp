@@ -15,12 +15,25 @@ Shape pilot_shape() {
               {"swapped", list(rate(), 1, 50), "Shares of subjects; 0.1 and 0.33 by default"},
               {"draws", integer(10, 100'000), "Seeded draws of each; 1000 by default"}});
   return record({{"system", text(), "The system whose results are the pilot", required},
-                 {"value", text(), "A rate of that system, as METRIC.OUTPUT", required},
+                 {"value", text(),
+                  "A rate of that system, as METRIC.OUTPUT\n"
+                  "It is an error or success rate of mated pairs or searches, or an FMR for `target_fmr` and "
+                  "`claim`. The plan is for that rate at the pilot's threshold, and for subjects who give as "
+                  "many samples as the pilot's did. A plan for a rank holds only for a gallery of the "
+                  "pilot's size, which is the output `gallery`.",
+                  required},
                  {"by", list(text(), 0, 8), "The attributes whose crossing gives the strata"},
                  {"site", text(), "The attribute that names each subject's site"},
                  {"candidates", list(list(text(), 1, 8), 1, 256),
-                  "Attributes, or lists of them, to rank by the variance that stratifying removes"},
-                 {"label_errors", label_errors, "Simulates subjects filed under the wrong label"}});
+                  "Attributes, or lists of them, to rank by the variance that stratifying removes\n"
+                  "`variance_removed` is the share of the variance between subjects that a proportional "
+                  "stratified sample is spared, and `rank` orders the candidates by it. It is adjusted for "
+                  "the number of groups, so a useless attribute gets about 0 or less."},
+                 {"label_errors", label_errors,
+                  "Simulates subjects filed under the wrong label\n"
+                  "In each draw, that share of each group gets another group's label. `rate_at_0.1` is a "
+                  "group's rate, and `gap_hidden_at_0.1` is the share lost of the gap between the best and "
+                  "the worst group. `low` and `high` are quantiles of the draws."}});
 }
 
 Shape frame_shape() {
@@ -28,8 +41,11 @@ Shape frame_shape() {
   return one_of(
       {text(),
        record({{"file", path(), "A table of the units that can be drawn", required},
-               {"unit", text(), "The column that names a unit; `subject` by default"},
-               {"by", list(text(), 0, 8), "The columns whose crossing gives the strata"},
+               {"unit", text(),
+                "The column that names a unit; `subject` by default\n"
+                "Rows that share it are one unit, whose outcome is their mean."},
+               {"by", list(text(), 0, 8),
+                "The columns or bands whose crossing gives the strata; by default the pilot's"},
                {"clusters", list(text(), 0, 7), "The columns of the stages above the unit, outermost first"},
                {"outcome", text(), "A numeric column, if every unit's outcome is known"}})});
 }
@@ -40,12 +56,25 @@ Shape collected_shape() {
                               {"of", text(), "How many it was drawn from: a column or a number"}});
   return record(
       {{"file", path(), "The sample, with its outcomes", required},
-       {"outcome", text(), "A numeric column", required},
-       {"stratum", list(text(), 1, 8), "The columns whose crossing gives the strata that it was drawn in"},
-       {"stages", list(stage, 1, 8), "How it was drawn, outermost stage first"},
-       {"weight", text(), "A column of weights, in place of those that the stages imply"},
+       {"outcome", text(), "A column of numbers, or of yes and no; a row without one stops the run",
+        required},
+       {"stratum", list(text(), 1, 8),
+        "The columns whose crossing gives the strata that it was drawn in\n"
+        "Without this and `stages`, they are the column `stratum`, or else the `by` of the frame or the "
+        "pilot."},
+       {"stages", list(stage, 1, 8),
+        "How it was drawn, outermost stage first\n"
+        "By default each column `X` that has a column `X_of` is a stage, as in a draw's file. If there is "
+        "none, `multistage` is refused, and other designs have one stage: the column `subject`, or else the "
+        "row. The rows of a last-stage unit count as all that it has, and the estimate is a mean over rows."},
+       {"weight", text(),
+        "A column of weights, in place of those that the stages imply\n"
+        "Without either, they come from `strata`, `frame` or `population`, one of which a stratified sample "
+        "then needs."},
        {"by", list(text(), 0, 64), "Columns for whose groups it is also estimated"},
-       {"leave_out", list(text(), 0, 1000), "Strata that the estimate is not to cover, by name"}});
+       {"leave_out", list(text(), 0, 1000),
+        "Strata that the estimate is not to cover, by name\n"
+        "`race=b` also leaves out `race=b&sex=f`. `share_covered` gives the share of the rest."}});
 }
 
 std::optional<AttributeName> optional_column(const Node& node) {
@@ -160,17 +189,52 @@ Shape designs_shape() {
   const Shape printed =
       record({{"sizes", named(integer()), "By stratum, with the total under `all`", required},
               {"note", text(), "Their source, and why ours differ"}});
-  return named(plugin(PluginKind::design,
-                      {{"population", integer(1, 1e12), "How many units there are; endless by default"},
-                       {"rate", rate(), "The rate that is expected, in every stratum"},
-                       {"variance", number(0), "The variance of an outcome that is not a rate"},
-                       {"strata", path(), "A table: stratum, share or size, rate or variance, and cost"},
-                       {"pilot", pilot_shape(), "Takes the strata's rates from this run's results"},
-                       {"frame", frame_shape(), "The units to draw the planned sample from"},
-                       {"repeats", integer(1, 1e6), "Draws this often, to show how often the bound holds"},
-                       {"collected", collected_shape(), "A sample to estimate from"},
-                       {"printed", printed, "Published sizes to show beside the computed ones"}}),
-               1000);
+  return named(
+      plugin(PluginKind::design,
+             {{"population", integer(1, 1e12), "How many units there are; endless by default"},
+              {"rate", rate(), "The rate that is expected, in every stratum"},
+              {"variance", number(0), "The variance of an outcome that is not a rate"},
+              {"strata", path(),
+               "A table of the groups that the plan treats apart\n"
+               "It has at most 1,000 rows, and the columns `stratum`; `share` or `size`; `rate`, or "
+               "`variance` and `mean`; and optionally `cost` and `sites`. A stratum is named as "
+               "`race=a&sex=f`, by a bare label, or by a column for each attribute. Case and the order of "
+               "the attributes do not matter. Shares must sum to 1 within 0.005."},
+              {"pilot", pilot_shape(),
+               "Takes the strata's rates from this run's results\n"
+               "A pilot can be lucky, so a stratum with x errors in n independent trials is planned at the "
+               "rate (x + 2) / (n + 4). n is the number that would give the variance seen between the "
+               "pilot's subjects. A stratum that the pilot missed is planned at 0.5, with a warning. If no "
+               "plan can rest on the pilot, `size` is empty and its note says why. Without `options`, the "
+               "pilot is read and nothing is planned.\n"
+               "Given shares or sizes in `strata`, or a frame, `predicted_fnmr`, `predicted_fmr` and their "
+               "like are the rates in that mix of people. The FMR weighs each cell of the FMR matrix by the "
+               "shares of both sides. For `site`, `candidates` and `label_errors`, a subject has the labels "
+               "of its first mated probe."},
+              {"frame", frame_shape(),
+               "The units to draw the planned sample from\n"
+               "`frame: pilot` draws from the pilot's subjects, with their own rates as outcomes. "
+               "`draws/NAME.csv` lists each drawn unit with its `stratum` and `weight`. Columns such as "
+               "`subject_of` say how many it was drawn from, and `frame_size` and `drawn_strata` record the "
+               "whole draw. The same seed, design name and frame give the same draw.\n"
+               "A frame that is too short for the bound is taken whole, with a warning. It counts as the "
+               "population only if it has `outcome`, or `clusters` under `multistage`."},
+              {"repeats", integer(1, 1e6),
+               "Draws this often, to show how often the bound holds\n"
+               "Each estimate is compared with the true `frame_mean`, which gives `within_bound`, "
+               "`interval_coverage`, `bias` and `root_mean_square_error`."},
+              {"collected", collected_shape(),
+               "A sample to estimate from\n"
+               "The `estimate` is the weighted mean. Its `standard_error` is linearised, as in R's package "
+               "survey, and its degrees of freedom are the first-stage clusters less the strata. The "
+               "finite-population correction applies only if the design states a `population`, the strata's "
+               "sizes or the `stages`.\n"
+               "An outcome of 0 or 1 has Korn and Graubard's interval, or Clopper and Pearson's for one row "
+               "a unit with equal weights in one stratum of an endless population. Any other has Student's. "
+               "A stratum with one sampled cluster has no variance of its own. In a stated population that "
+               "stops the run; otherwise the interval errs on the wide side, and a note says so."},
+              {"printed", printed, "Published sizes to show beside the computed ones, as `printed_size`"}}),
+      1000);
 }
 
 std::vector<DesignSpec> read_designs(const Node& node, const Experiment& experiment, Registry& registry) {

@@ -39,14 +39,26 @@ TransactionSpec read_transactions(const Node& node) {
 
 Shape metrics_shape() {
   using namespace shape;
-  return named(plugin(PluginKind::metric,
-                      {{"threshold_from", choice({"all", "cohort", "development"}),
-                        "The pairs on which its threshold is set; `all` by default"},
-                       {"quality", text(), "The numeric attribute of samples that it reads as their quality"},
-                       {"over", choice({over_names.begin(), over_names.end()}),
-                        "The trials that its rates are of; `comparisons` by default"},
-                       {"systems", list(text()), "The systems that it is for; all by default"}}),
-               1000);
+  return named(
+      plugin(PluginKind::metric,
+             {{"threshold_from", choice({"all", "cohort", "development"}),
+               "The pairs on which its threshold is set; `all` by default\n"
+               "With `cohort`, every cohort has the same FMR by construction, which hides that gap. Such "
+               "figures carry a note."},
+              {"quality", text(),
+               "The numeric attribute of samples that it reads as their quality\n"
+               "Higher is better. A pair has the lower quality of its two samples, and an empty one counts "
+               "as the worst."},
+              {"over", choice({over_names.begin(), over_names.end()}),
+               "The trials that its rates are of; `comparisons` by default\n"
+               "A target FMR is met on the metric's own trials, but the report's curves are always of "
+               "comparisons. A pilot reads only metrics over comparisons, and shards count only those; the "
+               "merge counts the rest.\n"
+               "Metrics of searches cannot be over `completed`, since a probe whose mate failed would look "
+               "unmated. `completed` reads every score once more. If a matrix has failures that are not "
+               "whole rows or columns, its other pairs take about 40 bytes each."},
+              {"systems", list(text()), "The systems that it is for; all by default"}}),
+      1000);
 }
 
 std::vector<MetricSpec> read_metrics(const Node& node, const Experiment& experiment, Registry& registry) {
@@ -71,7 +83,11 @@ Shape intervals_shape() {
                  record({{"replicates", integer(10, 100'000), "Bootstrap replicates; 1000 by default"},
                          {"level", number(0.5, 0.9999), "The confidence level; 0.95 by default"},
                          {"kept_pairs", integer(16, 100'000'000),
-                          "Non-mated pairs that a cohort keeps in each subsample for its replicates"},
+                          "Non-mated pairs that a cohort keeps in each subsample for its replicates\n"
+                          "It is 32,768 by default, and changes only intervals. A cohort with up to four "
+                          "times as many keeps all. A larger one keeps this many of its highest scores, as "
+                          "many again from a seeded quarter of its pairs, from a sixteenth, and so on. That "
+                          "adds about 1% of relative noise to a replicate's FMR."},
                          {"independent_pairs", flag(),
                           "Without subject ids: your word that no person is in two pairs"}})});
 }

@@ -53,19 +53,21 @@ Shape population_shape() {
   using namespace shape;
   const Shape range = record({{"min", integer(0, 1e9), "The least value", required},
                               {"max", integer(0, 1e9), "The greatest value", required}});
-  const Shape cohort = record(
-      {{"subjects", integer(1, 1e7), "How many people", required},
-       {"attributes", named(one_of({text(), range}), 32),
-        "Each a label, or a range of whole numbers to draw from"},
-       {"samples", integer(1, 1e4), "Of each subject in each condition; 2 by default"},
-       {"noise", number(0, 100), "How far a sample strays from its subject; 0.7 by default"},
-       {"likeness", number(0, 1), "The share of a face that its cohort has in common; 0.1 by default"}});
-  return record({{"cohorts", list(cohort, 1, 1000), "The groups of people", required},
-                 {"conditions", named(list(text(), 1, 100), 1),
-                  "An attribute of samples and its labels: {lighting: [a, b]}"},
-                 {"subject_spread", number(0, 3), "How much `noise` differs between people; 0.15 by default"},
-                 {"other_race_effect", number(0, 100),
-                  "The noise that an observer adds to unfamiliar faces; 0 by default"}});
+  const Shape cohort =
+      record({{"subjects", integer(1, 1e7), "How many people", required},
+              {"attributes", named(one_of({text(), range}), 32),
+               "Each a label, or a range of whole numbers to draw from"},
+              {"samples", integer(1, 1e4), "Of each subject in each condition; 2 by default"},
+              {"noise", number(0, 100), "How far a sample strays from its subject; 0.7 by default"},
+              {"likeness", number(0, 1),
+               "The share of a face's variance that its cohort has in common; 0.1 by default"}});
+  return record(
+      {{"cohorts", list(cohort, 1, 1000), "The groups of people", required},
+       {"conditions", named(list(text(), 1, 100), 1),
+        "An attribute that only labels samples, and its labels: `{lighting: [a, b]}`"},
+       {"subject_spread", number(0, 3), "The standard deviation of log `noise` over people; 0.15 by default"},
+       {"other_race_effect", number(0, 100),
+        "The noise that an observer adds to unfamiliar faces; 0 by default"}});
 }
 
 PopulationSpec read_population(const Node& node) {
@@ -102,7 +104,10 @@ Shape simulated_raters_shape() {
                               {"noise", number(0, 100), "The noise in what they see; 1 by default"}});
   return record(
       {{"ratings", record({{"simulate", list(group, 1, 100), "Groups of simulated raters", required}}),
-        "Ratings by simulated people", required}});
+        "Ratings by simulated people\n"
+        "They rate the pairs of `pairs.trials` from 1 (surely the same) to 5, and 1 and 2 count as \"same\". "
+        "Each has their own noise and leaning.",
+        required}});
 }
 
 SimulatedRatersSpec read_simulated_raters(const Node& system) {

@@ -65,16 +65,22 @@ RequirementSpec read_requirement(const Node& node, const Experiment& experiment)
 Shape requirements_shape() {
   using namespace shape;
   const auto limit_on = [](std::vector<Key> keys) {
-    keys.insert(keys.end(), {{"at_most", number(), "The most that is allowed"},
+    keys.insert(keys.end(), {{"at_most", number(),
+                              "The most that is allowed; rates are fractions, so half a point is 0.005"},
                              {"at_least", number(), "In place of that: the least that is allowed"},
                              {"confidence", number(0.6, 0.9999), "Of the one-sided bound; 0.95 by default"}});
     return record(std::move(keys));
   };
   return named(
       one_of({limit_on({{"value", text(), "A figure such as `own.fnmr`", required},
-                        {"cohorts", groupings_shape(), "Groupings whose cohorts must each meet it too"},
+                        {"cohorts", groupings_shape(),
+                         "Groupings whose cohorts must each meet it too\n"
+                         "A figure across cohorts, such as a fairness gap, needs its grouping here."},
                         {"systems", list(text()), "Those that must meet it; all by default"}}),
-              limit_on({{"comparison", text(), "A difference or an interaction, by its name", required}}),
+              limit_on({{"comparison", text(),
+                         "A difference or an interaction, by its name\n"
+                         "The limit is on the first side minus the second.",
+                         required}}),
               limit_on({{"design", text(),
                          "A design with a collected sample, each of whose groups must meet it", required}})}),
       1000);

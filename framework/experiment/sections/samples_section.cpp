@@ -25,14 +25,26 @@ Shape samples_shape() {
           {{"table", path(), "A table with `id`, `subject`, an optional `path` and any attributes", required},
            subject_from_key(),
            names}),
-      record(
-          {{"files", pattern(), "Files whose names give the columns: 'faces/{subject}/{shot}.jpg'", required},
-           names}),
+      record({{"files", pattern(),
+               "Files whose names give the columns: `'faces/{subject}/{shot}.jpg'`\n"
+               "Each `{name}`, of up to 16, takes part of a file's or folder's name as that column, and `*` "
+               "skips a part. A name that is used twice must match alike. The id is `{id}`, or else the path "
+               "from the first folder with a placeholder. Hidden files are skipped. Samples are in byte "
+               "order of their paths, so `10.jpg` comes before `2.jpg`.",
+               required},
+              names}),
       record({{"probes", path(), "A table of the probes, which are compared with the references", required},
               {"references", path(), "A table of the references", required},
               subject_from_key(),
               names}),
-      record({{"simulate", population_shape(), "A simulated population", required}}),
+      record({{"simulate", population_shape(),
+               "A simulated population\n"
+               "A face is 64 features of variance 1, and a sample is its subject's face plus noise. An "
+               "observer, whether matcher or person, adds noise of their own. On faces that lack the "
+               "observer's `familiar` label there is further noise, the same for all observers of that "
+               "background, so that fusion does not average it away. Noise is given as a standard deviation. "
+               "There may be 10 million samples.",
+               required}}),
   });
 }
 

@@ -15,17 +15,23 @@ Shape table_shape(std::vector<shape::Key> own) {
   own.insert(
       own.end(),
       {{"format", choice(score_formats()), "The format, where the content does not tell"},
-       {"names", named(text()), "Our name for a column, then the file's: {probe_id: image_a}"},
+       {"names", named(text()),
+        "Our name for a column, then the file's name or its number from 1: `{probe_id: image_a}`"},
        {"header", list(text()), "Names for the columns of a file that has none; `-` passes one over"},
-       {"mated_if", named(text(), 1), "The column of truth, and its value for mated pairs: {label: 0}"},
+       {"mated_if", named(text(), 1), "The column of truth, and its value for mated pairs: `{label: 0}`"},
        {"ignore", list(text()), "Columns that have no role, whatever they are called"},
-       {"only", named(list(text())), "Reads only the rows with these values: {model: alpha}"},
-       {"omit", named(list(text())), "Leaves out the rows with these values: {label: -1}"},
+       {"only", named(list(text())), "Reads only the rows with these values: `{model: alpha}`"},
+       {"omit", named(list(text())), "Leaves out the rows with these values: `{label: -1}`"},
        {"conflicts", choice({"omit"}), "`omit` leaves out rows on which two sources of truth disagree"},
-       {"attacks", choice({"non_mated"}), "`non_mated` counts attacks so, and does not leave them out"},
+       {"attacks", choice({"non_mated"}),
+        "`non_mated` counts attacks as non-mated pairs; by default they are left out\n"
+        "An attack is a row whose truth is `spoof`, `attack` or `forgery`, whose real subject is bob's "
+        "`attack`, or that has a value in a column such as `attack_type` or `is_spoof`. In a sample table, "
+        "such a column leaves out all of that sample's pairs, unless the experiment itself uses the column."},
        {"repeats", choice({"keep"}), "`keep` counts each row of a repeated pair as an attempt"},
        {"labels", choice({"samples", "subjects", "per_side"}),
-        "What a matrix's labels, or a table's ids, name"},
+        "What a matrix's labels, or a table's ids, name\n"
+        "With `per_side`, one id on both sides names two samples."},
        subject_from_key()});
   return record(std::move(own));
 }
@@ -38,8 +44,15 @@ std::vector<shape::Key> score_list_keys() {
 Shape recorded_shape(std::vector<shape::Key> keys) {
   using namespace shape;
   keys.insert(keys.end(), {{"column", text(), "The column to read, where there are several"},
-                           {"distance", flag(), "Whether lower scores mean more alike"},
-                           {"failure", list(text(), 0), "Values that mark a failed comparison"}});
+                           {"distance", flag(),
+                            "Whether lower scores mean more alike\n"
+                            "By default they do if the column's name has `distance`, `dist`, "
+                            "`dissimilarity`, `euclidean` or `hamming` in it. Unless this is stated, an AUC "
+                            "under 0.25, or under 0.45 by two standard errors, stops the run."},
+                           {"failure", list(text(), 0),
+                            "Values that mark a failed comparison\n"
+                            "An empty cell, `NaN`, `NA`, `N/A`, `None` and `null` always do. `[]` says that "
+                            "no number does, not even -1 or 9999."}});
   return table_shape(std::move(keys));
 }
 
@@ -88,7 +101,11 @@ void set_reading_keys(Node& node, const ScoresRequest& request) {
 }  // namespace
 
 shape::Key subject_from_key() {
-  return {"subject_from", shape::text(), "Where the subject is in each sample's id: '{subject}/*'"};
+  return {"subject_from", shape::text(),
+          "Where the subject is in each sample's id: `'{subject}/*'`\n"
+          "`{subject}` stands for part of one name, `*` for any text and `?` for one character. If the "
+          "pattern fits in several ways, as `{subject}_*` fits `12_1_3.jpg`, the labels decide. Without "
+          "labels, write `{subject:first}` for `12` or `{subject:last}` for `12_1`."};
 }
 
 std::vector<Shape> recorded_system_shapes() {
@@ -101,16 +118,30 @@ std::vector<Shape> recorded_system_shapes() {
            {"truth", path(), "The trials, labels, mask or true pairs that go with the scores"},
            {"truth_names", named(text()), "As `names`, for the file of truth"},
            {"truth_header", list(text()), "As `header`, for the file of truth"},
-           {"templates", path(), "IJB's list of each image's template and medium; `scores` holds embeddings"},
+           {"templates", path(),
+            "IJB's list of each image's template and medium; `scores` holds embeddings\n"
+            "A template is the sum over its media of each medium's mean embedding, and a score is the cosine "
+            "of two templates. Embeddings are not scaled to unit length before they are pooled."},
            {"detector_scores", path(),
             "With `templates`: each image's weight, as the last field of its line"},
            {"flipped", flag(),
-            "With `templates`: each row goes on with the features of the mirrored image"}}),
+            "With `templates`: each row goes on with the features of the mirrored image\n"
+            "The two halves are then added. Unless this is stated, halves that are nearly the same stop the "
+            "run."}}),
       recorded_shape(score_list_keys()),
       recorded_shape(
-          {{"ratings", path(), "A table of people's ratings of pairs", required},
-           {"scale", list(text(), 2), "The ratings, from surely different to surely same", required},
-           {"same", list(text()), "The ratings that mean \"same\""}}),
+          {{"ratings", path(),
+            "A table of people's ratings of pairs\n"
+            "It is a score table with `rater` (or `participant`) and `rating` in place of `score`, and "
+            "raters' attributes as `rater_X`. Pairs are named by their two ids or by `pair_id`, and take "
+            "their truth and attributes from `pairs.list` or another system's table. An empty rating is a "
+            "failure. A repeat needs the same rater, and mirrored pairs always count twice.",
+            required},
+           {"scale", list(text(), 2),
+            "The ratings, from surely different to surely same\n"
+            "Thresholds are ratings if the scale is numeric and in order, and otherwise positions from 1.",
+            required},
+           {"same", list(text()), "The last few ratings of the scale, which mean \"same\""}}),
   };
 }
 

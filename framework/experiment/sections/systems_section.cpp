@@ -12,17 +12,29 @@ Shape matcher_shape() {
   using namespace shape;
   return plugin(
       PluginKind::matcher,
-      {{"isolation", choice({"process", "none"}), "`none` runs a trusted matcher in the host's own process"},
+      {{"isolation", choice({"process", "none"}),
+        "`none` runs a trusted matcher in matchbench's own process, and not in workers\n"
+        "It then has no limits, and one thread unless it declares itself thread-safe. It also shares "
+        "matchbench's libstdc++, so a library that needs a newer one, such as conda-forge's ONNX Runtime, "
+        "does not load."},
        {"distance", flag(), "Whether lower scores mean more alike; by default, as the matcher declares"},
-       {"workers", integer(1, 1024), "Its worker processes, such as 1 for a GPU; by default one a thread"},
+       {"workers", integer(1, 1024),
+        "Its worker processes, such as 1 for a GPU; by default one a thread\n"
+        "The threads are shared out among them through `OMP_NUM_THREADS` and its like, unless you have set "
+        "those. Workers end with matchbench, however it ends, and so does every process that they started."},
        {"limits",
-        record({{"start", duration(), "How long the matcher may take to start"},
-                {"extract", duration(), "How long one template may take"},
-                {"compare", duration(), "How long one call to compare may take"},
-                {"memory", size(), "The memory of each worker process"},
+        record({{"start", duration(), "How long the matcher may take to start; 300s by default"},
+                {"extract", duration(), "How long one template, or one batch, may take; 60s by default"},
+                {"compare", duration(), "How long one pair may take; 10s by default"},
+                {"memory", size(),
+                 "The peak resident memory of a worker, and of each process that it starts; by default half "
+                 "of the machine's"},
                 {"failure_budget", rate(),
-                 "The share of samples on which it may crash or hang; 0.1 by default"}}),
-        "What a worker process may use"}});
+                 "Faults that are allowed, as a share of the number of samples; 0.1 by default\n"
+                 "Each sample and each pair that is lost to a fault takes one from the budget, and 1 is no "
+                 "limit."}}),
+        "What a worker process may use\n"
+        "Time spent waiting for a processor on a busy machine does not count, up to 20 times the limit."}});
 }
 
 MatcherSpec read_matcher(const Node& node, Registry& registry) {
@@ -42,13 +54,25 @@ Shape fusion_shape() {
   using namespace shape;
   return plugin(
       PluginKind::fusion,
-      {{"of", list(text()), "The systems to fuse", required},
+      {{"of", list(text()),
+        "The systems to fuse\n"
+        "Distances are negated, so a fused score is always a similarity. A failed input fails the fused "
+        "comparison, whatever its weight, unless a formula says otherwise. So does a pair that one input "
+        "lacks, and a sum of opposite infinities.",
+        required},
        {"fit",
         one_of({choice({"all"}), record({{"pairs", integer(1), "How many pairs, spread evenly", required}}),
-                record({{"model", path(), "A model that an earlier run wrote", required}})}),
-        "What the rule is fitted on"},
+                record({{"model", path(),
+                         "A file `models/NAME.json` that an earlier run wrote\n"
+                         "Give the same rule and options as then. Only people whom the model has not seen "
+                         "are evaluated. The same goes for any fusion that uses this one.",
+                         required}})}),
+        "What the rule is fitted on\n"
+        "By default a fit reads up to 100,000 pairs, spread evenly over rows and columns. A rule that learns "
+        "gets as many mated as non-mated pairs, as far as there are enough."},
        {"background", condition_shape(),
-        "The samples that a rule such as `s_norm` compares all others with"}});
+        "The samples that a rule such as `s_norm` compares all others with\n"
+        "This is a condition on the samples' attributes. No system is evaluated on those that meet it."}});
 }
 
 FusionSpec read_fusion(const Node& node, Registry& registry) {

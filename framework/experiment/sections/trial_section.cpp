@@ -55,9 +55,14 @@ Shape trials_shape() {
   return plugin(
       PluginKind::design,
       {{"judges", list(text()), "Whose errors define difficulty; by default every matcher and score file"},
-       {"fmr", rate(), "The FMR at which the judges decide; 1e-3 by default"},
-       {"blocks", factor, "An attribute and its labels, one block of trials each: {race: [a, b]}"},
-       {"balance", factor, "An attribute with labels or their shares in a block: {sex: {f: 0.4, m: 0.6}}"}});
+       {"fmr", rate(),
+        "The FMR at which the judges decide; 1e-3 by default\n"
+        "Each judge's threshold is set on an even spread of at least 200,000 non-mated pairs, or on all."},
+       {"blocks", factor,
+        "An attribute and its labels, one block of trials each: `{race: [a, b]}`\n"
+        "Both sides of a pair must have the label."},
+       {"balance", factor,
+        "An attribute with labels or their shares in a block: `{sex: {f: 0.4, m: 0.6}}`"}});
 }
 
 TrialSpec read_trials(const Node& node, const Experiment& experiment, Registry& registry) {

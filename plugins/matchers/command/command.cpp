@@ -80,7 +80,26 @@ void read_scores(const std::string& printed, std::span<double> scores) {
 class Command {
  public:
   static constexpr auto name = "command";
-  static constexpr auto help = "Two programs: one writes a template, and one prints a score";
+  static constexpr auto help = R"(Two programs: one writes a template, and one prints a score
+
+The commands run without a shell. Quotes group words; for pipes or variables, write a script.
+These placeholders are filled in:
+
+- `{sample}` is a copy of the sample's file. An image's has its usual suffix, such as `.png`.
+- `{template}` is the file that `extract` must write.
+- `{role}` is `probe` or `reference`, for an extractor that treats them differently.
+- `{probe}` and `{reference}` are the files of two templates. `compare` prints their score and
+  nothing else.
+- `{references}`, in place of `{reference}`, is a file with a template's path on each line.
+  `compare` prints a score for each, in order, which saves starting it for every pair.
+
+An exit status other than 0 is a refusal, and is listed with what the program printed. A crash, a
+status from 126 to 159, or output that is not the scores is a fault. The files lie in a private
+folder under `TMPDIR`, which is removed even if the run is killed.
+
+The cache notices a change in the two programs and in any file that a command names, other than a
+`*.log`. It cannot see what they load by themselves, such as a shared library. Put such files in
+one folder and name it with `config`.)";
   static constexpr std::array options{
       mb::text_option(
           "extract",

@@ -18,11 +18,13 @@ Picture picture_of(const mb::Sample& sample) {
   return picture;
 }
 
-/// Finds the largest face with a HOG detector, aligns it on five landmarks and embeds it.
 class DlibFace {
  public:
   static constexpr auto name = "dlib_face";
-  static constexpr auto help = "dlib's face recogniser: detects, aligns and embeds; scores are distances";
+  static constexpr auto help = R"(dlib's face recogniser: detects, aligns and embeds; scores are distances
+
+It finds the largest face with a HOG detector and aligns it on five landmarks. It is one of the
+optional plugins.)";
   static constexpr auto measure = "euclidean";
   static constexpr std::array options{mb::path_option(
       "models",

@@ -15,7 +15,11 @@ constexpr std::size_t most_dimensions = 65536;
 class Embeddings {
  public:
   static constexpr auto name = "embeddings";
-  static constexpr auto help = "Compares embeddings from an array or a table, with a row for each sample";
+  static constexpr auto help = R"(Compares embeddings from an array or a table, with a row for each sample
+
+It sums in single precision for float16, float32 and 8-bit files, and in double precision for the
+rest. Its scores have the same bits on every processor with fused multiply-add, so use only such
+nodes for shards.)";
   static constexpr std::uint32_t flags =
       MB_MATCHER_ONE_TEMPLATE | MB_MATCHER_BY_INDEX | MB_MATCHER_THREAD_SAFE | MB_MATCHER_CHEAP;
   static constexpr auto measure = "cosine";

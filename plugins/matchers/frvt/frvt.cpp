@@ -54,7 +54,15 @@ class Library {
 class Frvt {
  public:
   static constexpr auto name = "frvt";
-  static constexpr auto help = "An unmodified face library for NIST's FRVT 1:1 interface, API 6.0";
+  static constexpr auto help = R"(An unmodified face library for NIST's FRVT 1:1 interface, API 6.0
+
+The library must have structs 3.0 or 3.1 and be built for libstdc++'s C++11 ABI. Other versions
+are refused. If a libstdc++ lies beside it, the newer of that and the system's is used.
+
+A probe gets a verification template and a reference an enrolment template. Each image is passed
+alone, described as "unknown face", at 8 bits if it is grey and 24 otherwise. A non-zero return
+code or a score of -1 is a refusal. The adapter follows NIST's public headers. It is tested with a
+mock library, not with a vendor's.)";
   static constexpr std::array options{
       mb::path_option("library", "the vendor's libfrvt_11_*.so, with its dependencies beside it"),
       mb::path_option("config", "the vendor's configuration folder", mb::unset)};

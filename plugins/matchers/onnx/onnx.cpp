@@ -29,7 +29,21 @@ std::set<std::string> weight_files(const std::filesystem::path& model) {
 class Onnx {
  public:
   static constexpr auto name = "onnx";
-  static constexpr auto help = "The cosine of an ONNX model's embeddings of aligned crops";
+  static constexpr auto help = R"(The cosine of an ONNX model's embeddings of aligned crops
+
+A model does not say how its pixels were scaled in training, and wrong values give figures that
+look plausible. So you must state either `mean` and `std`, or one of these presets:
+
+- `arcface` is rgb with mean 127.5 and std 127.5, as in InsightFace's `arcface_onnx.py` for models
+  from PyTorch. Models from MXNet scale their pixels themselves, and need `mean: 0, std: 1`.
+- `adaface` is bgr with mean 127.5 and std 127.5, as in AdaFace's `inference.py`.
+- `sface` is rgb with mean 0 and std 1, as in OpenCV's `FaceRecognizerSF`.
+- `imagenet` is rgb with mean 123.675, 116.28, 103.53 and std 58.395, 57.12, 57.375, as in
+  torchvision.
+
+The input's size and layout are the model's, and a `size` that differs is refused. Resizing is
+bilinear. The model takes 32-bit floats and runs on the processor, in ONNX Runtime 1.16 or later.
+No face is detected or aligned. For that, or for a GPU, call the model from a Python class.)";
   static constexpr auto measure = "cosine";
   static constexpr std::array options{
       mb::path_option("model", "the .onnx file, whose one input is a batch of images"),

@@ -13,7 +13,30 @@ class Python {
  public:
   static constexpr auto name = "python";
   static constexpr auto help =
-      "A Python class with `extract` and, unless its templates are embeddings, `compare`";
+      R"(A Python class with `extract` and, unless its templates are embeddings, `compare`
+
+The class may have these members:
+
+- `extract(self, content)` takes the bytes of a sample's file. It returns a template, or `None` to
+  refuse the sample.
+- `extract_batch(self, contents)`, in place of `extract`, does so for each item of a list. If a
+  batch fails, its samples are tried one by one, and if they then succeed, later batches are half
+  as large.
+- `compare(self, probe, reference)` returns a score, or `None` if it has none. A template may then
+  be bytes, an array, or anything that can be pickled. Without `compare`, the score is the cosine
+  of two templates.
+- `distance = True` says that lower scores mean more alike. Without `compare`, the score is then
+  the Euclidean distance.
+- `__init__(self, path)` takes the path that the option `config` names. Otherwise it takes
+  nothing.
+
+Each worker process makes one instance, in Python 3.8 or later, which needs nothing of matchbench
+installed. An exception costs the sample or pair on which it was raised, and the run shows its
+traceback. What the class prints is dropped, unless the system has `isolation: none`.
+
+The cache notices a change in the file, in the modules that it imports and in the files that
+Python reads while the instance is made. It also notices a model whose whole name stands in the
+source, such as `model.onnx`. Name any other file that decides the scores with `config`.)";
   static constexpr std::uint32_t flags = MB_MATCHER_ONE_TEMPLATE;
   static constexpr std::array options{
       mb::path_option("file", "the .py file that defines the class", mb::unset),

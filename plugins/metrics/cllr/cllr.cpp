@@ -6,13 +6,19 @@
 
 namespace detection {
 
-/// The cost of log-likelihood ratios, in bits (Brümmer and du Preez, "Application-independent evaluation of
-/// speaker detection"), and the least that any rising function of the scores would give. A comparison that
-/// failed is no evidence either way: its ratio is 1.
 class Cllr {
  public:
   static constexpr auto name = "cllr";
-  static constexpr auto help = "Cost of log-likelihood ratios, and the least cost after calibration";
+  static constexpr auto help = R"(Cost of log-likelihood ratios, and the least cost after calibration
+
+`cllr` is half the sum of two means: log2(1 + 1/LR) over the mated pairs, and log2(1 + LR) over
+the non-mated ones (Brümmer and du Preez, "Application-independent evaluation of speaker
+detection"). A comparison that failed is no evidence either way, so its ratio is 1.
+
+`min_cllr` is the same after the best rising function of the scores, which gives tied scores one
+ratio. A distance gets only this output. The function is fitted on the cohort itself, so in a
+small cohort `min_cllr` is too low and `calibration_loss`, the difference of the two, is too high.
+Neither is searched for gaps between cohorts.)";
   static constexpr std::array options{base_option};
   static constexpr std::array outputs{mb::ratio_output("cllr", mb::Better::lower),
                                       mb::number_output("min_cllr", mb::Better::neither, 0, 1),

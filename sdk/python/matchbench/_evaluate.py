@@ -55,6 +55,10 @@ def evaluate(
 
     A dict of `embeddings` or of `scores` holds several systems by name, to compare them.
 
+    Arrays may have any type and order. Columns and tables may be those of pandas, polars or Arrow. Parquet files are
+    read through pyarrow, and HDF5 files through h5py, where "data.h5#features" names one dataset. A contiguous array
+    of scores or embeddings is read in place, so do not change it from another thread meanwhile.
+
     `by` names the attributes whose cohorts are reported; "race,sex" crosses two. Their values are columns of `table`
     or `samples`, or are given as `attributes`, or in `by` itself as {"race": values}. Values go with the samples, or
     with the pairs of a vector. A tuple of two holds those of the probes and those of the references.

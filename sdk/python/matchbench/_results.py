@@ -29,7 +29,11 @@ NUMBERS = ("value", "low", "high", "p_adjusted", "bound", "limit")
 
 
 class Results:
-    """Figures with their intervals, findings and charts. Nothing is on disk until `save`."""
+    """Figures with their intervals, findings and charts. Nothing is on disk until `save`, but a matcher's cache.
+
+    The attributes `metrics`, `findings`, `comparisons`, `designs` and `requirements` are pandas frames, with the
+    columns of the output folder's tables. Results can be pickled, and a notebook shows their summary by itself.
+    """
 
     __module__ = "matchbench"
 
@@ -92,8 +96,9 @@ class Results:
     def plot(
         self, kind: str = "det", *, ax: Axes | None = None, system: str | None = None, by: str | None = None
     ) -> Axes:
-        """Draws one of the report's charts, such as "det", "roc", "density" or "cmc", with matplotlib.
+        """Draws one of the report's charts with matplotlib.
 
+        `kind` is "det", "roc", "density", "thresholds", "dots", "fmr_matrix", or a metric's own, such as "cmc".
         By default it is the chart of all the systems or, if there is one system, that of its first grouping.
         """
         charts = [chart for chart in self._charts if chart["kind"] == kind]
@@ -107,7 +112,11 @@ class Results:
         return draw(charts[0], ax)
 
     def save(self, folder: str | os.PathLike[str], *, report: bool = True) -> None:
-        """Writes the folder that the command would, with report.html."""
+        """Writes the folder that the command would, with report.html.
+
+        Your arrays are not saved: experiment.yaml shows them as names such as `<scores>`, and results.json has their
+        hashes.
+        """
         call(library.mb_results_save, self._handle, encoded(folder), int(report))
 
     def __repr__(self) -> str:

@@ -36,6 +36,12 @@ def run(
     In a dict, and in the values of `set`, an array or a table may stand in place of any path. `matcher` may be an
     object with `extract` and perhaps `compare`, and `fusion` a function that takes an array of scores for each input
     and returns the fused ones. Both run in this process.
+
+    Such a matcher gets one call at a time, so a model that is already on a GPU is used as it is. Its work is not
+    cached from one run to the next.
+
+    A fusion function sees distances negated, and NaN for a failure. It is called on a few hundred pairs at a time, so
+    a pair's fused score must not depend on the others: one that uses `face.mean()` is refused.
     """
     request = Request()
     with request.lent:

@@ -7,7 +7,7 @@ import pytest
 from harness import PROGRAM, write_csv
 
 COMMANDS = ["run", "eval", "plan", "report", "plugins", "new-plugin", "check-plugin", "submit", "schema",
-            "cache", "forget"]
+            "cache", "forget", "completion"]
 
 
 @pytest.fixture
@@ -42,6 +42,7 @@ def test_each_help_has_examples_that_use_its_own_flags(bench, command):
     ("run study.yaml --shard 4/4", "not a shard"),
     ("run study.yaml --shard 1", "not a shard"),
     ("run study.yaml --out", "--out"),
+    ("completion fish", "choose `bash` or `zsh`"),
     ("plugins acu", "`acu` is not a plugin"),
 ])
 def test_bad_usage_has_status_2_and_writes_nothing(bench, study, arguments, words):
@@ -72,3 +73,13 @@ def test_plugins_lists_all_four_kinds_and_describes_options(bench):
     listed = {tuple(line.split()[:2]) for line in bench.command("plugins").stdout.splitlines()}
     assert listed >= {("matcher", "embeddings"), ("fusion", "sum"), ("metric", "auc"), ("design", "stratified")}
     assert "fmr: a rate from 0 to 1 (required)" in bench.command("plugins", "fnmr_at_fmr").stdout
+
+
+@pytest.mark.parametrize(("plugin", "line"), [
+    ("eer", "eer: equal error rate"),
+    ("fnmr_at_fmr", "fnmr: false non-match rate"),  # It has a required option.
+    ("open_set", "fpir: false positive identification rate"),  # It needs one of two.
+    ("target_fmr", "pairs_without_errors: "),
+])
+def test_a_plugin_is_described_with_its_outputs(bench, plugin, line):
+    assert f"\n  {line}" in bench.command("plugins", plugin).stdout.split("Outputs:")[1]
