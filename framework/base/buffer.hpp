@@ -35,7 +35,7 @@ struct BufferAllocator {
 
  private:
   static constexpr std::size_t huge_page = std::size_t{2} << 20U;
-  static constexpr std::size_t worth_huge_pages = 4 * huge_page;
+  static constexpr std::size_t worth_huge_pages = 2 * huge_page;
   static std::align_val_t alignment(std::size_t bytes) {
     return std::align_val_t{bytes >= worth_huge_pages ? huge_page : 64};
   }

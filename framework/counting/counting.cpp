@@ -159,8 +159,10 @@ void Counting::borrow_from_all(std::vector<std::vector<Subsample>>& subsamples) 
     }
   }
   tbb::parallel_for(std::size_t{0}, std::ranges::max(borrowed), [&](std::size_t b) {
-    for (const auto& pair : all[b].pairs) {
-      cohorts_->for_each_cohort(pair.cell, evaluated, [&](std::uint32_t cohort) {
+    for (const Division& division : cohorts_->divisions()) {
+      const auto own = std::span(borrowed).subspan(division.first, division.count);
+      if (std::ranges::none_of(own, [b](std::size_t count) { return b < count; })) continue;
+      cohorts_->deal(division, all[b].pairs, [&](std::uint32_t cohort, const KeyedPair& pair) {
         if (b < borrowed[cohort]) subsamples[cohort][b].pairs.push_back(pair);
       });
     }

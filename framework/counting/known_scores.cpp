@@ -1,7 +1,11 @@
 #include "counting/known_scores.hpp"
 
+#include <tbb/parallel_for.h>
+
+#include <array>
 #include <functional>
 
+#include "base/parallel.hpp"
 #include "protocol/spread.hpp"
 
 namespace matchbench {
@@ -24,10 +28,16 @@ std::optional<RoughAuc> rough_auc(std::span<const KeyedPair> all,
 }  // namespace
 
 Buffer<KeyedPair> sorted_pairs(const System& system, std::span<const Cell> cells) {
-  const auto scores = pick_similarities(*system.source, system.sign, cells);
-  Buffer<KeyedPair> sorted(scores.size());
-  for (std::size_t i = 0; i < scores.size(); ++i) sorted[i] = {cells[i], key_of(scores[i])};
-  sort_falling(sorted);
+  constexpr std::size_t batch = 2048;
+  Buffer<KeyedPair> sorted(cells.size());
+  tbb::parallel_for(std::size_t{0}, cells.size(), batch, [&](std::size_t first) {
+    const auto some = cells.subspan(first, std::min(batch, cells.size() - first));
+    std::array<double, batch> scores{};
+    system.source->pick(some, std::span(scores).first(some.size()));
+    for (std::size_t i = 0; i < some.size(); ++i)
+      sorted[first + i] = {some[i], key_of(system.sign * scores[i])};
+  });
+  sort_falling_in_parallel(sorted);
   return sorted;
 }
 
@@ -39,13 +49,18 @@ std::vector<Cell> non_mated_sample_cells(const Cohorts& cohorts) {
 
 KnownScores::KnownScores(const Cohorts& cohorts, const System& system, std::span<const Cell> sampled)
     : mated(cohorts.cohorts().size()) {
-  const auto sorted = sorted_pairs(system, cohorts.mated());
-  for (std::size_t cohort = 0; cohort < mated.size(); ++cohort)
-    mated[cohort].reserve(cohorts.cohorts()[cohort].mated);
-  for (const auto& pair : sorted) {
-    cohorts.for_each_cohort(pair.cell, cohorts.roster().mated_role(pair.cell),
-                            [&](std::uint32_t cohort) { mated[cohort].push_back(pair); });
-  }
+  auto sorted = sorted_pairs(system, cohorts.mated());
+  const bool all_evaluated = cohorts.cohorts()[Cohorts::all].mated == sorted.size();
+  const auto divisions = cohorts.divisions().subspan(all_evaluated ? 1 : 0);
+  for_each_index(divisions.size(), [&](std::size_t index) {
+    const Division& division = divisions[index];
+    for (auto cohort = division.first; cohort < division.first + division.count; ++cohort)
+      mated[cohort].reserve(cohorts.cohorts()[cohort].mated);
+    cohorts.deal(division, sorted, [&](std::uint32_t cohort, const KeyedPair& pair) {
+      if (cohorts.roster().mated_role(pair.cell) == division.role) mated[cohort].push_back(pair);
+    });
+  });
+  if (all_evaluated) mated[Cohorts::all] = std::move(sorted);
   for (const double score : pick_similarities(*system.source, system.sign, sampled)) {
     if (!std::isnan(score)) non_mated_sample.push_back(key_of(score));
   }

@@ -1,6 +1,6 @@
 #include "dataset/dictionary.hpp"
 
-#include "dataset/parallel.hpp"
+#include "base/parallel.hpp"
 
 #include <bit>
 #include <new>
@@ -28,12 +28,24 @@ std::string_view Dictionary::text(std::size_t code, std::size_t field) const {
   }
 }
 
+std::vector<std::string> Dictionary::texts(std::span<const std::uint32_t> codes) const {
+  constexpr std::size_t ahead = 16;
+  std::vector<std::string> found(codes.size());
+  for_each_range(codes.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      if (i + 2 * ahead < end) __builtin_prefetch(&starts_[codes[i + 2 * ahead]]);
+      if (i + ahead < end) __builtin_prefetch(&keys_[starts_[codes[i + ahead]]]);
+      found[i] = std::string(text(codes[i]));
+    }
+  });
+  return found;
+}
+
 Labels Dictionary::labels(std::size_t field) const {
   if (fields_ == 1) {
     Labels distinct{{}, std::vector<std::uint32_t>(size())};
     std::iota(distinct.codes.begin(), distinct.codes.end(), 0);
-    distinct.names.reserve(size());
-    for (std::size_t code = 0; code < size(); ++code) distinct.names.emplace_back(text(code));
+    distinct.names = texts(distinct.codes);
     return distinct;
   }
   // Whole blocks are readable, as a Field promises.
@@ -51,6 +63,25 @@ std::vector<std::uint32_t> Dictionary::encode(std::span<const std::string> texts
   return codes;
 }
 
+bool Dictionary::find_tags(std::span<std::uint32_t> codes) const {
+  constexpr std::size_t cached_slots = 1U << 16U;
+  const Slot* const slots = source().slots_.data();
+  const std::size_t mask = source().slots_.size() - 1;
+  for (std::size_t i = 0; mask >= cached_slots && i < codes.size(); ++i)
+    __builtin_prefetch(slots + (spread(tags_[i]) & mask));
+  for (std::size_t i = 0; i < codes.size(); ++i) {
+    const std::uint64_t tag = tags_[i];
+    std::size_t place = spread(tag) & mask;
+    // The first step needs no branch, which could not be predicted.
+    place = (place + static_cast<std::size_t>(slots[place].tag != tag)) & mask;
+    for (; slots[place].tag != tag; place = (place + 1) & mask) {
+      if (slots[place].code == absent) return false;
+    }
+    codes[i] = slots[place].code;
+  }
+  return true;
+}
+
 void Dictionary::resolve(std::size_t count, std::span<std::uint32_t> codes, bool adding) {
   // A key is fetched this many keys before it is compared; its slot was fetched while it was packed.
   constexpr std::size_t ahead = 24;
@@ -61,10 +92,10 @@ void Dictionary::resolve(std::size_t count, std::span<std::uint32_t> codes, bool
   const Block* keys = source().keys_.data();
   std::array<std::size_t, batch> places;
   const auto fetch = [&](std::size_t i) {
-    std::size_t place = pending_[i].hash & mask;
+    std::size_t place = spread(pending_[i].tag) & mask;
     // Three steps with no branch, which could not be predicted, reach nearly every key.
     for (int step = 0; step < 3; ++step) {
-      const auto other = static_cast<std::size_t>(slots[place].hash != pending_[i].hash);
+      const auto other = static_cast<std::size_t>(slots[place].tag != pending_[i].tag);
       place = (place + (other & static_cast<std::size_t>(slots[place].code != absent))) & mask;
     }
     __builtin_prefetch(keys + slots[place].start);
@@ -76,9 +107,9 @@ void Dictionary::resolve(std::size_t count, std::span<std::uint32_t> codes, bool
     if (i + ahead < count) fetch(i + ahead);
     const Pending key = pending_[i];
     std::size_t place = places[i];
-    while (
-        slots[place].code != absent &&
-        (slots[place].hash != key.hash || !same(packed + key.start, keys + slots[place].start, key.blocks))) {
+    while (slots[place].code != absent &&
+           (slots[place].tag != key.tag ||
+            (key.tag >= hashed && !same(packed + key.start, keys + slots[place].start, key.blocks)))) {
       place = (place + 1) & mask;
     }
     if (slots[place].code == absent && adding) {
@@ -95,16 +126,16 @@ void Dictionary::insert(Slot& slot, const Pending& key) {
   // Fresh pages are dear, and room that is never written costs nothing.
   if (keys_.size() + key.blocks > keys_.capacity())
     keys_.reserve((keys_.size() + key.blocks) * (keys_.size() < 1U << 21U ? 8 : 2));
-  slot = {key.hash, static_cast<std::uint32_t>(size()), static_cast<std::uint32_t>(keys_.size())};
+  slot = {key.tag, static_cast<std::uint32_t>(size()), static_cast<std::uint32_t>(keys_.size())};
   starts_.push_back(slot.start);
   keys_.insert(keys_.end(), &packed_[key.start], packed_.data() + key.start + key.blocks);
 }
 
 void Dictionary::rehash(std::size_t slots) {
-  Buffer<Slot> larger(slots, Slot{0, absent, 0});
+  Buffer<Slot> larger(slots);
   for (const Slot& slot : slots_) {
     if (slot.code == absent) continue;
-    std::size_t place = slot.hash & (slots - 1);
+    std::size_t place = spread(slot.tag) & (slots - 1);
     while (larger[place].code != absent) place = (place + 1) & (slots - 1);
     larger[place] = slot;
   }

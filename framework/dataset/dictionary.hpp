@@ -32,6 +32,8 @@ class Dictionary {
 
   std::size_t size() const { return starts_.size(); }
   std::string_view text(std::size_t code, std::size_t field = 0) const;
+  /// The first field of each of these keys.
+  std::vector<std::string> texts(std::span<const std::uint32_t> codes) const;
   /// One field of every key.
   Labels labels(std::size_t field) const;
 
@@ -47,11 +49,16 @@ class Dictionary {
  private:
   /// A field is padded to whole blocks with at least one zero, so that no key is the start of another.
   using Block = std::array<std::uint64_t, 2>;
+  /// A key's tag is its text if that is one field of at most `longest_tag` bytes, and otherwise a hash.
+  static constexpr std::size_t longest_tag = 7;
+  static constexpr std::uint64_t hashed = std::uint64_t{1} << 63U;
   struct Slot {
-    std::uint32_t hash, code, start;
+    std::uint64_t tag = hashed >> 1U;  ///< No key's.
+    std::uint32_t code = absent, start = 0;
   };
   struct Pending {
-    std::uint32_t hash, index, start, blocks;
+    std::uint64_t tag;
+    std::uint32_t index, start, blocks;
   };
   static constexpr std::size_t batch = 256;
 
@@ -76,6 +83,8 @@ class Dictionary {
     return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
   }
 
+  static std::size_t spread(std::uint64_t tag) { return (tag ^ tag >> 29U) * 0x9E3779B97F4A7C15 >> 32U; }
+
   static bool same(const Block* a, const Block* b, std::size_t blocks) {
     do {
       if ((((*a)[0] ^ (*b)[0]) | ((*a)[1] ^ (*b)[1])) != 0) return false;
@@ -87,6 +96,7 @@ class Dictionary {
   void encode(std::size_t count, const Get& get, std::uint32_t* codes, bool adding) {
     for (std::size_t first = 0; first < count; first += batch) {
       const std::size_t keys = std::min(batch, count - first);
+      if (fields_ == 1 && read_tags(first, keys, get) && find_tags({codes + first, keys})) continue;
       // One and two fields are so common that they earn unrolled loops.
       const std::size_t distinct = fields_ == 1   ? pack<1>(first, keys, get)
                                    : fields_ == 2 ? pack<2>(first, keys, get)
@@ -95,6 +105,20 @@ class Dictionary {
     }
   }
   std::vector<std::uint32_t> encode(std::span<const std::string> texts, bool adding);
+
+  /// Fills `tags_` and gives true, if all these keys are short enough to be their own tags.
+  template <class Get>
+  bool read_tags(std::size_t first, std::size_t keys, const Get get) {
+    for (std::size_t key = 0; key < keys; ++key) {
+      const auto cell = get(first + key, 0);
+      const std::string_view text = cell;
+      if (text.size() > longest_tag) return false;
+      tags_[key] = tail<std::decay_t<decltype(cell)>>(text.data(), text.size())[0];
+    }
+    return true;
+  }
+  /// False unless all of `tags_` are known.
+  bool find_tags(std::span<std::uint32_t> codes) const;
 
   /// `out`, in a buffer that has room for `blocks` more, and beyond them for one for each field of a batch.
   Block* with_room(Block* out, std::size_t blocks) {
@@ -113,7 +137,7 @@ class Dictionary {
     Block* packed = packed_.data();
     Block* out = packed;
     Pending* pending = pending_.data();
-    std::uint64_t hash_before = 0;
+    std::uint64_t tag_before = 0;
     for (std::size_t key = 0; key < keys; ++key) {
       const std::size_t start = out - packed;
       std::uint64_t hash = 0;
@@ -134,15 +158,16 @@ class Dictionary {
         hash = mix(hash, last);
       }
       const std::size_t blocks = out - packed - start;
-      if (hash == hash_before && key != 0 && same(packed + start, packed + pending[-1].start, blocks)) {
+      const bool is_short = known_fields == 1 && blocks == 1 && packed[start][0] >> 8 * longest_tag == 0;
+      const std::uint64_t tag = is_short ? packed[start][0] : hash | hashed;
+      if (tag == tag_before && key != 0 && same(packed + start, packed + pending[-1].start, blocks)) {
         out -= blocks;
         continue;
       }
-      hash_before = hash;
-      const auto spread = static_cast<std::uint32_t>(hash * 0x9E3779B97F4A7C15 >> 32U);
-      __builtin_prefetch(slots + (spread & mask));
-      __builtin_prefetch(slots + ((spread + 2) & mask));
-      *pending++ = {spread, static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(start),
+      tag_before = tag;
+      __builtin_prefetch(slots + (spread(tag) & mask));
+      __builtin_prefetch(slots + ((spread(tag) + 2) & mask));
+      *pending++ = {tag, static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(start),
                     static_cast<std::uint32_t>(blocks)};
     }
     return pending - pending_.data();
@@ -160,6 +185,7 @@ class Dictionary {
   std::vector<std::uint32_t> starts_;
   Buffer<Block> packed_;
   std::array<Pending, batch + 1> pending_{};
+  std::array<std::uint64_t, batch> tags_{};
 };
 
 /// `count` texts, which `get(row)` gives, as labels in order of first appearance.

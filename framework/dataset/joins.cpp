@@ -6,10 +6,10 @@
 #include <array>
 #include <numeric>
 
+#include "base/parallel.hpp"
 #include "base/results/results.hpp"
 #include "base/text.hpp"
 #include "dataset/dictionary.hpp"
-#include "dataset/parallel.hpp"
 #include "dataset/sides.hpp"
 
 namespace matchbench {

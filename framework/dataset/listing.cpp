@@ -4,8 +4,8 @@
 #include <atomic>
 #include <numeric>
 
+#include "base/parallel.hpp"
 #include "dataset/dictionary.hpp"
-#include "dataset/parallel.hpp"
 #include "dataset/words.hpp"
 
 namespace matchbench {
@@ -109,7 +109,7 @@ Listing nameless_listing(const std::string& file, std::size_t count) {
   Listing listing{.file = file, .where = [file](std::size_t) { return Location{file}; }};
   for (const std::size_t side : {0, 1}) {
     side_of(listing.pairs, side) = std::make_shared<Samples>(Samples{1});
-    codes_of(listing.pairs, side).resize(count, 0);
+    append_copies(codes_of(listing.pairs, side), count, 0U);
   }
   return listing;
 }

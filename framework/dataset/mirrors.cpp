@@ -7,9 +7,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/parallel.hpp"
 #include "dataset/dictionary.hpp"
 #include "dataset/notes.hpp"
-#include "dataset/parallel.hpp"
 #include "dataset/subjects/disjoint_sets.hpp"
 
 namespace matchbench {

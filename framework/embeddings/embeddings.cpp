@@ -41,24 +41,29 @@ class StretchScorer {
     for (const auto position : reference) ++starts_[(position >> shift) + 1];
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     entries_.resize(scores.size());
-    cells_.resize(scores.size());
-    for (std::uint32_t entry = 0; entry < scores.size(); ++entry) {
-      const std::uint32_t place = starts_[reference[entry] >> shift]++;
-      entries_[place] = entry;
-      cells_[place] = {probe[entry], reference[entry]};
-    }
-    std::array<double, 1024> sorted{};
-    for (std::size_t at = 0; at < scores.size(); at += sorted.size()) {
-      const auto cells = std::span(cells_).subspan(at, std::min(sorted.size(), scores.size() - at));
-      score_cells(layout, probes, references, cells, sorted.data());
-      for (std::size_t i = 0; i < cells.size(); ++i) scores[entries_[at + i]] = sorted[i];
+    for (std::uint32_t entry = 0; entry < scores.size(); ++entry)
+      entries_[starts_[reference[entry] >> shift]++] = {{probe[entry], reference[entry]}, entry};
+    std::array<Cell, 512> cells{};
+    std::array<double, cells.size()> found{};
+    for (std::size_t at = 0; at < scores.size(); at += cells.size()) {
+      const auto some = std::span(entries_).subspan(at, std::min(cells.size(), scores.size() - at));
+      for (std::size_t i = 0; i < some.size(); ++i) {
+        cells[i] = some[i].cell;
+        __builtin_prefetch(&scores[some[i].place], 1, 2);
+      }
+      score_cells(layout, probes, references, std::span(cells).first(some.size()), found.data());
+      for (std::size_t i = 0; i < some.size(); ++i) scores[some[i].place] = found[i];
     }
   }
 
  private:
+  struct Entry {
+    Cell cell;
+    std::uint32_t place;
+  };
+
   std::vector<std::uint32_t> starts_;
-  Buffer<std::uint32_t> entries_;
-  Buffer<Cell> cells_;
+  Buffer<Entry> entries_;
 };
 
 /// Fills `values`, with zeros past the vector's end.

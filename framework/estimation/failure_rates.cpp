@@ -55,8 +55,9 @@ std::vector<CohortFailures> tally_cohorts(const Cohorts& cohorts, const TriedSam
                                           const ResamplingUnits* units) {
   const auto& samples = tried.samples;
   const Labels& subjects = samples->subjects;
+  const bool resampled = units != nullptr && !subjects.empty() && std::ranges::count(tried.failed, true) > 0;
   const auto unit_of = [&, &known = cohorts.roster().subjects](std::uint32_t row) {
-    if (units == nullptr || subjects.empty()) return fixed_unit;
+    if (!resampled) return fixed_unit;
     const auto found = std::ranges::lower_bound(known, subjects[row]);
     return found != known.end() && *found == subjects[row]
                ? units->of_subjects(cohorts)[found - known.begin()]
@@ -72,7 +73,9 @@ std::vector<CohortFailures> tally_cohorts(const Cohorts& cohorts, const TriedSam
     for (std::size_t i = 0; i < tried.rows.size(); ++i) {
       const std::uint32_t row = tried.rows[i];
       CohortFailures& cohort = by_number[grouping.cohort_of(row, row, 0)];
-      SubjectFailures& subject = cohort.subjects[subjects.empty() ? row : subjects.codes[row]];
+      SubjectFailures& subject =
+          cohort.subjects.try_emplace(cohort.subjects.end(), subjects.empty() ? row : subjects.codes[row])
+              ->second;
       const double failed = tried.failed[i] ? 1 : 0;
       subject = {subject.tried + 1, subject.failed + failed, subject.tried > 0 ? subject.unit : unit_of(row)};
       cohort.tried += 1;

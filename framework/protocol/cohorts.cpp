@@ -3,11 +3,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <mutex>
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "stats/scan_kernels.hpp"
 
 namespace matchbench {
+
+namespace {
+
+/// The grouping's number for a pair or `no_index`, and likewise with its sides swapped.
+std::array<std::uint32_t, 2> numbers_of(const Pairs& pairs, const Division& division, Cell cell) {
+  const Grouping& grouping = division.grouping;
+  if (grouping.attributes().empty()) return {0, no_index};
+  const std::uint32_t one = pairs.probe_of(cell);
+  const std::uint32_t other = pairs.reference_of(cell);
+  return {grouping.cohort_of(one, other, pairs.kind_of(cell)),
+          division.both_sides ? grouping.cohort_of(other, one, pairs.kind_of(cell)) : no_index};
+}
+
+}  // namespace
 
 Cohorts::Cohorts(std::shared_ptr<const Roster> roster, const Request& request)
     : roster_(std::move(roster)),
@@ -69,29 +86,49 @@ const Division* Cohorts::covering_division(std::size_t most) const {
   return nullptr;
 }
 
+void Cohorts::look_up(const Division& division, std::span<const KeyedPair> some,
+                      std::span<std::array<std::uint32_t, 2>> found) const {
+  if (division.grouping.attributes().empty()) {
+    std::ranges::fill(found, std::array{division.first, no_index});
+    return;
+  }
+  for (std::size_t i = 0; i < some.size(); ++i) found[i] = numbers_of(pairs(), division, some[i].cell);
+  for (auto& numbers : found.first(some.size())) {
+    for (std::uint32_t& number : numbers) number = number != no_index ? division.cohort_at[number] : no_index;
+  }
+}
+
 std::vector<std::uint64_t> Cohorts::count_mated(const Division& division) const {
   std::vector<std::uint64_t> counts(division.grouping.size());
-  const auto see = [&](std::uint32_t number) {
-    if (number != no_index) ++counts[number];
-  };
-  for (const Cell cell : mated_) {
-    if (roster_->mated_role(cell) != division.role) continue;
-    const std::uint32_t probe = pairs().probe_of(cell);
-    const std::uint32_t reference = pairs().reference_of(cell);
-    see(division.grouping.cohort_of(probe, reference, pairs().kind_of(cell)));
-    if (division.both_sides) see(division.grouping.cohort_of(reference, probe, pairs().kind_of(cell)));
-  }
+  std::mutex merging;
+  for_each_range(mated_.size(), [&](std::size_t begin, std::size_t end) {
+    std::vector<std::uint32_t> own(counts.size());
+    for (const Cell cell : mated().subspan(begin, end - begin)) {
+      if (roster_->mated_role(cell) != division.role) continue;
+      for (const std::uint32_t number : numbers_of(pairs(), division, cell)) {
+        if (number != no_index) ++own[number];
+      }
+    }
+    const std::scoped_lock lock(merging);
+    std::ranges::transform(counts, own, counts.begin(), std::plus());
+  });
   return counts;
 }
 
 std::vector<std::vector<std::uint32_t>> Cohorts::mated_subjects() const {
   std::vector<std::vector<std::uint32_t>> subjects(cohorts_.size());
-  for (const Cell cell : mated_) {
-    const std::uint32_t subject = roster_->probes.subjects[pairs().probe_of(cell)];
-    for_each_cohort(cell, roster_->mated_role(cell), [&](std::uint32_t cohort) {
-      if (subjects[cohort].empty() || subjects[cohort].back() != subject) subjects[cohort].push_back(subject);
-    });
-  }
+  for_each_index(divisions_.size(), [&](std::size_t index) {
+    const Division& division = divisions_[index];
+    // The cohort in which each subject was last listed.
+    std::vector<std::uint32_t> listed(roster_->subjects.size(), no_index);
+    for (const Cell cell : mated_) {
+      if (roster_->mated_role(cell) != division.role) continue;
+      const std::uint32_t subject = roster_->probes.subjects[pairs().probe_of(cell)];
+      for_each_cohort(division, cell, [&](std::uint32_t cohort) {
+        if (std::exchange(listed[subject], cohort) != cohort) subjects[cohort].push_back(subject);
+      });
+    }
+  });
   return subjects;
 }
 

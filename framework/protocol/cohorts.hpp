@@ -1,6 +1,8 @@
 // A set of pairs sorted into cohorts: all that is known before any score is.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <functional>
 #include <span>
 #include <string>
@@ -8,6 +10,7 @@
 
 #include "protocol/grouping.hpp"
 #include "protocol/roster.hpp"
+#include "stats/score_key.hpp"
 
 namespace matchbench {
 
@@ -100,6 +103,7 @@ class Cohorts {
   }
   template <class Visit>
   void for_each_cohort(const Division& division, Cell cell, const Visit& visit) const {
+    if (division.grouping.attributes().empty()) return visit(division.first);
     const std::uint32_t probe = pairs().probe_of(cell);
     const std::uint32_t reference = pairs().reference_of(cell);
     const auto see = [&](std::uint32_t number) {
@@ -109,16 +113,35 @@ class Cohorts {
     if (division.both_sides) see(division.grouping.cohort_of(reference, probe, pairs().kind_of(cell)));
   }
 
-  /// Of a grid: calls `visit(cohort, subject)` for each cell that a route of `division` reaches although
-  /// its two samples are one subject's.
-  void for_each_overlap(const Division& division,
-                        const std::function<void(std::uint32_t, std::uint32_t)>& visit) const;
+  /// Calls `visit(cohort, pair)` for each of `pairs` in turn and its cohorts in `division`, whatever its
+  /// role.
+  template <class Visit>
+  void deal(const Division& division, std::span<const KeyedPair> pairs, const Visit& visit) const {
+    // Looking up many pairs before visiting any lets their cache misses overlap.
+    std::array<std::array<std::uint32_t, 2>, 256> found{};
+    for (std::size_t first = 0; first < pairs.size(); first += found.size()) {
+      const auto some = pairs.subspan(first, std::min(found.size(), pairs.size() - first));
+      look_up(division, some, found);
+      for (std::size_t i = 0; i < some.size(); ++i) {
+        for (const std::uint32_t cohort : found[i]) {
+          if (cohort != no_index) visit(cohort, some[i]);
+        }
+      }
+    }
+  }
+  /// Of a grid: calls `visit(cohort, subject, cells)` for the cells that the routes of `division` reach
+  /// although both their samples are that subject's.
+  using OverlapVisit = std::function<void(std::uint32_t, std::uint32_t, std::uint64_t)>;
+  void for_each_overlap(const Division& division, const OverlapVisit& visit) const;
 
  private:
   void add_division(std::span<const AttributeName> attributes, Role role, bool crossed);
   /// Gives a cohort to each of a division's numbers that has pairs, and `all` and `development` always.
   void number_cohorts(std::uint32_t index, std::span<const std::uint64_t> mated,
                       std::span<const std::uint64_t> non_mated);
+  /// Each pair's cohort or `no_index`, and likewise with its sides swapped.
+  void look_up(const Division& division, std::span<const KeyedPair> pairs,
+               std::span<std::array<std::uint32_t, 2>> found) const;
   std::vector<std::uint64_t> count_mated(const Division& division) const;
   /// Each cohort's subjects that have a mated pair in it, with repeats.
   std::vector<std::vector<std::uint32_t>> mated_subjects() const;
@@ -136,8 +159,7 @@ class Cohorts {
   std::vector<Crossing> crossings_;
   std::vector<Cohort> cohorts_;
   std::uint32_t development_ = no_index;
-  std::vector<Cell> mated_;
-  std::vector<Cell> uncounted_;  ///< A grid's cells of one sample twice, or of a mated pair left out.
+  Buffer<Cell> mated_;
   std::uint32_t part_size_;
   std::vector<ListPart> parts_;
 };

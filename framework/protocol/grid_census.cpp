@@ -1,9 +1,13 @@
 // Counts a grid's pairs by cohort in closed form, without visiting its non-mated cells.
 #include <fmt/core.h>
 
+#include <array>
+#include <functional>
 #include <map>
 #include <numeric>
+#include <set>
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "matchbench/rate.hpp"
 #include "protocol/cohorts.hpp"
@@ -33,21 +37,58 @@ std::map<SampleClass, std::uint32_t> classify_samples(std::span<const Grouping::
   return numbers;
 }
 
-/// Calls `visit(number, subject)` for the cells among `mated` and `uncounted` that the routes reach.
-template <class Visit>
-void visit_overlap(const Roster& roster, const Division& division, std::span<const Cell> mated,
-                   std::span<const Cell> uncounted, const Visit& visit) {
-  const auto see = [&](std::uint32_t probe, std::uint32_t reference) {
-    const bool reached = division.row_classes[probe] != no_index &&
-                         division.column_classes[reference] != no_index &&
-                         roster.probes.yokes[probe] == roster.references.yokes[reference];
-    const std::uint32_t number = reached ? division.grouping.cohort_of(probe, reference, 0) : no_index;
-    if (number != no_index) visit(number, roster.probes.subjects[probe]);
-  };
-  for (const Cell cell : uncounted) see(cell.row, cell.column);
-  for (const Cell cell : mated) {
-    see(cell.row, cell.column);
-    if (roster.pairs().one_set) see(cell.column, cell.row);
+/// One side's samples in the order of their subjects.
+class SamplesBySubject {
+ public:
+  SamplesBySubject(const Side& side, std::size_t subjects)
+      : starts_(subjects + 2), samples_(side.subjects.size()) {
+    for (const auto subject : side.subjects) ++starts_[subject + 2];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    for (std::uint32_t sample = 0; sample < samples_.size(); ++sample)
+      samples_[starts_[side.subjects[sample] + 1]++] = sample;
+  }
+
+  std::span<const std::uint32_t> of(std::uint32_t subject) const {
+    return std::span(samples_).subspan(starts_[subject], starts_[subject + 1] - starts_[subject]);
+  }
+
+ private:
+  std::vector<std::uint32_t> starts_, samples_;
+};
+
+/// One sample that stands for `count` of its class.
+struct Alike {
+  std::uint32_t sample;
+  std::uint64_t count;
+};
+
+void gather_alike(std::span<const std::uint32_t> samples, std::span<const std::uint32_t> classes,
+                  std::vector<Alike>& groups) {
+  groups.clear();
+  for (const auto sample : samples) {
+    if (classes[sample] == no_index) continue;
+    const auto group =
+        std::ranges::find(groups, classes[sample], [&](Alike one) { return classes[one.sample]; });
+    ++(group != groups.end() ? *group : groups.emplace_back(Alike{sample, 0})).count;
+  }
+}
+
+/// `for_each_overlap`, with the grouping's numbers in place of cohorts.
+void visit_overlap(const Roster& roster, const Division& division, const Cohorts::OverlapVisit& visit) {
+  const SamplesBySubject probes(roster.probes, roster.subjects.size());
+  const SamplesBySubject references(roster.references, roster.subjects.size());
+  std::vector<Alike> rows;
+  std::vector<Alike> columns;
+  for (std::uint32_t subject = 0; subject < roster.subjects.size(); ++subject) {
+    gather_alike(probes.of(subject), division.row_classes, rows);
+    gather_alike(references.of(subject), division.column_classes, columns);
+    for (const Alike row : rows) {
+      for (const Alike column : columns) {
+        const std::uint32_t number = division.grouping.cohort_of(row.sample, column.sample, 0);
+        if (number != no_index && roster.probes.yokes[row.sample] == roster.references.yokes[column.sample])
+          visit(number, subject, row.count * column.count);
+      }
+    }
   }
 }
 
@@ -65,6 +106,30 @@ std::vector<std::uint32_t> split_classes(std::vector<std::uint32_t>& classes,
   return samples;
 }
 
+/// Probes and references that all meet.
+struct ClassPair {
+  std::span<const std::uint32_t> rows, columns;
+};
+
+/// The pairs of subjects within each yoke, added up. Two subjects who meet in several yokes count in each.
+std::uint64_t yoked_subject_pairs(const Roster& roster, std::span<const ClassPair> blocks) {
+  const auto yoke_of = [&](ClassPair block) { return roster.probes.yokes[block.rows[0]]; };
+  if (std::ranges::adjacent_find(blocks, std::not_equal_to(), yoke_of) == blocks.end()) return UINT64_MAX;
+  std::map<std::uint32_t, std::array<std::set<std::uint32_t>, 2>> yokes;
+  for (const ClassPair block : blocks) {
+    auto& [probes, references] = yokes[yoke_of(block)];
+    for (const auto row : block.rows) probes.insert(roster.probes.subjects[row]);
+    for (const auto column : block.columns) references.insert(roster.references.subjects[column]);
+  }
+  std::uint64_t pairs = 0;
+  for (const auto& [yoke, sides] : yokes) {
+    const auto either =
+        std::ranges::count_if(sides[0], [&others = sides[1]](auto one) { return others.contains(one); });
+    pairs += pairs_of_subjects(sides[0].size(), sides[1].size(), either);
+  }
+  return pairs;
+}
+
 void check_room_for_mates(std::uint64_t cells, std::uint64_t memory) {
   constexpr std::uint64_t bytes_a_pair = 32;
   if (cells * bytes_a_pair > std::max<std::uint64_t>(memory, 1U << 28U)) {
@@ -78,40 +143,29 @@ void check_room_for_mates(std::uint64_t cells, std::uint64_t memory) {
 
 void Cohorts::find_grid_mates(std::uint64_t memory) {
   const auto& probe_subjects = roster_->probes.subjects;
-  const auto& reference_subjects = roster_->references.subjects;
-  std::vector<std::uint32_t> starts(roster_->subjects.size() + 2);
-  for (const auto subject : reference_subjects) ++starts[subject + 2];
+  const SamplesBySubject references(roster_->references, roster_->subjects.size());
   std::uint64_t cells = 0;
-  for (const auto subject : probe_subjects) cells += starts[subject + 2];
+  for (const auto subject : probe_subjects) cells += references.of(subject).size();
   if (pairs().one_set) cells /= 2;
   check_room_for_mates(cells, memory);
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<std::uint32_t> columns(reference_subjects.size());
-  for (std::uint32_t column = 0; column < columns.size(); ++column)
-    columns[starts[reference_subjects[column] + 1]++] = column;
 
   mated_.reserve(cells);
-  const bool named = pairs().has_sample_ids();
   // Comparing hashes first spares most comparisons of text.
-  const auto hashes = [](const Samples& side) {
+  const auto hashes = [&](const Samples& side) {
     std::vector<std::size_t> values;
-    for (const auto& id : side.ids) values.push_back(std::hash<std::string>()(id));
+    for (const auto& id : std::span(side.ids).first(pairs().one_set ? 0 : side.ids.size()))
+      values.push_back(std::hash<std::string>()(id));
     return values;
   };
   const auto probe_hashes = hashes(*pairs().probes);
   const auto reference_hashes = hashes(*pairs().references);
+  const bool named = pairs().has_sample_ids();
   for (std::uint32_t row = 0; row < probe_subjects.size(); ++row) {
-    for (auto at = starts[probe_subjects[row]]; at < starts[probe_subjects[row] + 1]; ++at) {
-      const std::uint32_t column = columns[at];
-      if (pairs().one_set && column < row) continue;
-      const bool self = pairs().one_set ? row == column
-                                        : named && probe_hashes[row] == reference_hashes[column] &&
-                                              pairs().probes->ids[row] == pairs().references->ids[column];
-      // A mated pair that is left out must not be taken for a non-mated one, any more than a sample and
-      // itself.
-      const bool counts = !self && roster_->mated_role({row, column}) != 0;
-      (counts ? mated_ : uncounted_).push_back({row, column});
-      if (!counts && !self && pairs().one_set) uncounted_.push_back({column, row});
+    for (const std::uint32_t column : references.of(probe_subjects[row])) {
+      const bool no_pair = pairs().one_set ? column <= row
+                                           : named && probe_hashes[row] == reference_hashes[column] &&
+                                                 pairs().probes->ids[row] == pairs().references->ids[column];
+      if (!no_pair && roster_->mated_role({row, column}) != 0) mated_.push_back({row, column});
     }
   }
 }
@@ -143,8 +197,10 @@ void Cohorts::count_grid(std::uint32_t index) {
       division.routes[row_class].push_back({number, column->second});
     }
   }
-  visit_overlap(*roster_, division, mated_, uncounted_,
-                [&](std::uint32_t number, auto) { --non_mated[number]; });
+  visit_overlap(*roster_, division,
+                [&](std::uint32_t number, std::uint32_t /*subject*/, std::uint64_t cells) {
+                  non_mated[number] -= cells;
+                });
   if (pairs().one_set && !division.both_sides) {
     for (auto& count : non_mated) count /= 2;
   }
@@ -177,48 +233,35 @@ void Cohorts::cross_matrices() {
   }
 }
 
-void Cohorts::for_each_overlap(const Division& division,
-                               const std::function<void(std::uint32_t, std::uint32_t)>& visit) const {
-  visit_overlap(*roster_, division, mated_, uncounted_, [&](std::uint32_t number, std::uint32_t subject) {
+void Cohorts::for_each_overlap(const Division& division, const OverlapVisit& visit) const {
+  visit_overlap(*roster_, division, [&](std::uint32_t number, std::uint32_t subject, std::uint64_t cells) {
     const std::uint32_t cohort = division.cohort_at[number];
-    if (cohort != no_index && cohorts_[cohort].non_mated > 0) visit(cohort, subject);
+    if (cohort != no_index && cohorts_[cohort].non_mated > 0) visit(cohort, subject, cells);
   });
 }
 
 void Cohorts::count_grid_subjects() {
-  std::vector<std::vector<std::pair<std::uint32_t, std::uint32_t>>> blocks(cohorts_.size());
+  std::vector<std::vector<ClassPair>> blocks(cohorts_.size());
   for (const auto& division : divisions_) {
     for (std::uint32_t row_class = 0; row_class < division.routes.size(); ++row_class) {
       for (const Route route : division.routes[row_class])
-        blocks[route.cohort].emplace_back(row_class, route.column_class);
+        blocks[route.cohort].push_back(
+            {division.class_rows[row_class], division.class_columns[route.column_class]});
     }
   }
   const auto mates = mated_subjects();
-  for (std::uint32_t index = 0; index < cohorts_.size(); ++index) {
-    const Division& division = divisions_[cohorts_[index].division];
+  for_each_index(cohorts_.size(), [&](std::size_t index) {
     SubjectSet set(roster_->subjects.size());
     for (const auto subject : mates[index]) set.add(subject, SubjectSet::mate);
-    std::uint64_t cells = 0;
-    std::uint64_t rows = 0;
-    std::uint64_t columns = 0;
-    for (const auto& [row_class, column_class] : blocks[index]) {
-      for (const auto row : division.class_rows[row_class])
-        set.add(roster_->probes.subjects[row], SubjectSet::probe);
-      for (const auto column : division.class_columns[column_class]) {
-        set.add(roster_->references.subjects[column], SubjectSet::reference);
-      }
-      rows += division.class_rows[row_class].size();
-      columns += division.class_columns[column_class].size();
-      cells += division.class_rows[row_class].size() * division.class_columns[column_class].size();
+    for (const auto [rows, columns] : blocks[index]) {
+      for (const auto row : rows) set.add(roster_->probes.subjects[row], SubjectSet::probe);
+      for (const auto column : columns) set.add(roster_->references.subjects[column], SubjectSet::reference);
     }
-    set.describe(cohorts_[index]);
-    // A yoke leaves only some blocks of the grid, and about that share of the pairs of subjects.
-    auto& subject_pairs = cohorts_[index].subject_pairs;
-    if (cells > 0)
-      subject_pairs =
-          std::max<std::uint64_t>(1, mb::Wide{subject_pairs} * cells / (mb::Wide{rows} * columns));
-    subject_pairs = std::min(subject_pairs, cohorts_[index].non_mated);
-  }
+    Cohort& cohort = cohorts_[index];
+    set.describe(cohort);
+    cohort.subject_pairs =
+        std::min({cohort.subject_pairs, cohort.non_mated, yoked_subject_pairs(*roster_, blocks[index])});
+  });
 }
 
 }  // namespace matchbench

@@ -149,6 +149,8 @@ Grouping::Grouping(const Pairs& pairs, std::span<const AttributeName> attributes
     }
   }
   const auto& [both, probe, reference, kind] = tuples;
+  probes.reserve(pairs.probes->count);
+  references.reserve(pairs.references->count);
   for (std::size_t row = 0; row < pairs.probes->count; ++row) {
     const std::uint32_t shared = both.codes.front()[row];
     probes.push_back({shared, shared * strides[0] + probe.codes.front()[row] * strides[1]});

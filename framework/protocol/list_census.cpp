@@ -2,9 +2,11 @@
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
+#include <iterator>
 #include <mutex>
 #include <numeric>
 
+#include "base/parallel.hpp"
 #include "matchbench/random.hpp"
 #include "protocol/cohorts.hpp"
 #include "protocol/subject_set.hpp"
@@ -20,26 +22,22 @@ class PartSorter {
       : roster_(&roster), divisions_(divisions) {}
 
   /// Also gives where each division's runs end.
-  ListPart sort(std::uint32_t first, std::uint32_t count, std::vector<Cell>& mated,
+  ListPart sort(std::uint32_t first, std::uint32_t count, Buffer<std::uint16_t>& mated,
                 std::vector<std::uint32_t>& ends) {
-    for (auto& offsets : by_role_) offsets.resize(count);
-    std::array<std::uint32_t, 3> sizes{};
-    for (std::uint32_t offset = 0; offset < count; ++offset) {
-      const auto status = roster_->status(first + offset);
-      if (status.mated) {
-        if (status.role != 0) mated.push_back({0, first + offset});
-      } else if (status.role == evaluated) {
-        by_role_[evaluated][sizes[evaluated]++] = static_cast<std::uint16_t>(offset);
-      } else if (status.role == developed) {
-        by_role_[developed][sizes[developed]++] = static_cast<std::uint16_t>(offset);
-      }
-    }
+    statuses_.resize(count);
+    roster_->statuses(first, statuses_);
+    const auto found = choose([](Roster::Status status) { return status.mated && status.role != 0; });
+    mated.assign(found.begin(), found.end());
     offsets_.clear();
     ListPart part;
+    Role role = any_role;
+    std::span<const std::uint16_t> offsets;
     for (const auto& division : divisions_) {
-      const auto offsets = std::span(by_role_.at(division.role)).first(sizes.at(division.role));
+      if (std::exchange(role, division.role) != division.role)
+        offsets = choose([role](Roster::Status status) { return !status.mated && status.role == role; });
       if (division.grouping.attributes().empty()) {
-        offsets_.insert(offsets_.end(), offsets.begin(), offsets.end());
+        offsets_.resize(offsets_.size() + offsets.size());
+        std::ranges::copy(offsets, offsets_.end() - std::ssize(offsets));
         if (!offsets.empty()) part.runs.push_back({0, static_cast<std::uint32_t>(offsets_.size())});
       } else {
         add_runs(division.grouping, first, offsets, false, part);
@@ -53,6 +51,19 @@ class PartSorter {
   }
 
  private:
+  /// The offsets of the entries whose status is `wanted`. They last until the next call.
+  template <class Wanted>
+  std::span<const std::uint16_t> choose(const Wanted& wanted) {
+    chosen_.resize(statuses_.size());
+    std::uint16_t* end = chosen_.data();
+    std::uint16_t offset = 0;
+    for (const Roster::Status status : statuses_) {
+      *end = offset++;
+      end += wanted(status) ? 1 : 0;
+    }
+    return {chosen_.data(), end};
+  }
+
   /// A counting sort over stretches of entries in one cohort, which real files are full of.
   void add_runs(const Grouping& grouping, std::uint32_t first, std::span<const std::uint16_t> offsets,
                 bool swapped, ListPart& part) {
@@ -97,8 +108,8 @@ class PartSorter {
 
   const Roster* roster_;
   std::span<const Division> divisions_;
-  std::array<Buffer<std::uint16_t>, 3> by_role_;
-  Buffer<std::uint16_t> offsets_;
+  Buffer<Roster::Status> statuses_;
+  Buffer<std::uint16_t> chosen_, offsets_;
   Buffer<ListPart::Run> stretches_;
   std::vector<std::uint32_t> places_;  ///< All 0 between calls.
 };
@@ -108,58 +119,101 @@ struct EntryRun {
   std::span<const std::uint16_t> offsets;
 };
 
-void add_subjects(std::span<const EntryRun> runs, const Buffer<std::uint32_t>& samples, const Side& side,
-                  SubjectSet::Part part, SubjectSet& set) {
-  std::vector<std::uint8_t> marks(side.subjects.size());
+/// A mark for each of a side's `count` samples that is in these entries.
+std::vector<std::uint8_t> samples_in(std::span<const EntryRun> runs, const Buffer<std::uint32_t>& samples,
+                                     std::size_t count) {
+  std::vector<std::uint8_t> marks(count);
   std::uint8_t* seen = marks.data();
-  for (const auto& [first, offsets] : runs) {
+  for (const auto [first, offsets] : runs) {
     const std::uint32_t* stretch = samples.data() + first;
 #pragma GCC unroll 4
     for (const auto offset : offsets) seen[stretch[offset]] = 1;
   }
-  for (std::size_t sample = 0; sample < marks.size(); ++sample) {
-    if (seen[sample] != 0) set.add(side.subjects[sample], part);
+  return marks;
+}
+
+void add_subjects(const Roster& roster, std::span<const EntryRun> runs, SubjectSet& set) {
+  const std::array sides{&roster.probes.subjects, &roster.references.subjects};
+  std::array<std::vector<std::uint8_t>, 2> seen;
+  for_each_index(2, [&](std::size_t side) {
+    seen.at(side) =
+        samples_in(runs, side == 0 ? roster.pairs().probe : roster.pairs().reference, sides.at(side)->size());
+  });
+  for (const std::size_t side : {0, 1}) {
+    for (std::size_t sample = 0; sample < seen.at(side).size(); ++sample) {
+      if (seen.at(side)[sample] != 0)
+        set.add((*sides.at(side))[sample], side == 0 ? SubjectSet::probe : SubjectSet::reference);
+    }
   }
 }
 
-/// Exact up to 100,000 entries; beyond that, from the share of the pairs of subjects that a hash picks.
-std::uint64_t distinct_subject_pairs(const Roster& roster, std::span<const EntryRun> runs,
-                                     std::uint64_t entries) {
-  const std::uint64_t thinning = entries / 100000 + 1;
-  const std::uint64_t bound = ~std::uint64_t{0} / thinning;
-  std::vector<std::uint64_t> picked;
-  std::mutex merging;
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, runs.size(), 16), [&](const auto& range) {
-    std::vector<std::uint64_t> own;
-    for (const auto& [first, offsets] : runs.subspan(range.begin(), range.size())) {
-      for (const auto offset : offsets) {
-        const auto [low, high] =
-            std::minmax({roster.probes.subjects[roster.pairs().probe[first + offset]],
-                         roster.references.subjects[roster.pairs().reference[first + offset]]});
-        const std::uint64_t hash = mb::scramble(std::uint64_t{high} << 32U | low);
-        if (hash <= bound) own.push_back(hash);
-      }
+/// Counts distinct pairs of subjects: exactly up to 100,000 entries, and beyond that from the share of them
+/// that a hash picks.
+class SubjectPairCounter {
+ public:
+  explicit SubjectPairCounter(const Roster& roster) : roster_(&roster) {
+    const auto hash = [](std::uint32_t subject) {
+      return static_cast<std::uint32_t>(mb::subseed(0, subject));
+    };
+    std::ranges::transform(roster.probes.subjects, std::back_inserter(probe_hashes_), hash);
+    std::ranges::transform(roster.references.subjects, std::back_inserter(reference_hashes_), hash);
+  }
+
+  std::uint64_t count(std::span<const EntryRun> runs, std::uint64_t entries) const {
+    const std::uint64_t thinning = entries / 100000 + 1;
+    std::vector<std::uint64_t> picked;
+    std::mutex merging;
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, runs.size(), 16), [&](const auto& range) {
+      std::vector<std::uint64_t> own;
+      for (const EntryRun run : runs.subspan(range.begin(), range.size()))
+        pick(run, static_cast<std::uint32_t>(UINT32_MAX / thinning), own);
+      const std::scoped_lock lock(merging);
+      picked.insert(picked.end(), own.begin(), own.end());
+    });
+    sort_falling(picked);
+    return std::max<std::uint64_t>(1,
+                                   (std::unique(picked.begin(), picked.end()) - picked.begin()) * thinning);
+  }
+
+ private:
+  void pick(EntryRun run, std::uint32_t bound, std::vector<std::uint64_t>& picked) const {
+    const std::uint32_t* probes = roster_->pairs().probe.data() + run.first;
+    const std::uint32_t* references = roster_->pairs().reference.data() + run.first;
+    const std::uint32_t* probe_hashes = probe_hashes_.data();
+    const std::uint32_t* reference_hashes = reference_hashes_.data();
+    for (const auto at : run.offsets) {
+      if (probe_hashes[probes[at]] + reference_hashes[references[at]] > bound) continue;
+      const auto [low, high] =
+          std::minmax(roster_->probes.subjects[probes[at]], roster_->references.subjects[references[at]]);
+      picked.push_back(std::uint64_t{high} << 32U | low);
     }
-    const std::scoped_lock lock(merging);
-    picked.insert(picked.end(), own.begin(), own.end());
-  });
-  sort_falling(picked);
-  return std::max<std::uint64_t>(1, (std::unique(picked.begin(), picked.end()) - picked.begin()) * thinning);
-}
+  }
+
+  const Roster* roster_;
+  std::vector<std::uint32_t> probe_hashes_, reference_hashes_;  ///< Of each sample's subject.
+};
 
 }  // namespace
 
 void Cohorts::count_list() {
   const std::uint32_t entries = pairs().columns();
   parts_.resize((std::size_t{entries} + part_size_ - 1) / part_size_);
-  std::vector<std::vector<Cell>> mated(parts_.size());
+  std::vector<Buffer<std::uint16_t>> mated(parts_.size());
   std::vector<std::vector<std::uint32_t>> ends(parts_.size(), {0});
   tbb::enumerable_thread_specific<PartSorter> sorters(PartSorter(*roster_, divisions_));
   tbb::parallel_for(std::size_t{0}, parts_.size(), [&](std::size_t i) {
     const auto first = static_cast<std::uint32_t>(i * part_size_);
     parts_[i] = sorters.local().sort(first, std::min(part_size_, entries - first), mated[i], ends[i]);
   });
-  for (const auto& cells : mated) mated_.insert(mated_.end(), cells.begin(), cells.end());
+  std::vector<std::size_t> starts{0};
+  for (const auto& offsets : mated) starts.push_back(starts.back() + offsets.size());
+  mated_.resize(starts.back());
+  for_each_index(parts_.size(), [&](std::size_t i) {
+    std::ranges::transform(mated[i], mated_.data() + starts[i],
+                           [first = static_cast<std::uint32_t>(i * part_size_)](auto offset) {
+                             return Cell{0, first + offset};
+                           });
+  });
 
   for (std::uint32_t index = 0; index < divisions_.size(); ++index) {
     const Division& division = divisions_[index];
@@ -192,17 +246,17 @@ void Cohorts::count_list_subjects(bool with_pairs) {
   const Division* parts = covering_division(most_cohorts);
   std::mutex merging;
   SubjectSet everyone(roster_->subjects.size());
+  const SubjectPairCounter subject_pairs(*roster_);
   const auto describe = [&](std::size_t index, const SubjectSet& set) {
     Cohort& cohort = cohorts_[index];
     set.describe(cohort);
-    if (with_pairs) cohort.subject_pairs = distinct_subject_pairs(*roster_, runs[index], cohort.non_mated);
+    if (with_pairs) cohort.subject_pairs = subject_pairs.count(runs[index], cohort.non_mated);
     cohort.subject_pairs = std::min(cohort.subject_pairs, cohort.non_mated);
   };
   tbb::parallel_for(std::size_t{parts != nullptr ? 1U : 0U}, cohorts_.size(), [&](std::size_t index) {
     SubjectSet set(roster_->subjects.size());
     for (const auto subject : mates[index]) set.add(subject, SubjectSet::mate);
-    add_subjects(runs[index], pairs().probe, roster_->probes, SubjectSet::probe, set);
-    add_subjects(runs[index], pairs().reference, roster_->references, SubjectSet::reference, set);
+    add_subjects(*roster_, runs[index], set);
     describe(index, set);
     const std::scoped_lock lock(merging);
     if (&divisions_[cohorts_[index].division] == parts) everyone.add(set);

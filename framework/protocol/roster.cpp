@@ -1,7 +1,10 @@
 #include "protocol/roster.hpp"
 
+#include <tbb/parallel_sort.h>
+
 #include <algorithm>
 
+#include "base/parallel.hpp"
 #include "matchbench/random.hpp"
 #include "protocol/grouping.hpp"
 
@@ -47,10 +50,12 @@ Roster::Roster(std::shared_ptr<const Pairs> pairs, std::span<const AttributeName
     side->priorities.resize(samples->count);
     const std::uint64_t side_seed =
         mb::subseed(seed, side == &probes || pairs_->one_set ? "probe" : "reference");
-    for (std::size_t row = 0; row < samples->count; ++row) {
-      side->priorities[row] = static_cast<std::uint32_t>(
-          samples->ids.empty() ? mb::subseed(side_seed, row) : mb::subseed(side_seed, samples->ids[row]));
-    }
+    for_each_range(samples->count, [&ids = samples->ids, &priorities = side->priorities, side_seed](
+                                       std::size_t begin, std::size_t end) {
+      for (std::size_t row = begin; row < end; ++row)
+        priorities[row] = static_cast<std::uint32_t>(ids.empty() ? mb::subseed(side_seed, row)
+                                                                 : mb::subseed(side_seed, ids[row]));
+    });
   }
   if (pairs_->has_subjects()) number_subjects();
   apply_yoke(yoke);
@@ -72,14 +77,15 @@ void Roster::number_subjects() {
   const std::array tables{&pairs_->probes->subjects, &pairs_->references->subjects};
   std::array<std::vector<std::uint32_t>, 2> numbers;
   std::vector<Name> names;
-  for (std::size_t side = 0; side < 2; ++side) {
+  const std::size_t last = tables[0] == tables[1] ? 0 : 1;
+  for (std::size_t side = 0; side <= last; ++side) {
     numbers.at(side).resize(tables.at(side)->names.size(), no_index);
     for (const auto code : tables.at(side)->codes) {
       auto& number = numbers.at(side)[code];
       if (std::exchange(number, 0) == no_index) names.push_back({tables.at(side)->names[code], &number});
     }
   }
-  std::ranges::stable_sort(names, {}, &Name::text);
+  tbb::parallel_sort(names, [](const Name& one, const Name& other) { return one.text < other.text; });
   for (const auto& name : names) {
     if (subjects.empty() || subjects.back() != name.text) subjects.emplace_back(name.text);
     *name.number = static_cast<std::uint32_t>(subjects.size() - 1);
@@ -87,7 +93,7 @@ void Roster::number_subjects() {
   std::ranges::transform(tables[0]->codes, probes.subjects.begin(),
                          [&](auto code) { return numbers[0][code]; });
   std::ranges::transform(tables[1]->codes, references.subjects.begin(),
-                         [&](auto code) { return numbers[1][code]; });
+                         [&](auto code) { return numbers.at(last)[code]; });
 }
 
 void Roster::apply_yoke(std::span<const AttributeName> yoke) {
@@ -218,6 +224,24 @@ void Roster::priorities(std::uint32_t first, std::span<const std::uint16_t> offs
   const std::uint32_t* reference = pairs_->reference.data() + first;
   for (const auto offset : offsets)
     *out++ = probes.priorities[probe[offset]] + references.priorities[reference[offset]];
+}
+
+void Roster::statuses(std::uint32_t first, std::span<Status> out) const {
+  if (!unconditional_ || (stated_ && pairs_->kind.empty())) {
+    for (Status& each : out) each = status(first++);
+  } else if (stated_) {
+    std::ranges::transform(std::span(pairs_->kind).subspan(first, out.size()), out.begin(),
+                           [mated = pairs_->kinds.mated.data()](auto kind) {
+                             return Status{evaluated, mated[kind] != 0};
+                           });
+  } else {
+    std::ranges::transform(
+        std::span(pairs_->probe).subspan(first, out.size()), std::span(pairs_->reference).subspan(first),
+        out.begin(),
+        [ones = probes.subjects.data(), others = references.subjects.data()](auto probe, auto reference) {
+          return Status{evaluated, ones[probe] == others[reference]};
+        });
+  }
 }
 
 Roster::Status Roster::status(Cell cell) const {

@@ -68,6 +68,8 @@ class Roster {
                                       entry_role(entry)),
             mated};
   }
+  /// Of a list's entries from `first` on.
+  void statuses(std::uint32_t first, std::span<Status> out) const;
   /// Of any cell.
   Status status(Cell cell) const;
   /// Of a cell that is known to be a mated pair.

@@ -9,6 +9,11 @@
 
 namespace matchbench {
 
+/// When each of `probes` subjects meets each of `references`, and `either` are among both.
+inline std::uint64_t pairs_of_subjects(std::uint64_t probes, std::uint64_t references, std::uint64_t either) {
+  return probes * references - either * (either + 1) / 2;
+}
+
 /// The subjects seen in each part that they can play.
 class SubjectSet {
  public:
@@ -27,10 +32,9 @@ class SubjectSet {
       return std::ranges::count_if(parts_,
                                    [parts](std::uint8_t played) { return (played & parts) == parts; });
     };
-    const std::uint64_t either = playing(probe | reference);
     cohort.subjects = parts_.size() - std::ranges::count(parts_, 0);
     cohort.mated_subjects = playing(mate);
-    cohort.subject_pairs = playing(probe) * playing(reference) - either * (either + 1) / 2;
+    cohort.subject_pairs = pairs_of_subjects(playing(probe), playing(reference), playing(probe | reference));
   }
 
  private:

@@ -1,32 +1,53 @@
 #include "stats/bootstrap.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <numeric>
 
 #include "matchbench/random.hpp"
 
 namespace matchbench {
 
+namespace {
+
+/// Counts how often each of `times.size()` draws with replacement falls on each unit.
+void draw_units(mb::Random& random, std::span<std::uint8_t> times) {
+  std::ranges::fill(times, 0);
+  for (std::size_t i = 0; i < times.size(); ++i) ++times[random.below(times.size())];
+  for (std::uint8_t& count : times) count = std::min(count, most_draws);
+}
+
+void draw_each_replicate(mb::Random random, std::span<UnitWeights> weights) {
+  std::vector<std::uint8_t> times(weights.size());
+  for (std::size_t lane = 0; lane < block_replicates; ++lane) {
+    draw_units(random, times);
+    for (std::size_t unit = 0; unit < times.size(); ++unit) weights[unit][lane] = times[unit];
+  }
+}
+
+/// Any order of one draw's counts is as good a draw. So the units are seated at random around a ring of the
+/// counts, which turns by one seat for each replicate. Two such replicates correlate by about one over the
+/// root of the number of units.
+void turn_one_draw(mb::Random random, std::span<UnitWeights> weights) {
+  std::vector<std::uint8_t> ring(weights.size() + block_replicates);
+  draw_units(random, std::span(ring).first(weights.size()));
+  std::copy_n(ring.begin(), block_replicates, ring.end() - block_replicates);
+  std::vector<std::uint32_t> seats(weights.size());
+  std::iota(seats.begin(), seats.end(), 0);
+  random.shuffle(seats);
+  for (std::size_t unit = 0; unit < seats.size(); ++unit)
+    std::memcpy(weights[unit].data(), &ring[seats[unit]], block_replicates);
+}
+
+}  // namespace
+
 Buffer<UnitWeights> draw_weights(std::span<const UnitRange> strata, std::uint64_t seed, std::uint32_t block) {
-  const std::size_t units = strata.empty() ? 1 : strata.back().first + strata.back().count;
-  Buffer<UnitWeights> weights(units);
+  constexpr std::uint32_t enough_to_turn = 1024;
+  Buffer<UnitWeights> weights(strata.empty() ? 1 : strata.back().first + strata.back().count);
   weights[fixed_unit].fill(1);
-  std::vector<std::uint8_t> drawn;
-  for (const UnitRange stratum : strata) {
-    mb::Random random(mb::subseed(mb::subseed(seed, block), stratum.first));
-    // One replicate's tallies lie together while it is drawn, which keeps them in cache.
-    const std::size_t stride = stratum.count | 1U;
-    drawn.assign(stride * block_replicates, 0);
-    for (std::size_t lane = 0; lane < block_replicates; ++lane) {
-      std::uint8_t* tallies = &drawn[lane * stride];
-      for (std::uint32_t i = 0; i < stratum.count; ++i) ++tallies[random.below(stratum.count)];
-    }
-    for (std::uint32_t i = 0; i < stratum.count; ++i) {
-      std::uint8_t* unit = weights[stratum.first + i].data();
-      const std::uint8_t* tallies = &drawn[i];
-#pragma GCC unroll 8
-      for (std::size_t lane = 0; lane < block_replicates; ++lane)
-        unit[lane] = std::min(tallies[lane * stride], most_draws);
-    }
+  for (const auto [first, count] : strata) {
+    const auto draw = count < enough_to_turn ? draw_each_replicate : turn_one_draw;
+    draw(mb::Random(mb::subseed(mb::subseed(seed, block), first)), std::span(weights).subspan(first, count));
   }
   return weights;
 }

@@ -10,7 +10,7 @@ void Recount::count_at(const Recount& other) {
 }
 
 void add_marks(std::span<const ScoreKey> edges, std::span<const std::uint64_t> slots, std::uint64_t above,
-               std::vector<Mark>& marks) {
+               Buffer<Mark>& marks) {
   const auto slot = [&](std::size_t index) { return slots.empty() ? 0 : slots[index]; };
   if (marks.empty()) marks.reserve(edges.size() + 256);
   for (std::size_t edge = edges.size(); edge-- > 0;) {
@@ -33,7 +33,7 @@ ExactRoc::ExactRoc(std::span<const KeyedPair> mated, std::vector<Subsample> subs
             {failed_key, non_mated - failed, non_mated}};
 }
 
-void ExactRoc::learn(std::vector<Mark> marks) {
+void ExactRoc::learn(Buffer<Mark> marks) {
   const ScoreKey top = marks_.front().key;
   std::erase_if(marks, [top](const Mark& mark) { return mark.key >= top || mark.key <= failed_key; });
   if (marks.empty()) return;

@@ -29,7 +29,7 @@ struct Mark {
 
 /// Appends the falling marks for rising `edges`, from their slots and the scores above all of those.
 void add_marks(std::span<const ScoreKey> edges, std::span<const std::uint64_t> slots, std::uint64_t above,
-               std::vector<Mark>& marks);
+               Buffer<Mark>& marks);
 
 /// It knows all mated scores, the non-mated tail, and non-mated counts at the edges counted so far. A
 /// question that these do not settle gets a placeholder and asks for a recount: count again, `learn`, and
@@ -41,7 +41,7 @@ class ExactRoc {
   ExactRoc(std::span<const KeyedPair> mated, std::vector<Subsample> subsamples, std::uint64_t non_mated,
            std::uint64_t failed, double sign, std::uint64_t window_limit);
 
-  void learn(std::vector<Mark> marks);
+  void learn(Buffer<Mark> marks);
   /// The keys inside `window` whose marks settle the threshold at `rank`. `inside` holds all the non-mated
   /// pairs in it, falling, and the counts at its ends are known.
   std::vector<ScoreKey> keys_near(std::uint64_t rank, Window window, std::span<const KeyedPair> inside) const;
@@ -75,8 +75,8 @@ class ExactRoc {
   mb_roc totals_{};
   double sign_;
   std::uint64_t window_limit_;
-  std::vector<Mark> marks_;  ///< Falling, from just above the tail's floor down to the failures.
-  std::vector<mb_step> steps_;
+  Buffer<Mark> marks_;  ///< Falling, from just above the tail's floor down to the failures.
+  Buffer<mb_step> steps_;
   Recount recount_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include "base/parallel.hpp"
+
 namespace matchbench {
 
 std::vector<Subsample> plan_subsamples(std::uint64_t pairs, std::uint64_t tail, std::uint64_t sampled) {
@@ -86,13 +88,15 @@ void KeptPairs::trim(std::size_t index) {
 
 std::vector<Subsample> KeptPairs::finish() {
   for (std::size_t i = 0; i < subsamples_.size(); ++i) {
+    if (guessed_[i] && subsamples_[i].pairs.size() <= subsamples_[i].depth) return {};
+  }
+  for_each_index(subsamples_.size(), [&](std::size_t i) {
     Subsample& subsample = subsamples_[i];
-    if (guessed_[i] && subsample.pairs.size() <= subsample.depth) return {};
-    sort_falling(subsample.pairs);
-    if (subsample.pairs.size() <= subsample.depth) continue;
+    sort_falling_in_parallel(subsample.pairs);
+    if (subsample.pairs.size() <= subsample.depth) return;
     subsample.floor = subsample.pairs[subsample.depth].key;
     subsample.pairs.resize(count_from(subsample.pairs, subsample.floor + 1));
-  }
+  });
   return std::move(subsamples_);
 }
 

@@ -3,21 +3,22 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/parallel.hpp"
 #include "matchbench/random.hpp"
 
 namespace matchbench {
 
 void ReplicateLayout::List::append(std::span<const KeyedPair> pairs, std::uint64_t thinning,
-                                   const UnitsOf& units_of, bool mated) {
-  std::size_t at = keys.size();
-  keys.resize(at + pairs.size());
-  for (auto& column : units) column.resize(keys.size());
-  for (const auto& pair : pairs) {
-    const auto found = units_of(pair.cell, mated);
-    for (std::size_t factor = 0; factor < found.size(); ++factor) units[factor][at] = found[factor];
-    keys[at++] = pair.key;
-  }
-  stretches.push_back({static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(thinning)});
+                                   std::span<const UnitsOf::Factor> factors) {
+  const std::size_t first = keys.size();
+  keys.resize(first + pairs.size());
+  for (auto& column : std::span(units).first(factors.size())) column.resize(keys.size());
+  for_each_range(pairs.size(), [&](std::size_t begin, std::size_t end) {
+    const auto some = pairs.subspan(begin, end - begin);
+    std::ranges::transform(some, &keys[first + begin], &KeyedPair::key);
+    for (std::size_t i = 0; i < factors.size(); ++i) factors[i](some, &units.at(i)[first + begin]);
+  });
+  stretches.push_back({static_cast<std::uint32_t>(keys.size()), static_cast<std::uint32_t>(thinning)});
 }
 
 void ReplicateLayout::List::cut(std::vector<std::uint32_t> ends) {
@@ -29,18 +30,23 @@ void ReplicateLayout::List::cut(std::vector<std::uint32_t> ends) {
   std::ranges::sort(ends);
   auto stretch = stretches.begin();
   for (const std::uint32_t end : ends) {
-    if (end == (segments.empty() ? 0 : segments.back().end)) continue;
+    if (end == start_of(segments.size())) continue;
     while (stretch->end < end) ++stretch;
     segments.push_back({end, stretch->thinning});
-  }
-  for (std::size_t factor = units.size(); factor-- > 1;) {
-    if (std::ranges::any_of(units[factor], [](std::uint32_t unit) { return unit != fixed_unit; })) break;
-    units[factor] = Buffer<std::uint32_t>();
+    last_keys.push_back(keys[end - 1]);
   }
 }
 
+std::size_t ReplicateLayout::List::segments_from(ScoreKey key) const {
+  return count_leading(last_keys.size(), [&](std::size_t segment) { return last_keys[segment] >= key; });
+}
+
 std::uint32_t ReplicateLayout::List::count_from(ScoreKey key) const {
-  return static_cast<std::uint32_t>(std::ranges::upper_bound(keys, key, std::greater()) - keys.begin());
+  // Before the list is cut, all of it is searched.
+  const std::size_t whole = segments_from(key);
+  const std::uint32_t first = start_of(whole);
+  const std::size_t end = whole < segments.size() ? segments[whole].end : keys.size();
+  return first + count_leading(end - first, [&](std::size_t pair) { return keys[first + pair] >= key; });
 }
 
 std::uint32_t ReplicateLayout::List::segments_within(std::uint32_t count) const {
@@ -56,9 +62,9 @@ ReplicateLayout::ReplicateLayout(const ExactRoc& roc, const UnitsOf& units_of, b
     : floor_(std::ranges::min_element(roc.subsamples(), {}, &Subsample::floor)->floor),
       exact_(roc.totals()),
       sign_(roc.sign()) {
-  mated_.append(roc.mated(), 1, units_of, true);
+  mated_.append(roc.mated(), 1, units_of.mated);
   for_each_stretch(roc.subsamples(), [&](std::span<const KeyedPair> pairs, std::uint64_t thinning) {
-    non_mated_.append(pairs, thinning, units_of, false);
+    non_mated_.append(pairs, thinning, units_of.non_mated);
   });
   if (with_steps) group_steps();
 
@@ -112,6 +118,7 @@ void ReplicateRoc::reweigh(const ReplicateLayout& layout, const UnitWeights* wei
   layout_ = &layout;
   weights_ = weights;
   read_past_tail_ = false;
+  first_stepped_ = block_replicates;
   for (auto& found : thresholds_) found.clear();
   const auto weigh = [&](Weighed& side, const ReplicateLayout::List& list, PairUnits units) {
     side.list = &list;
@@ -124,16 +131,24 @@ void ReplicateRoc::reweigh(const ReplicateLayout& layout, const UnitWeights* wei
         resampled == Resampled::subjects ? layout.non_mated_.pair_units()
                                          : PairUnits{layout.subject_pairs_.data()});
   all_non_mated_ = non_mated != nullptr ? *non_mated : non_mated_.sums.back();
+  for (std::size_t lane = 0; lane < block_replicates; ++lane) {
+    const std::uint64_t kept = non_mated_.sums.back()[lane];
+    const bool rescaled = kept != all_non_mated_[lane] && kept > 0 && layout.floor_ == below_all;
+    // Rounded up, so that all the kept pairs never come to one less than the total.
+    per_kept_[lane] =
+        rescaled ? static_cast<double>(all_non_mated_[lane]) / static_cast<double>(kept) * (1 + 0x1p-50) : 0;
+  }
 }
 
-std::uint64_t ReplicateRoc::in_proportion(std::uint64_t kept) const {
-  if (per_kept_ == 0) return kept;
-  return std::min(totals_.non_mated, static_cast<std::uint64_t>(static_cast<double>(kept) * per_kept_));
+std::uint64_t ReplicateRoc::in_proportion(std::uint64_t kept, std::size_t lane) const {
+  if (per_kept_[lane] == 0) return kept;
+  // Signed numbers convert in one instruction.
+  const double share = static_cast<double>(static_cast<std::int64_t>(kept)) * per_kept_[lane];
+  return std::min<std::uint64_t>(all_non_mated_[lane], static_cast<std::int64_t>(share));
 }
 
 void ReplicateRoc::choose(std::size_t lane) {
   lane_ = lane;
-  steps_.clear();
   const auto failed = [&](const Weighed& side) {
     if (side.list->keys.empty() || side.list->keys.back() != failed_key) return std::uint64_t{0};
     return side.sums.back()[lane] - weight_from(side, failed_key + 1);
@@ -141,13 +156,8 @@ void ReplicateRoc::choose(std::size_t lane) {
   totals_.mated = mated_.sums.back()[lane];
   totals_.failed_mated = failed(mated_);
   totals_.non_mated = all_non_mated_[lane];
-  const std::uint64_t all_kept = non_mated_.sums.back()[lane];
-  const bool rescaled = all_kept != totals_.non_mated && all_kept > 0 && layout_->floor_ == below_all;
-  // Rounded up, so that all the kept pairs never come to one less than the total.
-  per_kept_ =
-      rescaled ? static_cast<double>(totals_.non_mated) / static_cast<double>(all_kept) * (1 + 0x1p-50) : 0;
   totals_.failed_non_mated = layout_->floor_ == below_all
-                                 ? in_proportion(failed(non_mated_))
+                                 ? in_proportion(failed(non_mated_), lane)
                                  : std::min(totals_.non_mated, layout_->exact_.failed_non_mated);
 }
 
@@ -159,13 +169,13 @@ std::uint64_t ReplicateRoc::weight(const PairUnits& units, std::uint32_t pair) c
 }
 
 std::uint64_t ReplicateRoc::weight_from(const Weighed& side, ScoreKey key) const {
-  const auto& segments = side.list->segments;
-  const std::uint32_t count = side.list->count_from(key);
-  const std::uint32_t whole = side.list->segments_within(count);
+  const auto& list = *side.list;
+  const std::size_t whole = list.segments_from(key);
+  if (whole == list.segments.size()) return side.sums[whole][lane_];
   std::uint64_t rest = 0;
-  for (std::uint32_t pair = whole == 0 ? 0 : segments[whole - 1].end; pair < count; ++pair)
+  for (std::uint32_t pair = list.start_of(whole); list.keys[pair] >= key; ++pair)
     rest += weight(side.units, pair);
-  return side.sums[whole][lane_] + (rest == 0 ? 0 : rest * segments[whole].thinning);
+  return side.sums[whole][lane_] + rest * list.segments[whole].thinning;
 }
 
 ScoreKey ReplicateRoc::lowest_accepted(std::uint64_t allowed) {
@@ -174,31 +184,32 @@ ScoreKey ReplicateRoc::lowest_accepted(std::uint64_t allowed) {
   for (const auto& [asked, key] : found) {
     if (asked == allowed) return key;
   }
-  const ScoreKey key = search_threshold(allowed);
+  const auto lowest = [cut = highest_rejected(allowed)](const Weighed& side) {
+    const std::uint32_t above = side.list->count_from(cut + 1);
+    return above == 0 ? above_all : side.list->keys[above - 1];
+  };
+  const ScoreKey key = std::min(lowest(non_mated_), lowest(mated_));
   if (found.size() < most_remembered) found.emplace_back(allowed, key);
   return key;
 }
 
-ScoreKey ReplicateRoc::search_threshold(std::uint64_t allowed) {
+ScoreKey ReplicateRoc::highest_rejected(std::uint64_t allowed) {
   const auto& [list, units, sums] = non_mated_;
   const auto beyond =
       std::ranges::partition_point(sums, [&](const auto& before) { return before[lane_] <= allowed; });
-  ScoreKey cut = failed_key;
-  if (beyond != sums.end()) {
-    const auto segment = static_cast<std::size_t>(beyond - sums.begin()) - 1;
-    std::uint32_t pair = segment == 0 ? 0 : list->segments[segment - 1].end;
-    for (std::uint64_t passed = sums[segment][lane_]; passed <= allowed; ++pair) {
-      passed += weight(units, pair) * list->segments[segment].thinning;
-    }
-    cut = list->keys[pair - 1];
-  } else if (layout_->floor_ > failed_key) {
-    read_past_tail_ = true;
+  if (beyond == sums.end()) {
+    read_past_tail_ = read_past_tail_ || layout_->floor_ > failed_key;
+    return failed_key;
   }
-  const auto lowest = [cut](const Weighed& side) {
-    const std::uint32_t above = side.list->count_from(cut + 1);
-    return above == 0 ? above_all : side.list->keys[above - 1];
-  };
-  return std::min(lowest(non_mated_), lowest(mated_));
+  const auto segment = static_cast<std::size_t>(beyond - sums.begin()) - 1;
+  std::uint32_t pair = list->start_of(segment);
+  for (std::uint64_t passed = sums[segment][lane_]; passed <= allowed; ++pair)
+    passed += weight(units, pair) * list->segments[segment].thinning;
+  return list->keys[pair - 1];
+}
+
+std::uint64_t ReplicateRoc::misses_allowing(std::uint64_t allowed) {
+  return totals_.mated - weight_from(mated_, highest_rejected(allowed) + 1);
 }
 
 mb_errors ReplicateRoc::errors(ScoreKey lowest) {
@@ -207,21 +218,33 @@ mb_errors ReplicateRoc::errors(ScoreKey lowest) {
           totals_.mated - weight_from(mated_, lowest)};
 }
 
-std::span<const mb_step> ReplicateRoc::steps() {
-  if (!steps_.empty()) return steps_;
-  steps_.resize(layout_->steps_.size());
-  std::size_t count = 0;
-  std::uint64_t before = 0;
-  for (const auto& step : layout_->steps_) {
-    const std::uint64_t through = mated_.sums[step.mated_through][lane_];
-    const std::uint64_t above = in_proportion(non_mated_.sums[step.non_mated_above][lane_]);
-    steps_[count] = {step.threshold, through - before, above,
-                     in_proportion(non_mated_.sums[step.non_mated_through][lane_]) - above};
-    count += through > before ? 1 : 0;
-    before = through;
+void ReplicateRoc::read_steps(std::size_t first_lane) {
+  first_stepped_ = first_lane;
+  std::array<mb_step*, lanes_together> ends{};
+  for (std::size_t i = 0; i < lanes_together; ++i) {
+    steps_[i].resize(layout_->steps_.size());
+    ends[i] = steps_[i].data();
   }
-  steps_.resize(count);
-  return steps_;
+  const WeightSums* before = mated_.sums.data();
+  for (const auto step : layout_->steps_) {
+    const WeightSums& mated = mated_.sums[step.mated_through];
+    const WeightSums& above = non_mated_.sums[step.non_mated_above];
+    const WeightSums& through = non_mated_.sums[step.non_mated_through];
+    for (std::size_t i = 0, lane = first_lane; i < lanes_together; ++i, ++lane) {
+      const std::uint64_t rise = mated[lane] - (*before)[lane];
+      const std::uint64_t beaten = in_proportion(above[lane], lane);
+      *ends[i] = {step.threshold, rise, beaten, in_proportion(through[lane], lane) - beaten};
+      ends[i] += rise > 0 ? 1 : 0;
+    }
+    before = &mated;
+  }
+  for (std::size_t i = 0; i < lanes_together; ++i) steps_[i].resize(ends[i] - steps_[i].data());
+}
+
+std::span<const mb_step> ReplicateRoc::steps() {
+  const std::size_t place = lane_ % lanes_together;
+  if (first_stepped_ != lane_ - place) read_steps(lane_ - place);
+  return steps_[place];
 }
 
 }  // namespace matchbench

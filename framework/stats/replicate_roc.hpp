@@ -11,8 +11,19 @@
 
 namespace matchbench {
 
-/// The units whose weights multiply to a pair's. Those not needed are `fixed_unit`.
-using UnitsOf = std::function<std::array<std::uint32_t, 3>(Cell cell, bool mated)>;
+/// The units whose weights multiply to a pair's: one, two or three of them.
+struct UnitsOf {
+  /// Writes one unit for each of some pairs.
+  using Factor = std::function<void(std::span<const KeyedPair> pairs, std::uint32_t* units)>;
+  std::vector<Factor> mated, non_mated;
+
+  template <class UnitOfCell>
+  static Factor factor(UnitOfCell unit_of) {
+    return [unit_of](std::span<const KeyedPair> pairs, std::uint32_t* units) {
+      for (const KeyedPair& pair : pairs) *units++ = unit_of(pair.cell);
+    };
+  }
+};
 
 /// What all replicates of one ROC share.
 class ReplicateLayout {
@@ -30,11 +41,15 @@ class ReplicateLayout {
     Buffer<ScoreKey> keys;
     std::array<Buffer<std::uint32_t>, 3> units;
     std::vector<Segment> stretches, segments;
+    std::vector<ScoreKey> last_keys;  ///< Of the segments.
 
-    void append(std::span<const KeyedPair> pairs, std::uint64_t thinning, const UnitsOf& units_of,
-                bool mated);
+    void append(std::span<const KeyedPair> pairs, std::uint64_t thinning,
+                std::span<const UnitsOf::Factor> factors);
     void cut(std::vector<std::uint32_t> ends);
+    /// How many segments lie wholly at `key` or above, and how many pairs.
+    std::size_t segments_from(ScoreKey key) const;
     std::uint32_t count_from(ScoreKey key) const;
+    std::uint32_t start_of(std::size_t segment) const { return segment == 0 ? 0 : segments[segment - 1].end; }
     std::uint32_t segments_within(std::uint32_t count) const;
     PairUnits pair_units() const;
   };
@@ -70,6 +85,8 @@ class ReplicateRoc {
   ScoreKey lowest_accepted(std::uint64_t allowed);
   mb_errors errors(ScoreKey lowest);
   std::span<const mb_step> steps();
+  /// The false non-matches at `lowest_accepted(allowed)`.
+  std::uint64_t misses_allowing(std::uint64_t allowed);
 
   /// The mated pairs or the kept non-mated ones, most alike first, with their weight in each replicate.
   struct Kept {
@@ -91,10 +108,15 @@ class ReplicateRoc {
     Buffer<WeightSums> sums;
   };
 
+  /// As many lanes' sums share a cache line, so their steps are read together.
+  static constexpr std::size_t lanes_together = 8;
+
   /// A weight of kept pairs as the same share of the total, so that the whole curve ends at an FMR of 1.
-  std::uint64_t in_proportion(std::uint64_t kept) const;
+  std::uint64_t in_proportion(std::uint64_t kept, std::size_t lane) const;
   std::uint64_t weight(const PairUnits& units, std::uint32_t pair) const;
-  ScoreKey search_threshold(std::uint64_t allowed);
+  /// The key of the first non-mated pair that must be rejected.
+  ScoreKey highest_rejected(std::uint64_t allowed);
+  void read_steps(std::size_t first_lane);
   /// Of the pairs at `key` or above.
   std::uint64_t weight_from(const Weighed& side, ScoreKey key) const;
 
@@ -103,12 +125,13 @@ class ReplicateRoc {
   Weighed mated_, non_mated_;
   WeightSums all_non_mated_{};
   std::size_t lane_ = 0;
-  double per_kept_ =
-      0;  ///< The pairs that each kept one stands for in this lane, or 0 to leave them as they are.
+  /// By lane, the pairs that each kept one stands for, or 0 to leave them as they are.
+  std::array<double, block_replicates> per_kept_{};
   /// By lane, the first thresholds found: every cohort that shares one asks for it again.
   std::array<std::vector<std::pair<std::uint64_t, ScoreKey>>, block_replicates> thresholds_;
   mb_roc totals_{};
-  std::vector<mb_step> steps_;
+  std::array<Buffer<mb_step>, lanes_together> steps_;
+  std::size_t first_stepped_ = block_replicates;  ///< The first of the lanes in `steps_`.
   bool read_past_tail_ = false;
 };
 

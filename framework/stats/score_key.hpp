@@ -45,6 +45,16 @@ struct alignas(16) KeyedPair {
 /// Most alike first.
 void sort_falling(std::span<KeyedPair> pairs);
 void sort_falling(std::span<ScoreKey> keys);
+void sort_falling_in_parallel(std::span<KeyedPair> pairs);
+
+/// For how many indices below `size` `holds(index)`, if those come first. It has no branch to mispredict.
+template <class Test>
+std::size_t count_leading(std::size_t size, const Test& holds) {
+  std::size_t first = 0;
+  for (std::size_t left = size; left > 1; left -= left / 2)
+    first += static_cast<std::size_t>(holds(first + left / 2 - 1)) * (left / 2);
+  return first + (size > 0 && holds(first) ? 1 : 0);
+}
 
 /// How many of the falling `pairs` are at `key` or above.
 inline std::size_t count_from(std::span<const KeyedPair> pairs, ScoreKey key) {

@@ -34,7 +34,7 @@ class WindowPairs {
   void add(std::span<const KeyedPair> pairs);
   std::span<const KeyedPair> pairs() const { return pairs_; }
 
-  void sort() { sort_falling(pairs_); }
+  void sort() { sort_falling_in_parallel(pairs_); }
   /// Most alike first, once sorted.
   std::span<const KeyedPair> inside(Window window) const;
 

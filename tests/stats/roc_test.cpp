@@ -73,7 +73,7 @@ void count_again(ExactRoc& roc, const Recount& recount, std::span<const KeyedPai
     for (const auto& pair : non_mated) {
       if (pair.key != failed_key) counter.add({&pair.key, 1});
     }
-    std::vector<Mark> marks;
+    Buffer<Mark> marks;
     add_marks(edges.keys(), counter.finish(), 0, marks);
     roc.learn(marks);
   };
@@ -145,12 +145,9 @@ TEST_CASE("a replicate is the ROC of the reweighted pairs") {
   const auto non_mated = drawn_pairs(random, 700, 0, seed % 2 == 0 ? 0.5 : 1e-4);
   const ExactRoc exact(mated, kept_subsamples(non_mated, 700, random), non_mated.size(),
                        non_mated.size() - count_from(non_mated, failed_key + 1), 1, 0);
-  const ReplicateLayout layout(
-      exact,
-      [](Cell cell, bool is_mated) {
-        return std::array{cell.row, is_mated ? fixed_unit : cell.column, fixed_unit};
-      },
-      true);
+  const auto row = UnitsOf::factor([](Cell cell) { return cell.row; });
+  const auto column = UnitsOf::factor([](Cell cell) { return cell.column; });
+  const ReplicateLayout layout(exact, {.mated = {row}, .non_mated = {row, column}}, true);
   const auto weights = draw_weights(std::array{UnitRange{1, 12}, UnitRange{13, subject_count - 12}}, seed, 0);
   ReplicateRoc roc;
   roc.reweigh(layout, weights.data(), nullptr);
@@ -163,7 +160,10 @@ TEST_CASE("a replicate is the ROC of the reweighted pairs") {
     roc.choose(lane);
     REQUIRE(roc.totals().non_mated == naive.from(below_all, false));
     REQUIRE(roc.totals().failed_mated == naive.from(below_all, true) - naive.from(failed_key + 1, true));
-    for (const std::uint64_t allowed : {0, 1, 63, 64, 200, 5000}) check_threshold(roc, naive, allowed);
+    for (const std::uint64_t allowed : {0, 1, 63, 64, 200, 5000}) {
+      check_threshold(roc, naive, allowed);
+      REQUIRE(roc.misses_allowing(allowed) == roc.errors(roc.lowest_accepted(allowed)).false_non_matches);
+    }
     check_steps(roc, naive);
   }
   REQUIRE_FALSE(roc.read_past_tail());

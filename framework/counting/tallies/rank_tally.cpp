@@ -10,12 +10,9 @@
 namespace matchbench {
 namespace {
 
-/// How many of the falling `mates` are above `key`. It has no branch that the scores could mispredict.
+/// How many of the falling `mates` are above `key`.
 std::size_t mates_above(std::span<const ScoreKey> mates, ScoreKey key) {
-  std::size_t first = 0;
-  for (std::size_t left = mates.size(); left > 1; left -= left / 2)
-    first += mates[first + left / 2 - 1] > key ? left / 2 : 0;
-  return first + (!mates.empty() && mates[first] > key ? 1 : 0);
+  return count_leading(mates.size(), [&](std::size_t mate) { return mates[mate] > key; });
 }
 
 }  // namespace

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <mutex>
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "dataset/dictionary.hpp"
 #include "dataset/listing.hpp"
 #include "dataset/notes.hpp"
-#include "dataset/parallel.hpp"
 
 namespace matchbench {
 

@@ -35,10 +35,8 @@ GridTotals::GridTotals(const Cohorts& cohorts, std::span<const std::uint32_t> un
   for (const auto& division : cohorts.divisions()) {
     classes_.push_back({members_of(division.class_rows, cohorts.roster().probes),
                         members_of(division.class_columns, cohorts.roster().references)});
-    cohorts.for_each_overlap(division, [&](std::uint32_t cohort, std::uint32_t subject) {
-      Members& overlap = overlaps_[cohort];
-      if (overlap.empty() || overlap.back().unit != units[subject]) overlap.push_back({units[subject], 0});
-      ++overlap.back().count;
+    cohorts.for_each_overlap(division, [&](std::uint32_t cohort, std::uint32_t subject, std::uint64_t cells) {
+      overlaps_[cohort].push_back({units[subject], static_cast<std::uint32_t>(cells)});
     });
   }
   for (auto& overlap : overlaps_) count_repeats(overlap, places);

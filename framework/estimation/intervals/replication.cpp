@@ -167,11 +167,10 @@ class SystemReplication {
     };
     for (std::size_t point = 0; point < points.size(); ++point) {
       const mb_errors exact = curve.errors[point];
-      const ScoreKey lowest =
-          roc.lowest_accepted(mb::allowed({exact.false_matches, cohort.non_mated}, roc.totals().non_mated));
+      const std::uint64_t misses =
+          roc.misses_allowing(mb::allowed({exact.false_matches, cohort.non_mated}, roc.totals().non_mated));
       points[point][replicate] =
-          static_cast<float>(fnmr(roc.errors(lowest).false_non_matches, roc.totals().mated) -
-                             fnmr(exact.false_non_matches, cohort.mated));
+          static_cast<float>(fnmr(misses, roc.totals().mated) - fnmr(exact.false_non_matches, cohort.mated));
     }
   }
 

@@ -70,19 +70,23 @@ void ResamplingUnits::number_subjects(std::span<const Group> groups) {
   // Drawing n of n understates a stratum's variance by 1/n, so smaller ones are pooled.
   constexpr std::size_t smallest = 10;
   struct Subject {
+    std::string_view name;
     std::string stratum;
     std::uint32_t unit = 0;
   };
-  std::map<std::string_view, Subject> subjects;
+  // By name, as each roster is. The first group that has a subject gives its stratum.
+  std::vector<Subject> subjects;
   for (const auto& group : groups) {
     auto strata = strata_of(*group.cohorts);
-    for (std::size_t i = 0; i < strata.size(); ++i) {
-      subjects.try_emplace(subjects.end(), group.cohorts->roster().subjects[i],
-                           Subject{std::move(strata[i])});
-    }
+    const auto earlier = std::ssize(subjects);
+    for (std::size_t i = 0; i < strata.size(); ++i)
+      subjects.push_back({group.cohorts->roster().subjects[i], std::move(strata[i])});
+    if (earlier == 0) continue;
+    std::ranges::inplace_merge(subjects, subjects.begin() + earlier, {}, &Subject::name);
+    subjects.erase(std::ranges::unique(subjects, {}, &Subject::name).begin(), subjects.end());
   }
   std::map<std::string_view, std::vector<Subject*>> strata;
-  for (auto& entry : subjects) strata[entry.second.stratum].push_back(&entry.second);
+  for (Subject& subject : subjects) strata[subject.stratum].push_back(&subject);
   std::vector<Subject*> pooled;
   std::erase_if(strata, [&](const auto& entry) {
     if (entry.second.size() < smallest) pooled.insert(pooled.end(), entry.second.begin(), entry.second.end());
@@ -99,7 +103,11 @@ void ResamplingUnits::number_subjects(std::span<const Group> groups) {
   }
   for (const auto& group : groups) {
     auto& units = subjects_[group.cohorts.get()];
-    for (const auto& name : group.cohorts->roster().subjects) units.push_back(subjects.at(name).unit);
+    auto subject = subjects.begin();
+    for (const auto& name : group.cohorts->roster().subjects) {
+      subject = std::ranges::find(subject, subjects.end(), name, &Subject::name);
+      units.push_back(subject->unit);
+    }
   }
 }
 
@@ -121,19 +129,25 @@ void ResamplingUnits::number_raters(std::span<const Group> groups) {
 }
 
 UnitsOf ResamplingUnits::of_pairs(const Cohorts& cohorts, bool resample_raters) const {
-  const auto& subjects = subjects_.at(&cohorts);
-  const std::uint32_t* raters = resample_raters ? raters_.at(&cohorts).data() : nullptr;
-  return [&roster = cohorts.roster(), &subjects, raters, dealt = pairs_](Cell cell, bool mated) {
-    const Pairs& pairs = roster.pairs();
-    std::array units{fixed_unit, fixed_unit, raters != nullptr ? raters[pairs.kind_of(cell)] : fixed_unit};
-    if (subjects.empty()) {
-      units[0] = dealt.first + static_cast<std::uint32_t>(roster.pair_identity(cell.column) % dealt.count);
-    } else {
-      units[0] = subjects[roster.probes.subjects[pairs.probe_of(cell)]];
-      if (!mated) units[1] = subjects[roster.references.subjects[pairs.reference_of(cell)]];
-    }
-    return units;
-  };
+  const Roster& roster = cohorts.roster();
+  const Pairs& pairs = roster.pairs();
+  UnitsOf units;
+  if (const auto& subjects = subjects_.at(&cohorts); subjects.empty()) {
+    units.mated = units.non_mated = {UnitsOf::factor([&roster, first = pairs_.first](Cell cell) {
+      return first + static_cast<std::uint32_t>(roster.pair_identity(cell.column) % dealt_units);
+    })};
+  } else {
+    units.mated = units.non_mated = {
+        UnitsOf::factor([&](Cell cell) { return subjects[roster.probes.subjects[pairs.probe_of(cell)]]; })};
+    units.non_mated.push_back(UnitsOf::factor(
+        [&](Cell cell) { return subjects[roster.references.subjects[pairs.reference_of(cell)]]; }));
+  }
+  if (!resample_raters) return units;
+  const auto rater = UnitsOf::factor(
+      [&pairs, &raters = raters_.at(&cohorts)](Cell cell) { return raters[pairs.kind_of(cell)]; });
+  units.mated.push_back(rater);
+  units.non_mated.push_back(rater);
+  return units;
 }
 
 bool is_sparse(const Cohorts& cohorts, std::uint32_t cohort) {

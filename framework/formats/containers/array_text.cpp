@@ -9,7 +9,7 @@
 #include <cmath>
 
 #include "base/context.hpp"
-#include "dataset/parallel.hpp"
+#include "base/parallel.hpp"
 
 namespace matchbench {
 namespace {

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/parallel.hpp"
 #include "base/results/results.hpp"
 #include "base/text.hpp"
-#include "dataset/parallel.hpp"
 #include "formats/context.hpp"
 #include "formats/limits.hpp"
 #include "formats/readers/lists.hpp"
@@ -62,15 +62,21 @@ Buffer<double> scores_counted_by(std::span<const double> counts, const std::stri
   return scores;
 }
 
-Listing listing_of_lists(const std::string& file, Buffer<double> scores, std::span<const double> others,
-                         const std::string& name) {
-  Listing listing = nameless_listing(file, scores.size() + others.size());
+Listing listing_of_lists(const std::string& file, std::span<const double> mated,
+                         std::span<const double> others, const std::string& name) {
+  Listing listing = nameless_listing(file, mated.size() + others.size());
   listing.score_names = {name};
   listing.pairs.kinds = {2, {1, 0}};
-  listing.pairs.kind.resize(scores.size(), 0);
-  listing.pairs.kind.resize(listing.size(), 1);
-  scores.insert(scores.end(), others.begin(), others.end());
-  listing.scores.push_back(std::move(scores));
+  listing.pairs.kind.reserve(listing.size());
+  double* next = listing.scores.emplace_back(listing.size()).data();
+  for (const std::uint32_t kind : {0, 1}) {
+    const auto scores = kind == 0 ? mated : others;
+    append_copies(listing.pairs.kind, scores.size(), kind);
+    for_each_range(scores.size(), [&](std::size_t begin, std::size_t end) {
+      std::ranges::copy(scores.subspan(begin, end - begin), next + begin);
+    });
+    next += scores.size();
+  }
   return listing;
 }
 
@@ -108,18 +114,24 @@ bool is_array_of_truth(const FileBytes& file) {
 Listing read_truth_array(const FileBytes& file) {
   const mb::Matrix matrix = vector_in(file, "labels");
   Buffer<float> values(matrix.columns);
-  matrix.read(0, 0, values.size(), values.data());
+  for_each_range(values.size(), [&](std::size_t begin, std::size_t end) {
+    matrix.read(0, begin, end - begin, &values[begin]);
+  });
   const auto first_other = std::ranges::find_if(values, [](float value) { return value != 1; });
   const float non_mated = first_other != values.end() && *first_other == -1 ? -1 : 0;
   Listing listing = nameless_listing(file.path(), values.size());
   listing.pairs.kinds = {2, {0, 1}};
   listing.pairs.kind.resize(values.size());
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    listing.pairs.kind[i] = values[i] == 1 ? 1 : 0;
-    if (values[i] == 1 || values[i] == non_mated) continue;
-    throw InputError(
-        fmt::format("element {} is {}, which does not say whether the pair is mated", i, values[i]),
-        {file.path()}, "write 1 and 0, or 1 and -1; the subjects of samples go in `samples` (`--samples`)");
+  // A product, since a branch on the label could not be predicted.
+  const auto says_nothing = [non_mated](double value) { return (value - 1) * (value - non_mated) != 0; };
+  for_each_range(values.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) listing.pairs.kind[i] = values[i] == 1 ? 1 : 0;
+  });
+  if (const auto odd = std::ranges::find_if(values, says_nothing); odd != values.end()) {
+    throw InputError(fmt::format("element {} is {}, which does not say whether the pair is mated",
+                                 odd - values.begin(), *odd),
+                     {file.path()},
+                     "write 1 and 0, or 1 and -1; the subjects of samples go in `samples` (`--samples`)");
   }
   return listing;
 }
@@ -131,7 +143,7 @@ Listing read_two_lists(const ScoresRequest& request, InputContext& context) {
     name = list_name(list);
     return read_values(list, FailureMarkers(request.failure));
   };
-  Buffer<double> scores = read(request.mated);
+  const Buffer<double> scores = read(request.mated);
   Buffer<double> others = read(request.non_mated);
   if (request.format == "histogram") others = scores_counted_by(others, request.non_mated);
   if (request.format.empty() || request.format == "pyeer") {
@@ -153,7 +165,7 @@ Listing read_two_lists(const ScoresRequest& request, InputContext& context) {
   add_once(context.remarks, fmt::format("{} is read as {} mated scores and {} as {} non-mated ones.",
                                         shown_file(request.mated), with_commas(scores.size()),
                                         shown_file(request.non_mated), with_commas(others.size())));
-  return listing_of_lists(request.mated, std::move(scores), others, name);
+  return listing_of_lists(request.mated, scores, others, name);
 }
 
 Listing read_side_by_side(const Reading& lists, const ScoresRequest& request, Notes& notes) {
@@ -172,7 +184,7 @@ Listing read_side_by_side(const Reading& lists, const ScoresRequest& request, No
            fmt::format("{} is read as {} mated scores in {} and {} non-mated ones in {}.",
                        shown_file(request.file), with_commas(read[0].size()), shown(names[columns[0]]),
                        with_commas(read[1].size()), shown(names[columns[1]])));
-  return listing_of_lists(request.file, std::move(read[0]), read[1], names[columns[0]]);
+  return listing_of_lists(request.file, read[0], read[1], names[columns[0]]);
 }
 
 }  // namespace matchbench

@@ -5,14 +5,15 @@
 #include <algorithm>
 #include <cmath>
 #include <exception>
+#include <numeric>
 
 #include "base/context.hpp"
+#include "base/parallel.hpp"
 #include "base/results/results.hpp"
 #include "base/text.hpp"
 #include "dataset/dictionary.hpp"
 #include "dataset/id_index.hpp"
 #include "dataset/listing.hpp"
-#include "dataset/parallel.hpp"
 #include "dataset/spellings.hpp"
 #include "dataset/words.hpp"
 #include "formats/limits.hpp"
@@ -175,15 +176,12 @@ std::shared_ptr<const IdIndex> index_sides(std::vector<TablePart>& parts, std::s
     ColumnGroup& group = sides[side];
     const auto own = renumber(group.codes, index->ids.size());
     group.count = own.size();
-    Labels& labels = group.columns.emplace_back();
-    labels.names.reserve(own.size());
+    Labels& labels =
+        group.columns.emplace_back(Labels{index->ids.texts(own), std::vector<std::uint32_t>(own.size())});
+    std::iota(labels.codes.begin(), labels.codes.end(), 0);
     auto& rows = index->rows.at(side);
     rows.resize(index->ids.size(), Dictionary::absent);
-    for (std::uint32_t row = 0; row < own.size(); ++row) {
-      rows[own[row]] = row;
-      labels.codes.push_back(row);
-      labels.names.emplace_back(index->ids.text(own[row]));
-    }
+    for (std::uint32_t row = 0; row < own.size(); ++row) rows[own[row]] = row;
   });
   return index;
 }

@@ -64,11 +64,9 @@ void RowScanner::scan_window() {
   }
   const std::uint32_t* last = marks_.data() + count;
   if (delimiter_ == ' ')
-    split<true, false>(last);
-  else if (plain)
-    split<false, true>(last);
+    plain ? split<true, true>(last) : split<true, false>(last);
   else
-    split<false, false>(last);
+    plain ? split<false, true>(last) : split<false, false>(last);
   if (position_ - from >= window_ / 2 || position_ >= stop_ || flaw_.kind != Flaw::none) return;
   if (position_ == from && window_ > longest_line) flaw_ = {Flaw::long_line, window.data()};
   window_ = std::min(4 * window_, longest_line + 1);
@@ -91,12 +89,10 @@ void RowScanner::split(const std::uint32_t* last) {
   for (const std::uint32_t* mark = marks_.data(); mark != last; ++mark) {
     const char* const at = base + *mark;
     const char letter = *at;
-    const bool divides = letter == delimiter || (spaced && letter == '\t');
+    const bool divides = letter == delimiter || (spaced && !plain && letter == '\t');
     if (plain || divides || letter == '\n' || letter == '\r' || at == end) [[likely]] {
-      if (plain)
-        *cell++ = {field, static_cast<std::size_t>(at - field)};
-      else if (!quoted && (!spaced || at != field))
-        *cell++ = trimmed_field(field, at);
+      if (!quoted && (!spaced || at != field))
+        *cell++ = plain ? Field{field, static_cast<std::size_t>(at - field)} : trimmed_field(field, at);
       quoted = false;
       field = at + 1;
       if (divides) [[likely]]

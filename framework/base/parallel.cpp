@@ -1,4 +1,4 @@
-#include "dataset/parallel.hpp"
+#include "base/parallel.hpp"
 
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
@@ -16,7 +16,7 @@ std::size_t thread_count() {
 
 void for_each_index(std::size_t count, const std::function<void(std::size_t)>& body) {
   if (count == 1) return body(0);
-  tbb::parallel_for(std::size_t{0}, count, body);
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, body); });
 }
 
 void for_each_range(std::size_t count, const std::function<void(std::size_t, std::size_t)>& body) {
