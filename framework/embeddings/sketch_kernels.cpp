@@ -227,9 +227,10 @@ HWY_INLINE void add_reaching(const Bounds& bounds, Cell corner, const float* row
   }
 }
 
-template <class Multiplier>
+/// Calls `use(bounds, their first column in the tile)` for each step of references.
+template <class Multiplier, class Use>
 void multiply(Multiplier /*tag*/, const Sketches& probes, const Sketches& references, const Tile& tile,
-              const float* row_floors, const float* column_floors, std::vector<Cell>& cells) {
+              const Use& use) {
   const std::size_t size = probes.group_words;
   const std::uint32_t* group = &probes.words[tile.row / group_size * size];
   Buffer<std::uint32_t> raised(size);
@@ -251,7 +252,7 @@ void multiply(Multiplier /*tag*/, const Sketches& probes, const Sketches& refere
       for (std::size_t first = 0; first < group_size; first += rows)
         add_chunk<Multiplier>(&raised[at], group + at, others + at, size, words, first, bounds);
     });
-    add_reaching(bounds, {tile.row, tile.column + j}, row_floors, column_floors + j, cells);
+    use(bounds, j);
   }
 }
 
@@ -277,9 +278,19 @@ void filled(const Layout& layout, const Side& side, std::size_t group, Sketches&
 
 void reaching(const Sketches& probes, const Sketches& references, const Tile& tile, const float* row_floors,
               const float* column_floors, std::vector<Cell>& cells) {
-  with_multiplier([&](auto multiplier) {
-    multiply(multiplier, probes, references, tile, row_floors, column_floors, cells);
-  });
+  const auto add = [&](const Bounds& bounds, std::uint32_t first) HWY_ATTR {
+    add_reaching(bounds, {tile.row, tile.column + first}, row_floors, column_floors + first, cells);
+  };
+  with_multiplier([&](auto multiplier) { multiply(multiplier, probes, references, tile, add); });
+}
+
+void written(const Sketches& probes, const Sketches& references, const Tile& tile, float* out,
+             std::size_t stride) {
+  const auto write = [&](const Bounds& bounds, std::uint32_t first) HWY_ATTR {
+    for (std::size_t row = 0; row < group_size; ++row)
+      std::ranges::copy(bounds[row], out + row * stride + first);
+  };
+  with_multiplier([&](auto multiplier) { multiply(multiplier, probes, references, tile, write); });
 }
 
 }  // namespace matchbench::embeddings::HWY_NAMESPACE
@@ -292,6 +303,7 @@ HWY_EXPORT(available);
 HWY_EXPORT(blank);
 HWY_EXPORT(filled);
 HWY_EXPORT(reaching);
+HWY_EXPORT(written);
 
 bool can_sketch() { return HWY_DYNAMIC_DISPATCH(available)(); }
 
@@ -306,6 +318,11 @@ void sketch_group(const Layout& layout, const Side& side, std::size_t group, Ske
 void find_reaching(const Sketches& probes, const Sketches& references, const Tile& tile,
                    const float* row_floors, const float* column_floors, std::vector<Cell>& cells) {
   HWY_DYNAMIC_DISPATCH(reaching)(probes, references, tile, row_floors, column_floors, cells);
+}
+
+void write_bounds(const Sketches& probes, const Sketches& references, const Tile& tile, float* bounds,
+                  std::size_t stride) {
+  HWY_DYNAMIC_DISPATCH(written)(probes, references, tile, bounds, stride);
 }
 
 }  // namespace matchbench::embeddings

@@ -41,5 +41,8 @@ void sketch_group(const Layout& layout, const Side& side, std::size_t group, Ske
 /// one group of probes, and whole steps of references from the start of a group. The floors start with it.
 void find_reaching(const Sketches& probes, const Sketches& references, const Tile& tile,
                    const float* row_floors, const float* column_floors, std::vector<Cell>& cells);
+/// Writes the bounds of all the cells of such a tile, in rows that are `stride` apart.
+void write_bounds(const Sketches& probes, const Sketches& references, const Tile& tile, float* bounds,
+                  std::size_t stride);
 
 }  // namespace matchbench::embeddings

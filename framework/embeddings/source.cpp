@@ -85,11 +85,7 @@ class GridSource : public ScoreSource {
   }
 
   void read_above(const Tile& tile, const Floors& floors, std::vector<ScoredCell>& hits) const override {
-    tbb::collaborative_call_once(sketched_, [&] {
-      probe_sketches_ = sketches_of(layout_, probes_);
-      if (!one_set_) reference_sketches_ = sketches_of(layout_, references_);
-    });
-    const Sketches& references = one_set_ ? probe_sketches_ : reference_sketches_;
+    const Sketches& references = sketched_references();
     const Tile cover = covering(tile);
     const auto row_floors = bound_floors(floors.all, floors.rows, tile.row - cover.row, cover.rows);
     const auto column_floors =
@@ -108,7 +104,32 @@ class GridSource : public ScoreSource {
     for (std::size_t i = 0; i < cells.size(); ++i) hits.push_back({scores[i], cells[i]});
   }
 
+  Block read_bounds(const Tile& tile, double sign, Scratch& scratch) const override {
+    if (!screens(sign) || layout_.measure == Measure::euclidean) return read(tile, scratch);
+    const Sketches& references = sketched_references();
+    const Tile cover = covering(tile);
+    scratch.narrow.resize(cover.size());
+    // What lies below the diagonal is passed over.
+    if (one_set_ && cover.row + cover.rows > cover.column) std::ranges::fill(scratch.narrow, 0);
+    const auto place = [&](const Tile& part) {
+      return &scratch.narrow[std::size_t{part.row - cover.row} * cover.columns + part.column - cover.column];
+    };
+    for_each_strip(cover, references, [&](const Tile& strip) {
+      write_bounds(probe_sketches_, references, strip, place(strip), cover.columns);
+    });
+    return {.narrow = place(tile), .stride = cover.columns};
+  }
+
  private:
+  /// Sketches both sides, if that is not done yet.
+  const Sketches& sketched_references() const {
+    tbb::collaborative_call_once(sketched_, [&] {
+      probe_sketches_ = sketches_of(layout_, probes_);
+      if (!one_set_) reference_sketches_ = sketches_of(layout_, references_);
+    });
+    return one_set_ ? probe_sketches_ : reference_sketches_;
+  }
+
   /// Visits `cover` a group of probes at a time, against as many references as stay in the cache.
   template <class Visit>
   void for_each_strip(const Tile& cover, const Sketches& references, const Visit& visit) const {

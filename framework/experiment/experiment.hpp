@@ -105,6 +105,7 @@ struct Experiment {
   std::shared_ptr<const Node> tree;  ///< The same, as it was checked.
   std::set<std::string> paths;       ///< Every path that it names.
   std::string title;
+  bool simulated = false;  ///< The user says that its inputs are made up.
   std::uint64_t seed = 0;
   SamplesRequest samples;
   std::optional<PopulationSpec> population;  ///< `samples: {simulate: ...}`.

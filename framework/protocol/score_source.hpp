@@ -72,6 +72,10 @@ class ScoreSource {
   /// Appends, once each, at least the tile's cells that failed or are accepted at `floors`.
   virtual void read_above(const Tile& /*tile*/, const Floors& /*floors*/,
                           std::vector<ScoredCell>& /*hits*/) const {}
+  /// Like `read`, but a score that did not fail may be given as more alike than it is, if that is faster.
+  virtual Block read_bounds(const Tile& tile, double /*sign*/, Scratch& scratch) const {
+    return read(tile, scratch);
+  }
 };
 
 /// `source.pick`, in parallel, as similarities.

@@ -144,6 +144,8 @@ system, it calibrates that system's scores.)";
     if (coefficients_.size() != inputs() + 1) throw mb::Refusal("the model lacks a weight: fit it again");
   }
 
+  bool rises() const { return std::ranges::min(std::span(coefficients_).first(inputs())) >= 0; }
+
   void apply(const mb::Columns& columns, std::span<double> fused) const {
     sum(columns, coefficients_, coefficients_.back(), fused);
   }

@@ -17,6 +17,8 @@ class Max : public mb::Normalizer {
 
   using Normalizer::Normalizer;
 
+  static bool rises() { return true; }
+
   void apply(const mb::Columns& columns, std::span<double> fused) const {
     fold(columns, fused, -mb::infinity, keep_highest);
   }

@@ -50,6 +50,8 @@ the references.)";
     return {mean, 1 / std::sqrt(squares / count)};
   }
 
+  static bool rises() { return true; }
+
   static void apply(const mb::Columns& columns, std::span<double> fused) {
     std::ranges::fill(fused, 0);
     for (std::size_t input = 0; input < columns.inputs(); ++input) {

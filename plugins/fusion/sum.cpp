@@ -26,6 +26,8 @@ constant, or whose MAD is zero under `median_mad`, stops the run.)";
     ones_.assign(inputs(), 1);
   }
 
+  static bool rises() { return true; }
+
   void apply(const mb::Columns& columns, std::span<double> fused) const { sum(columns, ones_, 0, fused); }
 
  private:

@@ -24,6 +24,8 @@ class WeightedSum : public mb::Normalizer {
     }
   }
 
+  bool rises() const { return std::ranges::min(weights_) >= 0; }
+
   void apply(const mb::Columns& columns, std::span<double> fused) const { sum(columns, weights_, 0, fused); }
 
  private:

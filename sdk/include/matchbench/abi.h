@@ -221,7 +221,11 @@ typedef struct mb_columns {
   const double* const* summaries;
 } mb_columns;
 
-enum { MB_FUSION_LEARNS_FROM_LABELS = 1 };
+enum {
+  MB_FUSION_LEARNS_FROM_LABELS = 1,
+  MB_FUSION_READS_RANKS =
+      2 /* In place of a score, it is given minus the pair's rank in its probe's search. */
+};
 
 typedef struct mb_fusion {
   size_t size;
@@ -236,6 +240,9 @@ typedef struct mb_fusion {
   mb_status (*summarize)(const void* self, double* scores, size_t count, double* summary,
                          mb_message* message);
   size_t summary_size;
+  /* Added. Optional. After `load`: non-zero if a fused score never falls when an input's rises. The host may
+   * then apply the rule to upper bounds, and pass over the pairs that cannot matter. */
+  int32_t (*rises)(const void* self);
 } mb_fusion;
 
 /* ---- Metrics ---- */
@@ -333,7 +340,7 @@ typedef struct mb_evidence {
   void* series_context;
   /* Added. With MB_NEEDS_MEANS: the means of what `transform` makes of each kind of pair's scores. */
   double mated_mean, non_mated_mean;
-  const mb_ranking* rankings; /* With MB_NEEDS_RANKINGS: beside `searches`, and alike in every replicate. */
+  const mb_ranking* rankings; /* With MB_NEEDS_RANKINGS: beside `searches`, with rivals counted as drawn. */
   mb_quality_steps qualities, threshold_qualities; /* With MB_NEEDS_QUALITY. */
 } mb_evidence;
 

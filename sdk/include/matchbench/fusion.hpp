@@ -4,6 +4,7 @@
 // fitted also has `std::string fit(const mb::Columns&)` and `void load(std::string_view model)`, and one
 // that reads `mated` while fitting declares `static constexpr bool learns_from_labels = true`. One that
 // normalises against background samples has `std::array<double, N> summarize(std::span<double>) const`.
+// A rule is faster on embeddings if its `bool rises() const` says that no higher input lowers its score.
 #pragma once
 
 #include <algorithm>
@@ -107,7 +108,9 @@ struct Binding<Rule> {
   static constexpr std::uint32_t kind = MB_KIND_FUSION;
   static constexpr mb_fusion calls = [] {
     mb_fusion table{
-        sizeof(mb_fusion), learns ? MB_FUSION_LEARNS_FROM_LABELS : 0, fit, load, apply, nullptr, 0};
+        sizeof(mb_fusion), learns ? MB_FUSION_LEARNS_FROM_LABELS : 0, fit, load, apply, nullptr, 0, nullptr};
+    if constexpr (requires { &Rule::rises; })
+      table.rises = [](const void* self) -> std::int32_t { return static_cast<const Rule*>(self)->rises(); };
     if constexpr (requires { &Rule::summarize; }) {
       table.summary_size = std::tuple_size_v<decltype(std::declval<const Rule&>().summarize({}))>;
       table.summarize = [](const void* self, double* scores, std::size_t count, double* summary,
