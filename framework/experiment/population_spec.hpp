@@ -1,4 +1,4 @@
-// Simulated samples and raters. docs/other-race.md gives the model.
+// Simulated samples and raters. docs/reference/experiment.md gives the model.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// The largest inputs that are read, well above real use. docs/formats.md states them.
+// The largest inputs that are read, well above real use. docs/reference/formats.md states them.
 #pragma once
 
 #include <cstddef>

@@ -31,7 +31,7 @@ struct DesignRow {
 
 using Properties = std::map<std::string, std::string>;
 
-/// A small table behind a figure or a list. docs/results.md gives each kind's keys and columns.
+/// A small table behind a figure or a list. docs/reference/results.md gives each kind's columns.
 struct Dataset {
   std::string kind;
   Properties keys;

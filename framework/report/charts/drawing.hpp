@@ -19,7 +19,7 @@ void check_drawing();
 /// One for each chart. `simulated` says whether the scores are.
 std::vector<Drawing> draw_charts(std::span<const Chart> charts, bool simulated);
 
-/// A list with all that the charts show and how, down to ticks and dashes; docs/charts.md has its keys.
+/// All that the charts show and how, down to ticks and dashes; docs/reference/results.md has the keys.
 std::string charts_json(std::span<const Chart> charts, bool simulated);
 
 }  // namespace matchbench
