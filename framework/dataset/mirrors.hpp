@@ -10,6 +10,12 @@
 
 namespace matchbench {
 
+/// A column by which a table says what would otherwise be inferred from its pairs: that they are of one set
+/// against itself, or that every row counts, with its sides as they stand. Saved scores have it.
+inline constexpr auto pairing_column = "pairs_are";
+inline constexpr auto one_set_pairing = "one_set";
+inline constexpr auto listed_pairing = "as_listed";
+
 struct Mirrors {
   std::uint64_t count = 0;
   bool agree = true;        ///< Every one of them, to rounding.

@@ -19,7 +19,21 @@ namespace {
 struct Input : ScoreSet {
   std::vector<std::uint32_t> twins;  ///< Of the list's sides.
   Mirrors mirrors;
+  std::string pairing;  ///< What its `pairing_column` says, if it has one.
+
+  /// A person's second look and a repeated attempt are trials of their own.
+  bool counts_every_row() const { return ratings() || request().keep_repeats || pairing == listed_pairing; }
 };
+
+std::string take_pairing(Listing& listing) {
+  const auto column = listing.pairs.kinds.attributes.extract(pairing_column);
+  if (!column) return {};
+  const auto& said = column.mapped().names;
+  if (said.size() == 1 && (said[0] == one_set_pairing || said[0] == listed_pairing)) return said[0];
+  throw InputError(fmt::format("`{}` must be `{}` in every row, or `{}` in every row", pairing_column,
+                               one_set_pairing, listed_pairing),
+                   {listing.file}, "correct the column, or remove it");
+}
 
 PairRules rules_of(const ScoresRequest& request) {
   return {!request.scale.empty(), request.keep_repeats, request.omit_conflicts, request.attacks_non_mated,
@@ -127,8 +141,7 @@ void add_subjects(std::vector<Input>& inputs, SystemFiles& files, InputContext& 
 const Input* find_mirrors(std::vector<Input>& inputs) {
   const Input* dissenter = nullptr;
   for (auto& input : inputs) {
-    // A person's second look and a repeated attempt are trials of their own.
-    if (input.ratings() || input.request().keep_repeats) continue;
+    if (input.counts_every_row()) continue;
     input.mirrors = input.grid ? mirrors_in(*input.grid) : mirrors_in(*input.listing, input.twins);
     if (!input.mirrors.agree && dissenter == nullptr) dissenter = &input;
   }
@@ -147,9 +160,8 @@ void fold_mirrors(std::vector<Input>& inputs, InputContext& context) {
                fmt::format("Left out of {}: {} self-comparisons.", file, with_commas(selves)));
     if (input.mirrors.count == 0) {
       // A list of the pairs to evaluate says which side each sample is on.
-      const bool free =
-          dissenter == nullptr && !context.list && !input.ratings() && !input.request().keep_repeats;
-      if (!free || input.grid || !is_triangle(*input.listing, input.twins)) continue;
+      if (dissenter != nullptr || context.list || input.counts_every_row() || input.grid) continue;
+      if (input.pairing != one_set_pairing && !is_triangle(*input.listing, input.twins)) continue;
       add_once(context.remarks,
                fmt::format("{} is one set against itself, with each pair listed once.", file));
       fold(*input.listing, input.mirrors);
@@ -220,7 +232,10 @@ std::vector<Recorded> read_recorded(std::span<const ScoresRequest> requests, Inp
   }
   for (auto& input : inputs) {
     if (!input.listing) continue;
-    input.twins = apply_pair_rules(*input.listing, rules_of(input.request()), context);
+    input.pairing = take_pairing(*input.listing);
+    PairRules rules = rules_of(input.request());
+    rules.keep_repeats = rules.keep_repeats || input.pairing == listed_pairing;
+    input.twins = apply_pair_rules(*input.listing, rules, context);
     refuse_if_only_attacks_differ(*input.listing);
   }
   add_subjects(inputs, files, context);

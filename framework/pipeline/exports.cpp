@@ -14,6 +14,7 @@
 #include "base/log.hpp"
 #include "base/progress.hpp"
 #include "base/text.hpp"
+#include "dataset/mirrors.hpp"
 #include "matching/templates.hpp"
 
 namespace matchbench {
@@ -42,14 +43,20 @@ CsvColumns sample_columns(const Samples& samples, const std::string& prefix) {
 
 class ScoreTable {
  public:
-  ScoreTable(const Roster& roster, const System& system)
+  ScoreTable(const Roster& roster, const System& system, Role roles)
       : roster_(roster),
+        roles_(roles),
         pairs_(roster.pairs()),
         system_(system),
         probes_(sample_columns(*pairs_.probes, "probe_")),
         references_(sample_columns(*pairs_.references, "reference_")),
         kinds_{{}, std::vector<std::string>(pairs_.kinds.count)} {
-    for (const auto& [name, labels] : pairs_.kinds.attributes) kinds_.add(name, labels);
+    for (const auto& [name, labels] : pairs_.kinds.attributes) {
+      if (name != pairing_column) kinds_.add(name, labels);
+    }
+    if (!pairs_.has_sample_ids() && pairs_.pair_ids.empty()) return;
+    kinds_.add(pairing_column, std::vector<std::string>(pairs_.kinds.count,
+                                                        pairs_.one_set ? one_set_pairing : listed_pairing));
   }
 
   void write(std::ostream& out) const {
@@ -75,7 +82,7 @@ class ScoreTable {
     for (std::uint64_t i = first; i < end; ++i) {
       const Cell cell{static_cast<std::uint32_t>(i / pairs_.columns()),
                       static_cast<std::uint32_t>(i % pairs_.columns())};
-      if ((roster_.status(cell).role & evaluated) != 0) cells.push_back(cell);
+      if ((roster_.status(cell).role & roles_) != 0) cells.push_back(cell);
     }
     std::vector<double> scores(cells.size());
     system_.source->pick(cells, scores);
@@ -91,6 +98,7 @@ class ScoreTable {
   }
 
   const Roster& roster_;
+  Role roles_;
   const Pairs& pairs_;
   const System& system_;
   CsvColumns probes_, references_, kinds_;
@@ -120,14 +128,18 @@ void write_samples(const Samples& samples, std::ostream& out) {
 
 }  // namespace
 
-void export_scores(const Schedule& schedule, Results& results) {
+void export_scores(const Schedule& schedule, bool develops, Results& results) {
   for (const Group& group : schedule.groups) {
     if (group.cohorts->pairs().raters() != nullptr) continue;
     for (const System* scored : group.systems) {
-      results.exports.emplace("scores/" + file_name(scored->name) + ".csv",
-                              [cohorts = group.cohorts, system = *scored](std::ostream& out) {
-                                ScoreTable(cohorts->roster(), system).write(out);
-                              });
+      const auto save = [&](const std::string& folder, Role roles) {
+        results.exports[folder + file_name(scored->name) + ".csv"] =
+            [cohorts = group.cohorts, system = *scored, roles](std::ostream& out) {
+              ScoreTable(cohorts->roster(), system, roles).write(out);
+            };
+      };
+      save("scores/", evaluated);
+      if (develops) save("scores-with-development/", any_role);
     }
   }
 }

@@ -11,8 +11,9 @@
 
 namespace matchbench {
 
-/// scores/SYSTEM.csv for each system but raters, with a row for each pair that is evaluated.
-void export_scores(const Schedule& schedule, Results& results);
+/// scores/SYSTEM.csv for each system but raters, with a row for each pair that is evaluated. If the
+/// experiment `develops`, scores-with-development/SYSTEM.csv also has the pairs that it keeps out.
+void export_scores(const Schedule& schedule, bool develops, Results& results);
 
 /// embeddings/SYSTEM.npy for each matcher that extracted embeddings, and embeddings/samples.csv to name the
 /// rows.

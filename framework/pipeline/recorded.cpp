@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "comparisons/comparisons.hpp"
 #include "dataset/listing.hpp"
+#include "dataset/mirrors.hpp"
 #include "dataset/subjects/identity.hpp"
 #include "protocol/grouping.hpp"
 #include "sampling/designs.hpp"
@@ -132,7 +133,7 @@ void settle_identities(std::span<System> systems, const Experiment& experiment, 
 }  // namespace
 
 InputContext read_context(const Experiment& experiment) {
-  InputContext context{.request = experiment.samples};
+  InputContext context{.request = experiment.samples, .attributes = {pairing_column}};
   for (const auto& [name, where] : used_attributes(experiment)) context.attributes.push_back(name);
   if (experiment.transactions) context.attributes.emplace_back(attempt_column);
   context.request.subjects_optional =

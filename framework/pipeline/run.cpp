@@ -221,7 +221,7 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
   // Designs come first, as the findings include the verdicts on their collected samples.
   run_designs(experiment, prepared.schedule.metrics, &evaluation, results, assembly.files());
   run_comparisons(experiment, evaluation, results);
-  if (machine.save_scores) export_scores(prepared.schedule, results);
+  if (machine.save_scores) export_scores(prepared.schedule, split_of(experiment, {}).develops(), results);
   if (machine.save_embeddings) export_embeddings(assembly.matchings(), results);
   assembly.record_files();
   // Listed files are never overwritten.
