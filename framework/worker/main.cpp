@@ -10,7 +10,6 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <deque>
 #include <filesystem>
 #include <fstream>
 #include <memory>
@@ -61,9 +60,9 @@ class WorkerService {
       case Frame::start:
         return start(in);
       case Frame::extract:
-        return extract(in);
+        return runner_->extract(aligned_samples(in).at(0));
       case Frame::extract_many:
-        return extract_many(in);
+        return extract_many(aligned_samples(in));
       case Frame::compare:
         return compare(in);
       default:
@@ -96,21 +95,16 @@ class WorkerService {
     return {Outcome::done, out.take()};
   }
 
-  /// A matcher may read a sample as an array of any type.
-  static SampleCall aligned(SampleCall sample, std::deque<std::string>& copies) {
-    sample.content = copies.emplace_back(sample.content);
-    return sample;
-  }
-
-  Reply extract(Unpacker& in) {
-    std::deque<std::string> copies;
-    return runner_->extract(aligned(unpack_sample(in), copies));
-  }
-
-  Reply extract_many(Unpacker& in) {
-    std::deque<std::string> copies;
+  /// Each is copied, since a matcher may read a sample as an array of any type.
+  std::vector<SampleCall> aligned_samples(Unpacker& in) {
     std::vector<SampleCall> samples;
-    while (!in.done()) samples.push_back(aligned(unpack_sample(in), copies));
+    while (!in.done()) samples.push_back(unpack_sample(in));
+    copies_.resize(samples.size());
+    for (std::size_t i = 0; i < samples.size(); ++i) samples[i].content = copies_[i] = samples[i].content;
+    return samples;
+  }
+
+  Reply extract_many(const std::vector<SampleCall>& samples) {
     const Stopwatch watch;
     Packer out;
     for (const Reply& reply : runner_->extract_many(samples)) pack_reply(out, reply);
@@ -131,6 +125,7 @@ class WorkerService {
   }
 
   std::unique_ptr<MatcherRunner> runner_;
+  std::vector<std::string> copies_;  // Kept for their memory.
   AlignedStore store_;
   std::vector<mb_bytes> held_;
 };

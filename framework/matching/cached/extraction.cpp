@@ -31,7 +31,10 @@ class WantedTemplates {
       }
     });
     for (std::size_t i = 0; i < slots.size(); ++i) {
-      if (!table.at(slots[i]).tried) slots_[keys[i]].push_back(slots[i]);
+      if (table.at(slots[i]).tried) continue;
+      std::vector<Slot>& twins = slots_[keys[i]];
+      if (twins.empty()) firsts_.emplace_back(keys[i], slots[i]);
+      twins.push_back(slots[i]);
     }
   }
 
@@ -52,10 +55,9 @@ class WantedTemplates {
   /// One of `share.count` parts, in the table's order. A key's part does not depend on what is cached.
   std::vector<Hash> keys(Shard share = {}) const {
     std::vector<Hash> found;
-    for (const auto& [key, slots] : slots_) {
-      if (key.low % share.count == share.index && wants(key)) found.push_back(key);
+    for (const auto& [key, first] : firsts_) {
+      if (key.low % share.count == share.index && !table_.at(first).tried) found.push_back(key);
     }
-    std::ranges::sort(found, {}, [&](Hash key) { return slot(key); });
     return found;
   }
 
@@ -118,6 +120,7 @@ class WantedTemplates {
   const Shelves& shelves_;
   TemplateTable& table_;
   std::map<Hash, std::vector<Slot>> slots_;
+  std::vector<std::pair<Hash, Slot>> firsts_;  ///< Each key with its first slot, in the table's order.
   std::set<Hash> seen_;
   std::atomic<std::uint64_t> held_count_ = 0, held_bytes_ = 0;
 };

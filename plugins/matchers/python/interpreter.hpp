@@ -51,9 +51,9 @@ class Interpreter {
   std::vector<std::string> ask(const std::vector<std::string_view>& parts) {
     std::vector<std::uint64_t> sizes{parts.size()};
     for (const auto part : parts) sizes.push_back(part.size());
-    std::string request(reinterpret_cast<const char*>(sizes.data()), sizes.size() * sizeof sizes[0]);
-    for (const auto part : parts) request += part;
-    transfer(request.data(), request.size(),
+    request_.assign(reinterpret_cast<const char*>(sizes.data()), sizes.size() * sizeof sizes[0]);
+    for (const auto part : parts) request_ += part;
+    transfer(request_.data(), request_.size(),
              [&](char* at, std::size_t count) { return ::send(socket_.get(), at, count, MSG_NOSIGNAL); });
 
     receive(sizes.data(), sizeof sizes[0]);
@@ -97,6 +97,7 @@ class Interpreter {
 
   mb::Descriptor socket_;
   mb::Descriptor last_words_{::memfd_create("traceback", MFD_CLOEXEC)};  ///< What `faulthandler` writes.
+  std::string request_;                                                  // Kept for its memory.
   pid_t id_ = 0;
   std::string ending_ = "hung up";
 };
