@@ -53,11 +53,16 @@ Scaling preset_scaling(const std::string& name) {
       .at(name);
 }
 
-/// ArcFace models from MXNet start by subtracting the mean themselves. A file starts with its first nodes.
+/// Some models, such as MXNet's ArcFace, subtract the mean before their first convolution. A file starts with
+/// its first nodes. A subtraction that follows `Shape` may be of sizes, not of pixels.
 bool subtracts_a_mean(const std::string& model) {
-  std::string start(1024, '\0');
+  std::string start(4096, '\0');
   std::ifstream(model).read(start.data(), static_cast<std::streamsize>(start.size()));
-  return start.find("_minusscalar") != std::string::npos;
+  const auto first_node = [&](const std::string& type) {
+    return start.find(std::string{'\x22', static_cast<char>(type.size())} + type);
+  };
+  return first_node("Sub") <
+         std::min({first_node("Conv"), first_node("Gemm"), first_node("MatMul"), first_node("Shape")});
 }
 
 Scaling chosen_scaling(const mb::Settings& settings, std::size_t channels) {
@@ -65,8 +70,7 @@ Scaling chosen_scaling(const mb::Settings& settings, std::size_t channels) {
     if (!settings.has("mean") || !settings.has("std")) {
       throw mb::Refusal(
           "it is not known how this model's pixels are scaled\n  help: set `preset` to arcface, adaface, "
-          "sface "
-          "or imagenet, or give both `mean` and `std`");
+          "sface or imagenet, or give both `mean` and `std`");
     }
     return {settings.has("channels") ? settings.text("channels") : (channels == 1 ? "grey" : "rgb"),
             each_of(settings, "mean", channels), each_of(settings, "std", channels)};
@@ -77,7 +81,8 @@ Scaling chosen_scaling(const mb::Settings& settings, std::size_t channels) {
   Scaling scaling = preset_scaling(settings.text("preset"));
   if (scaling.mean[0] != 0 && subtracts_a_mean(settings.text("model"))) {
     throw mb::Refusal("this model scales its pixels itself, and `preset: " + settings.text("preset") +
-                      "` would do it again\n  help: give `mean: 0, std: 1` in its place");
+                      "` would do it again\n  help: in its place give `mean: 0, std: 1`, or `std: 255` for "
+                      "pixels from 0 to 1");
   }
   return scaling;
 }

@@ -21,7 +21,7 @@ def message(*fields):
     return b"".join(field(*pair) for pair in fields)
 
 
-def linear_model(weights, shape, outputs=("y",), first_node="flatten", apart=False):
+def linear_model(weights, shape, outputs=("y",), subtracts=False, apart=False):
     """Its output `y` is the flattened input times `weights`; `flat` is that input."""
 
     def tensor(name, shape):
@@ -33,7 +33,8 @@ def linear_model(weights, shape, outputs=("y",), first_node="flatten", apart=Fal
     )
     values = message(*((1, side) for side in weights.shape), (2, 1), (8, "w"), *stored)
     graph = message(
-        (1, message((1, "x"), (2, "flat"), (3, first_node), (4, "Flatten"))),
+        (1, message((1, "x"), *([(1, "x"), (4, "Sub")] if subtracts else [(4, "Identity")]), (2, "centred"))),
+        (1, message((1, "centred"), (2, "flat"), (4, "Flatten"))),
         (1, message((1, "flat"), (1, "w"), (2, "y"), (4, "MatMul"))),
         (2, "linear"),
         (5, values),
@@ -116,7 +117,7 @@ def test_a_crop_of_another_size_is_fitted(bench, resize):
         ({"shape": (1, 3, None, None)}, {"preset": "arcface", "size": 8}, "does not run on an image of this size"),
         ({"shape": (1, 180)}, {"preset": "arcface"}, "not a batch of images"),
         ({"weights": WEIGHTS[:, :1]}, {"preset": "arcface"}, "not an embedding"),
-        ({"first_node": "_minusscalar0"}, {"preset": "arcface"}, "scales its pixels itself"),
+        ({"subtracts": True}, {"preset": "arcface"}, "scales its pixels itself"),
         ({}, {"preset": "arcface", "model": "a.png"}, "cannot load `"),
         ({}, {"preset": "arcface", "runtime": "a.png"}, "cannot load ONNX Runtime"),
     ],
