@@ -24,8 +24,14 @@ if(MATCHBENCH_WERROR)
   add_compile_options(-Werror)
 endif()
 
+# Vector code is compiled for AVX-512, AVX2, NEON and the baseline. `HWY_AVX3-1` is every later kind of AVX-512.
+# The kernels hold arrays of vectors, which SVE cannot size.
+set(MATCHBENCH_HIGHWAY_TARGETS
+  "HWY_DISABLED_TARGETS=((HWY_AVX3-1)|HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+
 # The build tree has the installed layout, so the program finds its plugins the same way in both.
 set(MATCHBENCH_PLUGIN_DIR lib/matchbench)
+set(MATCHBENCH_LICENCE_DIR share/doc/matchbench/licences)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_subdirectory(sdk)

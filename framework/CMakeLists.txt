@@ -1,4 +1,4 @@
-find_package(Boost 1.74 REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
@@ -15,11 +15,10 @@ function(matchbench_layer name)
   target_link_libraries(matchbench_${name} PUBLIC ${below} matchbench::sdk fmt::fmt PRIVATE ${ARGN})
   set_property(GLOBAL PROPERTY matchbench_top_layer matchbench_${name})
   set_property(GLOBAL APPEND PROPERTY matchbench_objects $<TARGET_OBJECTS:matchbench_${name}>)
-  # Highway compiles a *_kernels.cpp once for each instruction set by including it again. The kernels hold
-  # arrays of vectors, which SVE cannot size, so they use NEON on every aarch64 processor.
+  # Highway compiles a *_kernels.cpp once for each instruction set by including it again.
   list(FILTER sources INCLUDE REGEX "_kernels\\.cpp$")
   set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3
-    COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+    COMPILE_DEFINITIONS "${MATCHBENCH_HIGHWAY_TARGETS}")
 endfunction()
 
 # From the bottom up: a folder includes only those before it.

@@ -1,7 +1,14 @@
-find_package(Catch2 2.13 REQUIRED)
-
-add_library(test_main STATIC support/main.cpp)
-target_link_libraries(test_main PUBLIC Catch2::Catch2)
+# The tests are written for Catch2 2. Under version 3, a header of that name stands in.
+find_package(Catch2 REQUIRED)
+if(Catch2_VERSION VERSION_LESS 3)
+  add_library(test_main STATIC support/main.cpp)
+  target_compile_options(test_main PRIVATE -O0)
+  target_link_libraries(test_main PUBLIC Catch2::Catch2)
+else()
+  add_library(test_main INTERFACE)
+  target_include_directories(test_main INTERFACE support/catch2_v3)
+  target_link_libraries(test_main INTERFACE Catch2::Catch2WithMain)
+endif()
 
 add_custom_target(unit_tests)
 
@@ -18,7 +25,6 @@ foreach(layer IN LISTS MATCHBENCH_LAYERS)
     add_test(NAME ${layer} COMMAND ${layer}_tests)
   endif()
 endforeach()
-target_compile_options(test_main PRIVATE -O0)
 
 # Test plugins and fuzz targets bring their own build files.
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -17,6 +17,8 @@ def bench(tmp_path):
 def browser():
     from selenium import webdriver
 
+    if not (shutil.which("chromium") and shutil.which("chromedriver")):
+        pytest.skip("chromium and chromedriver are not on the path")
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     for flag in (

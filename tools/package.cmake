@@ -2,10 +2,16 @@
 install(TARGETS matchbench DESTINATION bin)
 install(TARGETS matchbench_library EXPORT sdk DESTINATION lib)
 install(DIRECTORY framework/ DESTINATION include/matchbench/engine FILES_MATCHING PATTERN *.hpp PATTERN cli EXCLUDE)
-install(DIRECTORY configs examples DESTINATION share/matchbench)
+install(DIRECTORY configs examples DESTINATION share/matchbench PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/matchbench)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/matchbench OPTIONAL)
 install(FILES LICENSE DESTINATION share/doc/matchbench RENAME copyright)
+
+# What others wrote and the build puts inside our files: static and header-only libraries, and the charts' typeface.
+foreach(package fonts-liberation2 libboost-dev libcli11-dev libexif-dev libfmt-dev libhwy-dev libspdlog-dev
+    libstb-dev libstdc++6 nlohmann-json3-dev)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${MATCHBENCH_LICENCE_DIR} RENAME ${package} OPTIONAL)
+endforeach()
 
 # Installs what the program prints when it is given the further arguments.
 function(matchbench_install_printed folder name)
@@ -13,7 +19,8 @@ function(matchbench_install_printed folder name)
   list(JOIN ARGN " " arguments)
   install(CODE "
     unset(ENV{MATCHBENCH_PLUGIN_PATH})
-    execute_process(COMMAND \"$<TARGET_FILE:matchbench>\" ${arguments} OUTPUT_FILE \"${file}\" COMMAND_ERROR_IS_FATAL ANY)")
+    execute_process(COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} \"$<TARGET_FILE:matchbench>\" ${arguments}
+      OUTPUT_FILE \"${file}\" COMMAND_ERROR_IS_FATAL ANY)")
   install(FILES ${file} DESTINATION ${folder})
 endfunction()
 matchbench_install_printed(share/matchbench experiment.schema.json schema)
@@ -30,6 +37,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-numpy")
+get_property(recommended GLOBAL PROPERTY matchbench_recommended)
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-numpy ${recommended})
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, slurm-client")
 include(CPack)

@@ -97,7 +97,7 @@ int dispatch(int count, char** words) {
 int main(int count, char** words) {
   matchbench::handle_signals();
   // For timing and testing the code that a processor without AVX-512 runs.
-  if (std::getenv("MATCHBENCH_NO_AVX512") != nullptr) hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
+  if (std::getenv("MATCHBENCH_NO_AVX512") != nullptr) hwy::DisableTargets(HWY_AVX2 - 1);
   try {
     return matchbench::dispatch(count, words);
   } catch (const matchbench::InputError& error) {

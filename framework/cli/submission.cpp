@@ -28,7 +28,7 @@ std::string job_script(const Submission& submission, const JobStage& stage) {
                      array ? fmt::format(" --shard \"$SLURM_ARRAY_TASK_ID/{}\"", stage.tasks)
                            : " > " + shell_words({submission.summary_file()}),
                      shell_words({submission.folder / stage.name}), array ? "\"$SLURM_ARRAY_TASK_ID\"" : "0",
-                     array ? fmt::format("[ $status = {} ] && exit 0\n", exit_system_failed) : "");
+                     array ? fmt::format("[ $status = {} ] && exit 0\n", int{exit_system_failed}) : "");
 }
 
 std::filesystem::path script_file(const Submission& submission, const JobStage& stage) {

@@ -1,7 +1,7 @@
 find_package(nlohmann_json 3.10 REQUIRED)
 # Static, so that runs without thumbnails load nothing more.
 find_library(STB_STATIC_LIBRARY libstb.a REQUIRED)
-find_library(EXIF_STATIC_LIBRARY libexif.a REQUIRED)
+find_library(EXIF_STATIC_LIBRARY NAMES libexif.a exif REQUIRED)
 matchbench_layer(report nlohmann_json::nlohmann_json TBB::tbb ${STB_STATIC_LIBRARY} ${EXIF_STATIC_LIBRARY}
   ${UTF8PROC_LIBRARY})
 

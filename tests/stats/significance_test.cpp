@@ -9,7 +9,7 @@ namespace matchbench {
 
 TEST_CASE("Holm's correction gives what R's p.adjust does") {
   const std::vector p{0.04, 0.001, 0.0206, 0.012, 0.012, 0.3, 0.049, 0.9};
-  CHECK_THAT(holm(p), Catch::Approx(std::vector{0.16, 0.008, 0.103, 0.084, 0.084, 0.6, 0.16, 0.9}));
+  CHECK_THAT(holm(p), Catch::Matchers::Approx(std::vector{0.16, 0.008, 0.103, 0.084, 0.084, 0.6, 0.16, 0.9}));
 }
 
 TEST_CASE("An undefined p is no test, and unlisted tests count") {

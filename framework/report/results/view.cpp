@@ -175,9 +175,10 @@ std::span<const double> number_column(const Dataset& dataset, const std::string&
   return dataset.numbers.at(name);
 }
 
-std::span<const std::string> text_column(const Dataset& dataset, const std::string& name) {
-  if (!dataset.texts.contains(name)) return {};
-  return dataset.texts.at(name);
+std::span<const std::string> text_column(const Dataset& dataset, std::string_view name) {
+  const auto found = dataset.texts.find(std::string(name));
+  if (found == dataset.texts.end()) return {};
+  return found->second;
 }
 
 double number_at(const Dataset& dataset, const std::string& name, std::size_t row) {

@@ -103,7 +103,7 @@ using LongRows = std::vector<LongRow>;
 Estimate long_estimate(const LongRows& rows, std::string_view place, std::string_view output);
 std::string property(const Properties& properties, const std::string& name);
 std::span<const double> number_column(const Dataset& dataset, const std::string& name);
-std::span<const std::string> text_column(const Dataset& dataset, const std::string& name);
+std::span<const std::string> text_column(const Dataset& dataset, std::string_view name);
 double number_at(const Dataset& dataset, const std::string& name, std::size_t row);
 std::string text_at(const Dataset& dataset, const std::string& name, std::size_t row);
 /// A number with the columns `low` and `high`.

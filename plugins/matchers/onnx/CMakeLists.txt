@@ -13,15 +13,16 @@ matchbench_builtin(onnx onnx.cpp model.cpp preparation.cpp)
 target_include_directories(plugin_onnx SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})
 target_link_libraries(plugin_onnx PRIVATE image_formats ${CMAKE_DL_LIBS})
 
-# The runtime is opened in the worker alone, since it may need a newer libstdc++ than the host has. One that is
-# not the system's is installed beside the plugin, with that libstdc++.
+# The runtime is opened in the worker alone, since it may need a newer libstdc++ than the host has.
+execute_process(COMMAND ${CMAKE_READELF} --dynamic ${ONNXRUNTIME_LIBRARY} OUTPUT_VARIABLE dynamic_section)
+string(REGEX MATCH "libonnxruntime\\.so[.0-9]*" soname "${dynamic_section}")
+target_compile_definitions(plugin_onnx PRIVATE ONNXRUNTIME_SONAME="${soname}")
+
 cmake_path(GET ONNXRUNTIME_LIBRARY PARENT_PATH folder)
-if(NOT folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+if(folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+  string(REPLACE ".so." "" package ${soname})
+  set_property(GLOBAL APPEND PROPERTY matchbench_recommended ${package})
+else()
   set_target_properties(plugin_onnx PROPERTIES BUILD_RPATH ${folder} INSTALL_RPATH $ORIGIN/onnxruntime)
-  file(GLOB libraries ${folder}/libonnxruntime.so.1 ${folder}/libstdc++.so.6 ${folder}/libgcc_s.so.1)
-  foreach(library IN LISTS libraries)
-    cmake_path(GET library FILENAME name)
-    file(REAL_PATH ${library} content)
-    install(FILES ${content} DESTINATION ${MATCHBENCH_PLUGIN_DIR}/onnxruntime RENAME ${name})
-  endforeach()
+  include(bundle.cmake)
 endif()

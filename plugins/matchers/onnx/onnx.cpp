@@ -61,7 +61,7 @@ No face is detected or aligned. For that, or for a GPU, call the model from a Py
       mb::path_option("runtime", "ONNX Runtime's libonnxruntime.so, in place of the build's", mb::unset)};
 
   explicit Onnx(const mb::Settings& settings)
-      : model_(settings.text_or("runtime", "libonnxruntime.so.1"), settings.text("model"),
+      : model_(settings.text_or("runtime", ONNXRUNTIME_SONAME), settings.text("model"),
                settings.text_or("output", "")),
         preparation_(settings, model_.input()),
         weights_(weight_files(settings.text("model"))) {

@@ -73,6 +73,25 @@ def test_nothing_leads_back_to_the_checkout(prefix):
             assert not re.search(r"(RUNPATH|RPATH).*\[(.*:)?(?!\$ORIGIN)[^:]*\]", output("readelf", "--dynamic", file))
 
 
+def test_the_shell_finds_the_man_page_and_the_completions(prefix):
+    for file, arguments in {
+        "man/man1/matchbench.1": ["man-page"],
+        "bash-completion/completions/matchbench.bash": ["completion", "bash"],
+        "zsh/vendor-completions/_matchbench": ["completion", "zsh"],
+    }.items():
+        assert (prefix / "share" / file).read_text() == output(PROGRAM, *arguments)
+
+
+def test_what_others_wrote_comes_with_its_licence(prefix):
+    licences = prefix / "share/doc/matchbench/licences"
+    assert "open font license" in (licences / "fonts-liberation2").read_text().lower()
+    bundled = {file.name.split(".")[0] for file in prefix.glob("lib/matchbench/onnxruntime/*")}
+    if "libonnxruntime" in bundled:
+        assert "Microsoft" in (licences / "onnxruntime/LICENSE").read_text()
+    if "libstdc++" in bundled:
+        assert len(list((licences / "libstdc++-and-libgcc").iterdir())) == 2
+
+
 def test_the_schema_is_the_programs(prefix):
     schema = (prefix / "share" / "matchbench" / "experiment.schema.json").read_text()
     assert json.loads(schema) == json.loads(output(PROGRAM, "schema"))

@@ -1,14 +1,13 @@
 """`submit`, on a real Slurm."""
 
 import random
-import shutil
 import subprocess
 from collections import Counter
 
 import pytest
 from harness import BUILD, PROGRAM, Bench, write_csv
 from matchers import Study
-from slurm_cluster import running_cluster, wait_until
+from slurm_cluster import SLURM, running_cluster, wait_until
 
 SAMPLES = 120
 FLAGS = ["--plugin-dir", BUILD / "tests" / "slurm", "--tile", 16, "--no-report"]
@@ -16,8 +15,8 @@ FLAGS = ["--plugin-dir", BUILD / "tests" / "slurm", "--tile", 16, "--no-report"]
 
 @pytest.fixture(scope="module")
 def cluster():
-    if not shutil.which("slurmctld", path="/usr/sbin"):
-        pytest.skip("Slurm is not installed")
+    if not SLURM.exists():
+        pytest.skip("tools/test has not unpacked Slurm")
     with running_cluster() as running:
         yield running
 

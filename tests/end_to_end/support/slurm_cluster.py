@@ -5,12 +5,20 @@ import getpass
 import os
 import socket
 import subprocess
+import sysconfig
 import tempfile
 import time
 from pathlib import Path
 
+from harness import BUILD
+
+# `tools/test` unpacks Debian's packages here.
+SLURM = BUILD / "slurm"
+LIBRARIES = SLURM / "usr/lib" / sysconfig.get_config_var("MULTIARCH")
+
 CONFIGURATION = """
 ClusterName=test
+PluginDir={libraries}/slurm-wlm
 SlurmctldHost={host}(127.0.0.1)
 SlurmctldPort={ports[0]}
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
@@ -52,7 +60,11 @@ class Cluster:
     def __init__(self, folder):
         self.folder = folder
         outside = {name: value for name, value in os.environ.items() if not name.startswith(("SLURM", "SBATCH"))}
-        self.environment = outside | {"SLURM_CONF": str(folder / "slurm.conf")}
+        self.environment = outside | {
+            "SLURM_CONF": str(folder / "slurm.conf"),
+            "PATH": f"{SLURM}/usr/bin:{SLURM}/usr/sbin:{os.environ['PATH']}",
+            "LD_LIBRARY_PATH": f"{LIBRARIES}/slurm-wlm:{LIBRARIES}:{SLURM}/lib/{LIBRARIES.name}",
+        }
 
     def ask(self, *command):
         return subprocess.run(command, env=self.environment, capture_output=True, text=True, check=True).stdout.split()
@@ -66,7 +78,7 @@ class Cluster:
 
     @contextlib.contextmanager
     def daemon(self, program, *arguments):
-        with subprocess.Popen([f"/usr/sbin/{program}", *arguments], env=self.environment, cwd=self.folder) as process:
+        with subprocess.Popen([program, *arguments], env=self.environment, cwd=self.folder) as process:
             try:
                 yield
             finally:
@@ -80,7 +92,8 @@ def running_cluster():
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="slurm")))
         cluster = Cluster(folder)
         (folder / "slurm.conf").write_text(CONFIGURATION.format(
-            folder=folder, host=socket.gethostname().split(".")[0], user=getpass.getuser(), ports=free_ports(3)))
+            folder=folder, libraries=LIBRARIES, host=socket.gethostname().split(".")[0], user=getpass.getuser(),
+            ports=free_ports(3)))
         # No control group is used. Left to choose, slurmd wants a mounted hierarchy and, for version 2, systemd.
         (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         (folder / "munge.key").touch(mode=0o600)
@@ -88,9 +101,9 @@ def running_cluster():
         files = [f"--{name}-file={folder}/munge.{name}" for name in ("key", "pid", "seed")]
         stack.enter_context(cluster.daemon("munged", "-F", "-f", f"--socket={folder}/munge.socket", *files))
         wait_until((folder / "munge.socket").exists)
-        stack.enter_context(cluster.daemon("slurmctld", "-D"))
+        stack.enter_context(cluster.daemon("slurmctld-wlm", "-D"))
         for node in ("n1", "n2"):
-            stack.enter_context(cluster.daemon("slurmd", "-D", "-N", node))
+            stack.enter_context(cluster.daemon("slurmd-wlm", "-D", "-N", node, "-d", SLURM / "usr/sbin/slurmstepd-wlm"))
         wait_until(lambda: cluster.ask("sinfo", "--noheader", "--Node", "--format=%T") == ["idle", "idle"])
         stack.callback(cluster.drain)
         yield cluster
