@@ -61,9 +61,15 @@ void FusedSource::lay_summaries(Cell first, std::size_t count, double* room, Sta
   }
 }
 
-std::string FusedSource::fit(std::span<const Cell> cells, std::span<const std::uint8_t> mated) const {
+std::string FusedSource::fit(std::span<const Cell> cells, std::span<const std::uint8_t> mated,
+                             std::optional<Replaced> replaced) const {
   Buffer<double> room;
   const auto scores = pick_columns(cells, room);
+  if (replaced) {
+    const double sign = inputs_[replaced->input].sign;
+    std::ranges::replace(std::span(room).subspan(replaced->input * cells.size(), cells.size()),
+                         sign * replaced->score, sign * replaced->by);
+  }
   mb_columns calibration = columns(scores, cells.size());
   if (!mated.empty()) calibration.mated = mated.data();
   std::string model;

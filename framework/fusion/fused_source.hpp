@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,8 +23,14 @@ class FusedSource : public ScoreSource {
 
   FusedSource(Instance rule, std::shared_ptr<const Pairs> pairs, std::vector<Input> inputs);
 
+  /// One score of one input, and what stands in for it, both in the input's own units.
+  struct Replaced {
+    std::size_t input;
+    double score, by;
+  };
   /// `mated` is empty unless the rule learns from labels.
-  std::string fit(std::span<const Cell> cells, std::span<const std::uint8_t> mated) const;
+  std::string fit(std::span<const Cell> cells, std::span<const std::uint8_t> mated,
+                  std::optional<Replaced> replaced = {}) const;
   void load(const std::string& model);
 
   std::vector<const ScoreSource*> inputs() const override;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <set>
 
@@ -12,6 +13,7 @@
 #include "fusion/cross_validated.hpp"
 #include "fusion/fused_source.hpp"
 #include "fusion/model_file.hpp"
+#include "fusion/ranks.hpp"
 #include "protocol/align.hpp"
 
 namespace matchbench {
@@ -19,8 +21,8 @@ namespace {
 
 constexpr double default_held_out = 0.3;
 
-bool learns_from_labels(const Instance& rule) {
-  return (rule.calls<mb_fusion>().flags & MB_FUSION_LEARNS_FROM_LABELS) != 0;
+bool has_flag(const Instance& rule, std::uint32_t flag) {
+  return (rule.calls<mb_fusion>().flags & flag) != 0;
 }
 
 /// Refuses a model that was fitted for something else than `wanted` describes.
@@ -118,63 +120,52 @@ std::shared_ptr<const Pairs> fused_pairs(std::span<const System> inputs, const L
 class Fitter {
  public:
   Fitter(const SystemSpec& spec, std::span<const System> inputs,
-         std::span<const BackgroundScores> backgrounds, const System& fused, const Experiment& experiment,
-         const Machine& machine, Results& results)
+         std::span<const BackgroundScores> backgrounds, const System& fused, const Roster& roster,
+         const Experiment& experiment, const Machine& machine, Results& results)
       : spec_(spec),
         fusion_(std::get<FusionSpec>(spec.source)),
         inputs_(inputs),
         pairs_(fused.pairs),
         experiment_(experiment),
         machine_(machine) {
+    const Instance rule(fusion_.use, experiment.seed);
+    const bool ranks = has_flag(rule, MB_FUSION_READS_RANKS);
+    std::size_t sources = 0;
+    for (const System& input : inputs) sources += 1 + input.fits.size();
+    if (ranks) check_rankable(spec, *pairs_, sources, machine.memory);
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      alignments_.push_back(join_input(spec, inputs[i], pairs_, results));
-      summaries_.push_back(backgrounds.empty() ? nullptr
-                                               : std::make_shared<Summaries>(summarize_background(
-                                                     Instance(fusion_.use, experiment.seed), backgrounds[i],
-                                                     inputs[i].sign, fusion_.background, *pairs_)));
-    }
-  }
-
-  /// The scores of input `i` as it is evaluated or, with `fit`, as that one of its `fits` gives them.
-  std::shared_ptr<const ScoreSource> input(std::size_t i, std::optional<std::size_t> fit) const {
-    const auto& source = fit && !inputs_[i].fits.empty() ? inputs_[i].fits[*fit] : inputs_[i].source;
-    return alignments_[i] ? aligned(source, alignments_[i]) : source;
-  }
-
-  /// A marker of failure would set the scale of any fit but the SDK's median and MAD.
-  void refuse_markers(std::span<const Cell> cells, std::optional<std::size_t> fit, bool learns) const {
-    const auto method = fusion_.use.options.find("normalize");
-    if (!learns && method != fusion_.use.options.end() &&
-        (method->second == "median_mad" || method->second == "none"))
-      return;
-    for (std::size_t i = 0; i < inputs_.size(); ++i) {
-      if (!inputs_[i].assumptions.no_markers) continue;
-      const auto scores = pick_similarities(*input(i, fit), 1, cells);
-      for (const bool highest : {false, true}) {
-        if (const auto marker = stray_marker(scores, highest))
-          throw marker_error(inputs_[i].name, *marker,
-                             fmt::format("would distort the fit of `{}`", spec_.name),
-                             experiment_.system(inputs_[i].name).where);
-      }
+      const System& input = inputs[i];
+      const auto alignment = join_input(spec, input, pairs_, results);
+      const auto prepared = [&](std::shared_ptr<const ScoreSource> source) {
+        if (alignment) source = aligned(source, alignment);
+        return ranks ? ranked(*source, input.sign, roster) : source;
+      };
+      FusedSource::Input& joined = joined_.emplace_back(
+          FusedSource::Input{input.name, prepared(input.source), ranks ? 1 : input.sign});
+      std::ranges::transform(input.fits, std::back_inserter(input_fits_.emplace_back()), prepared);
+      if (backgrounds.empty()) continue;
+      joined.summaries = std::make_shared<Summaries>(
+          summarize_background(rule, backgrounds[i], input.sign, fusion_.background, *pairs_));
     }
   }
 
   /// The rule, fitted on the pairs that `split` develops or else on all. `model` gets the fit, unless it is
-  /// one that is reused.
+  /// one that is reused. An input that is fitted for each fold gives the scores of its `fit`.
   std::shared_ptr<const ScoreSource> fitted(const Split& split, std::optional<std::size_t> fit,
                                             FusionModel& model) const {
-    std::vector<FusedSource::Input> joined;
-    for (std::size_t i = 0; i < inputs_.size(); ++i)
-      joined.push_back({inputs_[i].name, input(i, fit), inputs_[i].sign, summaries_[i]});
+    std::vector<FusedSource::Input> joined = joined_;
+    for (std::size_t i = 0; fit && i < joined.size(); ++i) {
+      if (!input_fits_[i].empty()) joined[i].source = input_fits_[i][*fit];
+    }
     Instance rule(fusion_.use, experiment_.seed);
-    const bool learns = learns_from_labels(rule);
+    const bool learns = has_flag(rule, MB_FUSION_LEARNS_FROM_LABELS);
     auto source = std::make_shared<FusedSource>(std::move(rule), pairs_, std::move(joined));
     if (fusion_.model.empty()) {
       auto roster = std::make_shared<Roster>(pairs_, experiment_.pairs.yoke, split, experiment_.seed);
       Calibration calibration = choose_calibration(
           spec_, std::move(roster), split.develops() ? developed : evaluated, learns, machine_);
-      refuse_markers(calibration.cells, fit, learns);
       model.text = source->fit(calibration.cells, calibration.mated);
+      refuse_markers(*source, calibration, model.text);
       model.pairs = calibration.cells.size();
       model.learned_from = std::move(calibration.subjects);
     }
@@ -200,19 +191,36 @@ class Fitter {
       return;
     }
     std::vector<std::shared_ptr<const ScoreSource>> inputs;
-    for (std::size_t i = 0; i < inputs_.size(); ++i) inputs.push_back(input(i, std::nullopt));
+    for (const auto& input : joined_) inputs.push_back(input.source);
     system.source = cross_validated(roster, {system.fits.begin(), system.fits.end() - 1}, std::move(inputs));
   }
 
  private:
+  /// A number that may mark failures does no harm to a fit that is the same with that number further out.
+  void refuse_markers(const FusedSource& source, const Calibration& calibration,
+                      const std::string& model) const {
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      if (!inputs_[i].assumptions.no_markers) continue;
+      const auto scores = pick_similarities(*source.inputs()[i], 1, calibration.cells);
+      for (const bool highest : {false, true}) {
+        const auto marker = stray_marker(scores, highest);
+        if (!marker) continue;
+        const FusedSource::Replaced moved{i, *marker, *marker + (highest ? 1 : -1) * std::abs(*marker)};
+        if (source.fit(calibration.cells, calibration.mated, moved) == model) continue;
+        throw marker_error(inputs_[i].name, *marker, fmt::format("would distort the fit of `{}`", spec_.name),
+                           experiment_.system(inputs_[i].name).where);
+      }
+    }
+  }
+
   const SystemSpec& spec_;
   const FusionSpec& fusion_;
   std::span<const System> inputs_;
   std::shared_ptr<const Pairs> pairs_;
   const Experiment& experiment_;
   const Machine& machine_;
-  std::vector<std::shared_ptr<const Alignment>> alignments_;
-  std::vector<std::shared_ptr<const Summaries>> summaries_;
+  std::vector<FusedSource::Input> joined_;
+  std::vector<std::vector<std::shared_ptr<const ScoreSource>>> input_fits_;
 };
 
 void check_background(const SystemSpec& spec, const Instance& rule) {
@@ -233,7 +241,7 @@ System fuse(const SystemSpec& spec, std::span<const System> inputs,
   const auto& fusion = std::get<FusionSpec>(spec.source);
   const Instance rule(fusion.use, experiment.seed);
   check_background(spec, rule);
-  const bool learns = learns_from_labels(rule);
+  const bool learns = has_flag(rule, MB_FUSION_LEARNS_FROM_LABELS);
   const bool reused = !fusion.model.empty();
   System system{.name = spec.name,
                 .pairs = fused_pairs(inputs, spec.where),
@@ -254,7 +262,7 @@ System fuse(const SystemSpec& spec, std::span<const System> inputs,
   sort_distinct(system.held_out.subjects);
   if (std::ranges::any_of(inputs, [](const System& input) { return !input.source; })) return system;
 
-  const Fitter fitter(spec, inputs, backgrounds, system, experiment, machine, results);
+  const Fitter fitter(spec, inputs, backgrounds, system, roster, experiment, machine, results);
   if (split.folds > 0) {
     fitter.cross_validate(system, split, model);
   } else {
@@ -265,8 +273,7 @@ System fuse(const SystemSpec& spec, std::span<const System> inputs,
   } else if (!system.fits.empty()) {
     results.remarks.push_back(
         fmt::format("`{}` was fitted {} times, each time without the fold that it then scores. Its saved "
-                    "model was fitted "
-                    "on {} pairs of all the folds.",
+                    "model was fitted on {} pairs of all the folds.",
                     system.name, split.folds, with_commas(model.pairs)));
   } else if (!model.text.empty() && split.folds == 0) {
     describe_fit(system, model, roster, experiment.development.has_value(), results);

@@ -4,6 +4,7 @@
 // fitted also has `std::string fit(const mb::Columns&)` and `void load(std::string_view model)`, and one
 // that reads `mated` while fitting declares `static constexpr bool learns_from_labels = true`. One that
 // normalises against background samples has `std::array<double, N> summarize(std::span<double>) const`.
+// One that declares `static constexpr bool reads_ranks = true` is given minus the ranks in place of scores.
 // A rule is faster on embeddings if its `bool rises() const` says that no higher input lowers its score.
 #pragma once
 
@@ -105,10 +106,12 @@ struct Binding<Rule> {
   }
 
   static constexpr bool learns = requires { requires Rule::learns_from_labels; };
+  static constexpr bool ranks = requires { requires Rule::reads_ranks; };
+  static constexpr std::uint32_t flags =
+      (learns ? MB_FUSION_LEARNS_FROM_LABELS : 0) | (ranks ? MB_FUSION_READS_RANKS : 0);
   static constexpr std::uint32_t kind = MB_KIND_FUSION;
   static constexpr mb_fusion calls = [] {
-    mb_fusion table{
-        sizeof(mb_fusion), learns ? MB_FUSION_LEARNS_FROM_LABELS : 0, fit, load, apply, nullptr, 0, nullptr};
+    mb_fusion table{sizeof(mb_fusion), flags, fit, load, apply, nullptr, 0, nullptr};
     if constexpr (requires { &Rule::rises; })
       table.rises = [](const void* self) -> std::int32_t { return static_cast<const Rule*>(self)->rises(); };
     if constexpr (requires { &Rule::summarize; }) {

@@ -1,8 +1,9 @@
-"""`formula` and `s_norm`, against numpy and WeSpeaker's figures."""
+"""`formula`, `s_norm` and `borda`, against numpy, scipy and WeSpeaker's figures."""
 
 import numpy as np
 import pytest
 from harness import real_data, write_csv
+from scipy.stats import rankdata
 from test_fusion import TWENTIETHS, assert_fused_scores, fused_experiment, normalised, table  # noqa: F401
 
 FORMULAS = {
@@ -125,3 +126,61 @@ def test_s_norm_agrees_with_wespeaker(bench):
     assert (
         "uses no background" in bench.run(orl(background={"role": "probe"}, fusion="sum", options={}), status=2).stderr
     )
+
+
+def searches(bench, layout):
+    """Twelve probes against ten references, with ties and a failure. `b` is a distance, and r9 is left out."""
+    scores = np.round(np.random.default_rng(7).normal(2.5 * np.eye(12, 10), 1, (2, 12, 10)), 1)
+    scores[0, 3, 4] = np.nan
+    write_csv(bench.folder / "p.csv", ["id", "subject"], [(f"p{i}", i) for i in range(12)])
+    write_csv(bench.folder / "r.csv", ["id", "subject", "used"], [(f"r{j}", j, "ny"[j < 9]) for j in range(10)])
+    systems = {}
+    for name, shown in zip("ab", (scores[0], -scores[1])):
+        if layout == "matrix":
+            np.save(bench.folder / f"{name}.npy", shown)
+            systems[name] = {"scores": f"{name}.npy", "probes": "p.csv", "references": "r.csv"}
+        else:
+            rows = [(f"p{i}", f"r{j}", i, j, "ny"[j < 9], shown[i, j]) for j in range(10) for i in range(12)]
+            header = ["probe_id", "reference_id", "probe_subject", "reference_subject", "reference_used", "score"]
+            systems[name] = {"scores": write_csv(bench.folder / f"{name}.csv", header, rows)}
+        systems[name]["distance"] = name == "b"
+    ranks = rankdata(-np.nan_to_num(scores[..., :9], nan=-np.inf), axis=2) + 0 * scores[..., :9]
+    return {"systems": systems, "pairs": {"reference": {"used": "y"}}, "metrics": TWENTIETHS}, ranks
+
+
+@pytest.mark.parametrize("layout", ["matrix", "list"])
+def test_the_borda_count_matches_scipy(bench, layout):
+    experiment, ranks = searches(bench, layout)
+    experiment["systems"]["fused"] = {"fusion": "borda", "of": ["a", "b"]}
+    assert_fused_scores(bench.run(experiment), -ranks.sum(0), np.eye(12, 9, dtype=bool))
+
+
+def test_other_rank_rules_follow_from_the_ranks_of_single_systems(bench):
+    experiment, ranks = searches(bench, "matrix")
+    experiment["systems"] |= {f"rank_{name}": {"fusion": "borda", "of": [name]} for name in "ab"}
+    options = {"formula": "2 * rank_a + max(rank_a, rank_b)", "normalize": "none"}
+    experiment["systems"]["fused"] = {"fusion": "formula", "of": ["rank_a", "rank_b"], "options": options}
+    assert_fused_scores(bench.run(experiment), -2 * ranks[0] - ranks.min(0), np.eye(12, 9, dtype=bool))
+
+
+def test_ranks_need_searches(bench, table):  # noqa: F811
+    assert "no probe is known to have several" in bench.run(fused_experiment(table[0], fusion="borda"), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("rule", "status"),
+    [
+        ({"fusion": "sum"}, 0),
+        ({"fusion": "max", "options": {"normalize": "none"}}, 0),
+        ({"fusion": "borda"}, 0),
+        ({"fusion": "sum", "options": {"normalize": "z_score"}}, 2),
+        ({"fusion": "logistic", "options": {"normalize": "median_mad"}}, 2),
+    ],
+)
+def test_a_marker_of_failure_stops_only_the_fits_that_it_would_distort(bench, rule, status):
+    scores = np.random.default_rng(8).normal(5 + 0.3 * np.eye(40), 0.1)
+    scores[:, ::10] = -1
+    rows = [(f"s{i}", *row) for i, row in enumerate(scores)]
+    recorded = {"scores": write_csv(bench.folder / "s.csv", ["", *(f"s{j}" for j in range(40))], rows)}
+    run = bench.run(fused_experiment({"a": recorded}, **rule), status=status)
+    assert ("would distort the fit of `fused`" in run.stderr) == (status == 2)

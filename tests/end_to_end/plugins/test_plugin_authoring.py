@@ -190,6 +190,7 @@ def test_check_plugin_finds_the_faults_of_other_kinds(bench):
         "logistic",
         "formula formula=first+2*second",
         "s_norm",
+        "borda",
         "auc",
         "eer",
         "rank",
