@@ -1,5 +1,6 @@
 # Judges the claim on the outcomes that simulate_outcomes.py made up. They say nothing about any real system.
 title: A claim judged on simulated outcomes
+simulated: true
 
 designs:
   every_group:

@@ -33,6 +33,7 @@ void list_paths(const Node& node, std::set<std::string>& paths) {
 void read_sections(const Node& root, Experiment& experiment, Registry& registry) {
   list_paths(root, experiment.paths);
   experiment.title = root["title"].text;
+  experiment.simulated = root["simulated"].flag().value_or(false);
   experiment.seed = root["seed"].integer().value_or(0);
   experiment.thumbnails = root["report"]["thumbnails"].flag().value_or(false);
   experiment.identities = experiment.thumbnails || root["report"]["identities"].flag().value_or(false);

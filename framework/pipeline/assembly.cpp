@@ -43,7 +43,7 @@ Assembly::Assembly(const Experiment& experiment, const Machine& machine, Results
   results.remarks = std::move(context_.remarks);
   results.warnings = std::move(context_.warnings);
   results.experiment = resolved_as_read(*experiment.tree, context_);
-  results.simulated = experiment.population.has_value();
+  results.simulated = experiment.simulated || experiment.population.has_value();
 
   for (const auto& spec : experiment.systems) {
     results.systems.push_back(describe_system(spec));

@@ -21,6 +21,8 @@ Shape experiment_shape() {
   using namespace shape;
   return record({
       {"title", text(), "The report's title"},
+      {"simulated", flag(),
+       "The scores or outcomes that it reads are made up, and the results are to say so"},
       {"seed", integer(), "Seeds everything that is drawn at random; 0 by default"},
       {"samples", samples_shape(),
        "The samples, with their subjects and attributes\n"
