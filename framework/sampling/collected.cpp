@@ -53,6 +53,7 @@ class CollectedReader {
         spec_(with_drawn_columns(spec, design, table_)),
         stratified_(design.has_flag(MB_DESIGN_STRATIFIED)),
         stages_stated_(!spec.collected->stages.empty()),
+        mix_is_typed_(!spec.strata.empty() && !spec.frame),
         record_(read_draw_record(table_)) {}
 
   Collected read(const Population& population) {
@@ -64,7 +65,10 @@ class CollectedReader {
         std::ranges::all_of(units.values, [](double value) { return value == 0 || value == 1; });
     units.weights.assign(table_.rows(), 1);
     for (const StageSpec& stage : spec_.stages) read_stage(stage);
-    if (!stages_stated_ && spec_.stages[0].of) widen_frame_to(population);
+    if (!stages_stated_ && spec_.stages[0].of) {
+      widen_frame_to(population);
+      if (mix_is_typed_ && sample_.strata[0].name != "all") remix_as(population.strata);
+    }
 
     const auto sized =
         std::ranges::count_if(spec_.stages, [](const auto& stage) { return stage.of.has_value(); });
@@ -148,6 +152,33 @@ class CollectedReader {
     const double ratio = std::max(1.0, size / frame);
     for (double& count : units.drawn_from[0]) count *= ratio;
     for (double& weight : units.weights) weight *= ratio;
+  }
+
+  /// Nor need the frame have the population's mix. A stratum of the draw may be part of one of `known`.
+  void remix_as(const std::vector<Stratum>& known) {
+    if (std::isnan(known[0].share) || known[0].name == "all") return;
+    std::vector<std::size_t> places;
+    for (const Stratum& own : sample_.strata) {
+      const auto holder =
+          std::ranges::find_if(known, [&](const Stratum& one) { return lies_within(own.name, one.name); });
+      places.push_back(holder != known.end()
+                           ? holder - known.begin()
+                           : find_stratum(known, own.name, "the `strata` table", spec_.where));
+    }
+    Units& units = sample_.units;
+    std::vector<double> totals(known.size());
+    for (std::size_t row = 0; row < units.size(); ++row)
+      totals[places[units.strata[row]]] += units.weights[row];
+    for (std::size_t row = 0; row < units.size(); ++row) {
+      const std::size_t place = places[units.strata[row]];
+      const bool sized = std::isfinite(known[place].size);
+      const double ratio = (sized ? known[place].size : known[place].share) / totals[place];
+      units.weights[row] *= ratio;
+      if (units.clusters.size() == 1) units.drawn_from[0][row] *= ratio;
+    }
+    const auto drawn = units.siblings(0);
+    for (std::size_t row = 0; row < units.size(); ++row)
+      units.drawn_from[0][row] = std::max(units.drawn_from[0][row], drawn[row]);
   }
 
   void read_strata_column() {
@@ -271,7 +302,7 @@ class CollectedReader {
   Output& output_;
   Table table_;
   CollectedSpec spec_;
-  bool stratified_, stages_stated_;
+  bool stratified_, stages_stated_, mix_is_typed_;
   DrawRecord record_;
   Population sample_;
   std::string covers_;

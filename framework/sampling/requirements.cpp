@@ -20,7 +20,7 @@ void judge_estimate(const SurveyEstimate& found, RequirementRow& row) {
     if (found.is_census()) return {row.value, row.value};
     const SurveyEstimate larger = found.grown(growth);
     const Estimate plain = larger.at_level(level);
-    const Estimate cautious = larger.with_unseen_cluster(row.at_least ? -1 : 1).at_level(level);
+    const Interval cautious = larger.cautious(level, row.at_least ? -1 : 1);
     return {row.at_least ? cautious.low : plain.low, row.at_least ? plain.high : cautious.high};
   });
 }

@@ -213,8 +213,12 @@ Population describe_population(const DesignSpec& spec, const Population& typed, 
       if (stratum.share != 0 && stratum.name != "all")
         find_stratum(frame->strata, stratum.name, "the frame", spec.strata_where);
     }
-    if (has_mix(typed))
-      output.remark("the strata's sizes are counted in the frame, not taken from the table.");
+    if (has_mix(typed)) {
+      output.warn(
+          "the plan and its weights are for the frame's mix of strata, not the table's. For an estimate of "
+          "the "
+          "table's mix, give `strata` but no `frame` to the entry with `collected`.");
+    }
   } else if (has_mix(typed)) {
     population = typed;
     std::erase_if(population.strata, [](const Stratum& stratum) { return stratum.share == 0; });

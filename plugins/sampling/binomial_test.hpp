@@ -31,10 +31,15 @@ double least_where(double low, const Holds& holds) {
 
 class BinomialTest {
  public:
-  /// `rate` is the true error rate, which must be below `limit`. The bound counts `handicap` errors more than
-  /// were seen.
-  BinomialTest(double limit, double confidence, double rate, double handicap)
-      : limit_(limit), confidence_(confidence), rate_(rate), handicap_(handicap) {}
+  /// `rate` is the true error rate, which must be below `limit`. Each subject is worth `per_subject`
+  /// trials. If that is above 1, the bound is a requirement's for several trials a subject: it counts one
+  /// more subject who fails at least half of them, and adds the share who may always fail and were missed.
+  BinomialTest(double limit, double confidence, double rate, double per_subject = 1)
+      : limit_(limit),
+        confidence_(confidence),
+        rate_(rate),
+        per_subject_(per_subject),
+        handicap_(std::max(0.0, std::clamp(10 * rate, 0.5, 1.0) * per_subject - 1)) {}
 
   /// The fewest trials among which `errors` still pass.
   double trials_for(double errors) const {
@@ -75,12 +80,15 @@ class BinomialTest {
     return boost::math::ibetac(errors + 1, trials - errors, rate, InDoubles());
   }
   bool passes(double errors, double trials) const {
-    return chance_of_at_most(errors + handicap_, trials, limit_) <= 1 - confidence_;
+    const double counted = errors + handicap_;
+    return chance_of_at_most(counted, trials, limit_) <= 1 - confidence_ &&
+           (per_subject_ <= 1 ||
+            (1 - counted / trials) * std::pow(1 - confidence_, per_subject_ / trials) >= 1 - limit_);
   }
   /// The teeth rise with the errors allowed, but whole trials can put this many of them out of order.
   double jitter(double errors) const { return std::ceil(3 + 4 * limit_ * std::sqrt(errors)); }
 
-  double limit_, confidence_, rate_, handicap_;
+  double limit_, confidence_, rate_, per_subject_, handicap_;
 };
 
 }  // namespace sampling

@@ -18,8 +18,11 @@ the power. If the expected rate does not meet the limit, no size will do, and a 
 
 With m samples a subject whose trials have the correlation r, a subject counts as m / (1 + (m - 1)
 r) independent trials, less the caution with which a requirement treats them. The size is then
-approximate, and never below what one error-free trial a subject would need. A pilot measures m
-and r.
+approximate. A pilot measures m and r. No number of samples shows that nobody fails every time, so
+the size is at least about 3 / (limit - rate).
+
+The size is for a threshold that is fixed before the test. A threshold that the test itself sets
+for an FMR adds its own uncertainty, which takes more subjects.
 
 For a claim about the FMR, give a pilot whose `value` is an FMR, or type the rate and add `pairs:
 non_mated`. A group's subjects are then all compared with each other. Without a pilot that has
@@ -155,7 +158,7 @@ Fleiss's, with the continuity correction, for a two-sided test.)";
     const mb::Stratum& stratum = population.strata[k];
     const auto [test, worth] = test_of(stratum);
     const double least =
-        error_free_worth().subjects(BinomialTest(as_errors(amount_), confidence_, 0, 0).trials_for(0));
+        error_free_worth().subjects(BinomialTest(as_errors(amount_), confidence_, 0).trials_for(0));
     const double steady = std::max(least, worth.subjects(test.steady_trials(power_)));
     const double size = sizes_.emplace_back(worth.exact() ? test.first_trials(power_) : steady);
     note = size < steady ? "the smallest size with that power; some sizes below `steady_size` have less"
@@ -177,14 +180,12 @@ Fleiss's, with the continuity correction, for a two-sided test.)";
   Worth error_free_worth() const { return non_mated_ ? Worth{0, 2} : Worth{1, 0}; }
 
   /// As a requirement is judged. Its bound counts the noise of pairs of subjects three times, as resampling
-  /// subjects does, and allows for one unseen subject who fails at least half of their trials.
+  /// subjects does.
   std::pair<BinomialTest, Worth> test_of(const mb::Stratum& stratum) const {
     const double rate = as_errors(stratum.mean);
     Worth worth = rate > 0 ? worth_of(stratum) : error_free_worth();
     if (rate > 0) worth.shared *= 3;
-    const double unseen = std::clamp(10 * rate, 0.5, 1.0);
-    const double handicap = non_mated_ ? 0 : std::max(0.0, unseen / worth.own - 1);
-    return {{as_errors(amount_), confidence_, rate, handicap}, worth};
+    return {{as_errors(amount_), confidence_, rate, non_mated_ || worth.exact() ? 1 : 1 / worth.own}, worth};
   }
 
   /// For the stratum that needs the most.

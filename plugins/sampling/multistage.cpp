@@ -252,18 +252,21 @@ of four, named like `site_size=35-120`.)";
     }
     std::vector<double> sizes;
     double samples = 0;
-    const std::string caution =
-        std::accumulate(sites_.begin(), sites_.end(), 0.0) < static_cast<double>(parts.size()) + 12
-            ? "so few that the sample's own interval will be wider than the bound"
-            : "";
+    const double sites = std::accumulate(sites_.begin(), sites_.end(), 0.0);
+    const std::string caution = sites < static_cast<double>(parts.size()) + 12
+                                    ? "so few that the sample's own interval will be wider than the bound"
+                                    : "";
     for (std::size_t k = 0; k < parts.size(); ++k) {
       findings.of_stratum(k, "size", sizes.emplace_back(std::round(sites_[k] * parts[k].counted)));
       findings.of_stratum(k, "sites", sites_[k], sites_[k] == parts[k].units ? "every site" : "");
       samples += std::round(sites_[k] * samples_at_site(k, take_));
     }
     const std::string note = frame_.empty() ? "" : "on average: a smaller site or subject gives all it has";
-    findings.of_all("size", std::accumulate(sizes.begin(), sizes.end(), 0.0), note);
-    findings.of_all("sites", std::accumulate(sites_.begin(), sites_.end(), 0.0), caution);
+    findings.of_all("size", std::accumulate(sizes.begin(), sizes.end(), 0.0),
+                    "that is " + shown(take_.subjects) + " at each of " + shown(sites) + " sites" +
+                        (take_.samples > 1 ? ", with " + shown(take_.samples) + " samples a subject" : "") +
+                        (note.empty() ? "" : ", " + note));
+    findings.of_all("sites", sites, caution);
     findings.of_all(
         "subjects_per_site", take_.subjects,
         std::isnan(stated_.subjects) && site_cost_ == 0 ? "sites are taken to be free; set `site_cost`" : "");

@@ -62,7 +62,8 @@ def test_several_samples_a_subject_need_fewer_subjects(bench):
 
     assert 1542 / 4 < size(samples_per_subject=4, subject_icc=0.2) < 1542 / 2
     assert size(samples_per_subject=4, subject_icc=1) == 1542
-    assert 99 <= size(samples_per_subject=1000, subject_icc=0) < 110
+    # Beside a rate of 2%, 1% of subjects who always fail would break the limit, and 299 are needed to meet one.
+    assert 299 <= size(samples_per_subject=1000, subject_icc=0) < 400
 
 
 def test_an_fmr_counts_pairs_of_subjects(bench):
@@ -189,6 +190,7 @@ def test_the_meds_example(bench):
     with open(planned.out / "draws" / "recruits.csv") as draw, open(bench.folder / "simulated.csv", "w") as sheet:
         subprocess.run([sys.executable, bench.folder / "simulate_outcomes.py"], stdin=draw, stdout=sheet, check=True)
     run = bench.run(bench.folder / "verdict.yaml", status=4, report=True)
+    assert run.results["simulated"] and "Simulated data." in (run.out / "report.html").read_text()
     rows = read_csv(bench.folder / "simulated.csv")
     for row in read_csv(run.out / "requirements.csv"):
         outcomes = [int(one["simulated_rejection"]) for one in rows if one["stratum"] == row["cohort"]]

@@ -170,3 +170,27 @@ def test_a_size_from_an_error_free_pilot_holds_its_bound(bench):
     x = np.arange(n + 1)
     for rate in (0.005, 0.01, 0.015, 0.02):
         assert binom.pmf(x, n, rate)[abs(x / n - rate) <= 0.01].sum() >= 0.93
+
+
+@pytest.mark.parametrize(("column", "mix"), [("share", (0.3, 0.7)), ("size", (3000, 7000))])
+def test_a_draw_from_volunteers_is_weighed_to_the_mix_that_is_stated(bench, column, mix):
+    table = write_csv(bench.folder / "mix.csv", ["g", column], zip("ab", mix))
+    run, rows = draw(bench, {"a": 100, "b": 100}, options={"size": 80}, rate=0.1, strata=table)
+    assert "the frame's mix" in " ".join(run.results["warnings"])
+    collected = sheet(bench, rows, [int(i < 20) for i in range(80)])
+    found = bench.run({"designs": {"d": {"design": "stratified", "strata": table, "collected": collected}}}).designs
+    assert found.value("d", "all", "estimate") == pytest.approx(0.3 * 0.5)
+    correction = 1 - 40 / 3000 if column == "size" else 1
+    assert found.value("d", "all", "standard_error") == pytest.approx(0.3 * (0.25 / 39 * correction) ** 0.5)
+
+
+def test_a_verdict_allows_for_a_thinly_sampled_stratum_without_errors(bench):
+    table = write_csv(bench.folder / "mix.csv", ["stratum", "share"], [("a", 0.9), ("b", 0.1)])
+    rows = [("a", 0)] * 20 + [("b", int(i < 100)) for i in range(200)]
+    file = write_csv(bench.folder / "sheet.csv", ["stratum", "failed"], rows)
+    collected = {"file": file, "stratum": "stratum", "outcome": "failed"}
+    design = {"design": "stratified", "strata": table, "collected": collected}
+    run = bench.run({"designs": {"d": design}, "requirements": {"r": {"design": "d", "at_most": 0.16}}}, status=4)
+    # With 12.3% errors in `a`, the rate is above the limit, and 7% of samples of 20 show none.
+    assert read_csv(run.out / "requirements.csv")[0]["verdict"] == "undecided"
+    assert "thinly sampled" in run.designs["d", "all", "estimate"]["note"]
