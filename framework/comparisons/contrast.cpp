@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <vector>
 
 #include "stats/inference/intervals.hpp"
@@ -37,10 +38,24 @@ std::vector<float> summed_deviations(std::span<const ContrastTerm> terms,
 double variance_unseen_by_replicates(const Figure& figure) {
   const double seen = replicate_variance(figure.deviations);
   if (figure.uncertainty.shape == Uncertainty::Shape::normal)
-    return std::fmax(figure.uncertainty.variance - seen, 0);
+    return std::fmax(figure.uncertainty.variance - unbiased_variance(seen, figure.uncertainty.support), 0);
   if (seen > 0 || !(figure.estimate.high > figure.estimate.low)) return 0;
   // Read as a normal interval's width, which overstates the variance at a level above 95%.
   return std::pow((figure.estimate.high - figure.estimate.low) / (2 * normal_quantile(0.95)), 2);
+}
+
+/// Replicates miss part of how a threshold varies that rests on a handful of false matches. Terms at the same
+/// threshold move together. Their `unseen` errors are those of the long side, at about thrice the variance.
+double variance_of_unsteady_thresholds(std::span<const ContrastTerm> terms) {
+  std::map<double, double> by_threshold;
+  for (const auto& [figure, sign, name] : terms) {
+    if (figure->target && figure->target->false_matches < handful_of_errors)
+      by_threshold[figure->target->strictest] +=
+          sign * (figure->uncertainty.unseen.low + figure->uncertainty.unseen.high);
+  }
+  double variance = 0;
+  for (const auto& [threshold, error] : by_threshold) variance += error * error / 3;
+  return variance;
 }
 
 /// Welch and Satterthwaite's degrees of freedom, plus one, were each stratum's subjects equally variable.
@@ -83,8 +98,8 @@ Contrast::Contrast(std::span<const ContrastTerm> terms, bool stratified) {
                                        summed_deviations(terms, &Figure::pair_deviations));
   for (const ContrastTerm& term : terms)
     variance += term.sign * term.sign * variance_unseen_by_replicates(*term.figure);
-  // Drawing n subjects of n understates a variance by 1/n, and the smallest cohort's is the least sure.
-  uncertainty.variance = variance * support.subjects / (support.subjects - 1);
+  variance += variance_of_unsteady_thresholds(terms);
+  uncertainty.variance = unbiased_variance(variance, support);
   if (stratified) support.subjects = subjects_of_strata(terms);
   if (!std::isnan(variance)) uncertainty.shape = Uncertainty::Shape::normal;
   if (!(variance > 0)) {

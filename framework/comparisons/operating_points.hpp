@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/results/results.hpp"
+#include "model/evaluation.hpp"
 
 namespace matchbench {
 
@@ -20,8 +20,7 @@ struct OperatingPoint {
   bool tested = false;       ///< Whether leads and gaps are looked for there.
 
   bool steady() const { return !(allowed < steady_errors); }
-  /// So few that no FMR gap can show, and that replicates see little of how the threshold varies.
-  bool rests_on_a_handful() const { return allowed < 10; }
+  bool rests_on_a_handful() const { return allowed < handful_of_errors; }
   /// Few systems run at an FMR above 1%.
   bool deployed() const { return !(metric->fmr > 0.0101); }
 };

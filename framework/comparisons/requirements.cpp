@@ -42,10 +42,12 @@ double subjects_to_settle(const RequirementRow& row, const BoundsAt& bounds) {
 double two_sided_level(const RequirementRow& row) { return 2 * row.confidence - 1; }
 
 /// With more subjects, their pairs grow faster than they do, unless the list is sparse.
+bool most_meet(double subject_pairs, double subjects) { return 8 * subject_pairs >= subjects * subjects; }
+
 Uncertainty grown(Uncertainty uncertainty, double growth, const FalseMatchSpread* spread = nullptr) {
   Support& support = uncertainty.support;
   const bool all_meet =
-      spread != nullptr && !support.independent && 8 * support.fallback >= std::pow(support.subjects, 2);
+      spread != nullptr && !support.independent && most_meet(support.fallback, support.subjects);
   const double pair_growth = all_meet ? growth * growth : growth;
   const double of_pairs =
       all_meet && spread->by_pair > 0 ? std::min(1.0, 3 * spread->by_pair / uncertainty.variance) : 0;
@@ -53,34 +55,66 @@ Uncertainty grown(Uncertainty uncertainty, double growth, const FalseMatchSpread
   support.most *= pair_growth;
   support.fallback *= pair_growth;
   support.subjects *= growth;
+  uncertainty.unseen = {uncertainty.unseen.low / std::sqrt(growth),
+                        uncertainty.unseen.high / std::sqrt(growth)};
   return uncertainty;
 }
 
-/// How much worse one more difficult subject makes a proportion of `count` effective trials.
-double unseen_subject(double value, double count, const Support& support, const FalseMatchSpread* spread,
-                      double growth, bool of_curve) {
+/// The rule of three: with fewer pairs of subjects, no threshold can be shown to meet the target FMR, even if
+/// none of them matches. Look-alikes that the test lacks may then put the true threshold anywhere.
+double pairs_to_show(const TargetFmr& target, const RequirementRow& row) {
+  return std::ceil(std::log1p(-row.confidence) / std::log1p(-target.fmr));
+}
+
+bool shows_target(const Figure& figure, const RequirementRow& row, double growth) {
+  if (!figure.target) return true;
+  const TargetFmr& target = *figure.target;
+  const double pair_growth = most_meet(target.subject_pairs, target.subjects) ? growth * growth : growth;
+  return target.subject_pairs * pair_growth >= pairs_to_show(target, row);
+}
+
+/// How much worse one more difficult subject makes a proportion. For an FMR, it is one more like the worst.
+double shift_of_proportion(double value, const Uncertainty& uncertainty, const OutputInfo& output,
+                           const FalseMatchSpread* spread, double growth) {
+  const Support& support = uncertainty.support;
   // Clopper and Pearson's bound already allows for one more event, but a summary of a curve counts none.
-  const double event = of_curve ? 0 : 1 / count;
+  const bool of_trials = output.type >= MB_OUTPUT_OF_MATED && output.type != MB_OUTPUT_OF_CURVE;
+  const double event = of_trials ? 1 / effective_count(value, uncertainty.variance, support) : 0;
   if (spread != nullptr)
     return std::max(difficult_share / support.fallback - event, spread->worst_subject / growth);
   return std::max(0.0, difficult_share_at(value) / support.subjects - event);
 }
 
-Interval figure_bounds(const Figure& figure, bool of_curve, const RequirementRow& row, double growth) {
+/// The same for any other number, for which such a subject is three standard deviations out.
+double shift_of_number(double value, const Uncertainty& uncertainty) {
+  const double scale = uncertainty.shape == Uncertainty::Shape::log_normal ? value : 1;
+  return 3 * scale * std::sqrt(uncertainty.variance / uncertainty.support.subjects);
+}
+
+/// The bound that must meet the limit is that of a test with one more difficult subject.
+Interval figure_bounds(const Figure& figure, const OutputInfo& output, const RequirementRow& row,
+                       double growth) {
   const auto* spread = std::get_if<FalseMatchSpread>(&figure.spread);
   Uncertainty uncertainty = grown(figure.uncertainty, growth, spread);
+  const Support& support = uncertainty.support;
   Interval bounds = interval_of(row.value, uncertainty, two_sided_level(row));
-  if (uncertainty.shape == Uncertainty::Shape::proportion && !uncertainty.support.independent) {
-    const double count = effective_count(row.value, uncertainty.variance, uncertainty.support);
-    const double shift = unseen_subject(row.value, count, uncertainty.support, spread, growth, of_curve);
-    const double worse = std::clamp(row.value + (row.at_least ? -shift : shift), 0.0, 1.0);
-    if (shift > 0)
-      uncertainty.variance = worse * (1 - worse) / count * (1 - 1 / uncertainty.support.subjects);
+  const bool proportion = uncertainty.shape == Uncertainty::Shape::proportion;
+  double shift = output.type < MB_OUTPUT_OF_MATED ? shift_of_number(row.value, uncertainty) : 0;
+  if (proportion && !support.independent)
+    shift = std::max(shift, shift_of_proportion(row.value, uncertainty, output, spread, growth));
+  if (shift > 0) {
+    const double worse = std::clamp(row.value + (row.at_least ? -shift : shift), uncertainty.range.low,
+                                    uncertainty.range.high);
+    if (proportion) {
+      uncertainty.variance = worse * (1 - worse) / effective_count(row.value, uncertainty.variance, support) *
+                             (1 - 1 / support.subjects);
+    }
     const Interval cautious = interval_of(worse, uncertainty, two_sided_level(row));
     (row.at_least ? bounds.low : bounds.high) = row.at_least ? cautious.low : cautious.high;
   }
-  if (figure.estimate.sided == Sided::at_least) bounds.high = uncertainty.range.high;
-  if (figure.estimate.sided == Sided::at_most) bounds.low = uncertainty.range.low;
+  if (figure.estimate.sided == Sided::both && shows_target(figure, row, growth)) return bounds;
+  if (output.role == OutputRole::error_rate) bounds.high = uncertainty.range.high;
+  if (output.role == OutputRole::success_rate) bounds.low = uncertainty.range.low;
   return bounds;
 }
 
@@ -204,14 +238,21 @@ class Judge {
     } else {
       row.subjects = static_cast<double>(figure.subjects);
       row.exact = figure.uncertainty.support.independent;
-      settle(row, [&](double growth) {
-        return figure_bounds(figure, output_.type == MB_OUTPUT_OF_CURVE, row, growth);
-      });
-      if (estimate.sided != Sided::both && row.verdict == Verdict::undecided) {
-        row.more_subjects = undefined;
-        row.note =
-            "the threshold allows no false match, so the true rate may be any amount worse; " + estimate.note;
-      }
+      settle(row, [&](double growth) { return figure_bounds(figure, output_, row, growth); });
+      if (row.verdict == Verdict::undecided) explain_threshold(figure, row);
+    }
+  }
+
+  static void explain_threshold(const Figure& figure, RequirementRow& row) {
+    if (figure.estimate.sided != Sided::both) {
+      row.more_subjects = undefined;
+      row.note = "the threshold allows no false match, so the true rate may be any amount worse; " +
+                 figure.estimate.note;
+    } else if (figure.target && !shows_target(figure, row, 1)) {
+      row.note = fmt::format(
+          "it takes {} pairs of subjects to show an FMR of {}, and the threshold was set on {}; {}",
+          with_commas(static_cast<std::uint64_t>(pairs_to_show(*figure.target, row))), figure.target->fmr,
+          with_commas(static_cast<std::uint64_t>(figure.target->subject_pairs)), row.note);
     }
   }
 

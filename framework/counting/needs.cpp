@@ -42,10 +42,10 @@ CountingNeeds::CountingNeeds(const Cohorts& cohorts, const System& system,
   }
   std::erase(thresholds, failed_key);
 
-  const bool means =
-      std::ranges::any_of(metrics, [](const Metric* metric) { return metric->wants(MB_NEEDS_MEANS); });
+  const bool deep = std::ranges::any_of(
+      metrics, [](const Metric* metric) { return metric->wants(MB_NEEDS_MEANS | MB_NEEDS_RANKINGS); });
   const bool beyond_tails =
-      means || steps || cohorts.pairs().listed || !thresholds.empty() || cohorts.development() != no_index;
+      deep || steps || cohorts.pairs().listed || !thresholds.empty() || cohorts.development() != no_index;
   sampled = cohorts.cohorts()[Cohorts::all].non_mated <= std::uint64_t{4} * intervals.kept_pairs ||
             (intervals.replicates > 0 && beyond_tails);
   for (std::uint32_t cohort = 0; cohort < cohorts.cohorts().size(); ++cohort) {

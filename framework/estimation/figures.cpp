@@ -88,7 +88,7 @@ std::span<const mb_figure> Figures::measure(const Measurement& measurement, std:
         searches_[measurement.source].evidence(weights, scratch.searches[measurement.source]);
   }
   if (metric.wants(MB_NEEDS_RANKINGS))
-    further_.add_rankings(evidence, searches_[measurement.cohort].probes(), scratch.further);
+    further_.add_rankings(evidence, searches_[measurement.cohort].probes(), weights, scratch.further);
   further_.add_pair_evidence(evidence, metric, measurement.cohort, measurement.source, weights,
                              scratch.further);
   mb_excerpt excerpt{};

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <variant>
@@ -18,6 +19,16 @@ namespace matchbench {
 
 /// System, cohort, metric and output, as in metrics.csv.
 using FigureKey = std::tuple<std::string, std::string, std::string, std::string>;
+
+/// So few that no gap in FMR can show, and that replicates see little of how a threshold varies.
+inline constexpr double handful_of_errors = 10;
+
+/// A threshold that was set for an FMR, and what it was set on.
+struct TargetFmr {
+  double fmr;
+  double strictest;  ///< The similarity up to which the true threshold may lie.
+  double false_matches, subject_pairs, subjects;
+};
 
 struct Figure {
   Estimate estimate;
@@ -35,6 +46,7 @@ struct Figure {
   std::variant<std::monostate, FalseMatchSpread, MissSpread> spread;
   /// There are no subject ids, nor the user's word that no person repeats: nothing can be concluded.
   bool people_unknown = false;
+  std::optional<TargetFmr> target;  ///< Of a rate of mated pairs at such a threshold.
 };
 
 inline void add_note(Estimate& estimate, const std::string& note) {

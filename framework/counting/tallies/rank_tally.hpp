@@ -25,15 +25,16 @@ class RankTally {
 
   /// Probe p's mates are those from `starts()[p]` up to `starts()[p + 1]`.
   std::span<const std::size_t> starts() const { return starts_; }
+  /// Their keys, falling.
+  std::span<const ScoreKey> mates_of(std::uint32_t probe) const {
+    return std::span(mates_).subspan(starts_[probe], starts_[probe + 1] - starts_[probe]);
+  }
   /// As in mb_ranking.
   std::vector<std::uint32_t> ranks() const;
 
  private:
   struct Room;
 
-  std::span<const ScoreKey> mates_of(std::uint32_t probe) const {
-    return std::span(mates_).subspan(starts_[probe], starts_[probe + 1] - starts_[probe]);
-  }
   void add_list(const Tile& tile, const Block& block);
   /// `scores` are those of `probe` against the references from `first` on.
   template <class Score>

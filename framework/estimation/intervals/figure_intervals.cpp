@@ -1,16 +1,16 @@
 #include "estimation/intervals/figure_intervals.hpp"
 
-#include <fmt/core.h>
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
-#include "base/text.hpp"
 #include "estimation/intervals/cohort_subjects.hpp"
 #include "estimation/intervals/gap_bounds.hpp"
 #include "estimation/intervals/resampling_units.hpp"
+#include "estimation/intervals/target_fmr.hpp"
 
 namespace matchbench {
 namespace {
@@ -37,54 +37,20 @@ std::vector<EffectiveSubjects> trace_errors(const Cohorts& cohorts, Figures& fig
   }
   std::vector<EffectiveSubjects> effective(by_cohort.size());
   tbb::enumerable_thread_specific<CohortSubjects> views([&] { return CohortSubjects(cohorts); });
-  tbb::parallel_for(
-      std::uint32_t{0}, static_cast<std::uint32_t>(by_cohort.size()), [&](std::uint32_t cohort) {
-        CohortSubjects& subjects = views.local();
-        subjects.load(cohort, figures.counted().rocs[cohort]);
-        effective[cohort] = {subjects.mated_subjects(), subjects.non_mated_subjects()};
-        const Cohort& counted = cohorts.cohorts()[cohort];
-        // Only gaps between cohorts read the misses.
-        const bool compared = cohort != Cohorts::all && !cohorts.divisions()[counted.division].crossed;
-        for (CohortErrors* point : by_cohort[cohort]) {
-          if (counted.non_mated > 0)
-            point->false_matches = subjects.false_matches(point->errors.false_matches);
-          if (compared) point->misses = subjects.misses(point->errors.false_non_matches);
-        }
-      });
+  tbb::parallel_for(std::uint32_t{0}, static_cast<std::uint32_t>(by_cohort.size()),
+                    [&](std::uint32_t cohort) {
+                      CohortSubjects& subjects = views.local();
+                      subjects.load(cohort, figures.counted().rocs[cohort]);
+                      effective[cohort] = {subjects.mated_subjects(), subjects.non_mated_subjects()};
+                      const Cohort& counted = cohorts.cohorts()[cohort];
+                      const bool crossed = cohorts.divisions()[counted.division].crossed;
+                      for (CohortErrors* point : by_cohort[cohort]) {
+                        if (counted.non_mated > 0)
+                          point->false_matches = subjects.false_matches(point->errors.false_matches);
+                        if (!crossed) point->misses = subjects.misses(point->errors.false_non_matches);
+                      }
+                    });
   return effective;
-}
-
-/// What a metric's target FMRs come to on the pairs that set its thresholds.
-struct Resolution {
-  std::string note;
-  bool allows_none = false;
-
-  Resolution(const Metric& metric, std::uint64_t pairs) {
-    for (const mb_rate fmr : metric.fmrs()) {
-      const std::uint64_t allowed = mb::allowed(fmr, pairs);
-      allows_none = allowed == 0 && metric.fmrs().size() == 1;
-      if (allowed == 0 && fmr.numerator > 0) {
-        note = fmt::format("FMR {} cannot be resolved with {} non-mated pairs: it takes at least {}",
-                           mb::to_double(fmr), with_commas(pairs),
-                           with_commas((fmr.denominator - 1) / fmr.numerator + 1));
-        return;
-      }
-      if (allowed < steady_errors)
-        note = fmt::format("the threshold rests on fewer than {} allowed false matches ({})", steady_errors,
-                           allowed);
-    }
-  }
-};
-
-/// Where no false match is allowed, the threshold is that of the highest non-mated score seen. The true one
-/// may be any amount stricter, so errors on mated pairs are only known to be at least so many.
-void leave_one_side(Estimate& estimate, const OutputInfo& output) {
-  if (output.type != MB_OUTPUT_OF_MATED || output.role == OutputRole::other || std::isnan(estimate.value))
-    return;
-  const bool of_errors = output.role == OutputRole::error_rate;
-  estimate.sided = of_errors ? Sided::at_least : Sided::at_most;
-  if (std::isnan(estimate.low)) return;
-  (of_errors ? estimate.high : estimate.low) = of_errors ? 1 : 0;
 }
 
 /// A replicate lacks a third of the gallery, so its searches are easier, and vary as a better rate does.
@@ -103,9 +69,18 @@ double variance_at_full_gallery(const Figure& figure, double variance) {
 
 class IntervalMaker {
  public:
-  IntervalMaker(const Cohorts& cohorts, const Figures& figures, const IntervalSpec& intervals,
+  IntervalMaker(const Cohorts& cohorts, Figures& figures, const IntervalSpec& intervals,
                 std::span<const EffectiveSubjects> effective)
-      : cohorts_(cohorts), figures_(figures), intervals_(intervals), effective_(effective) {}
+      : cohorts_(cohorts), figures_(figures), intervals_(intervals), effective_(effective) {
+    for (const Measurement& one : figures.measurements()) {
+      if (intervals.replicates == 0 || one.cohort != one.source || one.across != nullptr ||
+          one.at_threshold.empty() || one.metric->fmrs().empty())
+        continue;
+      targets_[{one.metric, one.source}] =
+          target_of(one.metric->fmrs()[0], cohorts.cohorts()[one.source], figures.counted().rocs[one.source],
+                    one.at_threshold[0].false_matches, intervals.level);
+    }
+  }
 
   void complete(Measurement& measurement) const {
     const Metric& metric = *measurement.metric;
@@ -171,13 +146,8 @@ class IntervalMaker {
     } else {
       support.subjects = cohort.mated > 0 ? mated : non_mated;
     }
-    if (output.type == MB_OUTPUT_OF_CURVE) {
-      // These average over both kinds of pair, so they vary less than a rate of the mated pairs. One hard
-      // subject can add all of its pairs to an error rate, but takes only part of them from an area.
-      constexpr double curve_factor = 3;
-      support.most *= curve_factor;
-      if (output.better > 0) support.fallback *= curve_factor;
-    }
+    // These average over both kinds of pair, so they vary less than a rate of the mated pairs.
+    if (output.type == MB_OUTPUT_OF_CURVE) support.most *= 3;
     if (raters < 2) return;
     support.subjects = std::min(support.subjects, static_cast<double>(raters));
     figure.subjects = std::min<std::uint64_t>(figure.subjects, raters);
@@ -189,6 +159,7 @@ class IntervalMaker {
     const double value = figure.estimate.value;
     if (output.type >= MB_OUTPUT_OF_MATED && value >= 0 && value <= 1) {
       uncertainty.shape = Uncertainty::Shape::proportion;
+      uncertainty.range = {std::max(0.0, uncertainty.range.low), std::min(1.0, uncertainty.range.high)};
       uncertainty.variance = resampled_variance(figure.deviations, figure.pair_deviations);
       if (output.type == MB_OUTPUT_OF_MATED_SEARCHES)
         uncertainty.variance = variance_at_full_gallery(figure, uncertainty.variance);
@@ -207,8 +178,18 @@ class IntervalMaker {
       return;
     }
     uncertainty.variance = resampled_variance(spreads[0], spreads[1]);
-    if (uncertainty.variance > 0)
-      uncertainty.shape = ratio ? Uncertainty::Shape::log_normal : Uncertainty::Shape::normal;
+    if (!(uncertainty.variance > 0)) return;
+    Support& support = uncertainty.support;
+    uncertainty.unseen = leaning(figure.deviations, support, intervals_.level);
+    if (!ratio && uncertainty.range.low == 0 && uncertainty.range.high == 1 && value > 0 && value < 1) {
+      // It varies less the nearer it comes to an end, as a proportion does.
+      uncertainty.shape = Uncertainty::Shape::proportion;
+      support = {std::max(support.subjects, value * (1 - value) / uncertainty.variance), support.subjects,
+                 support.subjects};
+      return;
+    }
+    uncertainty.shape = ratio ? Uncertainty::Shape::log_normal : Uncertainty::Shape::normal;
+    uncertainty.variance = unbiased_variance(uncertainty.variance, support);
   }
 
   double fmr_variance(const CohortErrors& point) const {
@@ -230,6 +211,12 @@ class IntervalMaker {
       figure.uncertainty.variance = std::fmax(figure.uncertainty.variance, fmr_variance(point));
     } else if (point.misses.trials() > 0 && !has_own_threshold(measurement)) {
       figure.spread = point.misses;
+    }
+    if (const auto target = targets_.find({measurement.metric, measurement.source});
+        of_mated && target != targets_.end()) {
+      figure.target = target->second;
+      allow_for_threshold(figure, output, figures_.counted().rocs[measurement.cohort].mated(), point.misses,
+                          intervals_.level);
     }
     figure.uncertainty.support.independent =
         measurement.metric->fmrs().empty() &&
@@ -281,6 +268,7 @@ class IntervalMaker {
   const Figures& figures_;
   const IntervalSpec& intervals_;
   std::span<const EffectiveSubjects> effective_;
+  std::map<std::pair<const Metric*, std::uint32_t>, TargetFmr> targets_;  ///< By the cohort that sets it.
 };
 
 }  // namespace

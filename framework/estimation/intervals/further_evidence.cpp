@@ -9,9 +9,7 @@ FurtherEvidence::FurtherEvidence(const Cohorts& cohorts, const Counted& counted)
     if (metric->wants(MB_NEEDS_MEANS)) means_.try_emplace(metric, cohorts, counted, *metric);
     if (metric->wants(MB_NEEDS_QUALITY)) qualities_.try_emplace(metric, cohorts, counted, *metric);
   }
-  if (!counted.full || !counted.full->ranks) return;
-  rank_starts_.assign(counted.full->ranks->starts().begin(), counted.full->ranks->starts().end());
-  ranks_ = counted.full->ranks->ranks();
+  if (counted.full && counted.full->ranks) rankings_ = std::make_unique<Rankings>(cohorts.roster(), counted);
 }
 
 void FurtherEvidence::add_pair_evidence(mb_evidence& evidence, const Metric& metric, std::uint32_t cohort,
@@ -41,15 +39,6 @@ void FurtherEvidence::add_pair_evidence(mb_evidence& evidence, const Metric& met
   };
   evidence.qualities = steps_of(cohort);
   evidence.threshold_qualities = source == cohort ? evidence.qualities : steps_of(source);
-}
-
-void FurtherEvidence::add_rankings(mb_evidence& evidence, std::span<const std::uint32_t> probes,
-                                   Scratch& scratch) const {
-  scratch.rankings.clear();
-  for (const auto probe : probes)
-    scratch.rankings.push_back(
-        {ranks_.data() + rank_starts_[probe], rank_starts_[probe + 1] - rank_starts_[probe]});
-  evidence.rankings = scratch.rankings.data();
 }
 
 }  // namespace matchbench

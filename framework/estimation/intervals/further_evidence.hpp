@@ -2,10 +2,12 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "estimation/intervals/rankings.hpp"
 #include "estimation/probes.hpp"
 #include "estimation/qualities.hpp"
 #include "estimation/score_means.hpp"
@@ -27,20 +29,22 @@ class FurtherEvidence {
     };
     std::map<std::pair<std::uint32_t, const Metric*>, Sums> sums;
     std::uint32_t cohort = no_index;
-    std::vector<mb_ranking> rankings;
+    Rankings::Scratch rankings;
   };
 
   /// Each adds what `metric` needs. It lives in `scratch`.
   void add_pair_evidence(mb_evidence& evidence, const Metric& metric, std::uint32_t cohort,
                          std::uint32_t source, const SubjectWeights& weights, Scratch& scratch) const;
   /// For the searches that `evidence` already holds, which are of `probes`.
-  void add_rankings(mb_evidence& evidence, std::span<const std::uint32_t> probes, Scratch& scratch) const;
+  void add_rankings(mb_evidence& evidence, std::span<const std::uint32_t> probes,
+                    const SubjectWeights& weights, Scratch& scratch) const {
+    evidence.rankings = rankings_->evidence(probes, weights, scratch.rankings);
+  }
 
  private:
   std::map<const Metric*, ScoreMeans> means_;
   std::map<const Metric*, QualitySteps> qualities_;
-  std::vector<std::size_t> rank_starts_;
-  std::vector<std::uint32_t> ranks_;
+  std::unique_ptr<Rankings> rankings_;
 };
 
 }  // namespace matchbench

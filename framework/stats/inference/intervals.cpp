@@ -6,6 +6,7 @@
 #include <boost/math/special_functions/beta.hpp>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 namespace matchbench {
 namespace {
@@ -65,12 +66,15 @@ Interval beta_interval(double p, double trials, double level) {
           misses > negligible ? boost::math::ibetac_inv(hits + 1, misses, outside, InDoubles()) : 1};
 }
 
+double unbiased_variance(double variance, const Support& support) {
+  return variance / (1 - 1 / std::max(support.subjects, 2.0));
+}
+
 double effective_count(double p, double variance, const Support& support) {
   if (support.independent) return support.most;
   const bool varies = p > 0 && p < 1 && variance > 0;
-  // Drawing n subjects of n understates a variance by 1/n.
-  const double unbiased = variance / (1 - 1 / std::max(support.subjects, 2.0));
-  return std::min(varies ? p * (1 - p) / unbiased : support.fallback, support.most);
+  return std::min(varies ? p * (1 - p) / unbiased_variance(variance, support) : support.fallback,
+                  support.most);
 }
 
 double difficult_share_at(double p) { return std::clamp(10 * std::min(p, 1 - p), difficult_share, 1.0); }
@@ -78,22 +82,59 @@ double difficult_share_at(double p) { return std::clamp(10 * std::min(p, 1 - p),
 Interval proportion_interval(double p, double variance, const Support& support, double level) {
   if (support.independent) return beta_interval(p, support.most, level);
   if (support.subjects < 2) return {0, 1};
+  // Without events no variance is estimated, and the bound is exact if some units always have them.
+  const double eventless = effective_count(0, 0, support);
   const double shrinkage =
       std::pow(normal_quantile(level) / student_quantile(level, support.subjects - 1), 2);
-  const auto [low, high] = beta_interval(p, effective_count(p, variance, support) * shrinkage, level);
-  const double unseen = beta_interval(0, effective_count(0, 0, support) * shrinkage, level).high;
-  return {std::min(low, 1 - unseen), std::max(high, unseen)};
+  const auto [low, high] =
+      beta_interval(p, p > 0 && p < 1 ? effective_count(p, variance, support) * shrinkage : eventless, level);
+  const double unseen = beta_interval(0, eventless, level).high;
+  return {std::min(low, p * (1 - unseen)), std::max(high, p + (1 - p) * unseen)};
+}
+
+Interval leaning(std::span<const float> deviations, const Support& support, double level) {
+  // Replicates show only about half the bias of a figure that is fitted to its sample, and too little of
+  // its spread. For skew, Edgeworth's expansion gives 1.45, but a sample understates its own skew.
+  constexpr double per_bias = 3;
+  constexpr double per_skew = 2;
+  auto finite = deviations | std::views::filter([](float one) { return std::isfinite(one); });
+  const auto moment = [&](double about, int power) {
+    double sum = 0;
+    for (const double one : finite) sum += std::pow(one - about, power);
+    return sum / static_cast<double>(std::ranges::distance(finite));
+  };
+  const double bias = moment(0, 1);
+  const double variance = moment(bias, 2);
+  if (!(variance > 0)) return {0, 0};
+  const double skew = moment(bias, 3) / variance;
+  const double reach = student_quantile(level, std::max(support.subjects - 1, 1.0)) * std::sqrt(variance);
+  const auto unseen = [&](double side) {
+    const double further = per_bias * std::max(0.0, -side * bias) + per_skew * std::max(0.0, side * skew);
+    return std::sqrt(further * (further + 2 * reach)) / normal_quantile(level);
+  };
+  return {unseen(-1), unseen(1)};
 }
 
 Interval interval_of(double value, const Uncertainty& uncertainty, double level) {
-  const auto& [shape, variance, support, range] = uncertainty;
+  const auto& [shape, variance, support, range, unseen] = uncertainty;
   constexpr double none = std::numeric_limits<double>::quiet_NaN();
   if (shape == Uncertainty::Shape::none) return {none, none};
-  if (shape == Uncertainty::Shape::proportion) return proportion_interval(value, variance, support, level);
-  const double reach = student_quantile(level, std::max(support.subjects - 1, 1.0)) * std::sqrt(variance);
-  const bool ratio = shape == Uncertainty::Shape::log_normal;
-  return {std::max(range.low, ratio ? value * std::exp(-reach) : value - reach),
-          std::min(range.high, ratio ? value * std::exp(reach) : value + reach)};
+  const auto with_unseen = [&, extra = unseen, z = normal_quantile(level)](Interval ends) -> Interval {
+    return {extra.low > 0 ? value - std::hypot(value - ends.low, z * extra.low) : ends.low,
+            extra.high > 0 ? value + std::hypot(ends.high - value, z * extra.high) : ends.high};
+  };
+  Interval ends{};
+  if (shape == Uncertainty::Shape::proportion) {
+    ends = with_unseen(proportion_interval(value, variance, support, level));
+  } else {
+    const double reach = student_quantile(level, std::max(support.subjects - 1, 1.0)) * std::sqrt(variance);
+    const double scale = shape == Uncertainty::Shape::log_normal ? value : 1;
+    ends = with_unseen({value - scale * reach, value + scale * reach});
+    // The log scale leans upwards by itself, which may be enough.
+    if (shape == Uncertainty::Shape::log_normal)
+      ends = {value * std::exp(-reach), std::max(ends.high, value * std::exp(reach))};
+  }
+  return {std::max(range.low, ends.low), std::min(range.high, ends.high)};
 }
 
 }  // namespace matchbench

@@ -35,11 +35,15 @@ struct Support {
   bool independent = false;  ///< Each of the `most` trials has people of its own.
 };
 
+/// Drawing n subjects of n understates a variance by 1/n.
+double unbiased_variance(double variance, const Support& support);
+
 /// The independent trials that would give proportion `p` this variance.
 double effective_count(double p, double variance, const Support& support);
 
-/// Korn and Graubard's interval: Clopper-Pearson at the effective count. It reaches at least as far as it
-/// would with no event at all, or with nothing else, so that one more error never improves a bound.
+/// Korn and Graubard's interval: Clopper-Pearson at the effective count. However steady the units that were
+/// seen, the test may lack some that always fail, or never do. So it reaches at least as far beyond `p` as
+/// the interval of no events reaches beyond 0.
 Interval proportion_interval(double p, double variance, const Support& support, double level);
 
 /// A few difficult subjects make most errors, and a test that happens to lack them looks both better and
@@ -56,7 +60,14 @@ struct Uncertainty {
   double variance = 0;  ///< For `log_normal`, of the logarithm.
   Support support;
   Interval range{-HUGE_VAL, HUGE_VAL};  ///< What is possible.
+  /// Further standard errors, downwards and upwards, that the replicates cannot show.
+  Interval unseen{0, 0};
 };
+
+/// Student's interval holds for a figure that is neither biased nor skewed. A least cost is too low in a
+/// sample as it is in replicates, and a mean of losses seems steadiest where it lacks the large ones. This
+/// gives the `unseen` errors by which the interval at `level` leans as its replicates' `deviations` show.
+Interval leaning(std::span<const float> deviations, const Support& support, double level);
 
 /// NaN for the shape `none`.
 Interval interval_of(double value, const Uncertainty& uncertainty, double level);

@@ -48,7 +48,21 @@ def test_a_lower_limit_at_another_confidence(bench):
 def test_more_samples_do_not_stand_in_for_more_subjects(bench, misses):
     row = verdicts(bench.run(study(bench, {"g": (misses, 40)}, trials=20), status=4))["all"]
     assert row["verdict"] == "undecided"
-    assert float(row["bound"]) >= 1 - 0.05 ** (1 / 40)
+    assert float(row["bound"]) >= 1 - (1 - misses / 800) * 0.05 ** (1 / 40) - 1e-12
+
+
+def test_more_samples_without_errors_do_no_harm(bench):
+    row = verdicts(bench.run(study(bench, {"g": (0, 99)}, trials=4)))["all"]
+    assert float(row["bound"]) == pytest.approx(1 - 0.05 ** (1 / 99))
+
+
+@pytest.mark.parametrize(("subjects", "status"), [(298, 4), (299, 0)])
+def test_a_target_fmr_passes_only_on_enough_pairs_to_show_it(bench, subjects, status):
+    experiment = study(bench, {"g": (0, subjects)}, value="low.fnmr", at_most=0.03, systems=["new"])
+    experiment["metrics"] = {"low": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.01}}}
+    note = verdicts(bench.run(experiment, status=status))["all"]["note"]
+    assert 0.99**299 < 0.05 < 0.99**298
+    assert ("it takes 299 pairs of subjects" in note and "about 1 more subject" in note) == (status == 4)
 
 
 @pytest.mark.parametrize(("misses", "verdict"), [(0, "pass"), (3, "undecided"), (20, "fail")])
@@ -61,7 +75,7 @@ def test_no_worse_than_another_system(bench, misses, verdict):
 
 
 def test_eval_requires_it_of_every_cohort(bench):
-    study(bench, {"a": (0, 200), "b": (0, 60)})
+    study(bench, {"a": (0, 300), "b": (0, 60)})
     flags = ["s.csv", "--column", "new", "--by", "group", "--require", "auc.auc >= 0.9"]
     assert list(verdicts(bench.eval(*flags))) == ["all", "group=a", "group=b"]
     run = bench.eval(*flags, "--require", "fnmr_at_1e-2.fnmr<=0.03", status=4)
