@@ -76,7 +76,7 @@ def supported_gaps(bench: Bench, scenario: Scenario, random: np.random.Generator
     scores = population(scenario.population, bench.data).scores(random, subjects[:, None], subjects)
     first = cohorts[subjects] == 0
     scores[first[:, None] & first & (subjects[:, None] != subjects)] += shift
-    bench.write_sides(subjects, cohorts)
+    bench.write_sides(subjects, cohort=cohorts[subjects])
     np.save(bench.folder / "scores.npy", scores)
     experiment = {"systems": {"s": {"scores": "scores.npy", **SIDES}}, "cohorts": ["cohort"]}
     findings = bench.run(experiment | (DEFAULT_METRICS if scenario.shared_thresholds else OTHER_METRICS))["findings"]

@@ -45,17 +45,24 @@ class Model:
     mated_noise: float
     usual_threshold: float = 2.0
 
-    def _sums(self) -> tuple[Array, Array]:
+    def sums(self) -> tuple[Array, Array]:
+        """The values of u[a] + u[b], and their shares."""
         u, share = self.u.atoms()
         return np.add.outer(u, u).ravel(), np.outer(share, share).ravel()
 
     def fmr(self, threshold: float) -> float:
-        sums, share = self._sums()
+        sums, share = self.sums()
         return float(share @ norm.sf(threshold, sums, self.non_mated_noise))
 
     def fnmr(self, threshold: float) -> float:
         v, share = self.v.atoms()
         return float(share @ norm.cdf(threshold, MATED_MEAN + v, self.mated_noise))
+
+    def distribution(self) -> tuple[Array, Array, Array]:
+        """Rising scores, and the share of the mated and of the non-mated pairs at each."""
+        edges = np.linspace(-9, 9, 1801)
+        below = np.array([[self.fnmr(edge), 1 - self.fmr(edge)] for edge in edges])
+        return (edges[1:] + edges[:-1]) / 2, np.diff(below[:, 0]), np.diff(below[:, 1])
 
     def threshold_for_fmr(self, fmr: float) -> float:
         return float(brentq(lambda threshold: self.fmr(threshold) - fmr, -9, 9))
@@ -67,7 +74,7 @@ class Model:
         return self.fmr(brentq(lambda threshold: self.fmr(threshold) - self.fnmr(threshold), -9, 9))
 
     def auc(self) -> float:
-        (sums, sum_share), (v, v_share) = self._sums(), self.v.atoms()
+        (sums, sum_share), (v, v_share) = self.sums(), self.v.atoms()
         lead = np.subtract.outer(MATED_MEAN + v, sums) / np.hypot(self.mated_noise, self.non_mated_noise)
         return float(v_share @ norm.cdf(lead) @ sum_share)
 
@@ -106,6 +113,14 @@ class RealScores:
 
     def fnmr(self, threshold: float) -> float:
         return float(np.mean(self.mated < threshold))
+
+    def distribution(self) -> tuple[Array, Array, Array]:
+        scores = np.unique(self.matrix)
+        mated, non_mated = (
+            np.diff(np.searchsorted(kind, scores, "right"), prepend=0) / kind.size
+            for kind in (self.mated, self.non_mated)
+        )
+        return scores.astype(float), mated, non_mated
 
     def threshold_for_fmr(self, fmr: float) -> float:
         return float(np.nextafter(self.non_mated[-int(fmr * self.non_mated.size) - 1], np.float32(np.inf)))
@@ -148,6 +163,8 @@ MODELS = {
     "weak": gaussian(0.1, 0.2),
     "strong": gaussian(0.4, 0.8),
     "skewed": Model(Effect(1, share=0.1), Effect(-2, share=0.1), 0.85, 0.8),
+    "goats": Model(Effect(0.1), Effect(-4, share=0.08), 0.5, 0.5, usual_threshold=1.25),
+    "few goats": Model(Effect(0.1), Effect(-5, share=0.025), 0.5, 0.8, usual_threshold=1.5),
 }
 
 

@@ -11,6 +11,8 @@ import numpy as np
 
 from .populations import Subjects
 
+REPLICATES, BATCH = 200, 50
+STUDIES = [f"s{i}" for i in range(BATCH)]  # Those of one run, by their names as systems.
 SIDES = {"probes": "probe.csv", "references": "reference.csv"}
 
 
@@ -27,11 +29,17 @@ class Bench:
     def random(self, scenario: object) -> np.random.Generator:
         return np.random.default_rng([self.seed, zlib.crc32(repr(scenario).encode())])
 
-    def write_sides(self, subjects: Subjects, cohorts: Subjects) -> None:
-        """The probes and references of a matrix. `cohorts` is by subject."""
-        for side, file in SIDES.items():
-            rows = (f"{side}{i},{subject},{cohorts[subject]}\n" for i, subject in enumerate(subjects))
-            (self.folder / file).write_text("id,subject,cohort\n" + "".join(rows))
+    def write_table(self, file: str, **columns: Any) -> None:
+        rows = zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True)
+        (self.folder / file).write_text("".join(",".join(map(str, row)) + "\n" for row in [columns, *rows]))
+
+    def write_samples(self, file: str, subjects: Subjects, **attributes: Any) -> None:
+        self.write_table(file, id=[f"{file[0]}{i}" for i in range(subjects.size)], subject=subjects, **attributes)
+
+    def write_sides(self, subjects: Subjects, **attributes: Any) -> None:
+        """The probes and references of a matrix, which are alike but for their ids."""
+        for file in SIDES.values():
+            self.write_samples(file, subjects, **attributes)
 
     def run(self, experiment: dict[str, Any]) -> dict[str, Any]:
         """Gives results.json."""

@@ -47,4 +47,4 @@ def test_intervals_findings_and_verdicts_keep_their_bounds():
     real_data("bssr1")
     study = subprocess.run([sys.executable, TOOL, "--quick", "--program", PROGRAM], capture_output=True, text=True)
     assert study.returncode == 0, study.stdout + study.stderr
-    assert study.stdout.count("## ") == 5
+    assert study.stdout.count("## ") == 13
