@@ -6,6 +6,7 @@
 
 #include "matchbench/abi.h"
 #include "sampling/population.hpp"
+#include "stats/inference/intervals.hpp"
 
 namespace matchbench::sampling {
 
