@@ -17,13 +17,13 @@ namespace {
 /// Reads each source once a tile, however many fusions it feeds.
 class TileReader {
  public:
-  explicit TileReader(std::span<Tally> tallies) {
-    for (const Tally& tally : tallies) note_inputs(*tally.system->source);
-  }
+  /// `screened` says whether the system will mostly be counted from its high scores alone.
+  void add(const Tally& tally, bool screened) { note_inputs(*tally.system->source, !screened || tally.full); }
 
   /// Whether a fusion or a metric needs all of the system's exact scores anyway.
   bool reads_in_full(const Tally& tally) const {
-    return tally.full || shared_.contains(tally.system->source.get());
+    const auto found = shared_.find(tally.system->source.get());
+    return tally.full || (found != shared_.end() && found->second.in_full);
   }
 
   /// Valid until the next call.
@@ -43,11 +43,15 @@ class TileReader {
     Scratch scratch;
     Block block;
     std::uint64_t index = ~std::uint64_t{0};
+    bool in_full = false;
   };
 
-  void note_inputs(const ScoreSource& source) {
+  void note_inputs(const ScoreSource& source, bool in_full) {
     for (const ScoreSource* input : source.inputs()) {
-      if (shared_.try_emplace(input).second) note_inputs(*input);
+      const auto [entry, added] = shared_.try_emplace(input);
+      if (!added && (entry->second.in_full || !in_full)) continue;
+      entry->second.in_full = in_full;
+      note_inputs(*input, in_full);
     }
   }
 
@@ -77,10 +81,10 @@ void sweep(const Cohorts& cohorts, const Tiling& tiling, std::span<Tally> tallie
   Progress progress("counting", tiling.size());
   tbb::parallel_for(0U, threads, [&](unsigned /*thread*/) {
     CountingScratch scratch;
-    TileReader reader(tallies);
+    TileReader reader;
     std::vector<TileCounter> counters;
     counters.reserve(tallies.size());
-    for (Tally& tally : tallies) counters.emplace_back(cohorts, tally, scratch);
+    for (Tally& tally : tallies) reader.add(tally, counters.emplace_back(cohorts, tally, scratch).screens());
     for (std::uint64_t first = 0; (first = next.fetch_add(handful)) < tiling.size();) {
       if (tbb::is_current_task_group_canceling()) return;
       for (auto index = first; index < std::min(first + handful, tiling.size()); ++index) {

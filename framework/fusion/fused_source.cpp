@@ -148,4 +148,45 @@ std::uint32_t FusedSource::square() const {
   return side;
 }
 
+bool FusedSource::screens(double sign) const {
+  const auto rises = rule_.calls<mb_fusion>().rises;
+  return sign > 0 && rises != nullptr && rises(rule_.self()) != 0 &&
+         std::ranges::any_of(inputs_, [](const Input& input) { return input.source->screens(input.sign); });
+}
+
+Block FusedSource::read_bounds(const Tile& tile, double sign, Scratch& scratch) const {
+  if (!screens(sign)) return read(tile, scratch);
+  scratch.inputs.resize(inputs_.size());
+  std::vector<Block> blocks;
+  for (std::size_t i = 0; i < inputs_.size(); ++i)
+    blocks.push_back(inputs_[i].source->read_bounds(tile, inputs_[i].sign, scratch.inputs[i]));
+  return combine(tile, blocks, scratch);
+}
+
+void FusedSource::read_above(const Tile& tile, const Floors& floors, std::vector<ScoredCell>& hits) const {
+  // So few rows' bounds stay in the cache.
+  constexpr std::uint32_t band = 48;
+  std::vector<double> column_floors(tile.columns, floors.all);
+  for (std::size_t j = 0; j < floors.columns.size(); ++j)
+    column_floors[j] = std::min(floors.all, floors.columns[j]);
+  Scratch scratch;
+  std::vector<Cell> cells;
+  for (std::uint32_t first = 0; first < tile.rows; first += band) {
+    const Tile part{tile.row + first, std::min(band, tile.rows - first), tile.column, tile.columns};
+    const Block bounds = read_bounds(part, floors.sign, scratch);
+    for (std::uint32_t i = 0; i < part.rows; ++i) {
+      const std::uint32_t row = part.row + i;
+      const double floor = floors.rows.empty() ? floors.all : floors.rows[first + i];
+      const double* own = bounds.wide + i * bounds.stride;
+      for (auto j = pairs_->one_set ? std::max(row + 1, tile.column) - tile.column : 0; j < tile.columns;
+           ++j) {
+        if (!(own[j] < std::min(floor, column_floors[j]))) cells.push_back({row, tile.column + j});
+      }
+    }
+  }
+  std::vector<double> scores(cells.size());
+  pick(cells, scores);
+  for (std::size_t i = 0; i < cells.size(); ++i) hits.push_back({scores[i], cells[i]});
+}
+
 }  // namespace matchbench

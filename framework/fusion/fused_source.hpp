@@ -38,6 +38,10 @@ class FusedSource : public ScoreSource {
   Block read(const Tile& tile, Scratch& scratch) const override;
   void pick(std::span<const Cell> cells, std::span<double> scores) const override;
   std::uint32_t square() const override;
+  /// A rule that rises with its inputs turns their bounds into its own.
+  bool screens(double sign) const override;
+  void read_above(const Tile& tile, const Floors& floors, std::vector<ScoredCell>& hits) const override;
+  Block read_bounds(const Tile& tile, double sign, Scratch& scratch) const override;
 
  private:
   /// The columns of an mb_columns: the inputs' similarities, and then their summaries.

@@ -27,6 +27,7 @@ class TileCounter {
   /// Counts a tile from its high scores alone, if those are all that is needed and the source can find them
   /// by themselves. Otherwise it gives false, and the tile is to be read and counted in full.
   bool screen(const Tile& tile);
+  bool screens() const { return screens_; }
   void count(const Tile& tile, const Block& block);
   void finish(std::mutex& merging) { runs_.finish(merging); }
 

@@ -95,6 +95,42 @@ def test_screened_searches_change_no_figure(bench, measure, one_set):
     assert found == rank_hits(probe, subjects[probe], subjects[reference], scores[probe, reference], 1)
 
 
+FUSIONS = {
+    "sum": {"fusion": "sum"},
+    "min": {"fusion": "min", "options": {"normalize": "tanh"}},
+    "max": {"fusion": "max"},
+    "against": {"fusion": "weighted_sum", "options": {"weights": [1, -0.8]}},
+}
+
+
+@pytest.mark.parametrize("metrics", [LOW, SEARCHES])
+@pytest.mark.parametrize("one_set", [True, False])
+def test_screened_fusions_change_no_figure(bench, metrics, one_set):
+    rng = np.random.default_rng(8)
+    subjects = rng.integers(600, size=1500)
+    rows = "".join(f"i{i},s{s},g{s % 2},{'gallery' if i % 3 else 'probe'}\n" for i, s in enumerate(subjects))
+    (bench.folder / "samples.csv").write_text("id,subject,group,role\n" + rows)
+    systems = {}
+    for model, measure in (("a", "cosine"), ("b", "euclidean")):
+        vectors = rng.normal(size=(600, 96))[subjects] + 1.6 * rng.normal(size=(1500, 96))
+        vectors[rng.integers(1500, size=3)] = np.nan
+        np.save(bench.folder / f"{model}.npy", vectors.astype(np.float32))
+        for way in ("on", "off"):
+            options = {"file": f"{model}.npy", "measure": measure, "screen": way == "on"}
+            systems[f"{model} {way}"] = {"matcher": "embeddings", "options": options}
+    for way in ("on", "off"):
+        systems |= {f"{name} {way}": rule | {"of": [f"a {way}", f"b {way}"]} for name, rule in FUSIONS.items()}
+        systems[f"nested {way}"] = {"fusion": "sum", "of": [f"min {way}", f"a {way}"]}
+    pairs = {} if one_set else {"pairs": {"probe": {"role": "probe"}, "reference": {"role": "gallery"}}}
+    study = {"samples": "samples.csv", "systems": systems, "cohorts": ["group"], "metrics": metrics} | pairs
+    # The rule that cannot be screened has its inputs read in full, so the others are also run without it.
+    for left_out in ((), ("against on", "against off")):
+        study["systems"] = {name: system for name, system in systems.items() if name not in left_out}
+        table = bench.run(study | {"intervals": {"replicates": 10, "kept_pairs": 64}}, "--tile", 200).metrics
+        for name in (name for name in study["systems"] if name.endswith(" on")):
+            assert rows_of(table, name) == rows_of(table, name.replace(" on", " off")) != {}
+
+
 def test_a_cheap_matcher_may_screen_for_itself_or_leave_its_vectors_to_the_host(bench):
     samples, _, _ = write_samples(bench, 600)
     systems = {
