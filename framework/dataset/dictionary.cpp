@@ -9,7 +9,7 @@
 namespace matchbench {
 
 Dictionary::Dictionary(std::span<const std::string> texts) : Dictionary() {
-  rehash(std::bit_ceil(2 * texts.size() + 16));
+  reserve(texts.size());
   add(texts);
 }
 
@@ -55,16 +55,28 @@ Labels Dictionary::labels(std::size_t field) const {
   });
 }
 
-std::vector<std::uint32_t> Dictionary::encode(std::span<const std::string> texts, bool adding) {
+void Dictionary::reserve(std::size_t keys) {
+  if (2 * keys > slots_.size()) rehash(std::bit_ceil(2 * keys));
+}
+
+std::vector<std::uint32_t> Dictionary::add(std::span<const std::string> texts) {
   std::vector<std::uint32_t> codes(texts.size());
-  encode(
-      texts.size(), [&](std::size_t i, std::size_t /*field*/) { return std::string_view(texts[i]); },
-      codes.data(), adding);
+  add(
+      texts.size(), [texts](std::size_t i, std::size_t /*field*/) { return std::string_view(texts[i]); },
+      codes.data());
+  return codes;
+}
+
+std::vector<std::uint32_t> Dictionary::find(std::span<const std::string> texts) const {
+  std::vector<std::uint32_t> codes(texts.size());
+  for_each_range(texts.size(), [&](std::size_t begin, std::size_t end) {
+    std::ranges::copy(view_of(*this).add(texts.subspan(begin, end - begin)), &codes[begin]);
+  });
   return codes;
 }
 
 bool Dictionary::find_tags(std::span<std::uint32_t> codes) const {
-  constexpr std::size_t cached_slots = 1U << 16U;
+  constexpr std::size_t cached_slots = 1U << 12U;
   const Slot* const slots = source().slots_.data();
   const std::size_t mask = source().slots_.size() - 1;
   for (std::size_t i = 0; mask >= cached_slots && i < codes.size(); ++i)
@@ -82,7 +94,8 @@ bool Dictionary::find_tags(std::span<std::uint32_t> codes) const {
   return true;
 }
 
-void Dictionary::resolve(std::size_t count, std::span<std::uint32_t> codes, bool adding) {
+void Dictionary::resolve(std::size_t count, std::span<std::uint32_t> codes) {
+  const bool adding = viewed_ == nullptr;
   // A key is fetched this many keys before it is compared; its slot was fetched while it was packed.
   constexpr std::size_t ahead = 24;
   while (adding && 2 * (size() + count) > slots_.size()) rehash(slots_.size() * (size() < 65'536 ? 4 : 2));

@@ -40,11 +40,21 @@ class Dictionary {
   /// Writes the code of each of `count` keys, whose fields `get(key, field)` gives as text or as Field.
   template <class Get>
   void add(std::size_t count, const Get& get, std::uint32_t* codes) {
-    encode(count, get, codes, true);
+    for (std::size_t first = 0; first < count; first += batch) {
+      const std::size_t keys = std::min(batch, count - first);
+      if (fields_ == 1 && read_tags(first, keys, get) && find_tags({codes + first, keys})) continue;
+      // One and two fields are so common that they earn unrolled loops.
+      const std::size_t distinct = fields_ == 1   ? pack<1>(first, keys, get)
+                                   : fields_ == 2 ? pack<2>(first, keys, get)
+                                                  : pack<0>(first, keys, get);
+      resolve(distinct, {codes + first, keys});
+    }
   }
-  std::vector<std::uint32_t> add(std::span<const std::string> texts) { return encode(texts, true); }
+  std::vector<std::uint32_t> add(std::span<const std::string> texts);
   /// Likewise, but an unknown text is `absent`.
-  std::vector<std::uint32_t> find(std::span<const std::string> texts) { return encode(texts, false); }
+  std::vector<std::uint32_t> find(std::span<const std::string> texts) const;
+  /// Makes room for so many keys in all.
+  void reserve(std::size_t keys);
 
  private:
   /// A field is padded to whole blocks with at least one zero, so that no key is the start of another.
@@ -62,6 +72,13 @@ class Dictionary {
   };
   static constexpr std::size_t batch = 256;
 
+  template <class Word>
+  static std::uint64_t load(const char* bytes) {
+    Word word = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    return word;
+  }
+
   /// The last, partial block of a text.
   template <class Text>
   static Block tail(const char* data, std::size_t size) {
@@ -74,7 +91,12 @@ class Dictionary {
                   sizeof keep);
       return {block[0] & keep[0], block[1] & keep[1]};
     }
-    std::copy_n(data, size, reinterpret_cast<char*>(block.data()));
+    // Two loads that overlap are much faster than a copy of any length.
+    if (size >= 8)
+      return {load<std::uint64_t>(data), load<std::uint64_t>(data + size - 8) >> 8U >> 8 * (15 - size)};
+    if (size >= 4)
+      return {load<std::uint32_t>(data) | load<std::uint32_t>(data + size - 4) << 8 * (size - 4), 0};
+    for (std::size_t i = 0; i < size; ++i) block[0] |= load<std::uint8_t>(data + i) << 8 * i;
     return block;
   }
 
@@ -91,20 +113,6 @@ class Dictionary {
     } while (++a, ++b, --blocks != 0);
     return true;
   }
-
-  template <class Get>
-  void encode(std::size_t count, const Get& get, std::uint32_t* codes, bool adding) {
-    for (std::size_t first = 0; first < count; first += batch) {
-      const std::size_t keys = std::min(batch, count - first);
-      if (fields_ == 1 && read_tags(first, keys, get) && find_tags({codes + first, keys})) continue;
-      // One and two fields are so common that they earn unrolled loops.
-      const std::size_t distinct = fields_ == 1   ? pack<1>(first, keys, get)
-                                   : fields_ == 2 ? pack<2>(first, keys, get)
-                                                  : pack<0>(first, keys, get);
-      resolve(distinct, {codes + first, keys}, adding && viewed_ == nullptr);
-    }
-  }
-  std::vector<std::uint32_t> encode(std::span<const std::string> texts, bool adding);
 
   /// Fills `tags_` and gives true, if all these keys are short enough to be their own tags.
   template <class Get>
@@ -174,7 +182,7 @@ class Dictionary {
   }
 
   const Dictionary& source() const { return viewed_ != nullptr ? *viewed_ : *this; }
-  void resolve(std::size_t count, std::span<std::uint32_t> codes, bool adding);
+  void resolve(std::size_t count, std::span<std::uint32_t> codes);
   void insert(Slot& slot, const Pending& key);
   void rehash(std::size_t slots);
 
@@ -195,9 +203,7 @@ Labels labels_of(std::size_t count, const Get& get) {
   Labels labels{{}, std::vector<std::uint32_t>(count)};
   dictionary.add(
       count, [&](std::size_t row, std::size_t /*field*/) { return get(row); }, labels.codes.data());
-  labels.names.reserve(dictionary.size());
-  for (std::size_t code = 0; code < dictionary.size(); ++code)
-    labels.names.emplace_back(dictionary.text(code));
+  labels.names = dictionary.labels(0).names;
   return labels;
 }
 

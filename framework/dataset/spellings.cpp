@@ -7,11 +7,18 @@
 
 #include "dataset/dictionary.hpp"
 #include "dataset/words.hpp"
+#include "protocol/grouping.hpp"
 
 namespace matchbench {
 
 void Spellings::unify(const std::string& attribute, Labels& labels, std::vector<std::string>& warnings) {
   constexpr std::size_t most_warnings = 5;
+  // So many numbers are measurements, such as qualities, and not names of groups.
+  const auto is_numeral = [](const std::string& name) {
+    return std::ranges::all_of(
+        name, [](char letter) { return (letter >= '0' && letter <= '9') || letter == '.' || letter == '-'; });
+  };
+  if (labels.names.size() > most_cohorts && std::ranges::all_of(labels.names, is_numeral)) return;
   std::vector<std::size_t> uses(labels.names.size());
   for (const auto code : labels.codes) ++uses[code];
   std::vector<std::size_t> order(uses.size());

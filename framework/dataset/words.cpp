@@ -7,6 +7,7 @@
 #include <cctype>
 #include <cstdlib>
 #include <memory>
+#include <numeric>
 
 namespace matchbench {
 namespace {
@@ -50,7 +51,8 @@ constexpr auto false_words = std::to_array<std::string_view>({"false",
                                                               "randomforgery"});
 
 bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+  return std::accumulate(text.begin(), text.end(), 0U,
+                         [](unsigned seen, unsigned char byte) { return seen | byte; }) < 0x80;
 }
 
 /// Unicode's compatibility form with its case folded; nothing if `text` is not UTF-8.

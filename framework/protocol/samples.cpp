@@ -3,15 +3,17 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "base/parallel.hpp"
+
 namespace matchbench {
 namespace {
 
 template <class T>
 std::vector<T> rows_of(const std::vector<T>& column, std::span<const std::uint32_t> rows) {
-  std::vector<T> chosen;
-  if (column.empty()) return chosen;
-  chosen.reserve(rows.size());
-  for (const auto row : rows) chosen.push_back(column[row]);
+  std::vector<T> chosen(column.empty() ? 0 : rows.size());
+  for_each_range(chosen.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) chosen[i] = column[rows[i]];
+  });
   return chosen;
 }
 
@@ -30,6 +32,22 @@ Labels Labels::of(std::span<const std::string> texts) {
 }
 
 Labels Labels::subset(std::span<const std::uint32_t> rows) const { return {names, rows_of(codes, rows)}; }
+
+Labels Labels::compact() const {
+  constexpr std::uint32_t unseen = UINT32_MAX;
+  Labels used{{}, codes};
+  std::vector<std::uint32_t> fresh(names.size(), unseen);
+  std::vector<std::uint32_t> old;
+  for (auto& code : used.codes) {
+    if (fresh[code] == unseen) {
+      fresh[code] = static_cast<std::uint32_t>(old.size());
+      old.push_back(code);
+    }
+    code = fresh[code];
+  }
+  used.names = rows_of(names, old);
+  return used;
+}
 
 void Labels::append(const Labels& other, std::span<const std::uint32_t> rows) {
   std::unordered_map<std::string, std::uint32_t> code_of;

@@ -18,6 +18,8 @@ struct Labels {
   bool empty() const { return codes.empty(); }
   const std::string& operator[](std::size_t row) const { return names[codes[row]]; }
   Labels subset(std::span<const std::uint32_t> rows) const;
+  /// With only the names that some row holds, in order of first appearance.
+  Labels compact() const;
   /// Adds those rows of `other`. One that it does not have gets the empty label.
   void append(const Labels& other, std::span<const std::uint32_t> rows);
 };

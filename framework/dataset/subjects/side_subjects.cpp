@@ -51,13 +51,14 @@ std::size_t first_disagreement(const Pairs& pairs, const SideSubjects& subjects)
   std::size_t first = pairs.probe.size();
   std::mutex mutex;
   for_each_range(first, [&](std::size_t begin, std::size_t end) {
-    for (auto entry = static_cast<std::uint32_t>(begin); entry < end; ++entry) {
+    const auto agrees = [&](std::uint32_t entry) {
       const bool stated = pairs.kinds.mated[pairs.kind_of({0, entry})] != 0;
-      if (stated == (probes[pairs.probe[entry]] == references[pairs.reference[entry]])) continue;
-      const std::scoped_lock lock(mutex);
-      first = std::min<std::size_t>(first, entry);
-      return;
-    }
+      return stated == (probes[pairs.probe[entry]] == references[pairs.reference[entry]]);
+    };
+    auto entry = static_cast<std::uint32_t>(begin);
+    while (entry < end && agrees(entry)) ++entry;
+    const std::scoped_lock lock(mutex);
+    if (entry < end) first = std::min<std::size_t>(first, entry);
   });
   return first;
 }

@@ -17,13 +17,14 @@ namespace {
 /// The folder at `depth`, which counts back from the file's own folder, -1, if it is negative.
 std::string_view folder_of(std::string_view id, int depth) {
   constexpr std::string_view slashes = "/\\";
+  const auto first_slash = [&] { return std::min(id.find(slashes[0]), id.find(slashes[1])); };
   for (int step = 0; step < std::abs(depth); ++step) {
-    const std::size_t slash = depth < 0 ? id.find_last_of(slashes) : id.find_first_of(slashes);
+    const std::size_t slash = depth < 0 ? id.find_last_of(slashes) : first_slash();
     if (slash == std::string_view::npos) return {};
     id = depth < 0 ? id.substr(0, slash) : id.substr(slash + 1);
   }
   if (depth < 0) return id.substr(id.find_last_of(slashes) + 1);
-  const std::size_t slash = id.find_first_of(slashes);
+  const std::size_t slash = first_slash();
   return slash == std::string_view::npos ? std::string_view() : id.substr(0, slash);
 }
 
@@ -67,7 +68,7 @@ bool join_most_pairs(const Pairs& pairs, const SideSubjects& subjects) {
   std::vector<std::uint32_t> first_entry(people.size(), Dictionary::absent);
   std::vector<std::uint8_t> joins(people.size());
   // Where subjects have very many pairs, some of those tell as much as all.
-  const std::size_t step = std::max<std::size_t>(pairs.probe.size() / (128 * people.size()), 1);
+  const std::size_t step = std::max<std::size_t>(pairs.probe.size() / (32 * people.size()), 1);
   const std::size_t seen = (pairs.probe.size() + step - 1) / step;
   for (std::size_t i = 0; i < seen; ++i) {
     const auto entry = static_cast<std::uint32_t>(i * step);

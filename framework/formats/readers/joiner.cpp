@@ -24,7 +24,7 @@ void fill_labels(Labels& ours, const Labels& theirs, std::string_view what, cons
                  const Locator& where, const std::string& table) {
   if (theirs.empty()) return;
   if (ours.empty()) {
-    ours = labels_of(side.count, [&](std::size_t row) { return std::string_view(theirs[row]); });
+    ours = theirs.compact();
     return;
   }
   for (std::size_t row = 0; row < side.count; ++row) {

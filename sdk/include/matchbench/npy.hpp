@@ -1,6 +1,7 @@
 // NumPy's .npy files, versions 1 to 3, read in place. SPDX-License-Identifier: Apache-2.0
 #pragma once
 
+#include <cstring>
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -39,8 +40,15 @@ struct Matrix {
     const char* first = data + width * (column_major ? column * rows + row : row * columns + column);
     const std::size_t step = column_major ? width * rows : width;
     const auto convert = [&]<class Stored>(Stored /*type*/) {
-      // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number
-      for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<Real>(load<Stored>(first + i * step));
+      std::size_t i = 0;
+      // Compilers make vector code of a fixed count.
+      for (std::array<Stored, 16> some{}; !swapped && !column_major && i + some.size() <= count; i += some.size()) {
+        std::memcpy(some.data(), first + i * step, sizeof some);
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number
+        for (std::size_t j = 0; j < some.size(); ++j) out[i + j] = static_cast<Real>(some[j]);
+      }
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse)
+      for (; i < count; ++i) out[i] = static_cast<Real>(load<Stored>(first + i * step));
     };
     const auto integers = [&]<class Signed>(Signed type) {
       kind == 'i' ? convert(type) : convert(std::make_unsigned_t<Signed>{});
@@ -64,7 +72,7 @@ struct Matrix {
       const std::uint32_t size = bits & 0x7FFFU;
       const float special = size == 0x7C00U ? HUGE_VALF : NAN;
       const float value = size >= 0x7C00U ? special : std::bit_cast<float>(size << 13U) * 0x1p112F;
-      return size == bits ? value : -value;
+      return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) | (bits & 0x8000U) << 16U);
     }
   };
 
