@@ -107,7 +107,7 @@ Tally Counting::start(const Counted& counted, const Forecast& forecast, bool gue
     edges.insert(edges.end(), curve_thresholds.begin(), curve_thresholds.end());
     if (!needs.steps) return;
     const auto& mated = counted.known.mated[cohort];
-    edges.reserve(edges.size() + mated.size());
+    edges.reserve(edges.size() + mated.size() + edge_padding);
     for (const auto& pair : std::span(mated).first(count_from(mated, failed_key + 1)))
       edges.push_back(pair.key);
   });

@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
+#include "base/parallel.hpp"
 #include "stats/term_kernels.hpp"
 
 namespace matchbench {
@@ -83,6 +85,25 @@ std::vector<double> merged_ends(std::span<const mb_quality_step> all) {
   return ends;
 }
 
+/// The indices of `bins` in order of their values, cut into `segments`. `ends` gets the number of segments
+/// before each bin, and after the last.
+std::vector<std::uint32_t> in_order_of_bins(std::span<const std::uint32_t> bins, std::size_t count,
+                                            std::vector<Segment>& segments,
+                                            std::vector<std::uint32_t>& ends) {
+  std::vector<std::uint32_t> starts(count + 1);
+  for (const std::uint32_t bin : bins) ++starts[bin + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  ends = {0};
+  for (std::size_t bin = 0; bin < count; ++bin) {
+    for (auto first = starts[bin]; first < starts[bin + 1]; first += longest_segment)
+      segments.push_back({std::min(first + longest_segment, starts[bin + 1]), 1});
+    ends.push_back(static_cast<std::uint32_t>(segments.size()));
+  }
+  std::vector<std::uint32_t> order(bins.size());
+  for (std::uint32_t pair = 0; pair < bins.size(); ++pair) order[starts[bins[pair]]++] = pair;
+  return order;
+}
+
 }  // namespace
 
 void check_quality(const Metric& metric, const Pairs& pairs) {
@@ -117,14 +138,18 @@ QualitySteps::QualitySteps(const Cohorts& cohorts, const Counted& counted, const
   std::vector<std::uint32_t> merged_at_place(at_place.size());
   for (std::uint32_t cohort = 0; cohort < cohorts_.size(); ++cohort) {
     if (cohorts.division_of(cohort).crossed) continue;
-    auto& [steps, merged, bins] = cohorts_[cohort];
+    auto& [steps, merged, order, ends_of_bins, segments] = cohorts_[cohort];
+    const auto& mated = counted.known.mated[cohort];
+    // Twice the place of each pair's quality, and later twice its merged step; plus 1 for an error.
+    std::vector<std::uint32_t> bins(mated.size());
+    for_each_range(mated.size(), [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i)
+        bins[i] = 2 * places.of(mated[i].cell) + (mated[i].key < lowest_accepted ? 1 : 0);
+    });
     std::vector<std::uint32_t> met;
-    for (const auto& pair : counted.known.mated[cohort]) {
-      const std::uint32_t place = places.of(pair.cell);
-      const std::uint32_t error = pair.key < lowest_accepted ? 1 : 0;
-      if (at_place[place].mated++ == 0) met.push_back(place);
-      at_place[place].false_non_matches += error;
-      bins.push_back(2 * place + error);
+    for (const std::uint32_t bin : bins) {
+      if (at_place[bin / 2].mated++ == 0) met.push_back(bin / 2);
+      at_place[bin / 2].false_non_matches += bin % 2;
     }
     tbb::parallel_sort(met);
     for (const auto place : met)
@@ -137,23 +162,35 @@ QualitySteps::QualitySteps(const Cohorts& cohorts, const Counted& counted, const
       merged_at_place[place] = static_cast<std::uint32_t>(merged.size() - 1);
     }
     for (auto& bin : bins) bin = 2 * merged_at_place[bin / 2] + bin % 2;
+    order = in_order_of_bins(bins, 2 * merged.size(), segments, ends_of_bins);
   }
 }
 
 std::vector<WeightSums> QualitySteps::weigh(std::uint32_t cohort, const ReplicateRoc& roc,
                                             const UnitWeights* weights) const {
-  std::vector<WeightSums> sums(2 * cohorts_[cohort].merged.size());
-  add_binned_weights(roc.kept(true).units, cohorts_[cohort].bins, weights, sums.data());
+  const OfCohort& own = cohorts_[cohort];
+  std::array<Buffer<std::uint32_t>, 2> units;
+  const PairUnits by_score = roc.kept(true).units;
+  const auto in_order = [&](const std::uint32_t* unordered, Buffer<std::uint32_t>& ordered) {
+    if (unordered == nullptr) return unordered;
+    ordered.resize(own.order.size());
+    std::ranges::transform(own.order, ordered.begin(), [unordered](auto pair) { return unordered[pair]; });
+    return std::as_const(ordered).data();
+  };
+  std::vector<WeightSums> sums(own.segments.size() + 1);
+  running_weights({in_order(by_score.first, units[0]), in_order(by_score.second, units[1])}, own.segments,
+                  weights, sums.data());
   return sums;
 }
 
 void QualitySteps::replicate(std::uint32_t cohort, std::span<const WeightSums> sums, std::size_t lane,
                              std::vector<mb_quality_step>& steps) const {
   const auto& merged = cohorts_[cohort].merged;
+  const auto before = [&, &ends = cohorts_[cohort].ends](std::size_t bin) { return sums[ends[bin]][lane]; };
   steps.clear();
   for (std::size_t step = 0; step < merged.size(); ++step) {
-    const std::uint64_t errors = sums[2 * step + 1][lane];
-    if (const auto mated = sums[2 * step][lane] + errors; mated > 0)
+    const std::uint64_t errors = before(2 * step + 2) - before(2 * step + 1);
+    if (const auto mated = before(2 * step + 2) - before(2 * step); mated > 0)
       steps.push_back({merged[step], mated, errors});
   }
 }

@@ -17,7 +17,7 @@ class QualitySteps {
   QualitySteps(const Cohorts& cohorts, const Counted& counted, const Metric& metric);
 
   std::span<const mb_quality_step> exact(std::uint32_t cohort) const { return cohorts_[cohort].steps; }
-  /// The weights of each merged step's matches and errors, in the block under whose weights `roc` is.
+  /// The running weights of the merged steps' matches and errors, in the block under whose weights `roc` is.
   std::vector<WeightSums> weigh(std::uint32_t cohort, const ReplicateRoc& roc,
                                 const UnitWeights* weights) const;
   /// One replicate of what `weigh` gave.
@@ -27,8 +27,10 @@ class QualitySteps {
  private:
   struct OfCohort {
     std::vector<mb_quality_step> steps;
-    std::vector<double> merged;       ///< The quality up to which each step of a replicate reaches.
-    std::vector<std::uint32_t> bins;  ///< Of each mated pair: twice its merged step, plus 1 for an error.
+    std::vector<double> merged;  ///< The quality up to which each step of a replicate reaches.
+    /// The mated pairs by merged step, each step's errors last, and the segments that those lists end with.
+    std::vector<std::uint32_t> order, ends;
+    std::vector<Segment> segments;
   };
 
   std::vector<OfCohort> cohorts_;

@@ -12,7 +12,7 @@ namespace matchbench {
 
 /// What a pass over the non-mated scores must look at.
 struct Recount {
-  std::vector<ScoreKey> edges;
+  Buffer<ScoreKey> edges;
   std::vector<Window> windows;
   std::vector<std::uint64_t> ranks;  ///< Of the scores that the windows are to find, from 0 at the top.
 

@@ -184,7 +184,8 @@ ScoreKey ReplicateRoc::lowest_accepted(std::uint64_t allowed) {
   for (const auto& [asked, key] : found) {
     if (asked == allowed) return key;
   }
-  const auto lowest = [cut = highest_rejected(allowed)](const Weighed& side) {
+  const auto rest = rejected(allowed);
+  const auto lowest = [cut = rest.empty() ? failed_key : rest[0]](const Weighed& side) {
     const std::uint32_t above = side.list->count_from(cut + 1);
     return above == 0 ? above_all : side.list->keys[above - 1];
   };
@@ -193,23 +194,32 @@ ScoreKey ReplicateRoc::lowest_accepted(std::uint64_t allowed) {
   return key;
 }
 
-ScoreKey ReplicateRoc::highest_rejected(std::uint64_t allowed) {
+std::span<const ScoreKey> ReplicateRoc::rejected(std::uint64_t allowed) {
   const auto& [list, units, sums] = non_mated_;
   const auto beyond =
       std::ranges::partition_point(sums, [&](const auto& before) { return before[lane_] <= allowed; });
   if (beyond == sums.end()) {
     read_past_tail_ = read_past_tail_ || layout_->floor_ > failed_key;
-    return failed_key;
+    return {};
   }
   const auto segment = static_cast<std::size_t>(beyond - sums.begin()) - 1;
   std::uint32_t pair = list->start_of(segment);
   for (std::uint64_t passed = sums[segment][lane_]; passed <= allowed; ++pair)
     passed += weight(units, pair) * list->segments[segment].thinning;
-  return list->keys[pair - 1];
+  return std::span(list->keys).subspan(pair - 1);
 }
 
-std::uint64_t ReplicateRoc::misses_allowing(std::uint64_t allowed) {
-  return totals_.mated - weight_from(mated_, highest_rejected(allowed) + 1);
+double ReplicateRoc::misses_allowing(std::uint64_t allowed) {
+  const auto rest = rejected(allowed);
+  const ScoreKey cut = rest.empty() ? failed_key : rest[0];
+  const std::uint64_t accepted = weight_from(mated_, cut + 1);
+  const auto misses = static_cast<double>(totals_.mated - accepted);
+  const bool tied = cut != failed_key && ((rest.size() > 1 && rest[1] == cut) ||
+                                          (rest.size() < non_mated_.list->keys.size() && *(rest.data() - 1) == cut));
+  if (!tied) return misses;
+  const std::uint64_t above = weight_from(non_mated_, cut + 1);
+  const double share = static_cast<double>(allowed - above) / static_cast<double>(weight_from(non_mated_, cut) - above);
+  return misses - share * static_cast<double>(weight_from(mated_, cut) - accepted);
 }
 
 mb_errors ReplicateRoc::errors(ScoreKey lowest) {
@@ -226,7 +236,13 @@ void ReplicateRoc::read_steps(std::size_t first_lane) {
     ends[i] = steps_[i].data();
   }
   const WeightSums* before = mated_.sums.data();
-  for (const auto step : layout_->steps_) {
+  const std::span steps = layout_->steps_;
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const auto step = steps[index];
+    const auto later = steps[std::min(index + 12, steps.size() - 1)];
+    __builtin_prefetch(&mated_.sums[later.mated_through][first_lane]);
+    __builtin_prefetch(&non_mated_.sums[later.non_mated_above][first_lane]);
+    __builtin_prefetch(&non_mated_.sums[later.non_mated_through][first_lane]);
     const WeightSums& mated = mated_.sums[step.mated_through];
     const WeightSums& above = non_mated_.sums[step.non_mated_above];
     const WeightSums& through = non_mated_.sums[step.non_mated_through];

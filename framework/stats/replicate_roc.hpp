@@ -85,8 +85,8 @@ class ReplicateRoc {
   ScoreKey lowest_accepted(std::uint64_t allowed);
   mb_errors errors(ScoreKey lowest);
   std::span<const mb_step> steps();
-  /// The false non-matches at `lowest_accepted(allowed)`.
-  std::uint64_t misses_allowing(std::uint64_t allowed);
+  /// The false non-matches at so many false matches, on the straight line that a curve draws across tied scores.
+  double misses_allowing(std::uint64_t allowed);
 
   /// The mated pairs or the kept non-mated ones, most alike first, with their weight in each replicate.
   struct Kept {
@@ -114,8 +114,8 @@ class ReplicateRoc {
   /// A weight of kept pairs as the same share of the total, so that the whole curve ends at an FMR of 1.
   std::uint64_t in_proportion(std::uint64_t kept, std::size_t lane) const;
   std::uint64_t weight(const PairUnits& units, std::uint32_t pair) const;
-  /// The key of the first non-mated pair that must be rejected.
-  ScoreKey highest_rejected(std::uint64_t allowed);
+  /// The kept non-mated pairs from the first that must be rejected on.
+  std::span<const ScoreKey> rejected(std::uint64_t allowed);
   void read_steps(std::size_t first_lane);
   /// Of the pairs at `key` or above.
   std::uint64_t weight_from(const Weighed& side, ScoreKey key) const;

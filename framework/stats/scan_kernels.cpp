@@ -1,9 +1,6 @@
 #include "stats/scan_kernels.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <memory>
-#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "stats/scan_kernels.cpp"
@@ -115,39 +112,51 @@ std::size_t above_floors(const ScoreRun run, const SubsampleFloors& subsamples,
   return found;
 }
 
+/// As `Binning::bin`.
+template <class D>
+HWY_INLINE auto bins_of(D d, hn::Vec<D> scores, const Binning& binning) {
+  const auto place = hn::Mul(hn::Sub(scores, hn::Set(d, binning.origin)), hn::Set(d, binning.scale));
+  const auto bounded = hn::Min(hn::Max(place, hn::Zero(d)), hn::Set(d, binning.last));
+  return hn::BitCast(hn::RebindToUnsigned<D>(), hn::ConvertTo(hn::RebindToSigned<D>(), bounded));
+}
+
 std::size_t binned(const ScoreRun run, float floor, const Binning binning, std::uint32_t* HWY_RESTRICT out) {
   std::size_t found = 0;
   for_each_vector(0, run.count, [&](auto d, std::size_t at, std::size_t seen) HWY_ATTR {
     const auto scores = hn::LoadU(d, run.scores + at);
-    const auto place = hn::Mul(hn::Sub(scores, hn::Set(d, binning.origin)), hn::Set(d, binning.scale));
-    const auto bounded = hn::Min(hn::Max(place, hn::Zero(d)), hn::Set(d, binning.last));
-    const auto bins = hn::BitCast(hn::RebindToUnsigned<decltype(d)>(),
-                                  hn::ConvertTo(hn::RebindToSigned<decltype(d)>(), bounded));
     auto passes = hn::Ge(scores, hn::Set(d, floor));
     if (seen != 0) passes = hn::AndNot(hn::FirstN(d, seen), passes);
-    found += append(d, run, at, passes, hn::ShiftLeft<16>(bins), out + found);
+    found += append(d, run, at, passes, hn::ShiftLeft<16>(bins_of(d, scores, binning)), out + found);
   });
   return found;
 }
 
+/// How many edges lie below `score`, which is in `bin`.
+template <class Edge>
+HWY_INLINE std::size_t edges_below(Edge score, std::uint32_t bin, const Edge* edges,
+                                   const std::uint32_t* first) {
+  const hn::CappedTag<Edge, edge_padding> d;
+  std::size_t edge = first[bin];
+  // Nearly every bin's edges fit one look, so there is no branch to mispredict and misses overlap.
+  for (std::size_t left = first[bin + 1] - edge; left > edge_padding;) {
+    const std::size_t half = left / 2;
+    edge += edges[edge + half - 1] < score ? half : 0;
+    left -= half;
+  }
+  const Edge* near = edges + edge;
+  for (std::size_t at = 0; at < edge_padding; at += hn::Lanes(d))
+    edge += hn::CountTrue(d, hn::Lt(hn::LoadU(d, near + at), hn::Set(d, score)));
+  return edge;
+}
+
 std::size_t placed(const ScoreRun run, std::uint32_t* entries, std::size_t count, const RoundedEdges edges,
-                   std::uint64_t* HWY_RESTRICT slots) {
-  const hn::CappedTag<float, edge_padding> d;
+                   std::uint32_t* HWY_RESTRICT slots) {
   const bool ties_are_exact = edges.exact && !run.rounded;
   std::size_t doubtful = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t entry = entries[i];
     const float score = run.scores[entry & 0xFFFFU];
-    std::size_t edge = edges.first[entry >> 16U];
-    // Nearly every bin's edges fit one look, so there is no branch to mispredict and misses overlap.
-    for (std::size_t left = edges.first[(entry >> 16U) + 1] - edge; left > edge_padding;) {
-      const std::size_t half = left / 2;
-      edge += edges.edges[edge + half - 1] < score ? half : 0;
-      left -= half;
-    }
-    const float* near = edges.edges + edge;
-    for (std::size_t at = 0; at < edge_padding; at += hn::Lanes(d))
-      edge += hn::CountTrue(d, hn::Lt(hn::LoadU(d, near + at), hn::Set(d, score)));
+    const std::size_t edge = edges_below(score, entry >> 16U, edges.edges, edges.first);
     const std::size_t tied = edges.edges[edge] == score ? 1 : 0;
     const std::size_t doubt = ties_are_exact ? 0 : tied;
     slots[2 * edge + tied] += 1 - doubt;
@@ -157,42 +166,31 @@ std::size_t placed(const ScoreRun run, std::uint32_t* entries, std::size_t count
   return doubtful;
 }
 
-/// A merge waits for each comparison, so several stretches of it take turns.
-void merged(std::span<const std::uint64_t> keys, std::span<const std::uint64_t> edges,
-            std::uint64_t* HWY_RESTRICT slots) {
-  const hn::ScalableTag<std::uint64_t> d;
-  const std::size_t lanes = hn::Lanes(d);
-  struct Stretch {
-    const std::uint64_t* key;
-    std::size_t edge, last;  ///< The edges left are those from `last` up to, but not with, `edge`.
-  };
-  std::array<Stretch, 4> stretches{};
-  const std::uint64_t* next = keys.data();
-  for (std::size_t i = 0, edge = edges.size(); i < stretches.size(); ++i) {
-    const std::size_t last = edges.size() * (stretches.size() - 1 - i) / stretches.size();
-    stretches[i] = {next, std::exchange(edge, last), last};
-    if (last < edges.size())
-      next = std::to_address(std::ranges::upper_bound(keys, edges[last], std::greater()));
+void bins_of_keys(std::span<const ScoreKey> keys, const Binning binning, std::uint32_t* HWY_RESTRICT bins) {
+  const hn::ScalableTag<std::int64_t> d;
+  const hn::Rebind<float, decltype(d)> floats;
+  std::size_t at = 0;
+  for (; at + hn::Lanes(d) <= keys.size(); at += hn::Lanes(d)) {
+    // As `nearest_score`.
+    const auto some = hn::BitCast(d, hn::LoadU(hn::RebindToUnsigned<decltype(d)>(), &keys[at]));
+    const auto bits = hn::Xor(some, hn::Or(hn::BroadcastSignBit(hn::Not(some)), hn::SignBit(d)));
+    const auto scores = hn::DemoteTo(floats, hn::BitCast(hn::Rebind<double, decltype(d)>(), bits));
+    hn::StoreU(bins_of(floats, scores, binning), hn::RebindToUnsigned<decltype(floats)>(), bins + at);
   }
-  const auto step = [&](Stretch& stretch) HWY_ATTR {
-    const std::uint64_t edge = edges[stretch.edge - 1];
-    const auto some = hn::LoadU(d, stretch.key);
-    const std::size_t above = hn::CountTrue(d, hn::Gt(some, hn::Set(d, edge)));
-    const std::size_t through = hn::CountTrue(d, hn::Gt(some, hn::Set(d, edge - 1)));
-    slots[2 * stretch.edge] += above;
-    slots[2 * stretch.edge - 1] += through - above;
-    stretch.key += through;
-    stretch.edge -= through < lanes ? 1 : 0;
-  };
-  const auto left = [](const Stretch& stretch) { return stretch.edge - stretch.last; };
-  for (std::size_t steps = 0; (steps = left(std::ranges::min(stretches, {}, left))) > 0;) {
-    for (; steps > 0; --steps) {
-#pragma GCC unroll 4
-      for (Stretch& stretch : stretches) step(stretch);
+  for (; at < keys.size(); ++at) bins[at] = binning.bin(static_cast<float>(nearest_score(keys[at])));
+}
+
+void placed_keys(std::span<const ScoreKey> keys, const ExactEdges edges, std::uint32_t* HWY_RESTRICT slots) {
+  std::array<std::uint32_t, 256> found;  // NOLINT(*-member-init): written before it is read
+  for (std::size_t first = 0; first < keys.size(); first += found.size()) {
+    const auto some = keys.subspan(first, std::min(found.size(), keys.size() - first));
+    bins_of_keys(some, edges.binning, found.data());
+    // A load would wait behind each store whose place is not known yet, so the counts come last.
+    for (std::size_t i = 0; i < some.size(); ++i) {
+      const std::size_t edge = edges_below(some[i], found[i], edges.edges, edges.first);
+      found[i] = static_cast<std::uint32_t>(2 * edge + (edges.edges[edge] == some[i] ? 1 : 0));
     }
-  }
-  for (Stretch& stretch : stretches) {
-    while (left(stretch) > 0) step(stretch);
+    for (const std::uint32_t slot : std::span(found).first(some.size())) ++slots[slot];
   }
 }
 
@@ -222,7 +220,8 @@ namespace matchbench {
 HWY_EXPORT(above_floors);
 HWY_EXPORT(binned);
 HWY_EXPORT(placed);
-HWY_EXPORT(merged);
+HWY_EXPORT(bins_of_keys);
+HWY_EXPORT(placed_keys);
 HWY_EXPORT(holds_nan);
 HWY_EXPORT(narrow);
 HWY_EXPORT(widen);
@@ -239,13 +238,16 @@ std::size_t select_binned(const ScoreRun& run, float floor, const Binning& binni
 }
 
 std::size_t place_binned(const ScoreRun& run, std::uint32_t* binned, std::size_t count,
-                         const RoundedEdges& edges, std::uint64_t* slots) {
+                         const RoundedEdges& edges, std::uint32_t* slots) {
   return HWY_DYNAMIC_DISPATCH(placed)(run, binned, count, edges, slots);
 }
 
-void place_sorted(std::span<const std::uint64_t> keys, std::span<const std::uint64_t> edges,
-                  std::uint64_t* slots) {
-  HWY_DYNAMIC_DISPATCH(merged)(keys, edges, slots);
+void bin_keys(std::span<const ScoreKey> keys, const Binning& binning, std::uint32_t* bins) {
+  HWY_DYNAMIC_DISPATCH(bins_of_keys)(keys, binning, bins);
+}
+
+void place_keys(std::span<const ScoreKey> keys, const ExactEdges& edges, std::uint32_t* slots) {
+  HWY_DYNAMIC_DISPATCH(placed_keys)(keys, edges, slots);
 }
 
 bool any_failed(const float* scores, std::size_t count) {

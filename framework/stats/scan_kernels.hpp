@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <span>
 
+#include "stats/score_key.hpp"
+
 namespace matchbench {
 
 /// Positions in a run fit 16 bits.
@@ -47,7 +49,9 @@ struct Binning {
   float origin = 0, scale = 1, last = 0;
 
   std::uint32_t bin(float score) const {
-    return static_cast<std::uint32_t>(std::clamp((score - origin) * scale, 0.0F, last));
+    const float place = (score - origin) * scale;
+    const float above_origin = place > 0 ? place : 0;
+    return static_cast<std::int32_t>(above_origin < last ? above_origin : last);
   }
 };
 
@@ -68,11 +72,19 @@ inline constexpr std::size_t edge_padding = 8;
 /// Adds binned scores to slot 2i if they lie just below edge i, and to slot 2i + 1 if they tie with it.
 /// Those that rounding leaves in doubt move to the front of `binned`, and their number is returned.
 std::size_t place_binned(const ScoreRun& run, std::uint32_t* binned, std::size_t count,
-                         const RoundedEdges& edges, std::uint64_t* slots);
+                         const RoundedEdges& edges, std::uint32_t* slots);
 
-/// The same for falling keys, exactly. They are followed by `edge_padding` zeros, and no edge is zero.
-void place_sorted(std::span<const std::uint64_t> keys, std::span<const std::uint64_t> edges,
-                  std::uint64_t* slots);
+/// The bin of each key's score.
+void bin_keys(std::span<const ScoreKey> keys, const Binning& binning, std::uint32_t* bins);
+
+/// Rising edges, followed by `edge_padding` of the highest key.
+struct ExactEdges {
+  const ScoreKey* edges;
+  const std::uint32_t* first;  ///< As in RoundedEdges, for the bins of `binning`.
+  Binning binning;
+};
+/// Adds keys to their slots, which leaves none in doubt.
+void place_keys(std::span<const ScoreKey> keys, const ExactEdges& edges, std::uint32_t* slots);
 
 bool any_failed(const float* scores, std::size_t count);
 

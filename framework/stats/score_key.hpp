@@ -52,7 +52,7 @@ template <class Test>
 std::size_t count_leading(std::size_t size, const Test& holds) {
   std::size_t first = 0;
   for (std::size_t left = size; left > 1; left -= left / 2)
-    first += static_cast<std::size_t>(holds(first + left / 2 - 1)) * (left / 2);
+    first += (0 - static_cast<std::size_t>(holds(first + left / 2 - 1))) & left / 2;
   return first + (size > 0 && holds(first) ? 1 : 0);
 }
 

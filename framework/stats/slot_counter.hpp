@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -27,18 +28,21 @@ class Edges {
  public:
   Edges() = default;
   /// `pairs` is how many will be counted.
-  Edges(std::vector<ScoreKey> keys, Bulk bulk, std::uint64_t pairs);
+  Edges(Buffer<ScoreKey> keys, Bulk bulk, std::uint64_t pairs);
 
   bool empty() const { return !table_; }
   /// Rising.
-  std::span<const ScoreKey> keys() const { return table_ ? table_->keys : std::span<const ScoreKey>(); }
+  std::span<const ScoreKey> keys() const {
+    return table_ ? std::span(table_->keys).first(table_->keys.size() - edge_padding)
+                  : std::span<const ScoreKey>();
+  }
   std::size_t slot_count() const { return 2 * keys().size() + 1; }
 
   std::size_t slot_of(ScoreKey key) const {
-    const std::uint32_t bin = table_->binning.bin(static_cast<float>(nearest_score(key)));
+    const std::uint32_t bin = table_->bins.binning.bin(static_cast<float>(nearest_score(key)));
     const ScoreKey* edges = table_->keys.data();
-    const ScoreKey* end = edges + table_->first[bin + 1];
-    const ScoreKey* found = std::lower_bound(edges + table_->first[bin], end, key);
+    const ScoreKey* end = edges + table_->bins.first[bin + 1];
+    const ScoreKey* found = std::lower_bound(edges + table_->bins.first[bin], end, key);
     return 2 * static_cast<std::size_t>(found - edges) + (found != end && *found == key ? 1 : 0);
   }
 
@@ -47,19 +51,26 @@ class Edges {
   std::vector<std::uint32_t> slots_of_bins() const;
   /// Writes `bin << 16 | position` for the scores that reach the lowest edge, and returns how many.
   std::size_t bin(const ScoreRun& run, std::uint32_t* out) const {
-    return select_binned(run, table_->rounded.front(), table_->binning, out);
+    return select_binned(run, table_->rounded.front(), table_->bins.binning, out);
   }
 
  private:
   friend class SlotCounter;
 
-  struct Table {
-    std::vector<ScoreKey> keys;
-    std::vector<float> rounded;
-    bool all_floats = true;
-    bool dense = false;  ///< Too many edges lie among the scores for a look-up to find them in the cache.
+  struct Bins {
     Binning binning;
-    std::vector<std::uint32_t> first;  ///< The first edge in each bin or above it, and one entry more.
+    Buffer<std::uint32_t> first;  ///< The first edge in each bin or above it, and one entry more.
+
+    Bins() = default;
+    Bins(std::span<const float> edges, float low, float high, double count);
+  };
+  struct Table {
+    Buffer<ScoreKey> keys;  ///< These two are padded as the kernels ask.
+    Buffer<float> rounded;
+    bool all_floats = true;
+    Bins bins;
+    /// Only if the edges are dense: too many lie among the scores for a look-up to find them in the cache.
+    std::optional<Bins> fine;
   };
   std::shared_ptr<const Table> table_;  ///< Copies share it, and so its place in the processor's cache.
 };
@@ -82,13 +93,22 @@ class SlotCounter {
 
  private:
   std::size_t fill_bins(std::uint32_t* work, std::size_t count);
-  void empty_bins();
-  void merge_waiting();
+  /// Moves the counts of 32 bits, which take less of the cache, into `counts_`.
+  void spill();
+  void place(std::span<const ScoreKey> keys);
+  void empty_bucket(std::size_t bucket);
 
   Edges edges_;
   std::vector<std::uint32_t> bins_;  ///< Counts, with the top bit set in a busy bin.
   std::size_t binned_ = 0, busy_ = 0;
-  Buffer<ScoreKey> waiting_;  ///< With dense edges: keys to be sorted and merged with them.
+  /// With dense edges, keys wait in buckets until there are enough to be worth fetching a bucket's edges.
+  static constexpr std::size_t bins_a_bucket = 4096;
+  static constexpr std::size_t bucket_room =
+      4 * bins_a_bucket - 8;  // Buckets then start in different cache sets.
+  Buffer<ScoreKey> waiting_;
+  std::vector<std::uint32_t> waiting_counts_;
+  Buffer<std::uint32_t> placed_;  ///< By slot.
+  std::size_t unspilled_ = 0;
   SlotCounts counts_;
 };
 

@@ -28,14 +28,6 @@ void sum_terms(PairUnits pairs, std::span<const double> terms, const UnitWeights
   }
 }
 
-void sum_bins(PairUnits pairs, std::span<const std::uint32_t> bins, const UnitWeights* weights,
-              WeightSums* HWY_RESTRICT sums) {
-  for (std::size_t pair = 0; pair < bins.size(); ++pair) {
-    const auto weight = pair_weights(pairs, pair, weights);
-    for (std::size_t lane = 0; lane < block_replicates; ++lane) sums[bins[pair]][lane] += weight[lane];
-  }
-}
-
 }  // namespace matchbench::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -43,17 +35,11 @@ HWY_AFTER_NAMESPACE();
 namespace matchbench {
 
 HWY_EXPORT(sum_terms);
-HWY_EXPORT(sum_bins);
 
 TermSums weighted_terms(PairUnits pairs, std::span<const double> terms, const UnitWeights* weights) {
   TermSums sums{};
   HWY_DYNAMIC_DISPATCH(sum_terms)(pairs, terms, weights, &sums);
   return sums;
-}
-
-void add_binned_weights(PairUnits pairs, std::span<const std::uint32_t> bins, const UnitWeights* weights,
-                        WeightSums* sums) {
-  HWY_DYNAMIC_DISPATCH(sum_bins)(pairs, bins, weights, sums);
 }
 
 }  // namespace matchbench

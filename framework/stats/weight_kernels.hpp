@@ -21,7 +21,9 @@ struct PairUnits {
   const std::uint32_t *first = nullptr, *second = nullptr, *third = nullptr;
 };
 
-/// A part of such a list, from the end of the one before. It holds at most 1,024 pairs.
+inline constexpr std::uint32_t longest_segment = 1024;
+
+/// A part of such a list, from the end of the one before.
 struct Segment {
   std::uint32_t end;
   std::uint32_t thinning;  ///< How many pairs each of its own stands for.

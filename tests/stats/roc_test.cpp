@@ -66,8 +66,8 @@ std::vector<Subsample> kept_subsamples(std::span<const KeyedPair> pairs, std::ui
 }
 
 void count_again(ExactRoc& roc, const Recount& recount, std::span<const KeyedPair> non_mated) {
-  const auto learn_at = [&](std::vector<ScoreKey> keys) {
-    const Edges edges(std::move(keys), {-2, 2}, non_mated.size());
+  const auto learn_at = [&](std::span<const ScoreKey> keys) {
+    const Edges edges({keys.begin(), keys.end()}, {-2, 2}, non_mated.size());
     if (edges.empty()) return;
     SlotCounter counter(edges);
     for (const auto& pair : non_mated) {
@@ -138,6 +138,24 @@ TEST_CASE("further passes find every threshold past the tail") {
   check_steps(roc, naive);
 }
 
+namespace {
+
+/// On the line from the last point of the curve within `allowed` to the next.
+double misses_on_line(const NaiveRoc& naive, std::uint64_t allowed) {
+  const auto weight = [&](ScoreKey from, bool mated) { return static_cast<double>(naive.from(from, mated)); };
+  for (std::size_t i = 0; i < naive.non_mated.size(); ++i) {
+    const ScoreKey key = naive.non_mated[i].key;
+    if (key == failed_key || naive.from(key, false) <= allowed) continue;
+    const double share = (static_cast<double>(allowed) - weight(key + 1, false)) /
+                         (weight(key, false) - weight(key + 1, false));
+    const bool tied = std::ranges::count(naive.non_mated, key, &KeyedPair::key) > 1;
+    return weight(below_all, true) - std::lerp(weight(key + 1, true), weight(key, true), tied ? share : 0);
+  }
+  return weight(below_all, true) - weight(failed_key + 1, true);
+}
+
+}  // namespace
+
 TEST_CASE("a replicate is the ROC of the reweighted pairs") {
   const int seed = GENERATE(range(0, 4));
   mb::Random random(seed);
@@ -162,7 +180,7 @@ TEST_CASE("a replicate is the ROC of the reweighted pairs") {
     REQUIRE(roc.totals().failed_mated == naive.from(below_all, true) - naive.from(failed_key + 1, true));
     for (const std::uint64_t allowed : {0, 1, 63, 64, 200, 5000}) {
       check_threshold(roc, naive, allowed);
-      REQUIRE(roc.misses_allowing(allowed) == roc.errors(roc.lowest_accepted(allowed)).false_non_matches);
+      REQUIRE(roc.misses_allowing(allowed) == Approx(misses_on_line(naive, allowed)));
     }
     check_steps(roc, naive);
   }

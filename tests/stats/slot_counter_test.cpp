@@ -9,11 +9,11 @@
 namespace matchbench {
 
 TEST_CASE("scores land in their slots, whether edges are few or dense") {
-  const std::size_t edge_count = GENERATE(1, 30, 5000, 170000);
+  const std::size_t edge_count = GENERATE(1, 30, 5000, 240000);
   mb::Random random(edge_count);
-  // On a lattice, so that many scores tie with an edge.
-  const auto drawn = [&] { return std::round(random.uniform() * 4e5) / 4e5; };
-  std::vector<ScoreKey> keys(edge_count);
+  // On a lattice, so that many scores tie with an edge; and a third of them crowd together, to fill a bucket.
+  const auto drawn = [&] { return std::round(random.uniform() * (random.below(3) == 0 ? 2e3 : 1e6)) / 1e6; };
+  Buffer<ScoreKey> keys(edge_count);
   for (auto& key : keys) key = key_of(drawn());
   const Edges edges(keys, {0, 1}, 1000000);
   SlotCounter counter(edges);

@@ -167,7 +167,7 @@ class IntervalMaker {
     }
     const bool ratio = output.type == MB_OUTPUT_RATIO;
     std::array spreads{figure.deviations, figure.pair_deviations};
-    spreads[0].resize(measurement.metric->replicates(intervals_.replicates));
+    spreads[0].resize(measurement.metric->replicates(static_cast<std::uint32_t>(spreads[0].size())));
     for (auto& spread : std::span(spreads).first(ratio ? spreads.size() : 0)) {
       for (float& deviation : spread) deviation = static_cast<float>(std::log1p(deviation / value));
     }

@@ -64,6 +64,7 @@ class SystemReplication {
   void run(const ReplicateBlock& block, std::vector<ReplicateRoc>& rocs) {
     if (!block.of_subjects() && !sparse()) return;
     for (std::size_t cohort = 0; cohort < rocs.size(); ++cohort) {
+      if (block.first >= replicates_of(cohort)) continue;
       throw_if_cancelled();
       rocs[cohort].reweigh(*layouts_[cohort], block.weights,
                            needs_totals(cohort) ? &block.totals[cohort] : nullptr, block.resampled);
@@ -78,8 +79,9 @@ class SystemReplication {
       };
       const auto count = static_cast<std::size_t>(std::ranges::find_if_not(rest, alike) - rest.begin());
       const auto involved = cohorts_of(rest.first(count));
-      for (std::uint32_t replicate = first; replicate < block.end; ++replicate) {
-        throw_if_cancelled();
+      const std::uint32_t end = first < replicates_of(rest[0].cohort) ? block.end : first;
+      for (std::uint32_t replicate = first; replicate < end; ++replicate) {
+        if (replicate % 8 == 0) throw_if_cancelled();
         for (const auto cohort : involved) {
           rocs[cohort].choose(replicate - first);
           views[cohort] = roc_view(rocs[cohort]);
@@ -88,7 +90,9 @@ class SystemReplication {
       }
       rest = rest.subspan(count);
     }
-    if (std::ranges::any_of(rocs, &ReplicateRoc::read_past_tail)) read_past_tail_ = true;
+    for (std::size_t cohort = 0; cohort < rocs.size(); ++cohort) {
+      if (first < replicates_of(cohort) && rocs[cohort].read_past_tail()) read_past_tail_ = true;
+    }
     for (auto& curve : evaluated_->curves) {
       auto& points = block.of_subjects() ? curve.deviations : curve.pair_deviations;
       const std::size_t end = points.empty() ? 0 : std::min<std::size_t>(block.end, points[0].size());
@@ -110,7 +114,7 @@ class SystemReplication {
       if (measurement.metric->outputs()[output].type == MB_OUTPUT_COUNT ||
           !std::isfinite(figure.estimate.value))
         continue;
-      figure.deviations = unset_deviations(replicates_);
+      figure.deviations = unset_deviations(replicates_of(measurement.cohort));
       if (of_pairs) figure.pair_deviations = unset_deviations(pair_replicates);
     }
   }
@@ -128,6 +132,13 @@ class SystemReplication {
 
   bool crossed(std::size_t cohort) const {
     return cohorts_->divisions()[cohorts_->cohorts()[cohort].division].crossed;
+  }
+
+  /// The cells of an FMR matrix that hold no mated pair are many. They are compared with nothing, and the
+  /// variance of an FMR is mostly worked out from its errors, so one block does for them.
+  std::uint32_t replicates_of(std::size_t cohort) const {
+    const bool few = crossed(cohort) && cohorts_->cohorts()[cohort].mated == 0 && !sparse();
+    return few ? std::min<std::uint32_t>(replicates_, block_replicates) : replicates_;
   }
 
   static std::vector<std::uint32_t> cohorts_of(std::span<const Measurement> measurements) {
@@ -162,15 +173,12 @@ class SystemReplication {
             std::vector<std::vector<float>>& points) const {
     const Cohort& cohort = cohorts_->cohorts()[curve.cohort];
     if (roc.totals().mated == 0 || roc.totals().non_mated == 0) return;
-    const auto fnmr = [](std::uint64_t errors, std::uint64_t mated) {
-      return static_cast<double>(errors) / static_cast<double>(mated);
-    };
     for (std::size_t point = 0; point < points.size(); ++point) {
       const mb_errors exact = curve.errors[point];
-      const std::uint64_t misses =
+      const double misses =
           roc.misses_allowing(mb::allowed({exact.false_matches, cohort.non_mated}, roc.totals().non_mated));
-      points[point][replicate] =
-          static_cast<float>(fnmr(misses, roc.totals().mated) - fnmr(exact.false_non_matches, cohort.mated));
+      points[point][replicate] = static_cast<float>(misses / static_cast<double>(roc.totals().mated) -
+                                                    static_cast<double>(exact.false_non_matches) / static_cast<double>(cohort.mated));
     }
   }
 
