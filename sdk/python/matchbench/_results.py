@@ -18,7 +18,6 @@ from typing import TYPE_CHECKING, Any
 
 from . import _engine
 from ._engine import InputError, call, encoded, library
-from ._plot import draw
 
 if TYPE_CHECKING:
     import pandas
@@ -109,6 +108,8 @@ class Results:
             charts = [chart for chart in charts if wanted in (None, chart[what])]
             if not charts:
                 raise InputError(unknown(f"{kind} chart for the {what}", str(wanted), known))
+        from ._plot import draw
+
         return draw(charts[0], ax)
 
     def save(self, folder: str | os.PathLike[str], *, report: bool = True) -> None:

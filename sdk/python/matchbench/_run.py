@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-import tempfile
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ._arrays import is_path, is_table, library_of
-from ._bridge import served
 from ._fusion import FusionPlugin
 from ._request import Request, text_of
 from ._results import Results
@@ -54,6 +52,8 @@ def run(
             value = plain(value, key.rpartition(".")[2], request)
             request.add("--set", f"{key}={json.dumps(value, ensure_ascii=False)}")
         if request.serves_matcher and cache is None:
+            import tempfile
+
             # Nothing tells whether an object is the same as last time, so its work could never be used again.
             cache = request.lent.enter_context(tempfile.TemporaryDirectory(prefix="matchbench-"))
         request.set_machine(threads, memory, cache, plugin_dirs)
@@ -76,6 +76,8 @@ def plain(value: Any, key: str, request: Request) -> Any:
     if key != "matcher" and (hasattr(value, "extract") or hasattr(value, "extract_batch")):
         return plain({"matcher": value}, key, request)
     if isinstance(value, Mapping) and key != "systems" and not isinstance(value.get("matcher", ""), (str, Mapping)):
+        from ._bridge import served
+
         request.serves_matcher = True
         matcher = value["matcher"]() if isinstance(value["matcher"], type) else value["matcher"]
         value = {**value, **request.lent.enter_context(served(matcher))}
