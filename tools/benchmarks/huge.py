@@ -1,16 +1,18 @@
 """Runs 10^10 pairs of embeddings with intervals in 2 GiB, and checks the counts, which pass 2^32."""
 
 import csv
+import json
 import sys
 import tempfile
 from pathlib import Path
 
-from features import AUC, LOW_FMR, vectors
+from features import BY_GROUP, LOW_FMR, vectors
 from timing import arguments, print_header, print_row, timed
 
 RUNS = {
     "FMR 1e-4": LOW_FMR,
-    "AUC, and FMRs 1e-4 and 0.5": LOW_FMR | AUC | {"half": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.5}}},
+    "AUC, and FMRs 1e-4 and 0.5": LOW_FMR
+    | {"auc": {"metric": "auc"}, "half": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.5}}},
 }
 
 
@@ -41,10 +43,10 @@ def main() -> bool:
     for name in names:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
-            timing = timed(
-                [build / "bin/matchbench", *vectors(folder, 10**10, 512, metrics=RUNS[name]), "--memory", "2GiB"],
-                folder,
-            )
+            experiment = vectors(folder, 10**10, 512, metrics=RUNS[name], **BY_GROUP)
+            (folder / "study.yaml").write_text(json.dumps(experiment))
+            command = ["run", "study.yaml", "--out", "results", "--memory", "2GiB"]
+            timing = timed([build / "bin/matchbench", *command], folder)
             right = counts_are_right(folder)
         print_row(name, f"{timing.seconds:.1f} s", f"{timing.mebibytes:.0f}", "right" if right else "WRONG")
         passed = passed and right and timing.mebibytes < 2048
