@@ -214,11 +214,13 @@ double ReplicateRoc::misses_allowing(std::uint64_t allowed) {
   const ScoreKey cut = rest.empty() ? failed_key : rest[0];
   const std::uint64_t accepted = weight_from(mated_, cut + 1);
   const auto misses = static_cast<double>(totals_.mated - accepted);
-  const bool tied = cut != failed_key && ((rest.size() > 1 && rest[1] == cut) ||
-                                          (rest.size() < non_mated_.list->keys.size() && *(rest.data() - 1) == cut));
+  const bool tied =
+      cut != failed_key && ((rest.size() > 1 && rest[1] == cut) ||
+                            (rest.size() < non_mated_.list->keys.size() && *(rest.data() - 1) == cut));
   if (!tied) return misses;
   const std::uint64_t above = weight_from(non_mated_, cut + 1);
-  const double share = static_cast<double>(allowed - above) / static_cast<double>(weight_from(non_mated_, cut) - above);
+  const double share =
+      static_cast<double>(allowed - above) / static_cast<double>(weight_from(non_mated_, cut) - above);
   return misses - share * static_cast<double>(weight_from(mated_, cut) - accepted);
 }
 

@@ -85,7 +85,8 @@ class ReplicateRoc {
   ScoreKey lowest_accepted(std::uint64_t allowed);
   mb_errors errors(ScoreKey lowest);
   std::span<const mb_step> steps();
-  /// The false non-matches at so many false matches, on the straight line that a curve draws across tied scores.
+  /// The false non-matches at so many false matches, on the straight line that a curve draws across tied
+  /// scores.
   double misses_allowing(std::uint64_t allowed);
 
   /// The mated pairs or the kept non-mated ones, most alike first, with their weight in each replicate.

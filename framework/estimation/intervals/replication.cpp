@@ -178,7 +178,8 @@ class SystemReplication {
       const double misses =
           roc.misses_allowing(mb::allowed({exact.false_matches, cohort.non_mated}, roc.totals().non_mated));
       points[point][replicate] = static_cast<float>(misses / static_cast<double>(roc.totals().mated) -
-                                                    static_cast<double>(exact.false_non_matches) / static_cast<double>(cohort.mated));
+                                                    static_cast<double>(exact.false_non_matches) /
+                                                        static_cast<double>(cohort.mated));
     }
   }
 

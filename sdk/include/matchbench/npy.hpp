@@ -1,12 +1,12 @@
 // NumPy's .npy files, versions 1 to 3, read in place. SPDX-License-Identifier: Apache-2.0
 #pragma once
 
-#include <cstring>
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -42,7 +42,8 @@ struct Matrix {
     const auto convert = [&]<class Stored>(Stored /*type*/) {
       std::size_t i = 0;
       // Compilers make vector code of a fixed count.
-      for (std::array<Stored, 16> some{}; !swapped && !column_major && i + some.size() <= count; i += some.size()) {
+      for (std::array<Stored, 16> some{}; !swapped && !column_major && i + some.size() <= count;
+           i += some.size()) {
         std::memcpy(some.data(), first + i * step, sizeof some);
         // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number
         for (std::size_t j = 0; j < some.size(); ++j) out[i + j] = static_cast<Real>(some[j]);
