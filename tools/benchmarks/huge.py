@@ -43,7 +43,7 @@ def main() -> bool:
     for name in names:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
-            experiment = vectors(folder, 10**10, 512, metrics=RUNS[name], **BY_GROUP)
+            experiment = vectors(folder, 10**10, 512, metrics=RUNS[name]) | BY_GROUP
             (folder / "study.yaml").write_text(json.dumps(experiment))
             command = ["run", "study.yaml", "--out", "results", "--memory", "2GiB"]
             timing = timed([build / "bin/matchbench", *command], folder)
