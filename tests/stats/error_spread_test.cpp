@@ -33,6 +33,18 @@ TEST_CASE("the correlation of a subject's trials is found from uneven numbers of
   CHECK(spread.correlation() == Approx(0.04 / 0.21).margin(0.01));
 }
 
+TEST_CASE("a heavy subject's difference from the rest counts alike for misses and for hits") {
+  MissSpread misses;
+  MissSpread hits;
+  for (const auto& [missed, trials, count] : {std::array{8000.0, 10'000.0, 1.0}, {90, 100, 20}}) {
+    misses.add(missed, trials, count);
+    hits.add(trials - missed, trials, count);
+  }
+  CHECK(misses.correlation() == Approx(hits.correlation()));
+  // Two subjects whose rates are 0.1 apart show a variance of 0.005, beside about 0.15 within them.
+  CHECK(misses.correlation() == Approx(0.005 / 0.155).epsilon(0.3));
+}
+
 TEST_CASE("independent trials are worth their number") {
   std::array<MissSpread, 1> misses;
   misses[0].add(1, 1, 7);

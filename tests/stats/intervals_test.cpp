@@ -2,6 +2,7 @@
 
 #include <catch2/catch.hpp>
 #include <cmath>
+#include <vector>
 
 namespace matchbench {
 
@@ -30,6 +31,26 @@ TEST_CASE("A beta interval exists for any number of trials") {
   const Interval interval = beta_interval(0.02, std::pow(10, trials), 0.95);
   CHECK(interval.high - interval.low ==
         Approx(2 * 1.959964 * 0.14 * std::pow(10, -trials / 2)).epsilon(0.01));
+}
+
+TEST_CASE("An interval leans away from the replicates' bias, and towards their long tail") {
+  const Support support{.subjects = 100};
+  const auto ends = [&](std::vector<float> deviations) {
+    return interval_of(0,
+                       {.shape = Uncertainty::Shape::normal,
+                        .variance = replicate_variance(deviations),
+                        .support = support,
+                        .unseen = leaning(deviations, support, 0.95)},
+                       0.95);
+  };
+  const Interval even = ends({-1, 0, 0, 1});
+  CHECK(even.high == Approx(1.984217 * std::sqrt(2.0 / 3)));
+  CHECK(even.low == -even.high);
+  const Interval biased = ends({-2, -1, -1, 0});
+  CHECK(biased.low == even.low);
+  CHECK(biased.high > even.high + 2);
+  const Interval skewed = ends({1, 1, 1, -3});
+  CHECK(skewed.low < -skewed.high - 2);
 }
 
 }  // namespace matchbench

@@ -22,59 +22,71 @@ void MissSpread::Sums::add(const Sums& more, double count) {
   weight += count * more.weight;
   weight_squared += count * more.weight_squared;
   rate += count * more.rate;
-  rate_squared += count * more.rate_squared;
-  both += count * more.both;
+  rate_by_rate += count * more.rate_by_rate;
+  noise += count * more.noise;
+  noise_by_square += count * more.noise_by_square;
 }
 
+/// By analysis of variance about the weighted mean, so that it is the same for misses as for hits.
 double MissSpread::Sums::correlation() const {
-  const double others = weight * weight - weight_squared;
-  if (!(others > 0)) return 1;
-  // The chance that trials of two different subjects both miss.
-  const double apart = (rate * rate - rate_squared) / others;
-  const double room = rate / weight - apart;
-  return room > 1e-15 ? std::clamp((both / weight - apart) / room, 0.0, 1.0) : 0;
+  const double freedom = weight - weight_squared / weight;
+  if (!(freedom > 1e-12 * weight)) return 1;
+  const double squares = rate_by_rate - rate * rate / weight;
+  const double between = std::max(0.0, squares - noise + noise_by_square / weight) / freedom;
+  const double within = (rate - rate_by_rate + noise) / weight;
+  return between + within > 1e-15 ? between / (between + within) : 0;
 }
 
 void MissSpread::add(double misses, double trials, double count) {
-  const double rate = misses / trials;
-  const double both = trials > 1 ? rate * (misses - 1) / (trials - 1) : 0;
-  const Sums by_trials{trials, trials * trials, misses, misses * misses, trials * both};
-  by_trials_.add(by_trials, count);
+  trials_ += count * trials;
+  misses_ += count * misses;
+  squared_trials_ += count * trials * trials;
+  squared_misses_ += count * misses * misses;
   misses_by_trials_ += count * misses * trials;
   if (trials < 2) return;
-  repeated_[0].add({1, 1, rate, rate * rate, both}, count);
-  repeated_[1].add(by_trials, count);
+  const double rate = misses / trials;
+  const double noise = rate * (1 - rate) / (trials - 1);
+  const auto weighed = [&](double weight) -> Sums {
+    return {weight,         weight * weight,        weight * rate, weight * rate * rate,
+            weight * noise, weight * weight * noise};
+  };
+  repeated_[0].add(weighed(1), count);
+  repeated_[1].add(weighed(trials), count);
 }
 
 void MissSpread::add(const MissSpread& other) {
-  by_trials_.add(other.by_trials_, 1);
+  trials_ += other.trials_;
+  misses_ += other.misses_;
+  squared_trials_ += other.squared_trials_;
+  squared_misses_ += other.squared_misses_;
   misses_by_trials_ += other.misses_by_trials_;
   for (std::size_t i = 0; i < repeated_.size(); ++i) repeated_.at(i).add(other.repeated_.at(i), 1);
 }
 
-double MissSpread::subjects() const { return trials() * trials() / by_trials_.weight_squared; }
+double MissSpread::subjects() const { return trials_ * trials_ / squared_trials_; }
 
 double MissSpread::correlation() const {
   return std::max(repeated_[0].correlation(), repeated_[1].correlation());
 }
 
 double MissSpread::variance() const {
-  const double rate = by_trials_.rate / trials();
-  const double squares =
-      by_trials_.rate_squared - 2 * rate * misses_by_trials_ + rate * rate * by_trials_.weight_squared;
-  return std::max(squares, 0.0) / (trials() * trials() - by_trials_.weight_squared);
+  const double rate = misses_ / trials_;
+  const double squares = squared_misses_ - 2 * rate * misses_by_trials_ + rate * rate * squared_trials_;
+  return std::max(squares, 0.0) / (trials_ * trials_ - squared_trials_);
 }
 
 /// The count of false matches x has a variance of about x (together + between x / subjects): `together` for
 /// those that one pair of subjects makes together, and `between` for the differences between subjects.
 std::vector<double> effective_trials(std::span<const FalseMatchSpread> cohorts) {
   double errors = 0;
+  double trials = 0;
   double together = 0;
   double between = 0;
   double telling_errors = 0;
   double degrees_of_freedom = 0;
   for (const FalseMatchSpread& cohort : cohorts) {
     errors += cohort.errors;
+    trials += cohort.trials;
     together += cohort.by_pair * cohort.trials * cohort.trials;
     // Three subjects or fewer cannot tell a subject's effect from a pair's.
     if (cohort.subjects <= 3) continue;
@@ -90,7 +102,9 @@ std::vector<double> effective_trials(std::span<const FalseMatchSpread> cohorts) 
   for (const FalseMatchSpread& cohort : cohorts) {
     const double own =
         cohort.errors > 0 ? cohort.variance() * cohort.trials * cohort.trials / cohort.errors : 0;
-    const double pooled = together + between * cohort.errors / cohort.subjects;
+    // Few errors may only mean that it lacks difficult subjects, so they count halfway to its share of all.
+    const double likely = std::max(cohort.errors, std::sqrt(cohort.errors * errors * cohort.trials / trials));
+    const double pooled = together + between * likely / cohort.subjects;
     const double binomial = 1 - cohort.errors / cohort.trials;
     const double effect = binomial > 0 ? std::max({own, pooled, binomial}) / binomial : HUGE_VAL;
     // At the worst, each subject is one trial.

@@ -35,7 +35,7 @@ class MissSpread {
   void add(double misses, double trials, double count = 1);
   void add(const MissSpread& other);
 
-  double trials() const { return by_trials_.weight; }
+  double trials() const { return trials_; }
   /// As many with equal trials would tell as much.
   double subjects() const;
   /// Between the outcomes of two trials of one subject, from 0 to 1.
@@ -44,15 +44,15 @@ class MissSpread {
   double variance() const;
 
  private:
-  /// Weighted sums over subjects of their rates r, and of the share of their pairs of trials that both miss.
+  /// Weighted sums over subjects of their rates, and of the `noise` variance that few trials give a rate.
   struct Sums {
-    double weight = 0, weight_squared = 0, rate = 0, rate_squared = 0, both = 0;
+    double weight = 0, weight_squared = 0, rate = 0, rate_by_rate = 0;
+    double noise = 0, noise_by_square = 0;  ///< The second is by the weight squared.
 
     void add(const Sums& more, double count);
     double correlation() const;
   };
-  Sums by_trials_;
-  double misses_by_trials_ = 0;
+  double trials_ = 0, misses_ = 0, squared_trials_ = 0, squared_misses_ = 0, misses_by_trials_ = 0;
   /// Subjects with several trials, weighted equally and by their trials. Either way can be blind alone: the
   /// first to small differences between heavy subjects, and the second to all but the heaviest.
   std::array<Sums, 2> repeated_;
