@@ -13,8 +13,9 @@ int evaluate_files(const Arguments& typed) {
   check_output_folder(folder, !typed.has("--no-report"));
   PipedInputs piped(folder);
   const auto request = eval_request(typed, [&](const std::string& path) { return piped.lasting(path); });
-  const Experiment experiment = eval_experiment(request, current_context(), typed.all("--set"));
-  const int status = run_and_write(experiment, typed);
+  Registry registry(typed.all("--plugin-dir"));
+  const Experiment experiment = eval_experiment(request, typed.all("--set"), registry);
+  const int status = run_and_write(experiment, registry, typed);
   piped.keep();
   return status;
 }

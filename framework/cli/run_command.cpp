@@ -11,7 +11,7 @@ int run_file(const Arguments& arguments) {
   const Machine& machine = current_context().machine;
   Registry registry(arguments.all("--plugin-dir"));
   const Experiment experiment = experiment_from(arguments, registry);
-  if (!machine.shard) return run_and_write(experiment, arguments);
+  if (!machine.shard) return run_and_write(experiment, registry, arguments);
   bool done = false;
   run_guarded(experiment, [&] { done = run_shard(experiment, registry, machine); });
   return done ? exit_done : exit_system_failed;

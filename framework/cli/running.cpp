@@ -68,11 +68,11 @@ Experiment experiment_from(const Arguments& arguments, Registry& registry) {
   return load_experiment(arguments.text("EXPERIMENT"), arguments.all("--set"), registry);
 }
 
-int run_and_write(const Experiment& experiment, const Arguments& arguments) {
+int run_and_write(const Experiment& experiment, Registry& registry, const Arguments& arguments) {
   const Machine& machine = current_context().machine;
   const std::string folder = output_folder(arguments);
   check_output_folder(folder, machine.report);
-  const Results results = evaluate(experiment, current_context());
+  const Results results = evaluate(experiment, registry, current_context());
   write_results(results, folder, machine.report);
   print(summary_table(results, arguments.has("--details")));
   log(LogLevel::info, "results are in " + folder);

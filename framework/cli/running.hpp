@@ -26,6 +26,6 @@ std::string output_folder(const Arguments& arguments);
 Experiment experiment_from(const Arguments& arguments, Registry& registry);
 
 /// Runs it, writes the output folder, prints the summary and returns the exit status.
-int run_and_write(const Experiment& experiment, const Arguments& arguments);
+int run_and_write(const Experiment& experiment, Registry& registry, const Arguments& arguments);
 
 }  // namespace matchbench

@@ -92,18 +92,17 @@ Context context_of(const mb_request& request, const Arguments& arguments) {
   return context;
 }
 
-Experiment experiment_of(const mb_request& request, const Arguments& arguments) {
-  const Context& context = current_context();
+Experiment experiment_of(const mb_request& request, const Arguments& arguments, Registry& registry) {
   const auto overrides = arguments.all("--set");
   if (!arguments.has("EXPERIMENT")) {
     const EvalRequest wanted = eval_request(arguments, [](const std::string& path) { return path; });
     arguments.refuse_unknown();
-    return eval_experiment(wanted, context, overrides);
+    return eval_experiment(wanted, overrides, registry);
   }
   arguments.refuse_unknown();
   const std::string file = arguments.text("EXPERIMENT");
-  return request.experiment != nullptr ? parse_experiment(request.experiment, file, context, overrides)
-                                       : load_experiment(file, context, overrides);
+  return request.experiment != nullptr ? parse_experiment(request.experiment, file, overrides, registry)
+                                       : load_experiment(file, overrides, registry);
 }
 
 std::string part_of(const Results& results, const std::string& part) {
@@ -130,8 +129,10 @@ mb_status mb_evaluate(const mb_request* request, mb_results** results, const mb_
     for (const auto& [name, value] : std::span(request->arguments, request->argument_count))
       arguments.add(name, value);
     auto made = std::make_unique<mb_results>();
-    run_and_join(context_of(*request, arguments),
-                 [&] { made->results = evaluate(experiment_of(*request, arguments), current_context()); });
+    run_and_join(context_of(*request, arguments), [&] {
+      Registry registry(current_context().plugin_folders);
+      made->results = evaluate(experiment_of(*request, arguments, registry), registry, current_context());
+    });
     *results = made.release();
   });
 }

@@ -21,11 +21,16 @@ Experiment parse_experiment(std::string_view text, const std::string& file, cons
 }
 
 Results evaluate(const Experiment& experiment, const Context& context) {
+  const ContextScope scope(context);
+  Registry registry(context.plugin_folders);
+  return evaluate(experiment, registry, context);
+}
+
+Results evaluate(const Experiment& experiment, Registry& registry, const Context& context) {
   Results results;
   run_within(context, [&] {
     const auto changes = changes_since_stored(experiment);
     for (const auto& change : changes) log(LogLevel::warning, change);
-    Registry registry(context.plugin_folders);
     run_guarded(experiment, [&] { results = run_experiment(experiment, registry, context.machine); });
     for (const auto& remark : results.remarks) log(LogLevel::info, remark);
     for (const auto& warning : results.warnings) log(LogLevel::warning, warning);

@@ -23,5 +23,7 @@ Experiment parse_experiment(std::string_view text, const std::string& file, cons
 
 /// Runs the whole experiment, and logs its remarks and warnings. It writes nothing but a matcher's cache.
 Results evaluate(const Experiment& experiment, const Context& context);
+/// The same with the registry that the experiment was read with, which has listed the plugins already.
+Results evaluate(const Experiment& experiment, Registry& registry, const Context& context);
 
 }  // namespace matchbench

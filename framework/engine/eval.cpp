@@ -121,10 +121,8 @@ std::string stem_of(const std::string& path) {
   return name.stem().string();
 }
 
-Experiment eval_experiment(const EvalRequest& request, const Context& context,
-                           const std::vector<std::string>& overrides) {
-  const ContextScope scope(context);
-  Registry registry(context.plugin_folders);
+Experiment eval_experiment(const EvalRequest& request, const std::vector<std::string>& overrides,
+                           Registry& registry) {
   const ScoresRequest& shared = request.system;
   std::set<std::string> paths{request.samples,  shared.truth,  shared.mated,
                               shared.non_mated, shared.probes, shared.references};

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "base/context.hpp"
 #include "experiment/experiment.hpp"
 #include "experiment/node.hpp"
 
@@ -34,7 +33,7 @@ struct EvalRequest {
 std::string stem_of(const std::string& path);
 
 /// Looks at the files, and gives a checked experiment after applying each `KEY.PATH=VALUE` of `overrides`.
-Experiment eval_experiment(const EvalRequest& request, const Context& context,
-                           const std::vector<std::string>& overrides = {});
+Experiment eval_experiment(const EvalRequest& request, const std::vector<std::string>& overrides,
+                           Registry& registry);
 
 }  // namespace matchbench
