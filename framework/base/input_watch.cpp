@@ -62,9 +62,8 @@ class InputWatch::Lease {
 InputWatch::Stamps InputWatch::stamps_of(const std::string& path) {
   Stamps stamps;
   const auto note = [&](const std::string& name, const struct stat& status) {
-    // Each new hard link counts as a change, and conda makes them to the files of other environments.
-    stamps[name] = {status.st_ino, static_cast<std::uint64_t>(status.st_size), in_nanoseconds(status.st_mtim),
-                    status.st_nlink > 1 ? 0 : in_nanoseconds(status.st_ctim)};
+    stamps[name] = {status.st_ino, static_cast<std::uint64_t>(status.st_size), status.st_nlink,
+                    in_nanoseconds(status.st_mtim), in_nanoseconds(status.st_ctim)};
   };
   std::vector<std::filesystem::path> files;
   try {
@@ -94,20 +93,23 @@ std::shared_ptr<const void> InputWatch::lease(const std::string& path, int descr
   return taken;
 }
 
-std::string InputWatch::first_changed() const {
+std::string InputWatch::first_changed() {
   for (const auto& weak : leases_) {
     if (const auto held = weak.lock(); held && !held->holds()) return held->path();
   }
-  for (const auto& [path, before] : inputs_) {
+  for (auto& [path, before] : inputs_) {
     const Stamps now = stamps_of(path);
-    const auto [was, is] = std::ranges::mismatch(before, now, [](auto first, auto second) {
-      if (first.second.changed == 0 || second.second.changed == 0)
-        first.second.changed = second.second.changed;
-      return first == second;
-    });
+    for (const auto& [name, stamp] : now) {
+      // A new hard link moves the time of change, and conda makes them to the files of other environments.
+      if (const auto known = before.find(name); known != before.end() && known->second.links != stamp.links) {
+        known->second.links = stamp.links;
+        known->second.changed = stamp.changed;
+      }
+    }
+    const auto [was, is] = std::ranges::mismatch(before, now);
     if (was == before.end() && is == now.end()) continue;
     const std::string& name =
-        (is == now.end() || (was != before.end() && was->first < is->first) ? was : is)->first;
+        is == now.end() || (was != before.end() && was->first < is->first) ? was->first : is->first;
     return name.substr(0, name.find('\0'));
   }
   return {};

@@ -36,7 +36,7 @@ class InputWatch {
 
  private:
   struct Stamp {
-    std::uint64_t inode, size;
+    std::uint64_t inode, size, links;
     std::int64_t modified, changed;
     bool operator==(const Stamp&) const = default;
   };
@@ -44,7 +44,7 @@ class InputWatch {
   class Lease;
 
   static Stamps stamps_of(const std::string& path);
-  std::string first_changed() const;
+  std::string first_changed();
 
   std::mutex mutex_;
   std::map<std::string, Stamps> inputs_;

@@ -4,9 +4,11 @@
 #include <unistd.h>
 
 #include <catch2/catch.hpp>
+#include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <thread>
 
 #include "matchbench/process.hpp"
 
@@ -41,6 +43,18 @@ TEST_CASE_METHOD(WatchedFolder, "a change is remembered after it is undone") {
   CHECK_THROWS(watch.check());
   std::filesystem::remove(folder + "/other.bin");
   CHECK_THROWS(watch.poll());
+}
+
+TEST_CASE_METHOD(WatchedFolder, "a new hard link is no change, and hides none") {
+  watch.add(model);
+  const auto modified = std::filesystem::last_write_time(model);
+  std::filesystem::create_hard_link(model, folder + "/link.bin");
+  CHECK_NOTHROW(watch.check());
+  // The clock that stamps files ticks every few milliseconds.
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  std::ofstream(folder + "/link.bin") << "WEIGHTS";
+  std::filesystem::last_write_time(model, modified);
+  CHECK_THROWS_WITH(watch.check(), Catch::Contains("model.bin` changed"));
 }
 
 TEST_CASE_METHOD(WatchedFolder, "a leased file cannot be cut short, and the attempt counts as a change") {
