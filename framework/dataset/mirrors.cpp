@@ -11,6 +11,7 @@
 #include "dataset/dictionary.hpp"
 #include "dataset/notes.hpp"
 #include "dataset/subjects/disjoint_sets.hpp"
+#include "dataset/subjects/subjects.hpp"
 
 namespace matchbench {
 namespace {
@@ -236,10 +237,10 @@ void check_square(Grid& grid, bool labels_stated) {
         "the matrix is symmetric and has each label once, so its only mated pairs would be samples against "
         "themselves",
         {grid.file},
-        fmt::format("give a sample table with each label's subject (`--samples FILE`), or take it from the "
-                    "labels, as with {}; if rows "
-                    "and columns are different samples of these subjects, state {}",
-                    setting("subject_from", "{subject}/*"), setting("labels", "subjects")));
+        either({pattern_advice(probes.subjects.names),
+                "give a sample table with each label's subject (`--samples FILE`)",
+                "if rows and columns are different samples of these subjects, state " +
+                    setting("labels", "subjects")}));
   }
   const auto samples = std::make_shared<Samples>(probes);
   for (const auto row : in_order) samples->ids.push_back(fmt::format("row {}", row + 1));

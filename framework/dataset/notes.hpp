@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "dataset/words.hpp"
@@ -26,7 +27,11 @@ inline std::string shown_file(std::string_view path) { return shown(path.substr(
 std::string setting(std::string_view key, std::string_view value);
 /// Likewise for an entry of a map: "`omit: {label: -1}` (`--omit label=-1`)".
 std::string setting(std::string_view key, std::string_view name, std::string_view value);
+/// Likewise for several entries.
+std::string settings(std::string_view key, const std::vector<std::pair<std::string, std::string>>& entries);
 /// Likewise for a list: "`header: [mated, score]` (`--header mated,score`)".
 std::string list_setting(std::string_view key, std::span<const std::string> values);
+/// Joins the remedies that are not empty, as alternatives.
+std::string either(std::vector<std::string> remedies);
 
 }  // namespace matchbench

@@ -3,10 +3,34 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "dataset/dictionary.hpp"
+#include "matchbench/rate.hpp"
 
 namespace matchbench {
+namespace {
+
+/// For sides that share no subject, as when one has `007` or `7.0` and the other `7`.
+void refuse_sides_spelt_apart(const Pairs& pairs, const std::string& file) {
+  const auto plain = [](const std::string& subject) {
+    const auto number = mb::parse_number<double>(subject);
+    constexpr std::size_t most_exact_digits = 15;
+    return number && subject.size() <= most_exact_digits ? fmt::format("{}", *number) : folded(subject);
+  };
+  std::map<std::string, std::string_view> probes;
+  for (const std::string& subject : pairs.probes->subjects.names) probes.emplace(plain(subject), subject);
+  for (const std::string& subject : pairs.references->subjects.names) {
+    const auto alike = probes.find(plain(subject));
+    if (alike == probes.end()) continue;
+    throw InputError(
+        fmt::format("no pair is mated, since the two sides spell their subjects differently, as {} and {}",
+                    shown(alike->second), shown(subject)),
+        {file}, "ids are text: write each person's in one way on both sides");
+  }
+}
+
+}  // namespace
 
 void refuse_empty(const Labels& labels, std::string_view what, const Locator& where) {
   const auto empty = std::ranges::find(labels.names, "");
@@ -47,6 +71,8 @@ void refuse_two_labels(std::string_view owner, std::string_view what, std::strin
 void warn_of_subjects_alike(const Pairs& pairs, const std::string& file, Notes& notes) {
   Dictionary subjects(pairs.probes->subjects.names);
   subjects.add(pairs.references->subjects.names);
+  if (subjects.size() == pairs.probes->subjects.names.size() + pairs.references->subjects.names.size())
+    refuse_sides_spelt_apart(pairs, file);
   const Labels lower =
       labels_of(subjects.size(), [&](std::size_t code) { return folded(subjects.text(code)); });
   for (std::size_t code = 0; code < subjects.size(); ++code) {

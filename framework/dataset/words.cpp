@@ -16,9 +16,8 @@ constexpr auto blanks = std::to_array<std::string_view>(
     {" ", "\t", "\r", "\n", "\x1A", "\u00A0", "\u202F", "\u200B", byte_order_mark});
 
 constexpr auto true_words = std::to_array<std::string_view>(
-    {"true", "t",     "yes",   "y",       "genuine",    "target",     "tgt",  "mated",
-     "mate", "match", "same",  "client",  "positive",   "wahr",       "vrai", "ja",
-     "oui",  "gen",   "intra", "matched", "sameperson", "samespeaker"});
+    {"true",   "t",        "yes", "y",    "genuine", "target", "tgt", "mated", "mate",  "match",  "same",
+     "client", "positive", "pos", "wahr", "vrai",    "ja",     "oui", "gen",   "intra", "matched"});
 constexpr auto false_words = std::to_array<std::string_view>({"false",
                                                               "f",
                                                               "no",
@@ -35,6 +34,7 @@ constexpr auto false_words = std::to_array<std::string_view>({"false",
                                                               "different",
                                                               "diff",
                                                               "negative",
+                                                              "neg",
                                                               "falsch",
                                                               "faux",
                                                               "nein",
@@ -43,12 +43,14 @@ constexpr auto false_words = std::to_array<std::string_view>({"false",
                                                               "unmatched",
                                                               "mismatched",
                                                               "notsame",
-                                                              "differentperson",
-                                                              "differentpersons",
-                                                              "differentpeople",
-                                                              "differentspeaker",
                                                               "zeroeffort",
+                                                              "zeroeffortimpostor",
+                                                              "randomimpostor",
                                                               "randomforgery"});
+/// What may follow those, as in `genuine pair` and `different people`.
+constexpr auto truth_endings =
+    std::to_array<std::string_view>({"pair", "trial", "comparison", "person", "persons", "people", "speaker",
+                                     "subject", "identity", "class"});
 
 bool is_ascii(std::string_view text) {
   return std::accumulate(text.begin(), text.end(), 0U,
@@ -151,7 +153,10 @@ std::optional<bool> parse_truth(std::string_view text) {
   if (text.ends_with(".0") || text.ends_with(",0")) text.remove_suffix(2);
   if (text == "1" || text == "+1") return true;
   if (text == "0" || text == "-1") return false;
-  const std::string word = name_key(text);
+  std::string word = name_key(text);
+  for (const std::string_view ending : truth_endings) {
+    if (word.size() > ending.size() + 2 && word.ends_with(ending)) word.resize(word.size() - ending.size());
+  }
   if (among(word, true_words)) return true;
   if (among(word, false_words)) return false;
   return std::nullopt;

@@ -8,6 +8,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "experiment/sections/scores_section.hpp"
+#include "formats/containers/array_text.hpp"
 #include "formats/containers/containers.hpp"
 #include "formats/context.hpp"
 #include "formats/detection/vocabulary.hpp"
@@ -69,9 +70,22 @@ void set_samples(Node& root, const EvalRequest& request, const EvalFile& first, 
   if ((own || sides) && !request.samples.empty()) root.set("subjects", Node::path(request.samples));
 }
 
+/// As in `eval X.npy y.npy`.
+bool is_matrix_with_labels(const EvalRequest& request) {
+  if (request.files.size() != 2 || !request.samples.empty() || !is_unlabelled_matrix(request)) return false;
+  const Outline first = outline_of(request.files[0].path);
+  return first.file->is_array() && !is_narrow_table(first.file->arrays()[0]) &&
+         matrices_in(FileBytes(request.files[1].path, {}, true)).empty() &&
+         samples_in(request.files[1].path) == first.rows;
+}
+
 }  // namespace
 
 EvalRequest with_arrays_apart(EvalRequest request) {
+  if (is_matrix_with_labels(request)) {
+    request.samples = request.files[1].path;
+    request.files.pop_back();
+  }
   if (request.files.size() != 1) return request;
   const std::string path = request.files[0].path;
   if (!InputPath(path).part.empty()) return request;

@@ -51,21 +51,16 @@ bool read_alike(const ScoresRequest& a, const ScoresRequest& b) {
 }
 
 std::string truth_advice(const Listing& listing) {
-  std::string advice =
-      listing.truth.advice + (listing.truth.advice.empty() ? "" : "; or else ") +
-      "name the trials or labels as `truth` (`--truth FILE`), or add a column `mated`, or `probe_subject` "
-      "and `reference_subject`";
-  if (!listing.pairs.has_sample_ids()) return advice;
-  const std::string& id = listing.pairs.probes->ids[0];
-  const std::size_t mark = id.find('/') != std::string::npos ? id.find('/') : id.find_first_of("_-");
-  const std::string pattern = mark == std::string::npos ? ""
-                              : std::ranges::count(id, '/') > 2 || mark == 0
-                                  ? "*/{subject:last}/*"
-                                  : fmt::format("{{subject}}{}*", id[mark]);
-  return advice + ", or give a sample table (`--samples FILE`); " +
-         (pattern.empty()
-              ? "if the ids name people, state " + setting("labels", "subjects")
-              : "if the subject is in the ids, say where, as with " + setting("subject_from", pattern));
+  const std::string other =
+      "name the trials or labels as `truth` (`--truth FILE`), or add a column `mated`, or "
+      "`probe_subject` and `reference_subject`";
+  if (!listing.pairs.has_sample_ids()) return either({listing.truth.advice, other});
+  const std::string in_ids = pattern_advice(
+      listing.pairs.references->ids.size() > listing.pairs.probes->ids.size() ? listing.pairs.references->ids
+                                                                              : listing.pairs.probes->ids);
+  return either({listing.truth.advice,
+                 in_ids.empty() ? "if the ids name people, state " + setting("labels", "subjects") : in_ids,
+                 other + ", or give a sample table (`--samples FILE`)"});
 }
 
 /// Gives a list with no truth that of `pairs.list` or of another system, and ratings what those know.
@@ -268,7 +263,10 @@ void refuse_unknown_attribute(const std::string& name, const Location& where, co
   }
   const std::vector<std::string> known(context.offered.begin(), context.offered.end());
   throw InputError(fmt::format("{} is not an attribute of these pairs", shown(name)), where,
-                   suggestion(name, known));
+                   either({suggestion(name, known),
+                           context.samples || !context.request.subjects.empty()
+                               ? ""
+                               : "give a table of samples or people that has it (`--samples FILE`)"}));
 }
 
 std::shared_ptr<const Pairs> checked_for_matching(std::shared_ptr<const Pairs> list, const Location& where) {

@@ -22,10 +22,11 @@ bool is_placeholder(const std::string& subject) {
   return subject.size() <= longest_placeholder && among(folded(subject), words);
 }
 
-/// These are also people's names and initials.
+/// These are also people's names, initials and numbers.
 bool may_be_placeholder(const std::string& subject) {
   constexpr auto words = std::to_array<std::string_view>({"na", "n/a", "nan", "null", "none"});
-  return subject.size() <= 4 && among(folded(subject), words);
+  return subject.size() <= 4 &&
+         (among(folded(subject), words) || subject.find_first_not_of('0') == std::string::npos);
 }
 
 /// The samples of each subject on one side; without ids, its comparisons.
@@ -56,8 +57,13 @@ std::set<std::string> placeholders_in(const Pairs& pairs) {
 }
 
 std::vector<std::string> instances_in(const Pairs& pairs) {
+  const auto is_left_or_right = [](const std::string& label) {
+    return among(folded(label), std::to_array<std::string_view>({"", "l", "r", "left", "right"}));
+  };
   std::vector<std::string> names;
   for (const auto& [name, labels] : pairs.probes->attributes) {
+    // A `side` may also be `probe` or `gallery`.
+    if (name_key(name) == "side" && !std::ranges::all_of(labels.names, is_left_or_right)) continue;
     if (is_instance_name(name) && pairs.references->attributes.contains(name)) names.push_back(name);
   }
   return names;
@@ -144,7 +150,7 @@ void unmate_other_instances(Pairs& pairs) {
 bool is_instance_name(std::string_view name) {
   constexpr auto names = std::to_array<std::string_view>(
       {"eye", "eyeside", "eyelabel", "iris", "finger", "fingerid", "fingername", "fingerno", "fingernumber",
-       "fingerindex", "fingerposition", "fingerpos", "fgp", "hand", "palm", "ear"});
+       "fingerindex", "fingerposition", "fingerpos", "fgp", "hand", "palm", "ear", "side", "laterality"});
   return among(name_key(name), names);
 }
 

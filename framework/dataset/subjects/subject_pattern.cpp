@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
 #include "dataset/dictionary.hpp"
@@ -88,14 +89,44 @@ void refuse_if_different(const Pairs& pairs, const SubjectPattern& pattern, cons
   }
 }
 
+/// 0 if some id has none.
+std::size_t count_subjects(std::span<const std::string> ids, const IdPart& part) {
+  std::set<std::string_view> subjects;
+  for (const std::string& id : ids) subjects.insert(part(id));
+  return subjects.contains("") ? 0 : subjects.size();
+}
+
 }  // namespace
+
+std::string pattern_advice(std::span<const std::string> ids) {
+  constexpr std::size_t most_ids = 2000;
+  constexpr std::size_t most_patterns = 3;
+  ids = ids.first(std::min(ids.size(), most_ids));
+  std::set<std::size_t> offered{0, 1, ids.size()};
+  std::string advice;
+  for (const char* text : {"{subject}/*", "*/{subject}/*", "{subject}_*", "*/{subject}_*", "{subject}-*",
+                           "*/{subject}-*", "{subject}.*"}) {
+    const SubjectPattern pattern(text);
+    const std::array counts{count_subjects(ids, pattern.part(false)),
+                            count_subjects(ids, pattern.part(true))};
+    for (const bool last : {false, true}) {
+      if (offered.size() == 3 + most_patterns || !offered.insert(counts.at(last ? 1 : 0)).second) continue;
+      const std::string subject = shown(pattern.part(last)(ids[0]));
+      advice += advice.empty() ? fmt::format("if the subject of {} is {}, state ", shown(ids[0]), subject)
+                               : fmt::format("; if it is {}, ", subject);
+      advice += setting("subject_from", counts[0] == counts[1] ? text : pattern.choosing(last));
+    }
+  }
+  return advice;
+}
 
 void take_subjects(Pairs& pairs, const std::string& pattern, const std::string& source, Notes& notes) {
   if (pattern.empty()) return;
   const SubjectPattern parsed(pattern);
   if (!pairs.has_sample_ids()) {
     throw InputError("`subject_from` takes subjects from sample ids, but these scores have none", {source},
-                     "leave it out, or give the columns `probe_id` and `reference_id`");
+                     "leave it out, or name the columns `probe_id` and `reference_id`, each as with " +
+                         setting("names", "probe_id", "COLUMN"));
   }
   SideSubjects subjects = subjects_by(pairs, parsed.part(parsed.allows(true)));
   if (const std::string* id = id_without_subject(pairs, subjects)) {

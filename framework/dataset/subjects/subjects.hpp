@@ -15,6 +15,10 @@ namespace matchbench {
 void take_subjects(Pairs& pairs, const std::string& pattern, const std::string& source, Notes& notes);
 void take_subjects(Samples& samples, const std::string& pattern, const std::string& source, Notes& notes);
 
+/// "if the subject of `ann/1.jpg` is `ann`, state ...", for each pattern that would put some of `ids`
+/// together. Empty if there is none.
+std::string pattern_advice(std::span<const std::string> ids);
+
 /// A list with sample ids and stated truth, but no subjects.
 bool lacks_only_subjects(const Pairs& pairs);
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <utility>
 
 #include "base/context.hpp"
 #include "base/parallel.hpp"
@@ -84,7 +85,30 @@ std::string rows_text(std::span<const Column> columns, std::size_t first, std::s
   return text;
 }
 
+Mapping narrow_table_text(const mb::Matrix& matrix) {
+  Array cells{.values = matrix};
+  cells.values.rows *= std::exchange(cells.values.columns, 1);
+  const Column stored(cells);
+  Mapping text;
+  std::string line;
+  for (std::size_t row = 0; row < matrix.rows; ++row, line.clear()) {
+    for (std::size_t column = 0; column < matrix.columns; ++column) {
+      stored.append(line, matrix.column_major ? column * matrix.rows + row : row * matrix.columns + column);
+      line += ',';
+    }
+    line.back() = '\n';
+    text.append(line);
+  }
+  return text;
+}
+
 }  // namespace
+
+bool is_narrow_table(const Array& array) {
+  constexpr std::size_t widest = 6;
+  const mb::Matrix& matrix = array.values;
+  return matrix.columns > 1 && matrix.columns <= widest && matrix.rows > 2 * widest;
+}
 
 bool is_numeric(const Array& array) { return !array.labels && !is_text(array.values); }
 
@@ -111,6 +135,8 @@ std::string item_text(const Array& vector, std::size_t index) {
 }
 
 Mapping table_text(std::span<const Array> arrays) {
+  if (arrays.size() == 1 && arrays[0].name.empty() && is_narrow_table(arrays[0]))
+    return narrow_table_text(arrays[0].values);
   std::vector<Column> columns;
   std::string header;
   std::size_t rows = 0;

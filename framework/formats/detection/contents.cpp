@@ -14,6 +14,16 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
+std::size_t end_of_head(const Sheet& sheet) {
+  RowScanner scanner(sheet.text(), sheet.body, sheet.text().size(), sheet.delimiter);
+  std::size_t left = sheet.head.size();
+  for (auto rows = scanner.next(); !rows.empty(); rows = scanner.next()) {
+    if (left < rows.size()) return static_cast<std::size_t>(rows[left].start - sheet.text().data());
+    left -= rows.size();
+  }
+  return scanner.position();
+}
+
 /// A few rows from each of some places up to the file's end, since many files are sorted. A place may fall
 /// within a quoted field, so only rows of the right width count.
 Rows rows_further_on(const Sheet& sheet) {
@@ -23,7 +33,7 @@ Rows rows_further_on(const Sheet& sheet) {
   const std::string_view text = sheet.text();
   Rows found;
   if (sheet.names.size() > widest || text.size() < sheet.body + bytes_at_each) return found;
-  std::size_t reached = sheet.body;
+  std::size_t reached = end_of_head(sheet);
   for (std::size_t place = 1; place <= places; ++place) {
     const std::size_t from = sheet.body + (text.size() - sheet.body - bytes_at_each) * place / places;
     const std::size_t begin =
@@ -112,6 +122,15 @@ double share_meeting(const Sheet& sheet, std::size_t column, bool (*test)(std::s
   const auto count = std::ranges::count_if(
       sheet.head, [&](const auto& row) { return column < row.size() && test(row[column]); });
   return sheet.head.empty() ? 1 : static_cast<double>(count) / static_cast<double>(sheet.head.size());
+}
+
+bool header_is_data(const Sheet& sheet) {
+  for (std::size_t column = 0; column < sheet.names.size(); ++column) {
+    for (const auto test : {is_number, is_truth_word, is_file_name}) {
+      if (test(sheet.names[column]) && share_meeting(sheet, column, test) > 0.5) return true;
+    }
+  }
+  return false;
 }
 
 bool is_number(std::string_view text) { return read_number(text, DecimalMark::point).status == Number::fine; }

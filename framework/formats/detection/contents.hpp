@@ -29,6 +29,7 @@ struct ColumnContents {
   bool is_numbers() const { return kind == wholes || kind == fractions || (kind == truths && !has_words); }
   /// Like labels, as opposed to ids or measurements.
   bool is_few_valued() const { return kind != fractions && values.size() <= 20; }
+  bool is_distinct() const { return values.size() == filled; }
   bool has(bool (*test)(std::string_view)) const;
   bool is_all(bool (*test)(std::string_view)) const;
 };
@@ -40,6 +41,9 @@ TableContents contents_of(const Sheet& sheet, const std::vector<std::string>& fa
 
 /// The share of the sheet's first rows in which `column` meets `test`.
 double share_meeting(const Sheet& sheet, std::size_t column, bool (*test)(std::string_view));
+
+/// Whether what stands below some name is of the same sort: a number, a word of truth, or a file's name.
+bool header_is_data(const Sheet& sheet);
 
 bool is_number(std::string_view text);
 bool is_number_or_missing(std::string_view text);

@@ -79,7 +79,11 @@ void state_reading(const Reading& reading, ScoresRequest& request) {
   if (request.format.empty() && reading.shape == Reading::values) request.format = "list";
   if (request.format.empty() && reading.shape == Reading::lfw) request.format = "lfw";
   if (reading.shape != Reading::rows) return;
-  if (!sheet.headed) request.header = sheet.names;
+  if (!sheet.headed) {
+    request.header = sheet.names;
+    if (reading.roles.truths.empty())
+      std::ranges::replace(request.header, std::string("mated"), std::string("-"));
+  }
   for (const auto& role : single_roles(reading.roles)) {
     const std::string name = name_of(sheet, role.column);
     const std::string& value = role.key == "mated" ? reading.roles.truths[0].mated_value : "";

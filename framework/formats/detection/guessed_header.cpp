@@ -124,13 +124,15 @@ class HeaderGuesser {
       const auto is_id_number = [&](std::size_t column) {
         return contents_[column].is_numbers() && !contents_[column].counts_rows;
       };
-      if (left.size() == 2 && (expected_.truth_elsewhere || std::ranges::all_of(left, is_id_number)))
-        return true;
+      const bool numbers = std::ranges::all_of(left, is_id_number) && unnamed(is_truths).size() < 2;
+      if (left.size() == 2 && (expected_.truth_elsewhere || numbers)) return true;
       columns = unnamed([](const auto& column) { return is_truths(column) && varies(column); });
       if (columns.empty() && left.size() != 2) columns = unnamed(is_truths);
     }
     if (!columns.empty()) header_[columns.back()] = "mated";
-    return columns.size() <= 1 || (!wants_scores() && header_.size() == 3);
+    if (columns.size() <= 1 || (!wants_scores() && header_.size() == 3)) return true;
+    for (const auto column : std::span(columns).first(columns.size() - 1)) header_[column] = "-";
+    return false;
   }
 
   void name_attack_types() {
@@ -159,8 +161,10 @@ class HeaderGuesser {
     if (!wants_scores() && left().size() == described.size() + 2) {
       for (const auto column : described) header_[column] = "-";
     }
-    const auto ids = left();
+    auto ids = left();
     for (const auto column : ids) header_[column] = "-";
+    std::ranges::stable_partition(
+        ids, [&](std::size_t column) { return ids.size() <= 2 || contents_[column].values.size() > 2; });
     if (ids.size() >= 2) {
       header_[ids[0]] = reference_first() ? "reference_id" : "probe_id";
       header_[ids[1]] = reference_first() ? "probe_id" : "reference_id";

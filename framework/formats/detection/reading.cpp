@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "formats/containers/array_text.hpp"
 #include "formats/context.hpp"
 #include "formats/detection/headerless.hpp"
 #include "formats/limits.hpp"
@@ -20,16 +21,6 @@ bool numeric_after_labels(const Sheet& sheet) {
     if (share_meeting(sheet, column, is_number_or_missing) == 0) strays += column == 1 ? 2 : 1;
   }
   return sheet.names.size() > 1 && strays <= (sheet.names.size() > 5 ? 1 : 0);
-}
-
-/// A row such as `utt1 utt2 target` has known names, but what stands below them is of the same sort.
-bool header_is_data(const Sheet& sheet) {
-  for (std::size_t column = 0; column < sheet.names.size(); ++column) {
-    for (const auto test : {is_number, is_truth_word, is_file_name}) {
-      if (test(sheet.names[column]) && share_meeting(sheet, column, test) > 0.5) return true;
-    }
-  }
-  return false;
 }
 
 /// Whether what would be a matrix's labels are a pair's ids, truth and score, or a row of scores.
@@ -67,16 +58,13 @@ bool names_pairs(const Reading& table) {
          });
 }
 
-/// Whether the contents are those of a table of pairs, under names that say nothing.
-bool holds_pairs(const Reading& table, const Expected& expected) {
-  const Roles& roles = table.roles;
-  if (std::ranges::any_of(table.sheet.names, is_number) ||
-      (roles.scores.empty() && expected.content == Expected::scores))
-    return false;
-  if (expected.content != Expected::scores && roles.pair_id) return true;
-  if ((roles.has_ids() || roles.has_subjects()) && !numeric_after_labels(table.sheet)) return true;
-  if (roles.pair_id && table.sheet.names.size() == 2) return true;
-  return !roles.truths.empty() && !labels_meet(table.sheet);
+/// Whether a header that names no pairs is a matrix's labels. A lone column of numbers is not, nor are
+/// columns with a truth among them, unless the rows have the same labels.
+bool labels_a_matrix(const Reading& table) {
+  const Sheet& sheet = table.sheet;
+  const bool like_pairs = !table.roles.truths.empty() || sheet.names.size() == 2;
+  return numeric_after_labels(sheet) &&
+         (!like_pairs || labels_meet(sheet) || std::ranges::any_of(sheet.names, is_number));
 }
 
 std::optional<Reading> as_lists_side_by_side(const Sheet& sheet) {
@@ -94,14 +82,6 @@ std::optional<Reading> as_lists_side_by_side(const Sheet& sheet) {
   return std::ranges::all_of(lists.roles.scores, has_scores) ? std::optional(std::move(lists)) : std::nullopt;
 }
 
-/// The free columns that meet `test`, if there are just two.
-template <class Test>
-std::optional<std::array<std::size_t, 2>> two_unused(const Roles& roles, const Test& test) {
-  std::vector<std::size_t> found;
-  std::ranges::copy_if(roles.unused, std::back_inserter(found), test);
-  return found.size() == 2 ? std::optional(std::array{found[0], found[1]}) : std::nullopt;
-}
-
 class Detector {
  public:
   Detector(const SharedFile& file, const ScoresRequest& request, const Expected& expected,
@@ -112,51 +92,59 @@ class Detector {
     if (!request_.header.empty()) return with_header(headerless_sheet(file_), request_.header);
     if (format_ == "list" || format_ == "histogram") return detect_list(file_, request_);
     if (wants_scores() && (format_ == "matrix" || !request_.probes.empty())) return as_matrix();
-    Sheet sheet = sheet_with_header(file_, known_pair_columns(request_, context_));
+    const Sheet sheet = sheet_with_header(file_, known_pair_columns(request_, context_));
     const bool stated = format_ == "table" || format_ == "frvt" || !request_.scale.empty() ||
                         !request_.names.empty() || !request_.column.empty();
-    const bool narrow = sheet.names.size() <= 2 * most_score_columns;
-    if (stated && !narrow) {
-      throw InputError(
-          fmt::format("the table has more than the limit of {} columns", with_commas(2 * most_score_columns)),
-          sheet.locate_header(), "keep only the columns that are needed");
+    if (sheet.names.size() <= 2 * most_score_columns) return stated ? as_table(sheet) : by_first_row(sheet);
+    if (!stated) {
+      if (auto list = as_headerless()) return std::move(*list);
+      return as_labelled_matrix(sheet);
     }
-    if (stated) return as_table(sheet, context_);
-    if (auto lists = wants_scores() && narrow ? as_lists_side_by_side(sheet) : std::nullopt)
-      return std::move(*lists);
-
-    // A first look must not record the attributes of a table that is none.
-    InputContext scratch{.attributes = context_.attributes};
-    const bool named = narrow && names_pairs(by_names(sheet, scratch));
-    if (!named || header_is_data(sheet) || as_face_list(headerless_sheet(file_), "")) {
-      if (auto headerless = as_headerless()) return std::move(*headerless);
-    }
-    if (named ? std::ranges::none_of(sheet.names, is_fraction)
-              : narrow && holds_pairs(as_table(sheet, scratch), expected_))
-      return as_table(sheet, context_);
-    if (!format_.empty() || !wants_scores() || !numeric_after_labels(sheet) || starts_with_scores(sheet))
-      refuse(sheet);
-    return as_matrix();
+    throw InputError(
+        fmt::format("the table has more than the limit of {} columns", with_commas(2 * most_score_columns)),
+        sheet.locate_header(), "keep only the columns that are needed");
   }
 
  private:
   bool wants_scores() const { return expected_.content == Expected::scores; }
 
+  /// The first row is one of four things: the names of two lists, data, a matrix's labels or a table's
+  /// header.
+  Reading by_first_row(const Sheet& sheet) const {
+    if (auto lists = wants_scores() ? as_lists_side_by_side(sheet) : std::nullopt) return std::move(*lists);
+    // This must not record the attributes of a table that is none.
+    InputContext scratch{.attributes = context_.attributes};
+    const Reading tried = by_names(sheet, scratch);
+    const bool named = names_pairs(tried);
+    if (!named || header_is_data(sheet) || as_face_list(headerless_sheet(file_), "")) {
+      if (auto headerless = as_headerless()) return std::move(*headerless);
+    }
+    const bool header = named ? std::ranges::none_of(sheet.names, is_fraction)
+                              : std::ranges::none_of(sheet.names, is_number) && !labels_a_matrix(tried) &&
+                                    !(tried.roles.scores.empty() && tried.roles.truths.empty());
+    return header ? as_table(sheet) : as_labelled_matrix(sheet);
+  }
+
   Reading as_matrix() const {
     return {Reading::matrix, "a matrix", sheet_with_header(file_, [](std::string_view) { return false; })};
   }
 
+  Reading as_labelled_matrix(const Sheet& sheet) const {
+    if (!format_.empty() || !wants_scores() || !numeric_after_labels(sheet) || starts_with_scores(sheet))
+      refuse(sheet);
+    return as_matrix();
+  }
+
   Reading by_names(const Sheet& sheet, InputContext& context) const {
     Reading table{Reading::rows, "a table", sheet, {}, contents_of(sheet, request_.failure)};
-    table.roles = assign_roles(sheet, table.contents, request_, context);
+    table.roles = assign_roles(sheet, table.contents, request_, expected_, context);
     return table;
   }
 
-  Reading as_table(const Sheet& sheet, InputContext& context) const {
-    Reading table = by_names(sheet, context);
+  Reading as_table(const Sheet& sheet) const {
+    Reading table = by_names(sheet, context_);
     Roles& roles = table.roles;
-    if (sheet.headed && !roles.sides[0].named() && !roles.sides[1].named()) guess_ids(table);
-    if (sheet.headed && !roles.sides[0].subject && !roles.sides[1].subject) guess_subjects(table);
+    if (sheet.headed) guess_unnamed_roles(roles, sheet, table.contents, request_, expected_);
     for (auto& side : roles.sides) {
       if (request_.labels == "subjects" && !side.subject) std::swap(side.subject, side.id);
     }
@@ -166,60 +154,6 @@ class Detector {
     return table;
   }
 
-  bool is_ignored(const Sheet& sheet, std::size_t column) const {
-    return std::ranges::any_of(request_.ignore, [&](const auto& name) { return sheet.find(name) == column; });
-  }
-
-  /// Two columns of files' names are the ids, whatever they are called; so are two of any texts, if the
-  /// table cannot do without ids.
-  void guess_ids(Reading& table) const {
-    Roles& roles = table.roles;
-    const bool needed = !roles.pair_id && (roles.truths.empty() ? expected_.truth_elsewhere
-                                                                : expected_.content != Expected::scores);
-    const auto ids = two_unused(roles, [&](std::size_t column) {
-      const ColumnContents& contents = table.contents[column];
-      return contents.kind == ColumnContents::text && !is_ignored(table.sheet, column) &&
-             (contents.is_all(is_file_name) || (needed && contents.values.size() > 2));
-    });
-    if (!ids && needed) guess_pair_id(table);
-    if (!ids) return;
-    const std::size_t first = expected_.reference_first.value_or(false) ? 1 : 0;
-    roles.sides.at(first).id = (*ids)[0];
-    roles.sides.at(1 - first).id = (*ids)[1];
-    std::erase_if(roles.unused, [&](std::size_t column) { return std::ranges::count(*ids, column) != 0; });
-  }
-
-  /// One column of ids, with no side, names the pairs.
-  static void guess_pair_id(Reading& table) {
-    Roles& roles = table.roles;
-    const auto found = std::ranges::find_if(roles.unused, [&](std::size_t column) {
-      const ColumnContents& contents = table.contents[column];
-      return contents.kind == ColumnContents::text && !contents.is_few_valued() &&
-             as_sample_id(table.sheet.names[column]);
-    });
-    if (found == roles.unused.end()) return;
-    roles.pair_id = *found;
-    roles.unused.erase(found);
-  }
-
-  /// `label_a` and `label_b` are the subjects, if nothing else gives the truth.
-  void guess_subjects(Reading& table) const {
-    Roles& roles = table.roles;
-    const auto side_of = [&](std::size_t column) { return split_side(table.sheet.names[column]); };
-    const auto classes = two_unused(roles, [&](std::size_t column) {
-      const auto sided = side_of(column);
-      return sided && as_class(sided->rest) && table.contents[column].values.size() > 2 &&
-             !is_ignored(table.sheet, column);
-    });
-    if (!classes || expected_.truth_elsewhere || !roles.truths.empty() ||
-        side_of((*classes)[0])->side == side_of((*classes)[1])->side)
-      return;
-    for (const auto column : *classes) {
-      roles.sides.at(side_of(column)->side).subject = column;
-      std::erase(roles.unused, column);
-    }
-  }
-
   Reading with_header(Sheet sheet, const std::vector<std::string>& header) const {
     if (header.size() != sheet.names.size()) {
       throw InputError(fmt::format("`{}` names {} columns, but the file has {}", expected_.key("header"),
@@ -227,7 +161,7 @@ class Detector {
                        sheet.locate_header(), "name each column, with `-` for one to pass over");
     }
     sheet.names = header;
-    Reading table = as_table(sheet, context_);
+    Reading table = as_table(sheet);
     table.title = "a table with no header";
     return table;
   }
@@ -242,7 +176,14 @@ class Detector {
                        "name it as the `truth` of a file of scores, or as an experiment's `pairs.list`");
     }
     const auto header = guess_header(sheet, request_, expected_);
-    return header ? std::optional(with_header(std::move(sheet), *header)) : std::nullopt;
+    if (!header) return std::nullopt;
+    Reading table = with_header(std::move(sheet), *header);
+    // Ones and zeros with no name may be a matcher's decisions.
+    for (TruthColumn& truth : table.roles.truths) {
+      if (format_.empty() && !table.contents[truth.column].has(is_class_word))
+        truth.standing = Standing::likely;
+    }
+    return table;
   }
 
   [[noreturn]] void refuse(const Sheet& sheet) const {
@@ -260,9 +201,11 @@ class Detector {
     }
     throw InputError(
         "the columns are not recognised", sheet.locate_header(),
-        "say which are `probe_id`, `reference_id`, `probe_subject`, `reference_subject`, `mated` "
-        "or `score`, each as with " +
-            setting(expected_.key("names"), "mated", "COLUMN"));
+        sheet.names.size() == 1
+            ? "part them with commas, semicolons, tabs, bars or spaces"
+            : "say which are `probe_id`, `reference_id`, `probe_subject`, `reference_subject`, `mated` "
+              "or `score`, each as with " +
+                  setting(expected_.key("names"), "mated", "COLUMN"));
   }
 
   const SharedFile& file_;
@@ -289,6 +232,10 @@ bool is_openbr(std::string_view bytes) {
 Reading detect_reading(const SharedFile& file, const ScoresRequest& request, const Expected& expected,
                        InputContext& context) {
   const bool array = file->is_array();
+  if (array && request.probes.empty() && request.templates.empty() && is_narrow_table(file->arrays()[0])) {
+    const auto text = std::make_shared<const FileBytes>(file->path(), table_text(file->arrays()));
+    return Detector(text, request, expected, context).detect();
+  }
   if (!array && !is_openbr(file->bytes())) return Detector(file, request, expected, context).detect();
   if (expected.content == Expected::pairs || (expected.content == Expected::truth && !array) ||
       !request.scale.empty())

@@ -1,7 +1,6 @@
 // How a file is to be read. It is decided here, once; the readers obey it.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "formats/detection/contents.hpp"
@@ -28,20 +27,6 @@ struct Reading {
   Roles roles;
   TableContents contents;
   bool loose_ids = false;  ///< Its ids may differ from the sample table's by folder and extension.
-};
-
-/// What the rest of the experiment says of a file.
-struct Expected {
-  enum Content { scores, pairs, truth };
-  Content content = scores;
-  bool truth_elsewhere = false;
-  /// The order of the ids in the list that it goes with, which a file with no header follows.
-  std::optional<bool> reference_first;
-
-  /// The key with which to give this file a `header` or `names`.
-  std::string key(std::string_view name) const {
-    return (content == truth ? "truth_" : "") + std::string(name);
-  }
 };
 
 /// Obeys the request's keys, and refuses content that could be read in two ways.

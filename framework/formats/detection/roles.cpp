@@ -30,8 +30,13 @@ std::vector<std::optional<SidedName>> sides_of(std::span<const std::string> name
 class RoleFinder {
  public:
   RoleFinder(const Sheet& sheet, const TableContents& contents, const ScoresRequest& request,
-             InputContext& context)
-      : sheet_(sheet), contents_(contents), request_(request), context_(context), taken_(sheet.names.size()) {
+             const Expected& expected, InputContext& context)
+      : sheet_(sheet),
+        contents_(contents),
+        request_(request),
+        expected_(expected),
+        context_(context),
+        taken_(sheet.names.size()) {
     std::ranges::transform(sheet.names, std::back_inserter(names_), snake_case);
     for (const auto& [ours, theirs] : request.names)
       std::ranges::replace(names_, snake_case(ours), std::string());
@@ -51,9 +56,7 @@ class RoleFinder {
     if (const auto column = sheet_.find(request_.column)) taken_[*column] = true;
     take_sides();
     roles_.pair_id = take(as_pair_id);
-    roles_.status = take([](std::string_view name) {
-      return name_key(name) == "returncode" ? std::optional<std::size_t>(0) : std::nullopt;
-    });
+    roles_.status = take(as_return_code);
     if (const auto rater = ratings ? take(as_rater) : std::nullopt) roles_.attributes["rater"] = *rater;
     if (const auto score = take(ratings ? as_rating : as_the_score)) roles_.scores = {*score};
     roles_.certain = !roles_.scores.empty();
@@ -144,9 +147,10 @@ class RoleFinder {
     const ColumnContents& contents = contents_[column];
     const std::string& name = sided_[column] ? sided_[column]->rest : names_[column];
     if (contents.kind == ColumnContents::fractions || !as_truth(name)) return false;
-    const bool typed =
-        contents.is_few_valued() && !contents.has(is_class_word) &&
-        (contents.has(is_bona_fide_word) || (contents.has(is_attack_word) && contents.has(means_no_attack)));
+    const bool kinds_of_attack = contents.has(is_bona_fide_word) ||
+                                 (contents.has(is_attack_word) && contents.has(means_no_attack)) ||
+                                 (contents.has(is_artefact_word) && contents.has(is_live_word));
+    const bool typed = kinds_of_attack && contents.is_few_valued() && !contents.has(is_class_word);
     if (is_bona_fide_name(name) && contents.has(is_truth))
       roles_.attacks.push_back({column, AttackColumn::if_false});
     else if (is_attack_name(name) || typed)
@@ -235,7 +239,9 @@ class RoleFinder {
                                                                                     : roles_.scores)
             .push_back(column);
     }
-    if (roles_.scores.empty() && request_.column.empty()) roles_.scores = two_valued;
+    // In a file of truth, a column of ones and zeros is no system's decision.
+    const bool scored = expected_.content == Expected::scores || roles_.has_subjects();
+    if (scored && roles_.scores.empty() && request_.column.empty()) roles_.scores = two_valued;
     for (const auto& columns : {roles_.systems, roles_.scores}) {
       for (const auto column : columns) taken_[column] = true;
     }
@@ -258,10 +264,11 @@ class RoleFinder {
     if (name.empty() || mentions_bookkeeping(bare)) return false;
     if (mentions_score(name) || mentions_score(bare))
       return contents.is_numbers() || contents.kind == ColumnContents::empty;
-    // `alg1` and `alg2` may be systems, but beside named scores, `shot1` and `shot2` are not.
-    const bool numbered =
-        sided && (sided->marker == "1" || sided->marker == "2") &&
-        (contents.kind == ColumnContents::fractions || std::ranges::none_of(names_, mentions_score));
+    // `alg1` and `alg2` may be systems, but beside named scores, `shot1`, `shot2` and `k` are not.
+    const bool beside_scores =
+        contents.kind != ColumnContents::fractions && std::ranges::any_of(names_, mentions_score);
+    if (beside_scores && contents.is_few_valued()) return false;
+    const bool numbered = sided && (sided->marker == "1" || sided->marker == "2") && !beside_scores;
     const bool of_one_side = sided && !sided->weak && !numbered;
     constexpr std::size_t fewest_counted = 8;
     if (roles_.certain || of_one_side || (contents.counts_rows && sheet_.head.size() >= fewest_counted))
@@ -275,6 +282,7 @@ class RoleFinder {
   const Sheet& sheet_;
   const TableContents& contents_;
   const ScoresRequest& request_;
+  const Expected& expected_;
   InputContext& context_;
   std::vector<std::string> names_;  ///< In snake case, after `names`.
   std::vector<std::optional<SidedName>> sided_;
@@ -286,8 +294,8 @@ class RoleFinder {
 }  // namespace
 
 Roles assign_roles(const Sheet& sheet, const TableContents& contents, const ScoresRequest& request,
-                   InputContext& context) {
-  return RoleFinder(sheet, contents, request, context).find();
+                   const Expected& expected, InputContext& context) {
+  return RoleFinder(sheet, contents, request, expected, context).find();
 }
 
 KnownName known_pair_columns(const ScoresRequest& request, const InputContext& context) {

@@ -58,6 +58,8 @@ struct Roles {
   std::vector<std::size_t> systems;  ///< Columns that may name the system that gave a row's score.
 
   std::vector<std::size_t> unused;  ///< All the other columns.
+  /// Those of them that part the rows in a few ways, and so may still mark systems, attacks or failures.
+  std::vector<std::size_t> partitions;
 
   bool has_subjects() const { return sides[0].subject && sides[1].subject; }
   bool has_ids() const { return sides[0].id && sides[1].id; }
@@ -65,9 +67,28 @@ struct Roles {
   bool reference_first() const { return has_ids() && sides[1].id < sides[0].id; }
 };
 
-/// Obeys the request's keys, and keeps only the attributes that `context` uses.
+/// What the rest of the experiment says of a file.
+struct Expected {
+  enum Content { scores, pairs, truth };
+  Content content = scores;
+  bool truth_elsewhere = false;
+  /// The order of the ids in the list that it goes with, which a file with no header follows.
+  std::optional<bool> reference_first;
+
+  /// The key with which to give this file a `header` or `names`.
+  std::string key(std::string_view name) const {
+    return (content == truth ? "truth_" : "") + std::string(name);
+  }
+};
+
+/// By the columns' names, where their contents fit. It obeys the request's keys, and keeps only the
+/// attributes that `context` uses.
 Roles assign_roles(const Sheet& sheet, const TableContents& contents, const ScoresRequest& request,
-                   InputContext& context);
+                   const Expected& expected, InputContext& context);
+
+/// Finds among the unused columns the ids and subjects that no name gave.
+void guess_unnamed_roles(Roles& roles, const Sheet& sheet, const TableContents& contents,
+                         const ScoresRequest& request, const Expected& expected);
 
 /// Knows the names that have a role, and those that `request` and `context` mention.
 KnownName known_pair_columns(const ScoresRequest& request, const InputContext& context);

@@ -37,7 +37,7 @@ constexpr auto score_names =
               "comparisonscore", "distance", "distances", "dist", "sim", "cosine", "llr");
 constexpr auto row_number_names =
     word_list("", "index", "idx", "row", "rownumber", "no", "nr", "sno", "x", "level0");
-constexpr auto bona_fide_names = word_list("bonafide", "isbonafide", "live", "islive");
+constexpr auto bona_fide_names = word_list("bonafide", "isbonafide", "live", "islive", "isreal");
 
 // Lists of the words in names.
 constexpr auto naming_words = word_list("id", "name", "no", "nr", "number", "code", "label", "key");
@@ -46,13 +46,15 @@ constexpr auto distance_words =
 constexpr auto bookkeeping_words =
     word_list("age", "fold", "index", "idx", "unnamed", "id", "row", "no", "nr", "number", "year", "date",
               "time", "timestamp", "session", "quality", "split", "weight", "threshold", "rank", "decision",
-              "cohort", "group", "trial", "attempt", "yaw", "pitch");
+              "cohort", "group", "trial", "attempt", "yaw", "pitch", "seed", "size", "bytes", "elapsed",
+              "duration", "latency", "runtime", "ms", "seconds", "det", "detection");
 constexpr auto verdict_words = word_list("pred", "preds", "prediction", "predictions", "predicted", "correct",
                                          "accepted", "verified", "detected", "estimated", "hat");
 constexpr auto system_words = word_list(
     "model", "system", "algorithm", "algo", "alg", "matcher", "method", "network", "net", "backbone",
     "architecture", "arch", "vendor", "sdk", "engine", "checkpoint", "ckpt", "epoch", "extractor", "encoder",
-    "detector", "backend", "classifier", "comparator", "metric", "measure", "modality");
+    "detector", "backend", "classifier", "comparator", "metric", "measure", "modality", "config",
+    "configuration", "variant", "descriptor", "approach", "technique", "pipeline");
 constexpr auto system_fillers = word_list("name", "id", "version", "type", "face", "recognition", "fr",
                                           "embedding", "feature", "distance", "similarity", "scoring");
 constexpr auto attack_words =
@@ -111,6 +113,8 @@ constexpr auto side_markers = std::to_array<SideMarker>({
     {"gallery", 1},
     {"verif", 0},
     {"verification", 0},
+    {"search", 0},
+    {"questioned", 0},
     {"enrol", 1},
     {"enroll", 1},
     {"enrolment", 1},
@@ -130,12 +134,15 @@ constexpr auto side_markers = std::to_array<SideMarker>({
     {"right", 1, "left"},
     {"first", 0, "second"},
     {"second", 1, "first"},
+    {"source", 0, "target"},
     {"test", 0, {}, true},
+    {"evaluation", 0, {}, true},
     {"segment", 0, {}, true},
     {"model", 1, {}, true},
     {"template", 1, {}, true},
     {"target", 1, {}, true},
     {"claimed", 1, {}, true},
+    {"claim", 1, {}, true},
     {"candidate", 1, {}, true},
 });
 
@@ -177,6 +184,9 @@ std::optional<std::size_t> as_subject(std::string_view name) {
 std::optional<std::size_t> as_class(std::string_view name) { return rank_among(name, class_names); }
 std::optional<std::size_t> as_path(std::string_view name) { return rank_among(name, path_names); }
 std::optional<std::size_t> as_pair_id(std::string_view name) { return rank_among(name, pair_names); }
+std::optional<std::size_t> as_return_code(std::string_view name) {
+  return rank_among(name, word_list("returncode", "retcode", "searchretcode"));
+}
 std::optional<std::size_t> as_rater(std::string_view name) { return rank_among(name, rater_names); }
 std::optional<std::size_t> as_rating(std::string_view name) { return rank_among(name, rating_names); }
 std::optional<std::size_t> as_the_score(std::string_view name) {
@@ -208,8 +218,11 @@ std::optional<TruthName> as_truth(std::string_view name) {
 std::optional<bool> class_in_name(std::string_view name) {
   std::optional<bool> mated;
   for (std::string word : words_of(name)) {
-    if (word.ends_with('s')) word.pop_back();
-    const auto said = word == "not" ? false : word.size() > 2 ? parse_truth(word) : std::nullopt;
+    if (word.ends_with('s') && !parse_truth(word)) word.pop_back();
+    const auto said = word == "not"                          ? false
+                      : word == "authentic" || word == "tar" ? true
+                      : word.size() > 2                      ? parse_truth(word)
+                                                             : std::nullopt;
     if (said) mated = *said && mated.value_or(true);
   }
   return mated;
@@ -241,6 +254,11 @@ bool is_row_number_name(std::string_view name) {
   return among(key, row_number_names) || key.starts_with("unnamed");
 }
 
+bool is_status_name(std::string_view name) {
+  return has_word(words_of(name),
+                  word_list("status", "error", "err", "failure", "failed", "fail", "reason", "success"));
+}
+
 bool is_system_name(std::string_view name) { return is_phrase(name, system_words, system_fillers); }
 
 bool is_attack_name(std::string_view name) {
@@ -251,20 +269,32 @@ bool is_attack_name(std::string_view name) {
 bool is_bona_fide_name(std::string_view name) { return among(name_key(name), bona_fide_names); }
 
 bool is_attack_word(std::string_view text) {
-  return is_phrase(text, attack_words, word_list("presentation", "print", "photo", "video", "mask"));
+  return is_phrase(text, attack_words,
+                   word_list("presentation", "print", "photo", "video", "mask", "impostor", "imposter"));
+}
+
+bool is_artefact_word(std::string_view text) {
+  return has_word(words_of(text), word_list("print", "printed", "printout", "paper", "screen", "display",
+                                            "mask", "silicone", "latex", "gelatin", "gelatine"));
+}
+
+bool is_live_word(std::string_view text) {
+  return among(name_key(text), word_list("real", "live", "authentic"));
 }
 
 bool is_bona_fide_word(std::string_view text) { return name_key(text) == "bonafide"; }
 
 bool means_no_attack(std::string_view text) {
-  constexpr auto words = word_list("", "none", "nan", "na", "null", "bonafide", "real", "live", "licit",
-                                   "normal", "authentic", "original", "noattack");
-  return among(name_key(text), words) || is_class_word(text) || parse_truth(text) == false;
+  constexpr auto words = word_list("", "none", "nan", "na", "null", "bonafide", "licit", "normal", "original",
+                                   "noattack", "random");
+  return among(name_key(text), words) || is_live_word(text) || is_class_word(text) ||
+         parse_truth(text) == false;
 }
 
 bool is_class_word(std::string_view text) {
-  return among(name_key(text), word_list("genuine", "impostor", "imposter", "target", "nontarget", "tgt",
-                                         "imp", "mated", "nonmated"));
+  constexpr auto classes =
+      word_list("genuine", "impostor", "imposter", "target", "nontarget", "tgt", "imp", "mated", "nonmated");
+  return has_word(words_of(text), classes) && parse_truth(text);
 }
 
 bool is_network_word(std::string_view text) {

@@ -27,6 +27,7 @@ std::optional<std::size_t> as_subject(std::string_view name);
 std::optional<std::size_t> as_class(std::string_view name);
 std::optional<std::size_t> as_path(std::string_view name);
 std::optional<std::size_t> as_pair_id(std::string_view name);
+std::optional<std::size_t> as_return_code(std::string_view name);
 std::optional<std::size_t> as_rater(std::string_view name);
 std::optional<std::size_t> as_rating(std::string_view name);
 /// `score` itself, unlike `distance`, which may be one of several systems.
@@ -64,6 +65,8 @@ bool is_label_name(std::string_view name);
 bool is_bookkeeping_name(std::string_view name);
 bool mentions_bookkeeping(std::string_view name);
 bool is_row_number_name(std::string_view name);
+/// Whether a column of this name may say that a comparison failed.
+bool is_status_name(std::string_view name);
 /// Whether a column of this name says which system gave a row's score.
 bool is_system_name(std::string_view name);
 /// Whether a column of this name says what kind of attack a row is, or that it is one.
@@ -76,6 +79,9 @@ bool is_bona_fide_name(std::string_view name);
 /// `spoof`, `attack`, `skilled_forgery` and the like.
 bool is_attack_word(std::string_view text);
 bool is_bona_fide_word(std::string_view text);
+/// `print` or `mask`, which are attacks only beside a word such as `real` or `live`.
+bool is_artefact_word(std::string_view text);
+bool is_live_word(std::string_view text);
 /// What a column of attack types holds for a row that is no attack.
 bool means_no_attack(std::string_view text);
 /// `genuine`, `nontarget` and the like, which unlike `yes` and `same` can only be said of a comparison.

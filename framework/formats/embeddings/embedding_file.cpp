@@ -12,6 +12,7 @@
 #include "dataset/words.hpp"
 #include "formats/containers/array_text.hpp"
 #include "formats/context.hpp"
+#include "formats/detection/headerless.hpp"
 #include "formats/detection/people_columns.hpp"
 #include "formats/detection/vocabulary.hpp"
 #include "formats/embeddings/vector_columns.hpp"
@@ -19,6 +20,8 @@
 
 namespace matchbench {
 namespace {
+
+bool has_digit(std::string_view text) { return text.find_first_of("0123456789") != std::string_view::npos; }
 
 /// One label a line, with no name above them.
 bool is_bare_list(const FileBytes& file) {
@@ -30,7 +33,24 @@ bool is_bare_list(const FileBytes& file) {
   const std::string_view body = file.bytes().substr(first.size());
   const bool repeats = body.find(fmt::format("\n{}\n", first)) != std::string_view::npos ||
                        body.find(fmt::format("\n{}\r", first)) != std::string_view::npos;
-  return repeats || first.find_first_of("0123456789") != std::string_view::npos;
+  return repeats || has_digit(first) || is_file_name(first);
+}
+
+/// A few columns with no names, as Kaldi's `utt2spk` has: each cell of the first row has a digit or comes
+/// again.
+std::optional<Sheet> as_bare_table(const SharedFile& file) {
+  constexpr std::size_t widest = 4;
+  if (!file->arrays().empty() || file->bytes().starts_with('<')) return std::nullopt;
+  const Sheet headed = sheet_with_header(file, [](std::string_view name) { return is_label_name(name); });
+  if (headed.names.size() > widest || headed.titles != 0 || std::ranges::any_of(headed.names, is_label_name))
+    return std::nullopt;
+  bool like_the_rest = true;
+  for (std::size_t column = 0; column < headed.names.size(); ++column) {
+    const std::string& name = headed.names[column];
+    const auto repeats = [&](const auto& row) { return column < row.size() && row[column] == name; };
+    like_the_rest = like_the_rest && (has_digit(name) || std::ranges::any_of(headed.head, repeats));
+  }
+  return like_the_rest || header_is_data(headed) ? std::optional(headerless_sheet(file)) : std::nullopt;
 }
 
 struct EmbeddingFile {
@@ -223,8 +243,9 @@ SharedFile labels_in(const SharedFile& file, std::span<const std::string> kept) 
   const Arrays& arrays = file->arrays();
   if (!arrays.empty() && std::ranges::none_of(arrays, is_vector)) return nullptr;
   if (is_bare_list(*file)) {
+    const std::string_view first = file->bytes().substr(0, file->bytes().find_first_of("\r\n"));
     Mapping text;
-    text.append("subject\n");
+    text.append(is_file_name(first) ? "path\n" : "subject\n");
     text.append(arrays.empty() ? file->bytes() : table_text(arrays).bytes());
     return std::make_shared<const FileBytes>(file->path(), std::move(text));
   }
@@ -235,7 +256,9 @@ SharedFile labels_in(const SharedFile& file, std::span<const std::string> kept) 
                     file->path(), std::ranges::find_if(arrays, is_vector)->name));
   }
   const auto columns = find_vector_columns(file);
-  return columns && columns->telling() ? label_columns(*columns, kept) : file;
+  if (columns && columns->telling()) return label_columns(*columns, kept);
+  const auto bare = as_bare_table(file);
+  return bare ? label_columns({*bare}) : file;
 }
 
 std::shared_ptr<const mb_vectors> open_sample_vectors(std::span<const std::string> paths,

@@ -74,7 +74,8 @@ bool array_holds_embeddings(const Outline& outline, const std::string& samples) 
 
 bool is_table_of_pairs(const SharedFile& file) try {
   InputContext context;
-  return detect_reading(file, {.file = file->path()}, {}, context).shape == Reading::rows;
+  const Roles roles = detect_reading(file, {.file = file->path()}, {}, context).roles;
+  return roles.has_ids() || roles.has_subjects() || roles.pair_id || roles.certain || !roles.truths.empty();
 } catch (const InputError&) {
   return false;
 }
@@ -93,7 +94,9 @@ bool table_holds_embeddings(const Outline& outline, const std::string& samples) 
   const VectorColumns& table = *outline.table;
   const Sheet& sheet = table.sheet;
   if (table.count == 1) return true;
-  if (!sheet.headed) return table.first > 0 || (!samples.empty() && samples_in(samples) != table.count);
+  const bool labelled = table.count < sheet.names.size();
+  if (!sheet.headed)
+    return samples.empty() ? labelled : table.first > 0 || samples_in(samples) != table.count;
   if (is_table_of_pairs(outline.file)) return false;
   // A matrix's columns are labelled as its rows are, or by the ids of the sample table.
   const auto labels = std::span(sheet.names).subspan(table.first, table.count);
@@ -119,7 +122,6 @@ bool table_holds_embeddings(const Outline& outline, const std::string& samples) 
   }
   own.refuse_if_ordinary(*outline.file);
   if (labels_meet) return false;
-  const bool labelled = table.count < sheet.names.size();
   return samples.empty() ? labelled : !has_cell(samples, labels.back()) || !has_cell(samples, labels.front());
 }
 

@@ -8,6 +8,7 @@
 #include "base/context.hpp"
 #include "dataset/words.hpp"
 #include "formats/containers/array_text.hpp"
+#include "formats/detection/contents.hpp"
 #include "formats/text/columns.hpp"
 
 namespace matchbench {
@@ -101,6 +102,24 @@ ParsedVectors read_bracketed(const Sheet& sheet, std::size_t column) {
   return parsed;
 }
 
+/// The ids differ in every row, and are files' names if any column's are. The next column is the subjects.
+std::vector<std::string> guessed_names(const Columns& labels) {
+  std::optional<std::size_t> id;
+  for (std::size_t i = 0; i < labels.groups.size(); ++i) {
+    const ColumnGroup& group = labels.groups[i];
+    if (group.count == labels.rows && (!id || is_file_name(group.columns[0][0]))) id = i;
+  }
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < labels.groups.size(); ++i) {
+    const bool subjects = labels.groups[i].count < labels.rows || labels.groups.size() == 2;
+    names.push_back(i == id ? "id"
+                    : subjects && std::ranges::count(names, "subject") == 0
+                        ? "subject"
+                        : fmt::format("column_{}", i + 1));
+  }
+  return names;
+}
+
 }  // namespace
 
 std::vector<const Array*> matrices_in(const FileBytes& file) {
@@ -155,12 +174,8 @@ SharedFile label_columns(const VectorColumns& columns, std::span<const std::stri
   }
   if (plan.groups.empty()) return nullptr;
   const Columns read = read_columns(sheet, plan);
-  std::vector<std::string> names;
-  for (std::size_t i = 0; i < plan.groups.size(); ++i) {
-    std::string name = read.groups[i].count == read.rows ? "id" : "subject";
-    if (std::ranges::count(names, name) != 0) name = fmt::format("column_{}", plan.groups[i][0] + 1);
-    names.push_back(sheet.headed ? sheet.names[plan.groups[i][0]] : name);
-  }
+  std::vector<std::string> names = guessed_names(read);
+  for (std::size_t i = 0; sheet.headed && i < names.size(); ++i) names[i] = sheet.names[plan.groups[i][0]];
   Mapping text;
   std::string line;
   for (std::size_t row = 0; row <= read.rows; ++row, line.clear()) {

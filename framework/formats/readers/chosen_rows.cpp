@@ -54,21 +54,6 @@ std::size_t leave_out_attacks(TableRows& rows, const Roles& roles) {
   return count + rows.leave_out(TableRows::kind, attack_tuples(rows, roles));
 }
 
-void refuse_several_systems(const TableRows& rows, const Reading& reading) {
-  for (const auto column : reading.roles.systems) {
-    const auto& values = rows.labels(TableRows::kind, column).names;
-    if (std::ranges::all_of(values, [&](const auto& value) { return is_same_value(value, values[0]); }))
-      continue;
-    const std::string& name = reading.sheet.names[column];
-    throw InputError(
-        fmt::format("{} seems to name {} systems, such as {} and {}, whose scores would be pooled",
-                    shown(name), with_commas(values.size()), shown(values[0]), shown(values[1])),
-        rows.tuple_locator(TableRows::kind)(rows.labels(TableRows::kind, column).codes.size() - 1),
-        fmt::format("{}; if the rows are all one system's, state {}", systems_advice(name, values[0]),
-                    setting("ignore", name)));
-  }
-}
-
 }  // namespace
 
 bool is_same_value(std::string_view cell, std::string_view typed) {
@@ -78,15 +63,9 @@ bool is_same_value(std::string_view cell, std::string_view typed) {
   return folded(cell) == folded(typed);
 }
 
-std::string systems_advice(const std::string& column, const std::string& value) {
-  const std::string key = setting("only", column, value);
-  const std::string flag = setting("systems_from", column);
-  return fmt::format("make a system of each, as with {} {}", key.substr(0, key.rfind(" (`")),
-                     flag.substr(flag.rfind("(`")));
-}
-
 std::vector<std::size_t> evidence_columns(const Roles& roles) {
   std::vector<std::size_t> columns = roles.systems;
+  columns.insert(columns.end(), roles.partitions.begin(), roles.partitions.end());
   for (const auto& truth : roles.truths) columns.push_back(truth.column);
   for (const auto& attack : roles.attacks) columns.push_back(attack.column);
   for (const auto& filter : roles.filters) columns.push_back(filter.column);
@@ -106,8 +85,7 @@ std::vector<bool> attack_tuples(const TableRows& rows, const Roles& roles) {
   return marked;
 }
 
-void choose_rows(TableRows& rows, const Reading& reading, const ScoresRequest& request, bool scored,
-                 Notes& notes) {
+void choose_rows(TableRows& rows, const Reading& reading, const ScoresRequest& request, Notes& notes) {
   const Sheet& sheet = reading.sheet;
   for (const auto& filter : reading.roles.filters) apply_filter(rows, sheet, filter, notes);
   const std::size_t attacks = request.attacks_non_mated ? 0 : leave_out_attacks(rows, reading.roles);
@@ -124,7 +102,6 @@ void choose_rows(TableRows& rows, const Reading& reading, const ScoresRequest& r
                          shown_file(sheet.file->path()), with_commas(attacks), attacks == 1 ? "" : "s"));
   }
   rows.attacks = attacks;
-  if (scored) refuse_several_systems(rows, reading);
 }
 
 }  // namespace matchbench

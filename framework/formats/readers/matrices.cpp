@@ -185,10 +185,11 @@ Grid GridReader::read_text(Sheet sheet, const ScoresRequest& request) {
                                    [sheet](std::size_t) { return sheet.locate_header(); });
   if (!samples && std::ranges::count(Dictionary(rows.names).find(across.names), Dictionary::absent) ==
                       std::ssize(across.names)) {
-    throw InputError("read as a matrix, no row's label is also a column's, so no pair is mated",
-                     sheet.locate_header(),
-                     "if the labels name samples, give a sample table; if this is a table of pairs, name its "
-                     "columns `probe_id`, `reference_id`, `mated` and `score`");
+    throw InputError(
+        "read as a matrix, no row's label is also a column's, so no pair is mated", sheet.locate_header(),
+        either({pattern_advice(all), "if the labels name samples, give a sample table (`--samples FILE`)",
+                "if this is a table of pairs, name its columns, each as with " +
+                    setting("names", "probe_id", "COLUMN")}));
   }
   add_once(context_.remarks,
            fmt::format("{} is read as a matrix of {} probes (rows) by {} references, labelled by {}.",
@@ -227,8 +228,11 @@ Grid GridReader::in_table_order(const std::string& file, std::shared_ptr<MatrixS
                                 const ScoresRequest& request) {
   if (request.probes.empty() && !context_.samples) {
     throw InputError("the matrix has no labels", {file},
-                     "name the sample tables of its rows and columns as `probes` and `references`, or one "
-                     "for both as `samples`; an OpenBR matrix may take its mask as `truth`");
+                     "for embeddings, or for one set against itself, name a table or list with each row's "
+                     "subject as `samples` "
+                     "(`--samples FILE`); for other scores, name those of the rows and columns as `probes` "
+                     "and `references` "
+                     "(`--probes FILE --references FILE`); an OpenBR matrix may take its mask as `truth`");
   }
   Side all{context_.samples, [path = context_.request.table](std::size_t) { return Location{path}; }};
   if (request.probes.empty() && !request.subject_from.empty()) {
@@ -257,11 +261,11 @@ Grid GridReader::in_table_order(const std::string& file, std::shared_ptr<MatrixS
 Grid GridReader::assemble(const std::string& file, std::shared_ptr<MatrixScores> scores, const Side& probes,
                           const Side& references) {
   const Pairs pairs{probes.samples, references.samples};
-  if (!pairs.has_subjects())
+  if (!pairs.has_subjects()) {
     throw InputError(
         "the matrix's samples have no subjects", {file},
-        "give a sample table with columns `id` and `subject`, or take them from the ids, as with " +
-            setting("subject_from", "{subject}/*"));
+        either({pattern_advice(probes.samples->ids), "give a sample table with columns `id` and `subject`"}));
+  }
   const auto known =
       std::ranges::find_if(assembled_, [&](const Grid& grid) { return same_pairs(*grid.pairs, pairs); });
   if (known != assembled_.end()) return {file, known->pairs, known->twins, std::move(scores)};

@@ -187,11 +187,12 @@ Samples read_samples(InputContext& context) {
   }
   take_subjects(read.samples, request.subject_from, request.table + request.pattern, context);
   if (read.samples.subjects.empty() && !request.subjects_optional) {
-    throw InputError("the samples have no `subject`",
-                     request.pattern.empty() ? Location{request.table} : request.where,
-                     request.pattern.empty()
-                         ? "add that column, or name it, as with " + setting("names", "subject", "COLUMN")
-                         : "put `{subject}` in the pattern");
+    throw InputError(
+        "the samples have no `subject`", request.pattern.empty() ? Location{request.table} : request.where,
+        request.pattern.empty()
+            ? either({read.samples.unnamed ? "" : pattern_advice(read.samples.ids),
+                      "add that column, or name it, as with " + setting("names", "subject", "COLUMN")})
+            : "put `{subject}` in the pattern");
   }
   Joiner(context).add_subject_attributes(read.samples, read.where);
   read.samples.rows.resize(read.samples.count);

@@ -132,39 +132,6 @@ void apply_return_codes(std::vector<Buffer<double>>& scores, std::size_t count) 
   }
 }
 
-std::vector<std::string> cells_on_line(const Sheet& sheet, std::size_t line) {
-  std::size_t start = 0;
-  while (--line != 0 && start < sheet.text().size())
-    start = std::min(sheet.text().find('\n', start), sheet.text().size() - 1) + 1;
-  RowScanner scanner(sheet.text(), start, std::min(start + 1, sheet.text().size()), sheet.delimiter);
-  const auto rows = scanner.next();
-  return rows.empty() ? std::vector<std::string>()
-                      : std::vector<std::string>(rows[0].cells, rows[0].cells + rows[0].size);
-}
-
-/// Advice on two rows of one pair that differ in a column of a few names.
-auto telling_apart(const Reading& table) {
-  std::vector<std::size_t> columns = table.roles.unused;
-  for (const auto& [name, column] : table.roles.attributes) columns.push_back(column);
-  std::erase_if(columns, [&](std::size_t column) {
-    const ColumnContents& contents = table.contents[column];
-    return !contents.is_few_valued() || contents.counts_rows ||
-           mentions_bookkeeping(table.sheet.names[column]) || table.sheet.names[column].empty();
-  });
-  return [sheet = table.sheet, columns](const Location& first, const Location& second) -> std::string {
-    const auto a = cells_on_line(sheet, first.line);
-    const auto b = cells_on_line(sheet, second.line);
-    for (const auto column : columns) {
-      if (column >= std::min(a.size(), b.size()) || a[column] == b[column]) continue;
-      return fmt::format(
-          "they differ in {}. If that names systems, {}; if it names attempts with one system, state {}",
-          shown(sheet.names[column]), systems_advice(sheet.names[column], a[column]),
-          setting("repeats", "keep"));
-    }
-    return "";
-  };
-}
-
 ColumnPlan plan_for(const Reading& table, const ScoresRequest& request, Readers readers, RowOptions options) {
   const Roles& roles = table.roles;
   const auto& [probe, reference] = roles.sides;
@@ -279,7 +246,8 @@ Listing read_rows(Reading& table, const ScoresRequest& request, Readers readers,
   if (table.roles.status) apply_return_codes(numbers, scored);
   Notes left_out;
   const std::size_t file_rows = rows.columns.rows;
-  choose_rows(rows, table, request, !readers.empty(), left_out);
+  choose_rows(rows, table, request, left_out);
+  if (!readers.empty()) refuse_named_systems(rows, table);
   TableTruth truth = settle_truth(rows, table, request, options.truth_elsewhere, left_out);
   if (request.attacks_non_mated && !truth.column && !table.roles.attacks.empty()) {
     throw InputError("attacks can be made non-mated only in a table with a column of truth",
@@ -307,6 +275,10 @@ Listing read_rows(Reading& table, const ScoresRequest& request, Readers readers,
     listing.score_names.push_back(sheet.names[score_column(table, *reader)]);
   fill_pairs(listing.pairs, rows, table.roles, plan.known_ids != nullptr ? &options.trials->pairs : nullptr,
              context);
+  if (!ratings && !readers.empty() && !table.roles.partitions.empty() && has_truth(listing.pairs)) {
+    refuse_unnamed_systems(listing, rows, table);
+    refuse_marked_rows(listing, rows, table);
+  }
   return listing;
 }
 

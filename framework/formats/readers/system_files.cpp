@@ -43,11 +43,58 @@ void refuse_unknown_columns(const ScoresRequest& request, const Reading& file, c
 /// Whether a table has columns that may be ids under unknown names, by which its rows may be in another
 /// order.
 bool may_have_ids(const Reading& table) {
-  return table.roles.has_ids() || table.roles.pair_id ||
+  const auto& pair_id = table.roles.pair_id;
+  return table.roles.has_ids() || (pair_id && !table.contents[*pair_id].counts_rows) ||
          std::ranges::any_of(table.roles.unused, [&](std::size_t column) {
            return table.contents[column].kind == ColumnContents::text &&
                   !table.contents[column].is_few_valued();
          });
+}
+
+/// Whether all that names the rows of two tables is their numbers, which start at 0 in one and at 1 in the
+/// other.
+bool are_numbered_apart(const Reading& a, const Reading& b) {
+  const auto first_number = [](const Reading& table) {
+    const auto& column = table.roles.pair_id;
+    return column && !table.roles.has_ids() && table.contents[*column].counts_rows
+               ? table.sheet.head[0][*column]
+               : "";
+  };
+  const std::string firsts = first_number(a) + ' ' + first_number(b);
+  return firsts == "0 1" || firsts == "1 0";
+}
+
+/// What stands between the two samples' ids in a pair's id such as `a.jpg b.jpg`, going by the first trials.
+std::optional<std::string> separator_in(std::span<const std::string> pair_ids, const Pairs& trials) {
+  constexpr std::size_t most_tried = 8;
+  for (std::size_t entry = 0; entry < std::min(trials.probe.size(), most_tried); ++entry) {
+    const std::string& first = trials.probes->ids[trials.probe[entry]];
+    const std::string& second = trials.references->ids[trials.reference[entry]];
+    const std::size_t size = first.size() + second.size();
+    for (const std::string& id : pair_ids) {
+      if (id.size() <= size || !id.starts_with(first) || !id.ends_with(second)) continue;
+      std::string between = id.substr(first.size(), id.size() - size);
+      if (name_key(between).empty() || name_key(between) == "vs") return between;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Names the trials as the scores do, if those hold both samples' ids in one cell.
+void spell_pair_ids(Pairs& trials, const Pairs& scored, bool reference_first) {
+  if (!trials.has_sample_ids() || !trials.pair_ids.empty() || scored.has_sample_ids()) return;
+  const auto turn = [&] {
+    if (!reference_first) return;
+    std::swap(trials.probes, trials.references);
+    std::swap(trials.probe, trials.reference);
+  };
+  turn();
+  const auto separator = separator_in(scored.pair_ids, trials);
+  for (std::size_t entry = 0; separator && entry < trials.probe.size(); ++entry) {
+    trials.pair_ids.push_back(trials.probes->ids[trials.probe[entry]] + *separator +
+                              trials.references->ids[trials.reference[entry]]);
+  }
+  turn();
 }
 
 }  // namespace
@@ -150,7 +197,9 @@ void SystemFiles::read_table(Reading& table, std::optional<PairFile>& truth, Sco
   RowOptions options = options_for(table, request);
   if (truth) options.trials = &truth->listing;
   Listing& listing = set.listing.emplace(read_rows(table, request, set.readers, options, context_));
-  const bool by_name = truth && name_pairs_alike(listing.pairs, truth->listing.pairs);
+  if (truth) spell_pair_ids(truth->listing.pairs, listing.pairs, truth->reading.roles.reference_first());
+  const bool by_name = truth && name_pairs_alike(listing.pairs, truth->listing.pairs) &&
+                       !are_numbered_apart(table, truth->reading);
   if (by_name) {
     drop_repeats(truth->listing, context_);
     if (!truth->listing.pairs.has_subjects() && !truth->listing.truth.advice.empty())

@@ -3,38 +3,35 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "base/text.hpp"
 #include "dataset/listing.hpp"
 #include "formats/readers/evidence.hpp"
+#include "formats/readers/spread.hpp"
 
 namespace matchbench {
 namespace {
 
-/// The finite scores of one class.
-struct Spread {
-  double count = 0, sum = 0, squares = 0;
-  double least = std::numeric_limits<double>::infinity(), most = -least;
-
-  void add(double score) {
-    if (!std::isfinite(score)) return;
-    ++count;
-    sum += score;
-    squares += score * score;
-    least = std::min(least, score);
-    most = std::max(most, score);
-  }
-  double mean() const { return sum / count; }
-  double variance() const { return squares / count - mean() * mean(); }
-};
+/// Whether ten scores on each side of a threshold lie within a small share of the gap between the sides'
+/// means. Two classes that happen not to overlap have their ten outermost spread over a tenth of it or more.
+bool is_crowded(std::span<const double> scores, double threshold, double gap) {
+  constexpr std::ptrdiff_t many = 10;
+  const double reach = gap / 20;
+  const auto near = [&](double sign) {
+    return std::ranges::count_if(scores, [&](double score) {
+      return sign * (score - threshold) >= 0 && sign * (score - threshold) <= reach;
+    });
+  };
+  return near(1) >= many && near(-1) >= many;
+}
 
 struct Candidate {
   TruthColumn role;
   std::vector<std::uint8_t> mated;   ///< By tuple.
   std::optional<InputError> unread;  ///< Why `mated` is not to be trusted.
   bool cuts = false;                 ///< A threshold on some system's scores gives it.
-  bool separates = false;            ///< Its classes' scores lie a deviation or more apart.
+  bool crowded = false;    ///< Many scores lie next to that threshold, where two classes would thin out.
+  bool separates = false;  ///< Its classes' scores lie a deviation or more apart.
 
   bool varies() const { return std::ranges::count(mated, mated[0]) != std::ssize(mated); }
   bool is(Standing standing) const { return role.standing == standing; }
@@ -46,16 +43,22 @@ bool is_one_class(const std::string& a, const std::string& b) {
          (is_truth(a) && parse_truth(a) == parse_truth(b) && !(is_number(a) && is_number(b)));
 }
 
+std::string choice_of_value(const std::string& column, const std::vector<std::string>& values) {
+  std::vector<std::string> choices;
+  for (const auto& value : values) choices.push_back(setting("mated_if", column, value));
+  return "say which value means mated: " + join(choices, " or ");
+}
+
 class TruthFinder {
  public:
   TruthFinder(TableRows& rows, const Reading& reading, const ScoresRequest& request)
       : rows_(rows), reading_(reading), sheet_(reading.sheet), request_(request) {}
 
-  std::vector<Candidate> candidates(bool measured) const {
+  std::vector<Candidate> candidates() const {
     std::vector<Candidate> all;
     for (const auto& role : reading_.roles.truths) {
       Candidate& candidate = all.emplace_back(read(role));
-      if (measured && role.standing > Standing::certain && !candidate.unread) measure(candidate);
+      if (role.standing > Standing::certain && !candidate.unread) measure(candidate);
     }
     return all;
   }
@@ -90,17 +93,35 @@ class TruthFinder {
             shown(name(each)), naming(each));
       }
     }
+    if (std::string subjects = subject_advice(); !subjects.empty()) return subjects;
     for (const auto column : reading_.roles.unused) {
       const auto& values = reading_.contents[column].values;
       const auto truth = as_truth(sheet_.names[column]);
       if (!truth || values.size() < 2 || values.size() > (truth->standing == Standing::unnamed ? 2 : 3))
         continue;
-      return fmt::format("if {} is the truth, say which value means mated: {} or {}",
-                         shown(sheet_.names[column]),
-                         setting("mated_if", sheet_.names[column], *values.begin()),
-                         setting("mated_if", sheet_.names[column], *std::next(values.begin())));
+      return fmt::format("if {} is the truth, {}", shown(sheet_.names[column]),
+                         choice_of_value(sheet_.names[column], {values.begin(), values.end()}));
     }
     return "";
+  }
+
+  /// With no name to go by, `1` or `true` may as well mark impostors, who are nearly always the many.
+  void refuse_if_mostly_mated(const Candidate& truth) const {
+    const bool unnamed =
+        sheet_.headed ? truth.is(Standing::unnamed)
+                      : request_.header.empty() && request_.format.empty() && truth.role.mated_value.empty();
+    const std::string other = origin(truth).non_mated_value;
+    if (!unnamed || other.empty()) return;
+    const auto& codes = rows_.columns.groups[TableRows::kind].codes;
+    const auto mated = static_cast<std::size_t>(
+        std::ranges::count_if(codes, [&](auto tuple) { return truth.mated[tuple] != 0; }));
+    constexpr std::size_t fewest = 100;
+    if (mated < std::max(fewest, 5 * (codes.size() - mated))) return;
+    throw InputError(fmt::format("{} of the {} pairs would be mated, so the labels may run the other way",
+                                 with_commas(mated), with_commas(codes.size())),
+                     where(0),
+                     fmt::format("if {} means the same person, state {}; if not, {}", shown(other),
+                                 setting("mated_if", name(truth), other), naming(truth)));
   }
 
   TruthOrigin origin(const Candidate& truth) const {
@@ -116,6 +137,33 @@ class TruthFinder {
 
  private:
   const std::string& name(const Candidate& candidate) const { return sheet_.names[candidate.role.column]; }
+  /// Two columns that draw on one set of names may be the subjects.
+  std::string subject_advice() const {
+    std::vector<std::size_t> columns = reading_.roles.unused;
+    columns.insert(columns.end(), reading_.roles.scores.begin(), reading_.roles.scores.end());
+    for (const SideRoles& side : reading_.roles.sides) {
+      if (side.named() && !reading_.roles.has_ids())
+        columns.push_back(side.subject ? *side.subject : *side.id);
+    }
+    std::erase_if(columns, [&](std::size_t column) {
+      const ColumnContents& contents = reading_.contents[column];
+      return contents.kind == ColumnContents::fractions || contents.values.size() <= 2 ||
+             contents.counts_rows || mentions_bookkeeping(sheet_.names[column]);
+    });
+    std::ranges::sort(columns);
+    for (const auto first : columns) {
+      for (const auto second : columns) {
+        const auto agree = [&](const auto& row) { return second < row.size() && row[first] == row[second]; };
+        if (!sheet_.headed || first >= second || std::ranges::none_of(sheet_.head, agree)) continue;
+        return fmt::format("if {} and {} name the two people, state {}", shown(sheet_.names[first]),
+                           shown(sheet_.names[second]),
+                           settings("names", {{"probe_subject", sheet_.names[first]},
+                                              {"reference_subject", sheet_.names[second]}}));
+      }
+    }
+    return "";
+  }
+
   Location where(std::size_t tuple) const { return rows_.tuple_locator(TableRows::kind)(tuple); }
 
   std::string naming(const Candidate& candidate) const {
@@ -149,11 +197,14 @@ class TruthFinder {
   }
 
   InputError unknown_value(const Candidate& candidate, const std::string& cell, std::size_t tuple) const {
+    const auto& values = rows_.labels(TableRows::kind, candidate.role.column).names;
     return InputError(
         (cell.empty() ? "an empty cell" : shown(cell)) + " does not say whether the pair is mated",
         where(tuple),
-        "write 1/0, true/false, yes/no, genuine/impostor or target/nontarget; or leave out such rows with " +
-            setting("omit", name(candidate), cell));
+        values.size() == 2 && !cell.empty() ? choice_of_value(name(candidate), values)
+                                            : "write 1/0, true/false, yes/no, genuine/impostor or "
+                                              "target/nontarget; or leave out such rows with " +
+                                                  setting("omit", name(candidate), cell));
   }
 
   InputError third_value(const Candidate& candidate, const std::string& a, const std::string& b,
@@ -179,8 +230,12 @@ class TruthFinder {
       if (no.count == 0 || yes.count == 0 || std::min(no.least, yes.least) == std::max(no.most, yes.most))
         continue;
       // Rounded scores may tie across the threshold.
-      candidate.cuts = candidate.cuts || no.most <= yes.least || yes.most <= no.least;
       const double gap = yes.mean() - no.mean();
+      if (no.most <= yes.least || yes.most <= no.least) {
+        candidate.cuts = true;
+        const double threshold = gap > 0 ? (no.most + yes.least) / 2 : (yes.most + no.least) / 2;
+        candidate.crowded = candidate.crowded || is_crowded(scores, threshold, std::abs(gap));
+      }
       candidate.separates = candidate.separates || 2 * gap * gap >= no.variance() + yes.variance();
     }
   }
@@ -205,7 +260,7 @@ std::vector<Candidate> witnesses_among(std::vector<Candidate> all) {
 std::vector<Candidate> last_resort(std::span<const Candidate> all, bool scored) {
   std::vector<Candidate> unnamed;
   for (const Candidate& each : all) {
-    if (each.is(Standing::likely) || each.is(Standing::possible)) return {each};
+    if (!each.crowded && (each.is(Standing::likely) || each.is(Standing::possible))) return {each};
     if (!each.unread && each.varies() && !each.cuts && (each.separates || !scored)) unnamed.push_back(each);
   }
   return unnamed.size() == 1 ? unnamed : std::vector<Candidate>();
@@ -221,10 +276,11 @@ bool may_hold_decision(const Roles& roles, bool truth_elsewhere) {
 TableTruth settle_truth(TableRows& rows, const Reading& reading, const ScoresRequest& request,
                         bool truth_elsewhere, Notes& notes) {
   const TruthFinder finder(rows, reading, request);
-  const auto all = finder.candidates(may_hold_decision(reading.roles, truth_elsewhere));
+  const auto all = finder.candidates();
   auto witnesses = witnesses_among(all);
   if (witnesses.empty() && !truth_elsewhere) witnesses = last_resort(all, !rows.columns.numbers.empty());
   if (witnesses.empty()) return {.origin = {.advice = truth_elsewhere ? "" : finder.advice(all)}};
+  finder.refuse_if_mostly_mated(witnesses[0]);
   const TruthOrigin origin = finder.origin(witnesses[0]);
   const auto conflicts = finder.conflicts(witnesses);
   if (std::ranges::count(conflicts, false) == 0)

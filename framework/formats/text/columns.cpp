@@ -14,6 +14,7 @@
 #include "dataset/dictionary.hpp"
 #include "dataset/id_index.hpp"
 #include "dataset/listing.hpp"
+#include "dataset/notes.hpp"
 #include "dataset/spellings.hpp"
 #include "dataset/words.hpp"
 #include "formats/limits.hpp"
@@ -80,8 +81,13 @@ double unusual_score(const Sheet& sheet, const Row& row, std::size_t column, con
   if (row.cells[column].size == 0) return undefined;
   if (failure.any_word) return read_number(row[column], sheet.mark).value;
   if (!failure.words.empty() && std::ranges::count(failure.words, folded(row[column])) != 0) return undefined;
-  return sheet.number(row, column,
-                      "correct it, or declare it with `failure` if it marks a failed comparison");
+  const Number read = read_number(row[column], sheet.mark);
+  if (read.status == Number::fine) return read.value;
+  const bool word = read.status == Number::not_a_number && row[column].find('.') == std::string_view::npos;
+  return sheet.number(
+      row, column,
+      word ? "correct it; if it marks a failed comparison, state " + setting("failure", row[column])
+           : "write the number alone");
 }
 
 void read_scores(const Sheet& sheet, std::span<const Row> rows, const ColumnPlan::Numbers& plan,

@@ -65,7 +65,9 @@ Head read_head(const Sheet& sheet, char delimiter) {
 
 /// How well a delimiter fits: the longest run of rows with one number of fields, two or more.
 std::size_t evenness(const Head& head) {
-  const auto dangles = [](const std::string& cell) { return cell.ends_with(',') || cell.ends_with(';'); };
+  const auto dangles = [](const std::string& cell) {
+    return cell.ends_with(',') || cell.ends_with(';') || cell.starts_with(',') || cell.starts_with(';');
+  };
   std::size_t longest = 0;
   std::size_t run = 0;
   std::size_t width = 0;

@@ -19,6 +19,7 @@ OTHERS = [pair for pair in PAIRS if pair[0][0] != pair[1][0]]
 SHUFFLED = [PAIRS[i] for i in DRAW.permutation(len(PAIRS))]
 # Pairs of one person's samples that are in no other row.
 FORGED = [((s, 0), (s, 7), 0.45 + s / 100) for s in range(PEOPLE)]
+OTHER_EYE = [(a, b, s - 0.3) for a, b, s in FORGED]
 
 
 def rows(form, pairs=PAIRS, start=0):
@@ -29,7 +30,12 @@ def rows(form, pairs=PAIRS, start=0):
         cells = {"p": first[0] + 1, "q": second[0] + 1, "i": first[1], "j": second[1], "n": n, "s": s, "t": int(t)}
         cells |= {"a": f"u{cells['p']}_{first[1]}.jpg", "b": f"u{cells['q']}_{second[1]}.jpg", "T": t, "f": int(not t)}
         cells |= {"d": round(1.5 - s, 4), "whole": round(s * 10000) + 3000, "cut": s > 0.35, "coin": n * 7 % 3 % 2}
-        cells |= {"kaldi": ["nontarget", "target"][t], "word": ["impostor", "genuine"][t], "code": 2 - t}
+        cells |= {
+            "kaldi": ["nontarget", "target"][t],
+            "word": ["impostor", "genuine"][t],
+            "code": 2 - t,
+            "low": s > 0.25,
+        }
         return form.format(**cells) + "\n"
 
     return "".join(line(n, *pair) for n, pair in enumerate(pairs, start))
@@ -143,6 +149,44 @@ READ = {
     "two lists with ids": lists("{a} {b} {s}"),
     "two lists of distances": lists("{n},{d}", ",distance\n"),
     "two lists from R": lists('"{n}",{s}', '"","x"\n'),
+    "positives and negatives": {"pos.txt": rows("{s}", MATED), "neg.txt": rows("{s}", OTHERS)},
+    "source and target": table(
+        "source-subject-id,source-data,target-subject-id,target-data,sim", "{p},{a},{q},{b},{s}"
+    ),
+    "people called ids": table("p1,p2,label,id1,id2,score", "{a},{b},{t},{p},{q},{s}"),
+    "a space before the comma": bare("{a} ,{b},{t},{s}"),
+    "both ids in one cell": joined("{a} {b},{s}", "{a} {b} {t}", "Id,Category\n"),
+    "both ids in one cell, against Kaldi's order": joined("{a}-{b},{s}", "{a} {b} {kaldi}", "img_pair,prob\n"),
+    "pairs under an unknown name": joined(
+        "{a}-{b},{s}", "{a}-{b},{t}", "img_pair,is_related\n", "img_pair,is_related\n"
+    ),
+    "numbered pairs in another order": joined(
+        "{p}0{i}0{q}0{j},{s}", "{p}0{i}0{q}0{j},{t},Public", "id,match\n", "id,match,Usage\n"
+    ),
+    "numbered trials in another order": joined(
+        "{p}0{i}0{q}0{j},{s}", "{p}0{i}0{q}0{j},{t}", "trial_id,score\n", "trial_id,label\n"
+    ),
+    "rows numbered from 0 and from 1": {
+        "s.csv": "id,score\n" + rows("{n},{s}"),
+        "t.csv": "id,label\n" + rows("{n},{t}", start=1),
+    },
+    "artefacts beside real presentations": table(
+        "user1,user2,presentation,score", "{p},{q},real,{s}", rows("{p},{q},print,{s}", FORGED)
+    ),
+    "random and skilled forgeries": {
+        "s.csv": "forgery_type,score,label\n"
+        + rows("genuine,{s},1", MATED)
+        + rows("random,{s},0", OTHERS)
+        + rows("skilled,{s},0", FORGED)
+    },
+    "classes in phrases": {
+        "s.csv": "trial_type,score\n"
+        + rows("genuine pair,{s}", MATED)
+        + rows("zero-effort impostor,{s}", OTHERS)
+        + rows("spoof impostor,{s}", FORGED)
+    },
+    "measurements beside the scores": table("similarity,label,elapsed_s,det_conf", "{s},{t},{n}.5,0.{n}1"),
+    "bands of the scores": table("label,score,verdict", "{t},{s},band{cut:d}"),
 }
 
 # The files, the flag that the advice must give, and which of its mentions is right for them.
@@ -169,6 +213,20 @@ ADVISED = {
     "the truth first, or bob": (
         {"s.txt": rows("{t} <{p}{i}> {q}{j} {s}").replace("<10>", "1").replace("<", "").replace(">", "")},
         "--header",
+        0,
+    ),
+    "a decision called the truth": (table("img1,img2,score,same_person", "{a},{b},{s},{low}"), "--subject-from", 0),
+    "one and two": (table("score,label", "{s},{code}"), "--mated-if", 0),
+    "letters for classes": (table("Score,Type", "{s},c{f}"), "--mated-if", 0),
+    "a flag for impostors with no name": (bare("u{p} {f} {s}"), "--mated-if", 0),
+    "subjects in the names of files in a folder": (bare("{whole} x/{a} x/{b}"), "--subject-from", 0),
+    "subjects in the last folder": (bare("lfw/u{p}/{i}.jpg lfw/u{q}/{j}.jpg {s}"), "--subject-from", 0),
+    "a decision with no name": (bare("{a} {b} {s} {low:d}"), "--subject-from", 0),
+    "a decision and the truth with no names": (bare("{s},{cut:d},{t}"), "--header", 0),
+    "subjects under unknown names": (table("usuario1;usuario2;puntos", "u{p};u{q};{s}"), "--names", 0),
+    "forgeries under an unknown name": (
+        table("writer_a,writer_b,sig,score", "{p},{q},G,{s}", rows("{p},{q},F,{s}", OTHER_EYE)),
+        "--omit",
         0,
     ),
     "bob with commas": (bare("u{p},u{q},{b},{s}"), "--header", 0),
@@ -270,6 +328,73 @@ def test_a_long_table_holds_a_system_for_each_model(bench, column):
     assert "only: {" in bench.run("systems: {s: {scores: s.csv}}", status=2).stderr
 
 
+@pytest.mark.parametrize("second", ["{whole}", "{s}1"])
+def test_the_scores_show_that_an_unknown_column_names_systems(bench, second):
+    files = table("label,run,score", "{t},one,{s}", rows("{t},two," + second))
+    run = follow(bench, save(bench, files), "--systems-from")
+    assert figures(run, "one") == right() and figures(run, "two") == pytest.approx(figures(run, "one"), abs=1e-3)
+    assert figures(follow(bench, list(files), "--ignore"))[:2] == [2 * len(MATED), 2 * len(OTHERS)]
+
+
+@pytest.mark.parametrize("order", [list, sorted])
+def test_cohorts_of_one_size_are_not_taken_for_systems(bench, order):
+    draw = np.random.default_rng(5)
+    lines = [
+        f"{t},{site},{score:.4f}\n"
+        for shift, site in enumerate(["north", "south"])
+        for t in (0, 1)
+        for score in order(draw.normal(3 * t + shift, 1 + shift / 2, 300))
+    ]
+    assert figures(evaluate(bench, *save(bench, {"s.csv": "label,site,score\n" + "".join(lines)})))[:2] == [600, 600]
+
+
+def test_classes_that_happen_not_to_overlap_are_no_decision(bench):
+    draw = np.random.default_rng(6)
+    others, mated = draw.normal(size=50_000), draw.normal(size=5000)
+    mated += others.max() - mated.min() + 1e-3
+    lines = [f"{t},{score}\n" for t, scores in enumerate([others, mated]) for score in scores]
+    assert figures(evaluate(bench, *save(bench, {"s.csv": "label,score\n" + "".join(lines)})))[2] == 1
+
+
+def test_a_small_number_beside_the_scores_tells_repeats_apart(bench):
+    files = table("k,img1,img2,label,similarity", "10,{a},{b},{t},{s}", rows("20,{a},{b},{t},{whole}"))
+    assert figures(follow(bench, save(bench, files), "--systems-from"), "20") == right()
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_narrow_array_is_a_table(bench, order):
+    np.save(bench.folder / "s.npy", np.array([[s, a[0] == b[0]] for a, b, s in PAIRS], order=order))
+    assert figures(evaluate(bench, "s.npy")) == right()
+    for name, pairs in {"genuine.npy": MATED, "impostor.npy": OTHERS}.items():
+        cells = [line.split() for line in rows("{a} {b} {s}", pairs).splitlines()]
+        np.save(bench.folder / name, np.array(cells, order=order))
+    assert figures(evaluate(bench, "genuine.npy", "impostor.npy")) == right()
+
+
+def save_embeddings(bench, labels):
+    """Gives the figures of their cosines."""
+    vectors = np.random.default_rng(8).normal(size=(PEOPLE, 16)).repeat(SHOTS, axis=0)
+    vectors += np.random.default_rng(9).normal(size=vectors.shape)
+    np.save(bench.folder / "e.npy", vectors)
+    np.savetxt(bench.folder / "e.csv", np.c_[vectors, np.arange(len(SAMPLES)) // SHOTS], ["%f"] * 16 + ["%d"], ",")
+    (bench.folder / "labels.txt").write_text("".join(labels.format(p=p, i=i) + "\n" for p, i in SAMPLES))
+    unit = dict(zip(SAMPLES, vectors / np.linalg.norm(vectors, axis=1)[:, None], strict=True))
+    return right(*([(unit[a] @ unit[b],) for a, b, _ in pairs] for pairs in (MATED, OTHERS)))
+
+
+@pytest.mark.parametrize("labels", ["s{p}-{i} s{p}", "{p},faces/n{p}/{i}.png", "{p}{i}00.jpg {p}", "{p}"])
+def test_labels_of_embeddings_need_no_header(bench, labels):
+    expected = save_embeddings(bench, labels)
+    assert figures(evaluate(bench, "e.npy", "--samples", "labels.txt")) == expected
+    assert figures(evaluate(bench, "e.npy", "labels.txt")) == expected
+
+
+def test_labels_of_embeddings_may_be_their_paths_or_their_last_column(bench):
+    expected = save_embeddings(bench, "faces/n{p}/{i}.png")
+    assert figures(follow(bench, ["e.npy", "--samples", "labels.txt"], "--subject-from")) == expected
+    assert figures(evaluate(bench, "e.csv")) == expected
+
+
 def test_a_model_spelled_two_ways_is_one_system(bench):
     text = stacked("model,label,score", "@,{t},{s}")["s.csv"].replace("two", "TWO", 3)
     assert figures(evaluate(bench, *save(bench, {"s.csv": text})), "TWO") == right(others=OTHERS[:99])
@@ -293,7 +418,7 @@ def test_ids_that_are_numbered_for_each_side(bench):
     assert figures(run) == [9, 72, Roc(np.diag(scores), scores[~np.eye(9, dtype=bool)]).auc()]
 
 
-@pytest.mark.parametrize("name", ["-1", "unknown", "NA"])
+@pytest.mark.parametrize("name", ["-1", "unknown", "NA", "0000"])
 def test_a_placeholder_is_no_person(bench, name):
     nobody = UNKNOWN + [((-2, k), (-2, k + 2), 0.1) for k in range(10, 40)]
     files = table(
@@ -315,6 +440,31 @@ def test_another_finger_is_not_mated(bench, truth, form):
     files = table(f"{truth},finger_a,finger_b,score", form + ",2,2,{s}", rows(form + ",2,7,{s}", FORGED))
     assert figures(follow(bench, save(bench, files), "--instances")) == right(others=OTHERS + FORGED)
     assert figures(follow(bench, list(files), "--instances", 1)) == right(MATED + FORGED)
+
+
+@pytest.mark.parametrize("first, second, status", [("L", "R", 2), ("probe", "gallery", 0)])
+def test_a_side_is_an_eye_or_a_hand_only_if_it_is_left_or_right(bench, first, second, status):
+    files = table("user1,side1,user2,side2,score", f"{{p}},{first},{{q}},{second},{{s}}")
+    assert ("--instances" in evaluate(bench, *save(bench, files), status=status).stderr) == bool(status)
+
+
+def test_the_scores_show_that_unknown_columns_name_an_eye(bench):
+    files = table("user1,LR_1,user2,LR_2,score", "{p},L,{q},L,{s}", rows("{p},R,{q},L,{s}", OTHER_EYE))
+    names = re.search(r"\(`(--names .*?)`\)", evaluate(bench, *save(bench, files), status=2).stderr)[1]
+    assert figures(follow(bench, [*files, *names.split()], "--instances")) == right(others=OTHERS + OTHER_EYE)
+    assert figures(follow(bench, list(files), "--ignore")) == right(MATED + OTHER_EYE)
+
+
+@pytest.mark.parametrize("header, good, bad", [("status", "OK", "FTE"), ("error", "", "no face")])
+def test_a_status_that_goes_with_the_best_score_marks_failures(bench, header, good, bad):
+    files = table(f"img1,img2,label,distance,{header}", "{a},{b},{t},{d}," + good, f"x.jpg,y.jpg,0,0,{bad}\n")
+    assert figures(follow(bench, save(bench, files), "--failure")) == right(others=[*OTHERS, (np.nan,)])
+
+
+@pytest.mark.parametrize("form", ["{p},{q}.0", "{p:03d},{q}", "S{p},s{q}"])
+def test_subjects_that_the_sides_spell_apart_are_named(bench, form):
+    files = table("user1,user2,score", form + ",{s}")
+    assert "spell their subjects differently" in evaluate(bench, *save(bench, files), status=2).stderr
 
 
 def square(samples):
@@ -341,6 +491,13 @@ def test_a_symmetric_matrix_by_subject_holds_each_sample_against_itself(bench):
     assert figures(evaluate(bench, *save(bench, {"s.csv": ",".join(["", *labels]) + "\n" + "".join(lines)}))) == right()
 
 
+def test_a_symmetric_matrix_by_sample_is_told_where_its_subjects_are(bench):
+    labels = [f"u{s}-{k}" for s, k in SAMPLES]
+    lines = [",".join([label, *map(str, row)]) + "\n" for label, row in zip(labels, square(SAMPLES))]
+    files = {"s.csv": ",".join(["", *labels]) + "\n" + "".join(lines)}
+    assert figures(follow(bench, save(bench, files), "--subject-from")) == right()
+
+
 @pytest.mark.parametrize(
     "column, form, marker", [("distance", "{d}", -1), ("score", "{s}", 9999), ("dist", "{d}", -999)]
 )
@@ -350,6 +507,11 @@ def test_a_marker_that_would_be_the_best_match(bench, column, form, marker, fail
     assert figures(follow(bench, save(bench, files), "--failure")) == right(others=OTHERS + [(np.nan,)] * failed)
     if failed == 1:
         assert figures(follow(bench, list(files), "--no-failure")) == right(others=[*OTHERS, (9,)])
+
+
+def test_a_word_among_the_scores_may_mark_a_failure(bench):
+    files = table("label,score", "{t},{s}", "0,no face\n")
+    assert figures(follow(bench, save(bench, files), "--failure")) == right(others=[*OTHERS, (np.nan,)])
 
 
 @pytest.mark.parametrize("score", [-1, 1e30, "inf", 1.5])
