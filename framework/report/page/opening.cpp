@@ -39,12 +39,34 @@ Html glossary(const ResultsView& view) {
         "pair is also called mated or genuine, and a different-person pair non-mated or impostor");
   }
   if (view.results().replicates > 0 && !view.systems().empty()) {
-    entries += term_entry("Interval", "",
-                          fmt::format("The range in which a figure's true value lies, with {} confidence",
-                                      short_percent(view.results().level)));
+    entries += term_entry(
+        "Interval", "",
+        fmt::format("The range in which a figure's true value lies, with {} confidence. That of a difference "
+                    "in the findings is wider than in a table, as it allows for the other tests",
+                    short_percent(view.results().level)));
     entries += term_entry("Points", "", "Percentage points: 7% and 11% are 4 points apart");
   }
   return around(entries, "<dl class=terms>{}</dl>\n");
+}
+
+Statement withheld_statement(const Dataset& withheld) {
+  const auto cohorts = [&](const char* column) {
+    std::vector<std::string> labels;
+    for (const auto& cohort : text_column(withheld, column))
+      labels.push_back(fmt::format("{} ({})", cohort_label(cohort), grouping_label(cohort)));
+    return listed(labels, 12);
+  };
+  Phrase text =
+      phrase("This page has no figures for cohorts of fewer than five people: {}.", cohorts("cohort"));
+  if (const std::string screens = cohorts("screen"); !screens.empty()) {
+    text.then(
+        phrase("So that theirs cannot be had by subtraction, it also leaves out the same-person errors and "
+               "the curves of {}.",
+               screens));
+  }
+  return {.tag = "Withheld",
+          .text = text,
+          .detail = "They are in metrics.csv, and count towards the overall figures."};
 }
 
 Html warning_list(const ResultsView& view) {
@@ -97,16 +119,7 @@ Html findings_section(const ResultsView& view) {
   auto statements = opening_statements(view);
   std::erase_if(statements,
                 [](const Statement& one) { return one.finding.kind == FindingKind::requirement; });
-  for (const auto* withheld : view.datasets("withheld")) {
-    std::vector<std::string> labels;
-    for (const auto& cohort : text_column(*withheld, "cohort"))
-      labels.push_back(fmt::format("{} ({})", cohort_label(cohort), grouping_label(cohort)));
-    statements.push_back(
-        {.tag = "Withheld",
-         .text = phrase("This page has no figures for cohorts of fewer than five people: {}.",
-                        listed(labels, 12)),
-         .detail = "They are in metrics.csv, and count towards the overall figures."});
-  }
+  for (const auto* withheld : view.datasets("withheld")) statements.push_back(withheld_statement(*withheld));
   const auto is_open = [](const Statement& one) {
     return one.finding.kind != FindingKind::gap || one.finding.verdict != Verdict::unresolved;
   };

@@ -29,7 +29,9 @@ std::set<std::string> telling_comparisons(const Results& results, const SmallCoh
   }
   std::set<std::string> telling;
   for (const auto& [comparison, named] : terms) {
-    if (small.any_among(named)) telling.insert(comparison);
+    const auto tested = std::ranges::find(results.findings, comparison, &Finding::name);
+    const Finding finding = tested == results.findings.end() ? Finding() : *tested;
+    if (small.any_among(named, finding.metric, finding.output)) telling.insert(comparison);
   }
   for (const ComparisonRow& row : results.comparisons) {
     if (row.output == "raters" && row.estimate.value < fewest_people_shown) telling.insert(row.comparison);
@@ -37,18 +39,44 @@ std::set<std::string> telling_comparisons(const Results& results, const SmallCoh
   return telling;
 }
 
-/// Of a stratum of very few people, only how many there are and should be remains.
-void withhold_strata(std::vector<DesignRow>& rows, const SmallCohorts& small) {
-  const std::set<std::string> head_counts{"pilot_subjects", "drawn", "units"};
-  std::set<std::pair<std::string, std::string>> few;
+using Strata = std::set<std::pair<std::string, std::string>>;  ///< Design and stratum.
+
+bool is_head_count(const DesignRow& row) {
+  return row.output == "pilot_subjects" || row.output == "drawn" || row.output == "units";
+}
+
+/// The strata of very few people, and the next smallest until the overall estimate no longer gives theirs
+/// away.
+Strata telling_strata(const std::vector<DesignRow>& rows, const SmallCohorts& small) {
+  Strata telling;
+  std::map<std::string, std::set<std::pair<double, std::string>>> observed;
   for (const DesignRow& row : rows) {
-    const bool counted_few = head_counts.contains(row.output) && row.estimate.value < fewest_people_shown;
-    if (row.stratum != "all" && (counted_few || small.contains(row.stratum)))
-      few.emplace(row.design, row.stratum);
+    if (row.stratum == "all") continue;
+    const bool few = is_head_count(row) && row.estimate.value < fewest_people_shown;
+    if (few || small.contains(row.stratum) || small.is_screen(row.stratum))
+      telling.emplace(row.design, row.stratum);
+    if (row.output == "units" && row.estimate.value > 0)
+      observed[row.design].emplace(row.estimate.value, row.stratum);
   }
+  for (const auto& [design, strata] : observed) {
+    double people = 0;
+    std::size_t hidden = 0;
+    for (const auto& [units, stratum] : strata) {
+      if (units >= fewest_people_shown && (hidden == 0 || (hidden > 1 && people >= fewest_people_shown)))
+        break;
+      telling.emplace(design, stratum);
+      people += units;
+      ++hidden;
+    }
+  }
+  return telling;
+}
+
+/// Of such a stratum, only how many there are and should be remains.
+void withhold_strata(std::vector<DesignRow>& rows, const Strata& telling, const SmallCohorts& small) {
   std::erase_if(rows, [&](const DesignRow& row) {
-    return small.is_personal(row.stratum) || (few.contains({row.design, row.stratum}) &&
-                                              !head_counts.contains(row.output) && row.output != "size");
+    return small.is_personal(row.stratum) ||
+           (telling.contains({row.design, row.stratum}) && !is_head_count(row) && row.output != "size");
   });
 }
 
@@ -57,7 +85,7 @@ void withhold_rows(Dataset& dataset, const SmallCohorts& small) {
   for (const char* name : {"cohort", "other"}) {
     const auto cohorts = text_column(dataset, name);
     for (std::size_t row = 0; row < cohorts.size(); ++row)
-      telling[row] = telling[row] || small.contains(cohorts[row]);
+      telling[row] = telling[row] || small.contains(cohorts[row]) || small.is_screen(cohorts[row]);
   }
   if (std::ranges::count(telling, true) == 0) return;
   const auto thin = [&](auto& columns) {
@@ -100,6 +128,7 @@ void withhold_datasets(Results& results, const SmallCohorts& small, const std::s
                        const Redactor& redactor) {
   std::erase_if(results.datasets, [&](const Dataset& dataset) {
     return small.contains(property(dataset.keys, "cohort")) ||
+           small.is_screen(property(dataset.keys, "cohort")) ||
            small.contains(property(dataset.keys, "grouping")) ||
            comparisons.contains(property(dataset.keys, "comparison"));
   });
@@ -110,13 +139,14 @@ void withhold_datasets(Results& results, const SmallCohorts& small, const std::s
     } else if (dataset.kind == "failures") {
       count_causes(dataset, redactor);
     } else {
-      withhold_rows(dataset, small);
+      if (!dataset.keys.contains("comparison")) withhold_rows(dataset, small);
       std::erase_if(dataset.texts,
                     [&](const auto& column) { return small.personal_attributes().contains(column.first); });
     }
   }
   if (!small.listed().empty())
-    results.datasets.push_back({.kind = "withheld", .texts = {{"cohort", small.listed()}}});
+    results.datasets.push_back(
+        {.kind = "withheld", .texts = {{"cohort", small.listed()}, {"screen", small.screens()}}});
 }
 
 std::string unnamed(const std::string& cohort, const SmallCohorts& small) {
@@ -127,19 +157,20 @@ std::string unnamed(const std::string& cohort, const SmallCohorts& small) {
 }
 
 /// Verdicts stay.
-void withhold_evidence(Results& results, const SmallCohorts& small,
-                       const std::set<std::string>& comparisons) {
+void withhold_evidence(Results& results, const SmallCohorts& small, const std::set<std::string>& comparisons,
+                       const Strata& strata) {
   for (RequirementRow& row : results.requirements) {
-    const bool few_sampled = row.system.empty() && row.cohort != "all" && row.subjects < fewest_people_shown;
-    if (!few_sampled && !small.contains(row.cohort) && !comparisons.contains(row.comparison)) continue;
+    const bool sampled = row.system.empty() && strata.contains({row.metric, row.cohort});
+    if (!sampled && !small.hides(row.cohort, row.metric, row.output) && !comparisons.contains(row.comparison))
+      continue;
     row.value = row.bound = row.opposite_bound = row.errors = row.trials = row.more_subjects = undefined;
-    row.note = "the figures are withheld, as they are about fewer than five people";
+    row.note = "the figures are withheld, as they would give away those of fewer than five people";
     row.cohort = unnamed(row.cohort, small);
   }
   for (Finding& finding : results.findings) {
     const bool compared = finding.kind == FindingKind::comparison && comparisons.contains(finding.name);
-    if (!compared && !small.contains(finding.first) && !small.contains(finding.second) &&
-        !small.is_personal(finding.first))
+    if (!compared && !small.hides(finding.first, finding.metric, finding.output) &&
+        !small.hides(finding.second, finding.metric, finding.output) && !small.is_personal(finding.first))
       continue;
     finding.effect = {.note = finding.effect.note};
     finding.p_adjusted = finding.first_errors = finding.second_errors = undefined;
@@ -171,11 +202,13 @@ Results without_identities(Results results) {
   const auto comparisons = telling_comparisons(results, small);
   std::erase_if(results.groupings,
                 [&](const GroupingInfo& grouping) { return small.is_personal(grouping.name); });
-  std::erase_if(results.metrics, [&](const MetricRow& row) { return small.contains(row.cohort); });
+  std::erase_if(results.metrics,
+                [&](const MetricRow& row) { return small.hides(row.cohort, row.metric, row.output); });
   std::erase_if(results.comparisons,
                 [&](const ComparisonRow& row) { return comparisons.contains(row.comparison); });
-  withhold_strata(results.designs, small);
-  withhold_evidence(results, small, comparisons);
+  const Strata strata = telling_strata(results.designs, small);
+  withhold_strata(results.designs, strata, small);
+  withhold_evidence(results, small, comparisons, strata);
   const Redactor redactor(results, small.personal_attributes());
   withhold_datasets(results, small, comparisons, redactor);
   redact_messages(results, redactor);

@@ -36,6 +36,8 @@ std::string keys_of(const Shape& shape) {
 /// Blanks the values of personal attributes, and cohorts that are named after them. False if there is none.
 bool redact_node(Node& node, const std::set<std::string>& personal) {
   const auto is_personal = [&](const std::string& name) { return personal.contains(without_side(name)); };
+  // These map our names for columns to the file's.
+  if (node.key == "names") return false;
   if (is_personal(node.key) || std::ranges::any_of(CohortKey::parse(node.text).attributes(), is_personal)) {
     node = {.kind = Node::Kind::scalar, .key = node.key, .text = withheld_text};
     return true;
@@ -65,7 +67,8 @@ std::string without_paths(std::string text) {
 Redactor::Redactor(const Results& results, const std::set<std::string>& personal)
     : experiment_(redacted_experiment(results.experiment, personal)) {
   learn(without_folders(experiment_));
-  learn(keys_of(experiment_shape()) + "true false");
+  learn(keys_of(experiment_shape()) +
+        "true false pair_id probe_id reference_id probe_subject reference_subject score rating");
   for (const auto& attribute : personal) learn(attribute);
   for (const auto& grouping : results.groupings) {
     if (!grouping.crossed)
@@ -75,6 +78,10 @@ Redactor::Redactor(const Results& results, const std::set<std::string>& personal
     learn(metric.name);
     for (const auto& output : metric.outputs) learn(output.name);
   }
+  for (const auto& design : results.design_infos) {
+    for (const auto& output : design.outputs) learn(output.name);
+  }
+  for (const DesignRow& row : results.designs) learn(row.stratum);
 }
 
 void Redactor::learn(const std::string& text) {
@@ -84,6 +91,7 @@ void Redactor::learn(const std::string& text) {
 }
 
 bool Redactor::is_harmless(const std::string& quoted) const {
+  if (quoted.find('{') != std::string::npos && experiment_.find(quoted) != std::string::npos) return true;
   if (quoted.find('/') != std::string::npos && !quoted.starts_with("--")) return false;
   const bool setting = quoted.starts_with("--") || quoted.find(": ") != std::string::npos;
   return std::ranges::all_of(words_of(quoted), [&](const std::string& word) {

@@ -1,9 +1,13 @@
 #include "report/privacy/small_cohorts.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
+#include <iterator>
 #include <map>
 #include <string_view>
 
+#include "matchbench/abi.h"
 #include "protocol/grouping.hpp"
 #include "report/privacy/privacy.hpp"
 
@@ -16,6 +20,57 @@ std::vector<std::string> sides_of(const std::string& cell) {
   for (const auto& [attribute, label] : CohortKey::parse(cell).terms)
     sides[attribute.starts_with("probe.")].terms.push_back({without_side(attribute), label});
   return {sides[true].name(), sides[false].name()};
+}
+
+struct Counted {
+  std::string cohort;
+  double people;
+};
+
+/// Sets of cohorts whose same-person errors add up: first the total, which is `all` or a cohort of a coarser
+/// grouping, and then its parts.
+std::vector<std::vector<Counted>> sums_of_cohorts(const Results& results) {
+  std::vector<std::vector<Counted>> groupings{{{"all", HUGE_VAL}}};
+  for (const GroupingInfo& grouping : results.groupings) {
+    if (grouping.crossed || grouping.people.size() != grouping.cohorts.size()) continue;
+    auto& cohorts = groupings.emplace_back();
+    for (std::size_t i = 0; i < grouping.cohorts.size(); ++i)
+      cohorts.push_back({grouping.cohorts[i], grouping.people[i]});
+  }
+  const auto terms_of = [](const Counted& one) {
+    const auto terms = CohortKey::parse(one.cohort).terms;
+    return std::set(terms.begin(), terms.end());
+  };
+  std::vector<std::vector<Counted>> sums;
+  for (const auto& coarse : groupings) {
+    for (const auto& fine : groupings) {
+      if (coarse.empty() || fine.empty() || terms_of(fine[0]).size() <= terms_of(coarse[0]).size()) continue;
+      for (const Counted& total : coarse) {
+        auto& sum = sums.emplace_back(1, total);
+        std::ranges::copy_if(fine, std::back_inserter(sum),
+                             [&, shared = terms_of(total)](const Counted& part) {
+                               return std::ranges::includes(terms_of(part), shared);
+                             });
+        if (sum.size() == 1) sums.pop_back();
+      }
+    }
+  }
+  return sums;
+}
+
+/// Different-person pairs also lie across cohorts, so their figures do not add up; nor do AUC and EER.
+std::set<std::pair<std::string, std::string>> outputs_that_do_not_add_up(const Results& results) {
+  std::set<std::pair<std::string, std::string>> kept;
+  for (const MetricInfo& metric : results.metric_infos) {
+    for (const OutputInfo& output : metric.outputs) {
+      const bool size = is_counts(metric.name) && !output.name.starts_with("failed");
+      if (size || output.type == MB_OUTPUT_OF_NON_MATED || output.type == MB_OUTPUT_OF_CURVE ||
+          output.role == OutputRole::threshold)
+        kept.emplace(metric.name, output.name);
+      if (output.type == MB_OUTPUT_OF_NON_MATED) kept.emplace(metric.name, output.events);
+    }
+  }
+  return kept;
 }
 
 }  // namespace
@@ -41,6 +96,37 @@ SmallCohorts::SmallCohorts(const Results& results) {
   for (const MetricRow& row : results.metrics) {
     if (!counted.contains(row.cohort)) small_.insert(row.cohort);
   }
+  if (!listed_.empty()) add_screens(results);
+}
+
+void SmallCohorts::add_screens(const Results& results) {
+  kept_by_screens_ = outputs_that_do_not_add_up(results);
+  const auto is_hidden = [&](const Counted& one) { return contains(one.cohort) || is_screen(one.cohort); };
+  // What a sum gives away is one hidden term, or several that together are still very few people.
+  const auto screen = [&](std::vector<Counted> sum) {
+    const auto hidden = std::ranges::partition(sum, std::not_fn(is_hidden));
+    double people = 0;
+    for (const Counted& one : hidden) people += one.people;
+    if (people == 0 || (hidden.size() > 1 && people >= fewest_people_shown)) return false;
+    const auto next = std::ranges::min_element(sum.begin(), hidden.begin(), {}, [](const Counted& one) {
+      return std::pair(one.people, one.cohort);
+    });
+    if (next == hidden.begin() || next->cohort == "all") return false;
+    screens_.push_back(next->cohort);
+    return true;
+  };
+  const auto sums = sums_of_cohorts(results);
+  while (std::ranges::count_if(sums, screen) > 0) {
+  }
+}
+
+bool SmallCohorts::is_screen(const std::string& cohort) const {
+  return std::ranges::count(screens_, cohort) > 0;
+}
+
+bool SmallCohorts::hides(const std::string& cohort, const std::string& metric,
+                         const std::string& output) const {
+  return contains(cohort) || (is_screen(cohort) && !kept_by_screens_.contains({metric, output}));
 }
 
 void SmallCohorts::add_small(const GroupingInfo& grouping) {
@@ -62,13 +148,16 @@ bool SmallCohorts::is_personal(const std::string& cohort) const {
                              [&](const auto& name) { return personal_.contains(without_side(name)); });
 }
 
-bool SmallCohorts::any_among(const std::set<CohortKey::Term>& terms) const {
-  const auto is_among = [&](const CohortKey::Term& term) { return terms.contains(term); };
+bool SmallCohorts::any_among(const std::set<CohortKey::Term>& terms, const std::string& metric,
+                             const std::string& output) const {
+  const auto is_among = [&](const std::string& cohort) {
+    return hides(cohort, metric, output) &&
+           std::ranges::all_of(CohortKey::parse(cohort).terms,
+                               [&](const auto& term) { return terms.contains(term); });
+  };
   return std::ranges::any_of(
              terms, [&](const auto& term) { return personal_.contains(without_side(term.attribute)); }) ||
-         std::ranges::any_of(listed_, [&](const auto& cohort) {
-           return std::ranges::all_of(CohortKey::parse(cohort).terms, is_among);
-         });
+         std::ranges::any_of(listed_, is_among) || std::ranges::any_of(screens_, is_among);
 }
 
 }  // namespace matchbench

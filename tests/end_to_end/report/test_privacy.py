@@ -74,6 +74,26 @@ def test_a_cohort_of_fewer_than_five_is_listed_without_figures(bench):
     assert run.metrics.value("m", "team=lone", "counts", "mated") == 3
 
 
+@pytest.mark.parametrize("cohorts", [["team"], ["team", "half", ["team", "half"]]])
+def test_no_subtraction_gives_a_small_cohort_away(bench, cohorts):
+    """No weighted sum of the same-person errors on the page is those of fewer than five people."""
+    teams = ["lone", *["six"] * 6, *["ten"] * 10, *["more"] * 24]
+    people = [{"team": team, "half": "ab"[n % 2] if team != "six" else "a"} for n, team in enumerate(teams)]
+    draw = np.random.default_rng(3)
+    rows = [[p, q, draw.normal(2 * (p == q))] for p in range(len(teams)) for q in range(len(teams))]
+    write_csv(bench.folder / "s.csv", ["probe_subject", "reference_subject", "score"], rows)
+    write_csv(bench.folder / "p.csv", ["subject", "team", "half"], [[n, *one.values()] for n, one in enumerate(people)])
+    experiment = {"systems": {"s": {"scores": "s.csv"}}, "subjects": "p.csv", "cohorts": cohorts, "intervals": "none"}
+    run = bench.run(experiment, report=True)
+    shown = set(re.findall(r'data-cohort="(.*?)"', html.unescape(page(run))))
+    terms = [[term.split("=") for term in cohort.split("&") if "=" in term] for cohort in shown]
+    members = np.array([[all(one[name] == label for name, label in each) for one in people] for each in terms], float)
+    lone = np.eye(len(people))[0]
+    assert np.linalg.matrix_rank(np.vstack([members, lone])) > np.linalg.matrix_rank(members)
+    assert "all" in shown and "team=more" in shown and "team=six" not in shown
+    assert "by subtraction" in page(run) and ">six<" in page(run)
+
+
 def test_identities_are_shown_on_request(bench):
     run = bench.run(volunteers(bench, report={"identities": True}), report=True)
     assert all(words in passed_on(run) for words in ("volunteerH-0", "team=lone"))
@@ -101,7 +121,7 @@ def test_raters_are_people_too(bench):
     run = bench.run(experiment, report=True)
     assert "volunteerH" in run.stderr and "leaves out 1 of the raters" in page(run)
     assert "volunteer" not in passed_on(run)
-    assert 'data-cohort="rater_school=big"' in page(run) and "rater_school=tiny" not in passed_on(run)
+    assert "big raters" in page(run) and "rater_school=tiny" not in passed_on(run)
     assert "Partial" not in page(run)
 
 
