@@ -33,14 +33,14 @@ metrics:
 designs:
   # ---- The slides' sizes. Their z is 2. ----
   slides_simple:
-    title: Slides, simple, 10,000
+    title: 'Slides: simple, of 10,000 people'
     design: simple_random
     options: {bound: 0.01, z: 2}
     population: 10000
     rate: 0.853
     printed: {sizes: {all: 3341}}
   slides_neyman:
-    title: Slides, Neyman, 10,000
+    title: 'Slides: Neyman, of 10,000 people'
     design: stratified
     options: {bound: 0.01, z: 2}
     population: 10000
@@ -51,14 +51,14 @@ designs:
         the slides split the total by shares rounded to 30, 25, 25 and 20%. Their saving of 232 is against a
         simple sample at a rate of 0.853, but these strata average 0.8648
   slides_simple_billion:
-    title: Slides, simple, 1e9
+    title: 'Slides: simple, of a billion'
     design: simple_random
     options: {bound: 0.01, z: 2}
     population: 1e9
     rate: 0.853
     printed: {sizes: {all: 5016}}
   slides_neyman_billion:
-    title: Slides, Neyman, 1e9
+    title: 'Slides: Neyman, of a billion'
     design: stratified
     options: {bound: 0.01, z: 2}
     population: 1e9
@@ -67,14 +67,14 @@ designs:
       sizes: {all: 4544, black_female: 1363, black_male: 1136, white_female: 1136, white_male: 909}
       note: the slides use the same rounded shares, and their saving of about 10% again compares two different rates
   slides_simple_fine:
-    title: Slides, simple, 1e9, fine
+    title: 'Slides: simple, finer bound'
     design: simple_random
     options: {bound: 0.0001, z: 2}
     population: 1e9
     rate: 0.853
     printed: {sizes: {all: 47760886}}
   slides_neyman_fine:
-    title: Slides, Neyman, 1e9, fine
+    title: 'Slides: Neyman, finer bound'
     design: stratified
     options: {bound: 0.0001, z: 2}
     population: 1e9

@@ -156,9 +156,14 @@ Html test_table(const ResultsView& view, const ComparisonView& one) {
                              : subtracted              ? title(0) + " minus " + title(1)
                                                        : "";
   const Caption caption = view.caption("comparisons", one.name);
-  const Html table = long_rows_table(corner, one.rows, [&](const LongRow& row, HtmlTable& cells) {
-    set_test_cell(row, one.measure, cells);
-  });
+  LongRows rows = one.rows;
+  for (LongRow& row : rows) {
+    row.place = row.place == "between"  ? "between groups of raters"
+                : row.place == "within" ? "between cohorts of pairs"
+                                        : view.title("systems", row.place);
+  }
+  const Html table = long_rows_table(
+      corner, rows, [&](const LongRow& row, HtmlTable& cells) { set_test_cell(row, one.measure, cells); });
   return folded(html("{}{} <code>{}</code>", around(caption.title, "{} "), capitalised(one.what()), one.name),
                 around(caption.description, "<p class=explain>{}</p>\n") += table, true);
 }

@@ -79,10 +79,9 @@ Html design_cell(const DesignView& design, const std::string& output, const Esti
 
 Html design_tables(const DesignView& design) {
   HtmlTable totals(design.title);
-  // Rows with the same outputs share a table: strata, candidate attributes, and so on.
-  std::vector<std::string> places;
-  std::map<std::string, std::string> first_output;
-  std::vector<std::string> shapes;
+  // Rows with an output in common share a table: strata, candidate attributes, and so on.
+  std::map<std::string, std::size_t> table_of_place;
+  std::map<std::string, std::size_t> table_of_output;
   std::vector<LongRows> tables;
   for (const auto& row : design.rows) {
     if (row.place == "all") {
@@ -92,9 +91,13 @@ Html design_tables(const DesignView& design) {
       totals.set("Note", prose(row.estimate->note), true);
       continue;
     }
-    const auto shape = add_distinct(shapes, first_output.emplace(row.place, row.output).first->second);
-    tables.resize(shapes.size());
-    tables[shape].push_back(row);
+    const auto known = table_of_output.find(row.output);
+    const std::size_t table =
+        table_of_place.emplace(row.place, known == table_of_output.end() ? tables.size() : known->second)
+            .first->second;
+    table_of_output.emplace(row.output, table);
+    tables.resize(std::max(tables.size(), table + 1));
+    tables[table].push_back(row);
   }
   auto panel = totals.markup();
   for (const auto& rows : tables) {

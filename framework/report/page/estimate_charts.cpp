@@ -130,7 +130,14 @@ Html dot_charts(const ResultsView& view, ChartList& figures, const LineSet& rows
     if (rows.lines.back().cohort == "all" && says_nothing_on_all_pairs(view, measure)) continue;
     for (std::size_t panel = 0; panel < panels && list.size() < most_dot_measures * panels; ++panel) {
       auto figure = dot_figure(view, rows, {start(panel), start(panel + 1)}, measure);
-      if (!figure.traces.empty()) list.push_back(std::move(figure));
+      // Rank 1 may be a metric of its own and the start of a CMC.
+      const auto repeats = [&](const Chart& other) {
+        return panels == 1 && other.x.label == figure.x.label &&
+               std::ranges::equal(other.traces, figure.traces, [](const Trace& a, const Trace& b) {
+                 return a.points[0].x == b.points[0].x;
+               });
+      };
+      if (!figure.traces.empty() && std::ranges::none_of(list, repeats)) list.push_back(std::move(figure));
     }
   }
   return figures.add("Side by side",

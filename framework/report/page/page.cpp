@@ -12,8 +12,7 @@ namespace {
 
 std::string study_outline(const ResultsView& view) {
   std::vector<std::string> parts;
-  if (!view.systems().empty())
-    parts.push_back(counted(static_cast<double>(view.results().systems.size()), "system"));
+  if (!view.systems().empty()) parts.push_back(counted(static_cast<double>(view.systems().size()), "system"));
   const auto add_count = [&](const char* output, const char* noun) {
     std::vector<double> counts;
     for (const auto& system : view.systems()) {

@@ -178,7 +178,6 @@ Html system_panel(const ResultsView& view, ChartList& figures, const std::string
 Html matcher_costs(const ResultsView& view) {
   HtmlTable table("System");
   const auto duration = [](double seconds) {
-    if (std::isnan(seconds)) return number_text(seconds);
     return seconds >= 1      ? number_text(seconds, 3) + " s"
            : seconds >= 1e-3 ? number_text(seconds * 1e3, 3) + " ms"
                              : number_text(seconds * 1e6, 3) + " µs";
@@ -186,8 +185,9 @@ Html matcher_costs(const ResultsView& view) {
   for (const auto* costs : view.datasets("matcher_costs")) {
     table.add_row(view.title("systems", property(costs->keys, "system")));
     for (const auto& [title, step] : {std::pair{"Extraction", "extract"}, {"Comparison", "compare"}}) {
-      table.set(title, html("<b>{}</b><small>90% within {}</small>",
-                            duration(number_at(*costs, step + std::string("_median"), 0)),
+      const double median = number_at(*costs, step + std::string("_median"), 0);
+      if (std::isnan(median)) continue;
+      table.set(title, html("<b>{}</b><small>90% within {}</small>", duration(median),
                             duration(number_at(*costs, step + std::string("_p90"), 0))));
     }
     table.set("Template bytes", number_text(number_at(*costs, "template_bytes", 0)));

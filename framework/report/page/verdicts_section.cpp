@@ -16,8 +16,8 @@ using RequirementRows = std::vector<const RequirementRow*>;
 std::string population_text(const ResultsView& view, const RequirementRows& rows) {
   const char* simulated = view.results().simulated ? " The data is simulated." : "";
   if (const DesignInfo* design = required_design(view, *rows[0])) {
-    return fmt::format("The people from whom the sample of {} was drawn. {}{}",
-                       view.title("designs", design->name), coverage_note(view, *design), simulated);
+    return fmt::format("The people from whom the sample of `{}` was drawn. {}{}", design->name,
+                       coverage_note(view, *design), simulated);
   }
   std::vector<std::string> systems;
   for (const auto* row : rows) add_distinct(systems, row->system);
@@ -106,7 +106,7 @@ Html verdicts_section(const ResultsView& view) {
         "<h3>Requirement "
         "<code>{}</code></h3>\n<dl><dt>Claim<dd>{}<dt>Population<dd>{}<dt>Method<dd>{}</dl>\n{}",
         name, phrase_markup(requirement_claim(view, *rows[0]).as_sentence(), reader),
-        population_text(view, rows), method_text(view, rows), verdict_table(view, rows));
+        prose(population_text(view, rows)), method_text(view, rows), verdict_table(view, rows));
   }
   return section += html(
              "<h3>Record</h3>\n<p class=explain>Evaluated on {} by matchbench {}, from the inputs below. The "

@@ -42,7 +42,7 @@ ResultsView::ResultsView(const Results& results) : results_(results), cohorts_{"
   std::set<std::string_view> measured;
   for (const auto& row : results.metrics) {
     rows_[{row.system, row.cohort, row.metric, row.output}] = &row.estimate;
-    (is_counts(row.metric) ? with_pairs : measured).insert(row.system);
+    (is_counts(row.metric) || is_failure_metric(row.metric) ? with_pairs : measured).insert(row.system);
   }
   for (const auto& system : results.systems) {
     if ((measured.empty() ? with_pairs : measured).contains(system.name)) systems_.push_back(system.name);

@@ -203,6 +203,8 @@ KeyTable key_table(const ResultsView& view) {
   const bool no_figures = view.systems().empty() || view.featured().empty();
   KeyTable table =
       no_figures || designs.size() > most_side_by_side ? designs_table(designs) : systems_table(view);
+  // Rank 1 may be a metric of its own and the start of a CMC.
+  table.rows.erase(std::ranges::unique(table.rows).begin(), table.rows.end());
   cut_rows(table.rows);
   fit_columns(table.rows, table.keys);
   return table;

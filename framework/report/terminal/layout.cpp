@@ -1,6 +1,7 @@
 #include "report/terminal/layout.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <span>
 #include <utility>
@@ -10,15 +11,22 @@
 namespace matchbench {
 namespace {
 
-/// Makes the cells printable, and gives each column's width with the gap after it.
+/// Makes the cells printable, and gives each column's width with the gap after it. Long keys are cut only if
+/// the table would otherwise not fit.
 std::vector<std::size_t> column_widths(TerminalRows& rows, std::size_t keys) {
+  constexpr std::size_t widest_key = 28;
+  constexpr std::size_t widest_cell = 40;
   std::vector<std::size_t> widths(rows[0].size());
-  for (auto& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      row[column] = printable(row[column], column < keys ? 28 : 40);
+  const auto fit = [&](std::size_t column, std::size_t most) {
+    for (auto& row : rows) {
+      row[column] = printable(row[column], most);
       widths[column] = std::max(widths[column], letter_count(row[column]) + 2);
     }
-  }
+  };
+  for (std::size_t column = 1; column < widths.size(); ++column)
+    fit(column, column < keys ? widest_key : widest_cell);
+  const std::size_t used = std::reduce(widths.begin(), widths.end());
+  fit(0, std::max(widest_key, terminal_width - std::min(used, terminal_width)));
   return widths;
 }
 

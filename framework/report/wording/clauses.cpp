@@ -34,6 +34,8 @@ std::string p_sentence(const Finding& finding) {
 }  // namespace
 
 Phrase system_phrase(const ResultsView& view, const std::string& system) {
+  // A system that only feeds a fusion has no panel to link to.
+  if (std::ranges::count(view.systems(), system) == 0) return strong(view.title("systems", system));
   return Phrase(Phrase::Span{Phrase::Style::system, view.title("systems", system), system});
 }
 

@@ -1,6 +1,7 @@
 // The findings of an experiment's declared comparisons. base/results/findings.hpp says what their sides are.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/results/cohort_key.hpp"
 #include "comparisons/operating_points.hpp"
@@ -107,6 +108,8 @@ Statement permutation_statement(const ResultsView& view, const Finding& finding,
       judged(view, finding, claim,
              effect.empty() ? Phrase()
                             : phrase("their mean gaps in {} differ by {}", measure_phrase(measure), effect));
+  // This test gives no interval, so its p says how surely.
+  statement.text.then(std::exchange(statement.detail, {}));
   statement.detail.then("The test takes each system as one observation.");
   return statement;
 }

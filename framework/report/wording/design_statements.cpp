@@ -42,7 +42,7 @@ Statement plan_statement(const DesignView& design) {
   }
   Statement statement = design_statement(design, "Plan", text);
   if (design.info->is_rate && !design.info->outcome.empty())
-    statement.detail.then(phrase("The rate is the {}.", design.info->outcome));
+    statement.text.then(phrase("The rate is the {}.", design.info->outcome));
   for (const auto* output : {"size", "bound"})
     statement.detail.then(Phrase(design.total(output).note).as_sentence());
   if (const auto held = design.total("within_bound"); !std::isnan(held.value))
@@ -53,14 +53,16 @@ Statement plan_statement(const DesignView& design) {
 Statement estimate_statement(const DesignView& design) {
   const Estimate estimate = design.total("estimate");
   const std::string& outcome = design.info->outcome;
-  Statement statement =
-      design_statement(design, "Estimate",
-                       phrase("from the {}, the overall {} is {}",
-                              design.has("drawn") ? "sample that was drawn" : "collected sample",
-                              !outcome.empty()       ? outcome
-                              : design.info->is_rate ? "rate"
-                                                     : "mean",
-                              estimate_phrase(design, "estimate", estimate)));
+  const bool drawn = design.has("drawn");
+  const Phrase kind = design.info->is_rate ? "rate" : "mean";
+  // A draw's outcome is a figure of its pilot, and a collected sample's is a column.
+  const Phrase what = outcome.empty()                ? kind
+                      : design.has("pilot_subjects") ? outcome
+                                                     : phrase("{} of {}", kind, code(outcome));
+  Statement statement = design_statement(
+      design, "Estimate",
+      phrase("from the {}, the overall {} is {}", drawn ? "sample that was drawn" : "collected sample", what,
+             estimate_phrase(design, "estimate", estimate)));
   statement.text.then(Phrase(estimate.note).as_sentence());
   return statement;
 }
@@ -99,7 +101,8 @@ std::vector<Statement> design_statements(const ResultsView& view, bool brief) {
   if (many)
     statements.push_back(
         {.tag = "Plans",
-         .text = phrase("findings.csv has the plans of all {} designs.", std::to_string(plans))});
+         .text = phrase("These are {} of {} plans. The table of designs and findings.csv have them all.",
+                        std::to_string(most_plans_told), std::to_string(plans))});
   return statements;
 }
 

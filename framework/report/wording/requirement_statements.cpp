@@ -65,11 +65,13 @@ Statement requirement_statement(const ResultsView& view, const Finding& finding)
   const char* verb = row.verdict == Verdict::pass   ? "meets"
                      : row.verdict == Verdict::fail ? "fails"
                                                     : "is not shown to meet or to fail";
-  statement.text = phrase("{} {} {}, that {}{}.",
+  // `--require` names a requirement by its own text.
+  const bool typed = row.requirement.find('=') != std::string::npos;
+  statement.text = phrase("{} {} the requirement that {}{}{}.",
                           row.system.empty() ? Phrase(design != nullptr ? "The sample" : "The study")
                                              : system_phrase(view, row.system),
-                          verb, code(row.requirement), requirement_claim(view, row),
-                          rows.size() > 1 ? " in every cohort" : "");
+                          verb, requirement_claim(view, row), rows.size() > 1 ? " in every cohort" : "",
+                          typed ? Phrase() : phrase(" ({})", code(row.requirement)));
   const Phrase where = row.cohort == "all"
                            ? Phrase(design != nullptr ? "over the whole sample" : "over all pairs")
                            : phrase("on {}", cohort_phrase(row.cohort));

@@ -6,6 +6,7 @@
 #include <array>
 #include <iterator>
 #include <set>
+#include <tuple>
 
 #include "report/wording/clauses.hpp"
 
@@ -54,6 +55,19 @@ bool adds_nothing(const ResultsView& view, const Finding& gap) {
          });
 }
 
+/// Whether a declared difference says what the lead has said, only with an interval for other tests.
+bool repeats_lead(const ResultsView& view, const Finding& difference) {
+  const auto told = [](const Finding& one) {
+    return std::tie(one.metric, one.output, one.first, one.second, one.verdict);
+  };
+  return difference.kind == FindingKind::comparison &&
+         difference.comparison_kind == ComparisonKind::difference &&
+         (difference.cohort.empty() || difference.cohort == "all") &&
+         std::ranges::any_of(view.results().findings, [&](const Finding& lead) {
+           return lead.kind == FindingKind::lead && told(lead) == told(difference);
+         });
+}
+
 void append_statements(std::vector<Statement>& statements, std::vector<Statement> more) {
   std::ranges::move(more, std::back_inserter(statements));
 }
@@ -73,7 +87,7 @@ std::vector<Statement> opening_statements(const ResultsView& view) {
   std::vector<std::string> keys;
   std::vector<std::vector<const Finding*>> groups;
   for (const Finding& finding : findings) {
-    if (adds_nothing(view, finding)) continue;
+    if (adds_nothing(view, finding) || repeats_lead(view, finding)) continue;
     const std::string key = likeness(finding);
     const auto place = add_distinct(keys, key.empty() ? std::to_string(keys.size()) : key);
     groups.resize(keys.size());

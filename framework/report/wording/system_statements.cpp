@@ -57,6 +57,56 @@ Phrase reversal_sentence(const ResultsView& view, const Finding& lead) {
                            : phrase("The order changes along the curve: {}.", listed_phrases(reversals));
 }
 
+/// A lead over all pairs is only as good as their mix of cohorts, if the rival is shown to be ahead in one.
+Phrase crossover_sentence(const ResultsView& view, const Finding& lead) {
+  for (const Finding& other : view.results().findings) {
+    if (other.comparison_kind != ComparisonKind::interaction || !other.crossover ||
+        std::minmax(other.first, other.second) != std::minmax(lead.first, lead.second))
+      continue;
+    return phrase("That depends on the mix of people: {} is ahead on {}.", system_phrase(view, lead.second),
+                  cohort_phrase(other.first == lead.second ? other.cohort : other.other_cohort));
+  }
+  return {};
+}
+
+/// What further systems show that have a gap with the same verdict, on the same grouping.
+Phrase like_gaps_sentence(const ResultsView& view, LikeFindings findings) {
+  constexpr std::size_t most_in_figures = 3;
+  const Finding& gap = *findings[0];
+  std::vector<std::string> systems;
+  std::vector<Phrase> figures;
+  for (const Finding* other : findings.subspan(1)) {
+    if (other->system == gap.system) continue;
+    add_distinct(systems, other->system);
+    const Measure measure = view.measure(other->metric, other->output);
+    const Estimate* worse = view.find(other->system, other->second, measure);
+    const Estimate* better = view.find(other->system, other->first, measure);
+    if (worse == nullptr || better == nullptr || other->metric != gap.metric) continue;
+    figures.push_back(phrase("for {} it is {} on {} against {} on {}", system_phrase(view, other->system),
+                             figure_text(*worse, measure), cohort_label(other->second),
+                             figure_text(*better, measure), cohort_label(other->first)));
+  }
+  if (systems.empty()) return {};
+  const Phrase others = listed_phrases(system_phrases(view, systems));
+  if (gap.verdict == Verdict::supported) return phrase("The same gap is supported for {}.", others);
+  if (gap.verdict == Verdict::unresolved) return phrase("Nor is one resolved for {}.", others);
+  return figures.size() == systems.size() && figures.size() <= most_in_figures
+             ? listed_phrases(figures).as_sentence()
+             : phrase("The gaps of {} are untested too.", others);
+}
+
+/// Two cohorts with the same figure leave no difference to doubt, only one that may have been missed.
+Phrase level_sentence(const ResultsView& view, const Finding& gap) {
+  const Measure measure = view.measure(gap.metric, gap.output);
+  Phrase text = phrase("In this sample {} as well on {} as on {} (by {}): {} in both",
+                       system_does(view, gap.system), cohort_phrase(gap.second), cohort_phrase(gap.first),
+                       grouping_label(gap.grouping), figure_clause(view, measure, {gap.system, gap.second}));
+  const double reach = std::max(-gap.effect.low, gap.effect.high);
+  if (!gap.ratio && std::isfinite(reach))
+    text += ". The true gap may still be up to " + difference_text({reach}, measure);
+  return text.as_sentence();
+}
+
 /// The two error rates at the operating point's threshold, with failures as rejections and without them.
 Phrase completed_sentence(const ResultsView& view, const std::string& system) {
   if (view.featured().empty()) return {};
@@ -130,9 +180,9 @@ Statement lead_statement(const ResultsView& view, const Finding& lead) {
              contrast_clause(view, lead, first, second));
   if (lead.effect.value == 0)
     statement.text = phrase("{} is level with {}: {}.", leader, rival, figure_clause(view, measure, first));
-  statement.text.then(reversal_sentence(view, lead));
+  statement.text.then(reversal_sentence(view, lead)).then(crossover_sentence(view, lead));
   if (!lead.unranked.empty()) {
-    statement.text.then(phrase("Not ranked, as their comparisons differ: {}.",
+    statement.text.then(phrase("Not ranked, for being measured on other comparisons: {}.",
                                listed_phrases(system_phrases(view, lead.unranked))));
   }
   statement.detail = evidence_sentence(view, measure, {first, second}).then(statement.detail);
@@ -145,23 +195,14 @@ Statement gap_statement(const ResultsView& view, LikeFindings findings) {
   const Place better{gap.system, gap.first};
   const Place worse{gap.system, gap.second};
   Phrase evidence = contrast_clause(view, gap, worse, better);
-  const bool level = gap.effect.value == (gap.ratio ? 1 : 0);
   const Phrase claim =
-      phrase(level ? "{} as well on {} as on {} (by {})" : "{} worse on {} than on {} (by {})",
-             system_does(view, gap.system), cohort_phrase(gap.second), cohort_phrase(gap.first),
-             grouping_label(gap.grouping));
+      phrase("{} worse on {} than on {} (by {})", system_does(view, gap.system), cohort_phrase(gap.second),
+             cohort_phrase(gap.first), grouping_label(gap.grouping));
   Statement statement = judged(
       view, gap, evidence.empty() ? phrase("{} in {}", claim, measure_phrase(measure)) : claim, evidence);
-  std::vector<std::string> others;
-  for (const Finding* other : findings.subspan(1)) {
-    if (other->system != gap.system) add_distinct(others, other->system);
-  }
-  if (!others.empty()) {
-    const char* pattern = gap.verdict == Verdict::supported    ? "The same gap is supported for {}."
-                          : gap.verdict == Verdict::unresolved ? "Nor is one resolved for {}."
-                                                               : "For {}, see findings.csv.";
-    statement.text.then(phrase(pattern, listed_phrases(system_phrases(view, others))));
-  }
+  if (gap.effect.value == (gap.ratio ? 1 : 0) && !evidence.empty())
+    statement.text = level_sentence(view, gap);
+  statement.text.then(like_gaps_sentence(view, findings));
   if (gap.verdict == Verdict::unresolved) {
     statement.cautions.emplace_back(
         view.results().comparisons.empty()

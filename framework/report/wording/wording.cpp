@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 #include <cmath>
@@ -10,11 +11,16 @@
 
 #include "base/results/cohort_key.hpp"
 #include "base/text.hpp"
+#include "dataset/words.hpp"
 #include "matchbench/abi.h"
+#include "matchbench/rate.hpp"
+#include "protocol/grouping.hpp"
 #include "report/wording/phrase.hpp"
 
 namespace matchbench {
 namespace {
+
+constexpr auto mute_labels = std::to_array<std::string_view>({"yes", "no", "true", "false"});
 
 bool starts_letter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
 
@@ -133,9 +139,16 @@ bool stands_under_a_rate(Measure measure) {
 
 std::string cohort_label(std::string_view cohort) {
   std::vector<std::string> labels;
-  for (const auto& [attribute, label] : CohortKey::parse(cohort).terms)
-    labels.push_back((label.empty() ? "(blank)" : label) +
-                     (attribute.starts_with("rater_") ? " raters" : ""));
+  for (const auto& [attribute, label] : CohortKey::parse(cohort).terms) {
+    constexpr std::string_view of_raters = "rater_";
+    const bool raters = attribute.starts_with(of_raters);
+    const std::string name = without_side(attribute).substr(raters ? of_raters.size() : 0);
+    // `1`, `F` or `yes` says nothing without its attribute.
+    const bool mute =
+        label.size() == 1 || among(folded(label), mute_labels) || mb::parse_number<double>(label);
+    labels.push_back((mute && label != "*" ? name + ' ' : "") + (label.empty() ? "(blank)" : label) +
+                     (raters ? " raters" : ""));
+  }
   return labels.empty() ? std::string(cohort) : join(labels, ", ");
 }
 

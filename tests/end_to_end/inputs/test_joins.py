@@ -270,7 +270,7 @@ def test_the_default_hold_out_is_a_development_share_for_the_learned_fusions_alo
     subjects = run.metrics.value("learned", "all", "counts", "subjects")
     assert subjects + len(json.loads(model.read_text())["learned_from"]) == 45
     assert run.metrics.value("outer", "all", "counts", "subjects") == subjects
-    assert "Not ranked, as their comparisons differ" in (run.out / "report.html").read_text()
+    assert "Not ranked, for being measured on other comparisons" in (run.out / "report.html").read_text()
 
 
 def test_a_development_split_that_shares_subjects_is_said_to_flatter(bench, learned):

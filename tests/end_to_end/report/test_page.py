@@ -162,7 +162,8 @@ def test_downloads_work_when_the_page_travels_alone(bench, browser):
     metric = run.results["operating_point"]
     errors = f"{metrics.value('one', 'region=south', metric, 'false_non_matches'):.0f} of 240"
     latex, markdown = (download(".system .tables", label).decode() for label in ("LaTeX", "Markdown"))
-    assert re.search(rf"^south & [\d.]+\\% \(.*; {errors}\)", latex, re.M) and "\nR\\&D\\_1\\textbar{}x & " in latex
+    assert re.search(rf"^south & [\d.]+\\% .*\n.*\n & {{\\scriptsize {errors}}}", latex, re.M)
+    assert "\nR\\&D\\_1\\textbar{}x & " in latex
     assert re.search(rf"^\| south \| [\d.]+% \(.*; {errors}\)", markdown, re.M) and "| R\\&D\\_1\\|x |" in markdown
     assert len({line.replace("\\&", "").count("&") for line in latex.splitlines() if line.endswith("\\\\")}) == 1
 

@@ -49,10 +49,11 @@ def test_a_gap_is_claimed_only_where_there_is_one_and_says_who_is_worse_off(benc
     gaps = [item for item in findings(run) if "(by region)" in item]
     supported = [item for item in gaps if item.startswith("Supported")]
     assert gaps and bool(supported) == bool(weaker)
-    assert all("could be chance" in item for item in gaps if item not in supported)
+    doubt = re.compile("could be chance|The true gap may still be up to")
+    assert all(doubt.search(item) for item in gaps if item not in supported)
     assert all("does worse on north than on south" in item for item in supported)
     for row in rows_of(run, "gap"):
-        assert ("could be chance" in row["text"]) == (row["verdict"] == "unresolved")
+        assert bool(doubt.search(row["text"])) == (row["verdict"] == "unresolved")
 
 
 def test_an_fmr_gap_is_a_ratio(bench):
@@ -108,7 +109,8 @@ def test_thresholds_in_the_terminal_give_the_counts_of_the_exact_ones(bench):
 def test_a_quick_look_fits_a_screen_and_details_has_the_rest(bench):
     arguments = real_data("demogpairs") / "pairs.csv", "--by", "ethnicity", "--by", "gender"
     run = bench.eval(*arguments)
-    assert fits(run.stdout, 36)
+    assert fits(run.wrapped_log + run.stdout, 40)
+    assert "For lightcnn it is 14.9% on white against 7.14% on black" in " ".join(run.stdout.split())
     assert re.search(r"ir50 is more accurate than lightcnn", run.stdout)
     assert all(words in run.stdout for words in ("TAR", "FAR", "EER: equal error rate"))
     details = bench.eval(*arguments, "--details").stdout
@@ -131,10 +133,11 @@ def test_a_quick_look_fits_a_screen_and_details_has_the_rest(bench):
 )
 def test_a_shipped_study_says_what_it_is_for_within_fifty_lines(bench, config, words):
     run = bench.run(ROOT / "configs" / f"{config}.yaml", report=config == "other_race_effect")
-    assert fits(run.stdout, 46)
+    assert fits(run.wrapped_log + run.stdout, 50)
     assert re.search(words, " ".join(run.stdout.split()))
     assert "humans do worse" not in run.stdout
     if config == "other_race_effect":
+        assert "East Asian fusion is ahead on east_asian" in findings(run)[0]
         points = read_csv(run.out / "figures/origins-origin.csv")
         assert len({row["group"] for row in points}) == 13 and len(points) == 26
 
@@ -168,10 +171,24 @@ def test_the_report_opens_with_the_verdicts(bench):
         "fail",
     )
     assert re.match(
-        r"Fail \w+ fails hard, that FNMR .* is at most 1% in every cohort. On north it is", findings(run)[0]
+        r"Fail \w+ fails the requirement that FNMR .* is at most 1% in every cohort \(hard\). On north it is",
+        findings(run)[0],
     )
     assert run.stdout.startswith("Fail ")
     statement = page(run)[page(run).index("<main>") : page(run).index("<section id=findings>")]
     hashes = [file["hash"] for file in run.results["files"] if file["role"] == "input"]
     parts = ["Claim", "Population", "Method", "Upper bound", " of 240", run.results["date"], "XXH3", *hashes]
     assert [part for part in parts if part not in statement] == []
+
+
+def test_a_label_that_says_nothing_alone_comes_with_its_attribute(bench):
+    write_scores(bench.folder, groups=("0", "1"), weaker=1.5)
+    assert "worse on region 0 than on region 1" in " ".join(bench.run(study()).stdout.split())
+
+
+def test_the_log_breaks_its_lines_outside_what_may_be_copied(bench):
+    name = "a file with a long name of many words, " * 2 + ".csv"
+    write_scores(bench.folder)
+    (bench.folder / "scores.csv").rename(bench.folder / name[8:])
+    log = bench.eval(name[8:]).wrapped_log
+    assert fits(log, 20) and f"`{name[8:]}`" in log and "\n      " in log

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -50,9 +51,16 @@ class LongTable(dict):
         return self[key]["value"]
 
 
+def unwrapped(log):
+    """With each of the log's messages on one line."""
+    message = r"(?m)^(?:info: .*(?:\n {6}\S.*)+|warning: .*(?:\n {9}\S.*)+)"
+    return re.sub(message, lambda lines: re.sub(r"\n +", " ", lines[0]), log)
+
+
 class Run:
     def __init__(self, process, out):
-        self.status, self.stdout, self.stderr = process.returncode, process.stdout, process.stderr
+        self.status, self.stdout, self.wrapped_log = process.returncode, process.stdout, process.stderr
+        self.stderr = unwrapped(process.stderr)
         self.out = out
 
     @property

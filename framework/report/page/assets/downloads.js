@@ -2,42 +2,62 @@
 
 const fileAddress = (text, type) => URL.createObjectURL(new Blob([text], { type }));
 
-/** A cell on one line: its figure, its interval and counts in brackets, and its footnote marks. */
-function cellText(cell) {
-  const copy = cell.cloneNode(true);
-  copy.querySelectorAll("small span").forEach((counts) => counts.previousSibling && counts.before("; "));
-  copy.querySelectorAll("small").forEach((small) => small.replaceWith(` (${small.textContent.trim()})`));
-  copy.querySelectorAll("sup").forEach((marks) => marks.replaceWith(` [${marks.textContent}]`));
-  return copy.textContent.replace(/\s+/g, " ").trim();
+/** A cell's text, its footnote marks, and the small print below it: an interval, counts or both. */
+function cellContent(cell) {
+  const copy = cell?.cloneNode(true) ?? document.createElement("td");
+  const words = (part) => part.textContent.replace(/\s+/g, " ").trim();
+  const take = (selector) => [...copy.querySelectorAll(selector)].map((part) => (part.remove(), words(part)));
+  const counts = take("small span");
+  const details = [...take("small"), ...counts].filter(Boolean);
+  return { marks: take("sup").join(","), text: words(copy), details };
 }
 
 function tableContent(holder) {
   const table = holder.querySelector("table");
-  const width = table.rows[0].cells.length;
-  const rows = [...table.rows].map((row) => Array.from({ length: width }, (_, i) => (row.cells[i] ? cellText(row.cells[i]) : "")));
+  const head = [...table.rows[0].cells];
+  const rows = [...table.rows].map((row) => head.map((_, i) => cellContent(row.cells[i])));
   const notes = [...holder.closest(".tables").querySelectorAll(".notes li")].map((note) => `[${note.dataset.mark}] ${note.textContent.trim()}`);
   if (document.querySelector(".simulated")) notes.push("Simulated data.");
-  return { rows, notes, left: [...table.rows[0].cells].map((cell, i) => i === 0 || cell.matches(".words")) };
+  return { rows, notes, left: head.map((cell, i) => i === 0 || cell.matches(".words")) };
 }
 
 function markdownTable({ rows, notes, left }) {
   const escaped = (text) => text.replace(/[\\`*_<>|[\]&~$]/g, "\\$&");
+  const flat = ({ text, marks, details }) => text + (marks && ` [${marks}]`) + (details.length ? ` (${details.join("; ")})` : "");
   const line = (cells) => `| ${cells.join(" | ")} |\n`;
-  const [head, ...body] = rows.map((row) => line(row.map(escaped)));
+  const [head, ...body] = rows.map((row) => line(row.map(flat).map(escaped)));
   return [head, line(left.map((words) => (words ? ":--" : "--:"))), ...body, ...notes.map((note) => `\n${escaped(note)}\n`)].join("");
 }
 
+/** What plain pdfLaTeX would obey, join into another sign, or not know. */
 const latexNames = {
   "\\": "\\textbackslash{}", "~": "\\textasciitilde{}", "^": "\\textasciicircum{}", "<": "\\textless{}", ">": "\\textgreater{}",
-  "|": "\\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "′": "$'$", "η": "$\\eta$", "²": "$^2$", "−": "$-$", "µ": "$\\mu$",
+  "|": "\\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "`": "\\textasciigrave{}", '"': '\\texttt{"}',
+  "′": "$'$", "η": "$\\eta$", "²": "$^2$", "−": "$-$", "µ": "$\\mu$", "≥": "$\\geq$", "≤": "$\\leq$", "≈": "$\\approx$",
+  ...Object.fromEntries([..."&%$#_{}"].map((sign) => [sign, `\\${sign}`])),
 };
 
+const latexText = (text) => [...text].map((sign) => latexNames[sign] ?? sign).join("").replace(/([-'])(?=\1)/g, "$1{}");
+
+/** A cell takes several lines, as on the page, so that the table fits the paper with no package. */
+function latexLines({ text, marks, details }, letters) {
+  const lines = (text.match(new RegExp(`\\S.{0,${letters - 1}}(?=\\s|$)|\\S+`, "gu")) ?? [""]).map(latexText);
+  if (marks) lines.push(`${lines.pop()}$^{\\mathrm{${marks}}}$`);
+  return [...lines, ...details.map((detail) => `{\\scriptsize ${latexText(detail)}}`)];
+}
+
 function latexTable({ rows, notes, left }) {
-  const escaped = (text) => text.replace(/[\\~^<>|[\]*′η²−µ&%$#_{}]/g, (sign) => latexNames[sign] ?? `\\${sign}`);
-  const [head, ...body] = rows.map((row) => `${row.map(escaped).join(" & ")} \\\\`);
+  const wordColumns = left.filter(Boolean).length;
+  const roomForWords = Math.max(14, Math.floor((84 - 12 * (left.length - wordColumns)) / wordColumns));
+  const [head, ...body] = rows.map((row, place) => {
+    const cells = row.map((cell, i) => latexLines(cell, left[i] ? roomForWords : place === 0 ? 10 : 16));
+    const height = Math.max(...cells.map((lines) => lines.length));
+    return Array.from({ length: height }, (_, i) => `${cells.map((lines) => lines[i] ?? "").join(" & ")} \\\\`).join("\n");
+  });
   const columns = left.map((words) => (words ? "l" : "r")).join("");
-  const lines = [`\\begin{tabular}{${columns}}`, "\\hline", head, "\\hline", ...body, "\\hline", "\\end{tabular}"];
-  return `${[...lines, ...notes.map((note) => `\n${escaped(note)}`)].join("\n")}\n`;
+  const lines = ["{\\footnotesize\\setlength{\\tabcolsep}{3pt}\\noindent", `\\begin{tabular}{${columns}}`, "\\hline", head, "\\hline", ...body, "\\hline", "\\end{tabular}"];
+  const latex = `${[...lines, ...notes.map((note) => `\n\\noindent ${latexText(note)}`)].join("\n")}\\par}\n`;
+  return /[^\p{Script=Latin}\0-\u00FF–—…→]/u.test(latex) ? `% Some of these letters need LuaLaTeX or XeLaTeX, and a font that has them.\n${latex}` : latex;
 }
 
 /** A link whose file is made only when it is clicked. */
