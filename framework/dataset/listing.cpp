@@ -1,6 +1,7 @@
 #include "dataset/listing.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <numeric>
 
@@ -116,18 +117,18 @@ Listing nameless_listing(const std::string& file, std::size_t count) {
 
 void Listing::drop(const std::vector<bool>& marked) {
   index.reset();
-  erase_marked(pairs.probe, marked);
-  erase_marked(pairs.reference, marked);
-  erase_marked(pairs.kind, marked);
+  const std::array codes{&pairs.probe, &pairs.reference, &pairs.kind};
+  for_each_index(codes.size() + scores.size(), [&](std::size_t i) {
+    i < codes.size() ? erase_marked(*codes[i], marked) : erase_marked(scores[i - codes.size()], marked);
+  });
   erase_marked(pairs.pair_ids, marked);
-  for (auto& column : scores) erase_marked(column, marked);
   if (size() == 0)
     throw InputError("no comparisons are left", {file},
                      "each row is a sample against itself, or is not among the listed pairs");
-  for (const std::size_t side : {0, 1}) {
+  for_each_index(2, [&](std::size_t side) {
     auto& samples = side_of(pairs, side);
     samples = std::make_shared<Samples>(samples->subset(renumber(codes_of(pairs, side), samples->count)));
-  }
+  });
   if (!pairs.kind.empty()) pairs.kinds = subset_of(pairs.kinds, renumber(pairs.kind, pairs.kinds.count));
   where = [before = std::move(where), marked](std::size_t entry) {
     return before(place_among(marked, entry));

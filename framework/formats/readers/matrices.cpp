@@ -4,7 +4,9 @@
 
 #include <filesystem>
 #include <limits>
+#include <numeric>
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "dataset/subjects/subjects.hpp"
 #include "formats/context.hpp"
@@ -79,15 +81,24 @@ Listing listing_of(const Grid& grid, const FileBytes* mask) {
   Pairs& pairs = listing.pairs;
   pairs.listed = true;
   if (marks != nullptr) pairs.kinds = {2, {0, 1}};
-  std::vector<bool> ignored;
-  for (std::uint32_t row = 0; row < matrix.rows; ++row) {
-    grid.scores->read_row(row, 0, std::span(listing.scores[0]).subspan(row * matrix.columns, matrix.columns));
-    for (std::uint32_t column = 0; column < matrix.columns; ++column) {
-      pairs.probe.push_back(row);
-      pairs.reference.push_back(column);
-      ignored.push_back(marks != nullptr ? *marks == 0 : !grid.twins.empty() && grid.twins[column] == row);
-      if (marks != nullptr) pairs.kind.push_back(*marks++ == mask_mated ? 1 : 0);
-    }
+  const std::size_t count = listing.scores[0].size();
+  pairs.probe.resize(count);
+  pairs.reference.resize(count);
+  pairs.kind.resize(marks != nullptr ? count : 0);
+  for_each_index(matrix.rows, [&](std::size_t row) {
+    const std::size_t first = row * matrix.columns;
+    grid.scores->read_row(row, 0, std::span(listing.scores[0]).subspan(first, matrix.columns));
+    std::fill_n(&pairs.probe[first], matrix.columns, row);
+    std::iota(&pairs.reference[first], &pairs.reference[first] + matrix.columns, 0U);
+    for (std::size_t i = first; marks != nullptr && i < first + matrix.columns; ++i)
+      pairs.kind[i] = marks[i] == mask_mated ? 1 : 0;
+  });
+  std::vector<bool> ignored(count);
+  for (std::size_t i = 0; marks != nullptr && i < count; ++i) {
+    if (marks[i] == 0) ignored[i] = true;
+  }
+  for (std::size_t column = 0; marks == nullptr && column < grid.twins.size(); ++column) {
+    if (grid.twins[column] < matrix.rows) ignored[grid.twins[column] * matrix.columns + column] = true;
   }
   listing.drop(ignored);
   return listing;
