@@ -107,6 +107,13 @@ def test_wait_returns_status_3_when_a_matcher_cannot_start(bench, slurm, study):
     assert run.metrics.value("vendor", "all", "counts", "mated") == SAMPLES
 
 
+def test_wait_gives_the_verdict_of_a_requirement_that_does_not_pass(bench, slurm):
+    write_csv(bench.folder / "a.csv", ["mated", "score"], [(1, 0.9), (0, 0.1), (0, 0.85), (1, 0.8)])
+    study = bench.write("systems: {a: {scores: a.csv}}\nrequirements: {claim: {value: auc.auc, at_least: 0.99}}")
+    run = bench.command("submit", study, "--shards", 1, "--wait", "--out", "out", status=4)
+    assert run.stdout == bench.run(study, out="local", status=4).stdout
+
+
 def test_resources_reach_slurm(bench, slurm, study):
     jobs = bench.command("submit", study, "--shards", 2, *FLAGS, "--partition", "main", "--account", "lab", "--time",
                          "1:30:00", "--memory", "1GiB", "--threads", 1, "--sbatch=--hold").stdout.split()
