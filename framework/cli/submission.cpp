@@ -19,7 +19,9 @@ namespace matchbench {
 namespace {
 
 /// One failed system must not stop the later stages, in which the others finish. A verdict is a result too.
-bool task_finished(int status) { return status == exit_done || status == exit_system_failed || status == exit_not_passed; }
+bool task_finished(int status) {
+  return status == exit_done || status == exit_system_failed || status == exit_not_passed;
+}
 
 std::string job_script(const Submission& submission, const JobStage& stage) {
   const bool array = stage.tasks != 0;

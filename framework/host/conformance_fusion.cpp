@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <limits>
 
 #include "host/conformance.hpp"
@@ -78,6 +79,24 @@ std::vector<double> fused_scores(const PluginUse& use, const std::string& model,
   return fused;
 }
 
+bool says_it_rises(const PluginUse& use, const std::string& model) {
+  const Instance rule(use, 0);
+  const auto& calls = rule.calls<mb_fusion>();
+  mb_message message{};
+  rule.check(calls.load(rule.self(), {model.data(), model.size()}, &message), message);
+  return calls.rises != nullptr && calls.rises(rule.self()) != 0;
+}
+
+void require_rise(const PluginUse& use, const std::string& model, std::span<const double> fused) {
+  for (const std::size_t input : {0, 1}) {
+    MadeUpColumns raised;
+    for (double& score : raised.scores.at(input)) score += 0.3;
+    const auto after = fused_scores(use, model, raised, MadeUpColumns::count);
+    Checklist::require(std::ranges::equal(after, fused, std::not_fn(std::less{})),
+                       "a higher input gave a lower score, so screening would lose pairs; remove `rises`");
+  }
+}
+
 }  // namespace
 
 void check_fusion(const PluginUse& use, Checklist& list) {
@@ -97,6 +116,8 @@ void check_fusion(const PluginUse& use, Checklist& list) {
     Checklist::require(same_scores(fused_scores(use, model, columns, 1), fused),
                        "a fused score depends on other pairs, or on what its place held before");
   });
+  if (says_it_rises(use, model))
+    list.check("rises with its inputs, as it declares", [&] { require_rise(use, model, fused); });
   list.survives("no pairs to fit on", [&] { fitted_model(use, columns, 0); });
   list.survives("a corrupt model",
                 [&] { fused_scores(use, model.substr(0, model.size() / 2) + "?", columns, all); });

@@ -16,6 +16,16 @@ struct ReadsItsNeighbour {
   }
 };
 
+struct FallsAfterAll {
+  static constexpr auto name = "difference";
+
+  static bool rises() { return true; }
+
+  static void apply(const mb::Columns& columns, std::span<double> fused) {
+    for (std::size_t pair = 0; pair < fused.size(); ++pair) fused[pair] = columns[0][pair] - columns[1][pair];
+  }
+};
+
 struct DividesByZero {
   static constexpr auto name = "division";
   static constexpr std::array outputs{mb::proportion_output("failed", MB_OUTPUT_OF_MATED)};
@@ -47,4 +57,4 @@ struct UndeclaredDistance {
 
 }  // namespace
 
-MATCHBENCH_PLUGINS(ReadsItsNeighbour, DividesByZero, IgnoresTheSeed, UndeclaredDistance)
+MATCHBENCH_PLUGINS(ReadsItsNeighbour, FallsAfterAll, DividesByZero, IgnoresTheSeed, UndeclaredDistance)

@@ -176,6 +176,7 @@ def test_check_plugin_finds_the_faults_of_other_kinds(bench):
     lines = bench.command("check-plugin", FAULTY.parent / "careless" / "careless.so", status=1).stdout.splitlines()
     assert [line[11:].split(":")[0] for line in lines if "FAILED" in line] == [
         "fuses a block as its single pairs, in any order",
+        "rises with its inputs, as it declares",
         "survives no mated pairs",
         "survives no pairs at all",
         "repeats all of it for the same seed",
