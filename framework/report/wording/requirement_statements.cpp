@@ -16,9 +16,9 @@ const DesignInfo* required_design(const ResultsView& view, const RequirementRow&
 
 std::string coverage_note(const ResultsView& view, const DesignInfo& design) {
   for (const DesignRow& row : view.results().designs) {
-    if (row.design == design.name && row.stratum == "all" &&
-        row.estimate.note.starts_with("covers everyone but"))
-      return "The sample " + row.estimate.note + '.';
+    const auto start = row.estimate.note.find("covers everyone but");
+    if (row.design == design.name && row.stratum == "all" && start != std::string::npos)
+      return "The sample " + row.estimate.note.substr(start) + '.';
   }
   return "";
 }

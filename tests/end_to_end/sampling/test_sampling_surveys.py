@@ -90,6 +90,16 @@ def test_a_stratum_with_nobody_collected_stops_the_run(bench, design, gone):
         assert found["d", "all", "estimate"]["note"] == f"covers everyone but `g={gone}`: 90% of the frame"
 
 
+@pytest.mark.parametrize("thin", [200, 10])
+def test_a_verdict_says_whom_its_sample_leaves_out(bench, thin):
+    table = write_csv(bench.folder / "strata.csv", ["stratum", "size"], [("a", 60000), ("b", 30000), ("c", 10000)])
+    collected = sheet(bench, [{"group": "a"}] * 400 + [{"group": "b"}] * thin, [1] * 4 + [0] * (396 + thin))
+    design = {"design": "stratified", "strata": table, "collected": collected | {"stratum": "group", "leave_out": "c"}}
+    run = bench.run({"designs": {"d": design}, "requirements": {"r": {"design": "d", "at_most": 0.6}}})
+    assert ("thinly sampled" in run.designs["d", "all", "estimate"]["note"]) or thin == 200
+    assert "The sample covers everyone but `c`: 90% of the population." in " ".join(run.stdout.split())
+
+
 def test_a_stratum_of_the_table_with_nobody_collected_stops_the_run(bench):
     table = write_csv(bench.folder / "strata.csv", ["stratum", "size"], [("a", 600), ("b", 300), ("c", 100)])
     rows = [{"group": group, "of": size} for group, size in [("a", 600), ("b", 300)] for _ in range(20)]
