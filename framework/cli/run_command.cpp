@@ -49,13 +49,9 @@ run it, its inputs and outside matchers are compared with the hashes in the `res
 it, and a warning names each one that differs. The samples' own files are not compared.
 
 `--save-scores` writes a row for each pair that was evaluated, for any system but raters. `eval`
-reads the file back to the same figures, with three exceptions:
-
-- Within one set of samples each pair is saved once, so ranks and the FMR matrix see only one side
-  of it.
-- If some samples are both probes and references, mirrored pairs count once, unless you add
-  `--repeats keep`.
-- Development pairs are not saved, so a threshold that was set on them is not reproduced.
+reads the file back to the same figures, except the rates of failure to enrol and to acquire. With
+`development`, `scores-with-development/SYSTEM.csv` also holds the pairs that were set aside, so
+that the same experiment can set its thresholds on that file.
 
 `--save-embeddings` writes 32-bit rows, with NaN for a sample that failed or is in no pair, and
 their sample table as `embeddings/samples.csv`. These files name people and hold biometric data.)"};

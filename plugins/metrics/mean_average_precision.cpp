@@ -15,7 +15,7 @@ over probes of their mean precision. `minp` is the mean of the precision at the 
 al., "Deep learning for person re-identification: a survey and outlook").
 
 A mate whose comparison failed has a precision of 0, and a probe with no mate is skipped. The
-interval resamples the probes' subjects, so it is for new people who search this gallery.)";
+interval resamples the gallery's people as well as the probes'.)";
   static constexpr std::array outputs{
       mb::proportion_output("map", MB_OUTPUT_OF_MATED_SEARCHES, mb::Better::higher),
       mb::proportion_output("minp", MB_OUTPUT_OF_MATED_SEARCHES), mb::count_output("searches"),

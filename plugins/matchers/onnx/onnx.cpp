@@ -35,7 +35,8 @@ A model does not say how its pixels were scaled in training, and wrong values gi
 look plausible. So you must state either `mean` and `std`, or one of these presets:
 
 - `arcface` is rgb with mean 127.5 and std 127.5, as in InsightFace's `arcface_onnx.py` for models
-  from PyTorch. Models from MXNet scale their pixels themselves, and need `mean: 0, std: 1`.
+  from PyTorch. A model that scales its pixels itself, as those from MXNet do, is refused
+  with a preset and needs `mean: 0, std: 1`.
 - `adaface` is bgr with mean 127.5 and std 127.5, as in AdaFace's `inference.py`.
 - `sface` is rgb with mean 0 and std 1, as in OpenCV's `FaceRecognizerSF`.
 - `imagenet` is rgb with mean 123.675, 116.28, 103.53 and std 58.395, 57.12, 57.375, as in
