@@ -33,14 +33,14 @@ metrics:
 designs:
   # ---- The slides' sizes. Their z is 2. ----
   slides_simple:
-    title: 'Slides: simple, of 10,000 people'
+    title: 'Slides: simple, of 10,000'
     design: simple_random
     options: {bound: 0.01, z: 2}
     population: 10000
     rate: 0.853
     printed: {sizes: {all: 3341}}
   slides_neyman:
-    title: 'Slides: Neyman, of 10,000 people'
+    title: 'Slides: Neyman, of 10,000'
     design: stratified
     options: {bound: 0.01, z: 2}
     population: 10000
