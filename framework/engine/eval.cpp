@@ -128,7 +128,7 @@ Experiment eval_experiment(const EvalRequest& request, const std::vector<std::st
                               shared.non_mated, shared.probes, shared.references};
   for (const EvalFile& file : request.files) paths.insert(file.path);
   Node tree;
-  run_guarded(paths, true, [&] { tree = eval_tree(with_arrays_apart(request)); });
+  run_guarded(paths, [&] { tree = eval_tree(with_arrays_apart(request)); });
   return read_experiment(std::move(tree), "the experiment that eval wrote", overrides, registry);
 }
 

@@ -14,21 +14,30 @@
 namespace matchbench {
 namespace {
 
-/// A bound rather than an estimate, because a second refusal wastes more than spare memory does. The costs
-/// cover reading, joining and counting a list of which half is mated, with an eighth or more to spare.
-double ample_memory(const std::set<std::string>& paths, bool resampled, const Machine& machine,
-                    std::uint64_t refused) {
-  constexpr double for_counting = 256 << 20U;
-  constexpr double for_a_line = 128;
-  constexpr double for_a_cell = 12;
-  const double for_a_name = 200 + (resampled ? 64.0 * machine.threads : 0);
+/// In bytes, with an eighth or more to spare: they are bounds, because a second refusal wastes more than
+/// spare memory does.
+struct MemoryCosts {
+  double fixed, line, cell, name, name_byte;
+};
+
+/// Of reading a sampling frame and drawing from it.
+constexpr MemoryCosts frame_costs{32 << 20U, 112, 20, 16, 1.5};
+
+/// Of reading, joining and counting a list of which half is mated.
+MemoryCosts pair_costs(bool resampled) {
+  return {256 << 20U, 128, 12, 200 + (resampled ? 64.0 * current_context().machine.threads : 0), 3};
+}
+
+double ample_memory(const std::set<std::string>& paths, const MemoryCosts& costs, std::uint64_t refused) {
   double bytes = 0;
   for (const auto& path : paths) {
     const Extent extent = extent_of(path);
-    bytes += 1.125 * extent.unpacked + for_a_line * extent.lines + for_a_cell * extent.cells +
-             for_a_name * extent.names + 3 * extent.name_bytes;
+    bytes += 1.125 * extent.unpacked + costs.line * extent.lines + costs.cell * extent.cells +
+             costs.name * extent.names + costs.name_byte * extent.name_bytes;
   }
-  return for_counting + std::max(bytes, 2 * static_cast<double>(refused));
+  // An estimate that the refusal has already passed is no guide.
+  const auto passed = static_cast<double>(refused);
+  return costs.fixed + (bytes > 1.125 * passed ? bytes : 2 * passed);
 }
 
 [[noreturn]] void refuse_budget(double needed, std::uint64_t budget) {
@@ -38,13 +47,8 @@ double ample_memory(const std::set<std::string>& paths, bool resampled, const Ma
                    {}, fmt::format("pass `--memory {:.0f}MiB`", mebibytes));
 }
 
-}  // namespace
-
-void run_guarded(const Experiment& experiment, const std::function<void()>& work) {
-  run_guarded(experiment.paths, !experiment.systems.empty() && experiment.intervals.replicates > 0, work);
-}
-
-void run_guarded(const std::set<std::string>& paths, bool resampled, const std::function<void()>& work) {
+void run_at_costs(const std::set<std::string>& paths, const MemoryCosts& costs,
+                  const std::function<void()>& work) {
   run_within(current_context(), [&] {
     const Context& context = current_context();
     std::ranges::for_each(paths, watch_input);
@@ -58,9 +62,21 @@ void run_guarded(const std::set<std::string>& paths, bool resampled, const std::
     context.meter->stop();
     require_unchanged_inputs();
     if (const auto refused = context.meter->refused(); refused > 0)
-      refuse_budget(ample_memory(paths, resampled, context.machine, refused), context.machine.memory);
+      refuse_budget(ample_memory(paths, costs, refused), context.machine.memory);
     if (fault) std::rethrow_exception(fault);
   });
+}
+
+}  // namespace
+
+void run_guarded(const Experiment& experiment, const std::function<void()>& work) {
+  const bool frames_only = experiment.systems.empty() && !experiment.population;
+  run_at_costs(experiment.paths, frames_only ? frame_costs : pair_costs(experiment.intervals.replicates > 0),
+               work);
+}
+
+void run_guarded(const std::set<std::string>& paths, const std::function<void()>& work) {
+  run_at_costs(paths, pair_costs(true), work);
 }
 
 }  // namespace matchbench

@@ -12,7 +12,7 @@ namespace matchbench {
 /// Runs `work`, and throws an InputError if an input changed or the memory ran out, whatever fault that led
 /// to further in.
 void run_guarded(const Experiment& experiment, const std::function<void()>& work);
-/// The same before there is an experiment. `resampled` says whether it may have intervals.
-void run_guarded(const std::set<std::string>& paths, bool resampled, const std::function<void()>& work);
+/// The same before there is an experiment, for files of pairs or samples.
+void run_guarded(const std::set<std::string>& paths, const std::function<void()>& work);
 
 }  // namespace matchbench

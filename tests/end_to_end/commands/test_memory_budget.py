@@ -78,7 +78,7 @@ def packed_matrix(bench):
 def test_a_refusal_comes_within_the_budget_and_its_figure_suffices(bench, make):
     arguments = make(bench)
     figure = refusal(bench, *arguments)
-    assert figure < 1500
+    assert figure < (200 if make is frame else 1500)
     status, message = within(bench, figure, *arguments)
     assert status == 0, message
 
