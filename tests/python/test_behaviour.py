@@ -6,10 +6,13 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import matchbench as mb
 import numpy as np
+import pytest
 from harness import BUILD
+from matchers import eventually
 
 
 def in_own_process(script, **options):
@@ -20,6 +23,10 @@ def in_own_process(script, **options):
         stdout=subprocess.PIPE,
         **options,
     )
+
+
+def memory_of(process):
+    return int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
 
 
 def auc_of(vectors, subjects):
@@ -59,6 +66,26 @@ except KeyboardInterrupt:
         assert "stopped 0.75" in process.communicate(timeout=120)[0]
     finally:
         process.kill()
+
+
+@pytest.mark.parametrize("open_for_writing", [False, True])
+def test_a_file_that_is_cut_short_ends_the_evaluation_and_not_the_interpreter(open_for_writing):
+    np.save("s.npy", (np.random.default_rng(0).random((4000, 4000)) + np.eye(4000) / 2).astype("f4"))
+    with open("s.npy", "r+b" if open_for_writing else "rb"):
+        process = in_own_process("""
+sides = {"probe_subjects": np.arange(4000), "reference_subjects": np.arange(4000)}
+print("starting", flush=True)
+try:
+    mb.evaluate(scores="s.npy", **sides, memory="100MiB", threads=1, set={"intervals.replicates": 10_000})
+except mb.InputError as error:
+    print(error)
+""")
+        process.stdout.readline()
+        started = memory_of(process)
+        eventually(lambda: process.poll() is not None or memory_of(process) > started + 40_000_000)
+        os.truncate("s.npy", 4096)
+        assert "s.npy` changed during the run" in process.communicate(timeout=300)[0]
+    assert process.returncode == 0
 
 
 def test_a_large_matrix_is_not_copied():

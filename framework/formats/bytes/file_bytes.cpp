@@ -69,13 +69,13 @@ void read_parts(int descriptor, const std::string& path, const Location& named_a
   }
 }
 
-/// Nothing if the file is better copied: where neither the caller nor a lease guards against its being cut
-/// short, which would kill the process, and there is room.
+/// Nothing if the file must be copied, since neither the caller nor a lease guards against its being cut
+/// short, which would kill the process.
 std::optional<Mapping> mapped(int descriptor, std::size_t size, const std::string& path) {
   const Context& context = current_context();
   if (context.handles_bus_errors) return Mapping(descriptor, size, nullptr);
   auto lease = context.watch != nullptr ? context.watch->lease(path, descriptor) : nullptr;
-  if (!lease && memory_in_use() + size <= context.machine.memory / 2) return std::nullopt;
+  if (!lease) return std::nullopt;
   return Mapping(descriptor, size, std::move(lease));
 }
 
@@ -142,11 +142,12 @@ void Mapping::append(std::string_view bytes) {
 Mapping read_raw(const std::string& path, const Location& named_at) {
   watch_input(path);
   const auto file = open_to_read(path, named_at);
+  Mapping content;
   if (struct stat status{};
       path != "-" && ::fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
-    if (auto content = mapped(file.get(), status.st_size, path)) return std::move(*content);
+    if (auto whole = mapped(file.get(), status.st_size, path)) return std::move(*whole);
+    content.reserve(status.st_size);
   }
-  Mapping content;
   read_parts(file.get(), path, named_at, [&](std::string_view part) { content.append(part); });
   return content;
 }
