@@ -44,12 +44,15 @@ std::string method_text(const ResultsView& view, const RequirementRows& rows) {
   const auto exact = static_cast<std::size_t>(std::ranges::count(rows, true, &RequirementRow::exact));
   const DesignInfo* design = required_design(view, *rows[0]);
   const std::string inexact =
-      design != nullptr                ? fmt::format("by {} method, which allows for the sampling design",
-                                      design->is_rate ? "Korn and Graubard's" : "Student's")
+      design != nullptr ? fmt::format(
+                              "by {} method, which allows for the sampling design, and weighs each stratum "
+                              "by its share of the frame",
+                              design->is_rate ? "Korn and Graubard's" : "Student's")
       : view.results().replicates == 0 ? "not available without intervals"
       : std::isnan(view.value(rows[0]->system, "all", "counts", "subjects")) && !rows[0]->system.empty()
           ? "which take each pair to be of other people"
-          : "from the variation between subjects, which allows for a subject's several trials";
+          : "from the variation between subjects, which allows for a subject's several trials and for "
+            "difficult subjects whom the test may lack";
   const std::string source = exact == rows.size() ? "exact, by Clopper and Pearson's method"
                              : exact > 0
                                  ? "exact (Clopper and Pearson) where marked, and otherwise " + inexact
@@ -105,7 +108,11 @@ Html verdicts_section(const ResultsView& view) {
     section += html(
         "<h3>Requirement "
         "<code>{}</code></h3>\n<dl><dt>Claim<dd>{}<dt>Population<dd>{}<dt>Method<dd>{}</dl>\n{}",
-        name, phrase_markup(requirement_claim(view, *rows[0]).as_sentence(), reader),
+        name,
+        phrase_markup((requirement_claim(view, *rows[0]) +=
+                       rows.front()->cohort != rows.back()->cohort ? " in every cohort" : "")
+                          .as_sentence(),
+                      reader),
         prose(population_text(view, rows)), method_text(view, rows), verdict_table(view, rows));
   }
   return section += html(

@@ -89,9 +89,18 @@ Statement requirement_statement(const ResultsView& view, const Finding& finding)
   }
 
   if (design != nullptr) statement.text.then(coverage_note(view, *design));
-  // The note of an undecided row says what would settle it.
-  (row.verdict == Verdict::undecided ? statement.text : statement.detail)
-      .then(Phrase(row.note).as_sentence());
+  if (row.verdict != Verdict::undecided) {
+    statement.detail.then(Phrase(row.note).as_sentence());
+    return statement;
+  }
+  // The note of an undecided row says what would settle it, and that row alone.
+  const auto undecided = std::ranges::count(rows, Verdict::undecided, &RequirementRow::verdict);
+  statement.text.then(
+      (undecided > 1 && !std::isnan(row.more_subjects) ? phrase("there, {}", row.note) : Phrase(row.note))
+          .as_sentence());
+  if (undecided > 1)
+    statement.text.then(phrase("{} of the {} figures are undecided.", std::to_string(undecided),
+                               std::to_string(rows.size())));
   return statement;
 }
 

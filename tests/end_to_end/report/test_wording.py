@@ -192,3 +192,11 @@ def test_the_log_breaks_its_lines_outside_what_may_be_copied(bench):
     (bench.folder / "scores.csv").rename(bench.folder / name[8:])
     log = bench.eval(name[8:]).wrapped_log
     assert fits(log, 20) and f"`{name[8:]}`" in log and "\n      " in log
+
+
+def test_what_would_settle_one_cohort_is_not_said_of_all(bench):
+    write_scores(bench.folder)
+    requirement = {"value": "loose.fnmr", "at_most": 0.025, "cohorts": ["region"]}
+    run = bench.run(study(systems={"one": study()["systems"]["one"]}, requirements={"r": requirement}), status=4)
+    undecided = [row["verdict"] for row in read_csv(run.out / "requirements.csv")].count("undecided")
+    assert undecided > 1 and f"{undecided} of the 3 figures are undecided" in rows_of(run, "requirement")[0]["text"]
