@@ -24,7 +24,7 @@ bool is_placeholder(const std::string& subject) {
 
 /// These are also people's names, initials and numbers.
 bool may_be_placeholder(const std::string& subject) {
-  constexpr auto words = std::to_array<std::string_view>({"na", "n/a", "nan", "null", "none"});
+  constexpr auto words = std::to_array<std::string_view>({"na", "n/a", "nan", "null", "none", "999", "9999"});
   return subject.size() <= 4 &&
          (among(folded(subject), words) || subject.find_first_not_of('0') == std::string::npos);
 }

@@ -85,8 +85,8 @@ std::optional<std::size_t> column_called(const Table& table, std::span<const std
 }
 
 std::optional<std::size_t> label_column(const Table& table) {
-  constexpr auto names =
-      std::to_array<std::string_view>({"pid", "spk", "name", "id", "label", "y", "target", "class", "arr1"});
+  constexpr auto names = std::to_array<std::string_view>(
+      {"pid", "spk", "name", "id", "label", "y", "target", "class", "classname", "classid", "arr1"});
   for (const auto& name : names) {
     const auto column = column_called(table, {&name, 1});
     const std::size_t values = column ? table.ids(*column).names.size() : 0;

@@ -59,10 +59,12 @@ bool names_pairs(const Reading& table) {
 }
 
 /// Whether a header that names no pairs is a matrix's labels. A lone column of numbers is not, nor are
-/// columns with a truth among them, unless the rows have the same labels.
+/// columns with a truth among them, or whole numbers before fractions, unless the rows have the same labels.
 bool labels_a_matrix(const Reading& table) {
   const Sheet& sheet = table.sheet;
-  const bool like_pairs = !table.roles.truths.empty() || sheet.names.size() == 2;
+  const bool ids_first = sheet.names.size() == 3 && table.contents[1].kind == ColumnContents::wholes &&
+                         table.contents[2].kind == ColumnContents::fractions;
+  const bool like_pairs = !table.roles.truths.empty() || sheet.names.size() == 2 || ids_first;
   return numeric_after_labels(sheet) &&
          (!like_pairs || labels_meet(sheet) || std::ranges::any_of(sheet.names, is_number));
 }

@@ -107,7 +107,7 @@ class RoleGuesser {
     const std::string& name = sheet_.names[column];
     if (contents.kind == ColumnContents::fractions || contents.values.size() > most_values) return false;
     // Failures may be too few to have been seen yet.
-    if (is_status_name(name)) return true;
+    if (is_status_name(name) || contents.kind == ColumnContents::truths) return true;
     return (!roles_.has_ids() || (roles_.has_subjects() && roles_.truths.empty())) && !contents.counts_rows &&
            !name.empty() && !mentions_bookkeeping(name);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 #include <numeric>
+#include <ranges>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -27,13 +28,25 @@ bool has_digit(std::string_view text) { return text.find_first_of("0123456789") 
 bool is_bare_list(const FileBytes& file) {
   if (!file.arrays().empty()) return file.arrays().size() == 1 && file.arrays()[0].name.empty();
   const std::string_view start = file.bytes().substr(0, 4096);
-  if (start.find_first_of(",;\t| <") != std::string_view::npos) return false;
+  if (start.find_first_of(",;\t|<") != std::string_view::npos) return false;
   const std::string_view first = start.substr(0, start.find_first_of("\r\n"));
   // A header would not come again below.
   const std::string_view body = file.bytes().substr(first.size());
   const bool repeats = body.find(fmt::format("\n{}\n", first)) != std::string_view::npos ||
                        body.find(fmt::format("\n{}\r", first)) != std::string_view::npos;
-  return repeats || has_digit(first) || is_file_name(first);
+  // Spaces may part columns, or the words of a name.
+  return repeats || (start.find(' ') == std::string_view::npos && (has_digit(first) || is_file_name(first)));
+}
+
+/// Each line as one cell, whatever spaces it holds.
+std::string as_cells(std::string_view lines) {
+  if (lines.find(' ') == std::string_view::npos || lines.starts_with('"')) return std::string(lines);
+  std::string cells;
+  for (const auto line : std::views::split(lines, '\n')) {
+    append_cell(cells, trimmed({line.begin(), line.end()}));
+    cells += '\n';
+  }
+  return cells;
 }
 
 /// A few columns with no names, as Kaldi's `utt2spk` has: each cell of the first row has a digit or comes
@@ -44,6 +57,7 @@ std::optional<Sheet> as_bare_table(const SharedFile& file) {
   const Sheet headed = sheet_with_header(file, [](std::string_view name) { return is_label_name(name); });
   if (headed.names.size() > widest || headed.titles != 0 || std::ranges::any_of(headed.names, is_label_name))
     return std::nullopt;
+  if (std::ranges::none_of(contents_of(headed, {}), &ColumnContents::is_distinct)) return std::nullopt;
   bool like_the_rest = true;
   for (std::size_t column = 0; column < headed.names.size(); ++column) {
     const std::string& name = headed.names[column];
@@ -246,7 +260,7 @@ SharedFile labels_in(const SharedFile& file, std::span<const std::string> kept) 
     const std::string_view first = file->bytes().substr(0, file->bytes().find_first_of("\r\n"));
     Mapping text;
     text.append(is_file_name(first) ? "path\n" : "subject\n");
-    text.append(arrays.empty() ? file->bytes() : table_text(arrays).bytes());
+    text.append(arrays.empty() ? as_cells(file->bytes()) : std::string(table_text(arrays).bytes()));
     return std::make_shared<const FileBytes>(file->path(), std::move(text));
   }
   if (file->bytes().empty()) {

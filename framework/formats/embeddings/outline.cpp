@@ -75,7 +75,8 @@ bool array_holds_embeddings(const Outline& outline, const std::string& samples) 
 bool is_table_of_pairs(const SharedFile& file) try {
   InputContext context;
   const Roles roles = detect_reading(file, {.file = file->path()}, {}, context).roles;
-  return roles.has_ids() || roles.has_subjects() || roles.pair_id || roles.certain || !roles.truths.empty();
+  return roles.has_ids() || roles.has_subjects() || roles.pair_id || roles.certain ||
+         (!roles.truths.empty() && roles.truths[0].standing != Standing::unnamed);
 } catch (const InputError&) {
   return false;
 }

@@ -27,21 +27,40 @@ bool all_cells(const Sheet& sheet, std::size_t column, bool (*test)(std::string_
                              [&](const auto& row) { return column < row.size() && test(row[column]); });
 }
 
-/// Whether `later` is `earlier` with its closing number one higher.
+/// `embed_` and 7.
+std::pair<std::string_view, std::optional<std::uint32_t>> stem_and_number(std::string_view name) {
+  const std::size_t digits = name.find_last_not_of("0123456789") + 1;
+  return {name.substr(0, digits), mb::parse_number<std::uint32_t>(name.substr(digits))};
+}
+
+/// Whether two names differ only in their closing numbers. Bare numbers may be labels, so they must go up by
+/// one.
 bool follows(std::string_view earlier, std::string_view later) {
-  const auto split = [](std::string_view name) {
-    const std::size_t digits = name.find_last_not_of("0123456789") + 1;
-    return std::pair(name.substr(0, digits), mb::parse_number<std::uint32_t>(name.substr(digits)));
-  };
-  const auto [stem, number] = split(earlier);
-  return number && split(later) == std::pair(stem, std::optional(*number + 1));
+  const auto [stem, number] = stem_and_number(earlier);
+  const auto [later_stem, later_number] = stem_and_number(later);
+  return number && later_number && stem == later_stem && (!stem.empty() || *later_number == *number + 1);
+}
+
+/// Or the embeddings would silently lose some of their dimensions.
+void refuse_split_run(const VectorColumns& found) {
+  const auto& names = found.sheet.names;
+  for (std::size_t column = 0; found.numbered && column < names.size(); ++column) {
+    const auto [stem, number] = stem_and_number(names[column]);
+    if (!number || stem != stem_and_number(names[found.first]).first || column - found.first < found.count)
+      continue;
+    throw InputError(fmt::format("{} is named as a part of the embeddings, but does not stand with {}",
+                                 shown(names[column]), shown(names[found.first])),
+                     found.sheet.locate_header(),
+                     "put the dimensions side by side and in order, or rename the column");
+  }
 }
 
 /// Sets the longest run of columns of numbers in which each `joins` the one before.
 template <class Joins>
 void take_longest_run(VectorColumns& found, const Joins& joins) {
   for (std::size_t column = 0, start = 0; column < found.sheet.names.size(); ++column) {
-    if (!all_cells(found.sheet, column, is_real)) {
+    // A damaged cell is for the reader to report.
+    if (share_meeting(found.sheet, column, is_real) <= 0.5) {
       start = column + 1;
       continue;
     }
@@ -155,6 +174,7 @@ std::optional<VectorColumns> find_vector_columns(const SharedFile& file) {
 
 ParsedVectors read_vector_columns(const VectorColumns& columns) {
   if (columns.count == 1) return read_bracketed(columns.sheet, columns.first);
+  refuse_split_run(columns);
   Columns read = read_columns(columns.sheet, {{}, {{columns.first, columns.count, FailureMarkers()}}});
   return {std::move(read.numbers[0]), read.rows};
 }

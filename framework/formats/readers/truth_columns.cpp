@@ -139,22 +139,19 @@ class TruthFinder {
   const std::string& name(const Candidate& candidate) const { return sheet_.names[candidate.role.column]; }
   /// Two columns that draw on one set of names may be the subjects.
   std::string subject_advice() const {
-    std::vector<std::size_t> columns = reading_.roles.unused;
-    columns.insert(columns.end(), reading_.roles.scores.begin(), reading_.roles.scores.end());
-    for (const SideRoles& side : reading_.roles.sides) {
-      if (side.named() && !reading_.roles.has_ids())
-        columns.push_back(side.subject ? *side.subject : *side.id);
-    }
-    std::erase_if(columns, [&](std::size_t column) {
+    const auto& [probe, reference] = reading_.roles.sides;
+    std::vector<std::size_t> columns;
+    for (std::size_t column = 0; sheet_.headed && column < sheet_.names.size(); ++column) {
       const ColumnContents& contents = reading_.contents[column];
-      return contents.kind == ColumnContents::fractions || contents.values.size() <= 2 ||
-             contents.counts_rows || mentions_bookkeeping(sheet_.names[column]);
-    });
-    std::ranges::sort(columns);
+      const bool sample_id = reading_.roles.has_ids() && (column == probe.id || column == reference.id);
+      if (!sample_id && contents.kind != ColumnContents::fractions && contents.values.size() > 2 &&
+          !contents.counts_rows && !mentions_bookkeeping(sheet_.names[column]))
+        columns.push_back(column);
+    }
     for (const auto first : columns) {
       for (const auto second : columns) {
         const auto agree = [&](const auto& row) { return second < row.size() && row[first] == row[second]; };
-        if (!sheet_.headed || first >= second || std::ranges::none_of(sheet_.head, agree)) continue;
+        if (first >= second || std::ranges::none_of(sheet_.head, agree)) continue;
         return fmt::format("if {} and {} name the two people, state {}", shown(sheet_.names[first]),
                            shown(sheet_.names[second]),
                            settings("names", {{"probe_subject", sheet_.names[first]},

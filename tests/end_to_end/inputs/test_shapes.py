@@ -153,6 +153,7 @@ READ = {
     "source and target": table(
         "source-subject-id,source-data,target-subject-id,target-data,sim", "{p},{a},{q},{b},{s}"
     ),
+    "claimed and true identities": table("claimed_identity,true_identity,score", "{q},{p},{s}"),
     "people called ids": table("p1,p2,label,id1,id2,score", "{a},{b},{t},{p},{q},{s}"),
     "a space before the comma": bare("{a} ,{b},{t},{s}"),
     "both ids in one cell": joined("{a} {b},{s}", "{a} {b} {t}", "Id,Category\n"),
@@ -229,6 +230,7 @@ ADVISED = {
         "--omit",
         0,
     ),
+    "numbered subjects under unknown names": (table("Stored,Presented,Correlation", "{p},{q},{s}"), "--names", 0),
     "bob with commas": (bare("u{p},u{q},{b},{s}"), "--header", 0),
     "no attacks but forgeries": (
         {"s.csv": "type,score\n" + rows("genuine,{s}", MATED) + rows("forgery,{s}", OTHERS)},
@@ -382,7 +384,7 @@ def save_embeddings(bench, labels):
     return right(*([(unit[a] @ unit[b],) for a, b, _ in pairs] for pairs in (MATED, OTHERS)))
 
 
-@pytest.mark.parametrize("labels", ["s{p}-{i} s{p}", "{p},faces/n{p}/{i}.png", "{p}{i}00.jpg {p}", "{p}"])
+@pytest.mark.parametrize("labels", ["s{p}-{i} s{p}", "{p},faces/n{p}/{i}.png", "{p}{i}00.jpg {p}", "{p}", "Ann Lee{p}"])
 def test_labels_of_embeddings_need_no_header(bench, labels):
     expected = save_embeddings(bench, labels)
     assert figures(evaluate(bench, "e.npy", "--samples", "labels.txt")) == expected
@@ -393,6 +395,19 @@ def test_labels_of_embeddings_may_be_their_paths_or_their_last_column(bench):
     expected = save_embeddings(bench, "faces/n{p}/{i}.png")
     assert figures(follow(bench, ["e.npy", "--samples", "labels.txt"], "--subject-from")) == expected
     assert figures(evaluate(bench, "e.csv")) == expected
+
+
+@pytest.mark.parametrize("fault, cause", [("", None), ("cell", "`#DIV/0!` is not a number"), ("gap", "side by side")])
+def test_a_table_of_embeddings_loses_no_dimension(bench, fault, cause):
+    expected = save_embeddings(bench, "")
+    lines = [[f"e{15 - k}" for k in range(16)] + ["person"]]
+    lines += [line.split(",") for line in (bench.folder / "e.csv").read_text().split()]
+    if fault == "cell":
+        lines[2][3] = "#DIV/0!"
+    for line in lines if fault == "gap" else []:
+        line.insert(12, line.pop())
+    run = evaluate(bench, *save(bench, {"e.csv": "\n".join(map(",".join, lines))}), status=2 if cause else 0)
+    assert cause in run.stderr if cause else figures(run) == expected
 
 
 def test_a_model_spelled_two_ways_is_one_system(bench):
@@ -418,7 +433,7 @@ def test_ids_that_are_numbered_for_each_side(bench):
     assert figures(run) == [9, 72, Roc(np.diag(scores), scores[~np.eye(9, dtype=bool)]).auc()]
 
 
-@pytest.mark.parametrize("name", ["-1", "unknown", "NA", "0000"])
+@pytest.mark.parametrize("name", ["-1", "unknown", "NA", "0000", "999"])
 def test_a_placeholder_is_no_person(bench, name):
     nobody = UNKNOWN + [((-2, k), (-2, k + 2), 0.1) for k in range(10, 40)]
     files = table(
@@ -455,7 +470,7 @@ def test_the_scores_show_that_unknown_columns_name_an_eye(bench):
     assert figures(follow(bench, list(files), "--ignore")) == right(MATED + OTHER_EYE)
 
 
-@pytest.mark.parametrize("header, good, bad", [("status", "OK", "FTE"), ("error", "", "no face")])
+@pytest.mark.parametrize("header, good, bad", [("status", "OK", "FTE"), ("error", "", "no face"), ("found", "1", "0")])
 def test_a_status_that_goes_with_the_best_score_marks_failures(bench, header, good, bad):
     files = table(f"img1,img2,label,distance,{header}", "{a},{b},{t},{d}," + good, f"x.jpg,y.jpg,0,0,{bad}\n")
     assert figures(follow(bench, save(bench, files), "--failure")) == right(others=[*OTHERS, (np.nan,)])
