@@ -1,27 +1,71 @@
-"""The report knows a metric only by what it says of itself."""
+"""The host knows a plugin only by what it says of itself."""
 
 import html
-import re
 import subprocess
 
 import numpy as np
-from harness import ROOT, read_csv, write_csv
+from harness import BUILD, ORACLES, ROOT, read_csv, write_csv
 
-SHIPPED = {
+METRICS = {
     "a_prime": {"threshold": 1},
+    "actual_dcf": {},
     "auc": {},
+    "cllr": {},
     "cmc": {"max_rank": 3},
     "d_prime": {"threshold": 1},
     "eer": {},
+    "error_versus_discard": {"threshold": 1},
     "fairness": {"fmr": 0.05},
     "fnmr_at_fmr": {"fmr": 0.05},
     "fold_accuracy": {},
     "impostor_correlation": {},
+    "mean_average_precision": {},
     "min_dcf": {},
     "open_set": {"fpir": 0.2},
     "rank": {"rank": 2},
     "rates_at_threshold": {"threshold": 1},
 }
+FUSIONS = {
+    "borda": {},
+    "formula": {"formula": "one * two"},
+    "logistic": {},
+    "max": {},
+    "min": {},
+    "sum": {},
+    "weighted_sum": {"weights": [1, 2]},
+}
+DESIGNS = {
+    "claim": {"at_least": 0.7},
+    "multistage": {"bound": 0.05, "site_icc": 0.05, "site_cost": 20},
+    "simple_random": {"bound": 0.01},
+    "stratified": {"bound": 0.01},
+    "systematic": {"bound": 0.01},
+    "target_fmr": {"fmr": 1e-4},
+}
+
+# Offers the plugins of the LIBRARIES again, under other names.
+COPIES = """
+#include <dlfcn.h>
+#include <matchbench/abi.h>
+
+#include <cstring>
+#include <string>
+#include <vector>
+
+const mb_library* matchbench_library() {
+  static std::vector<const mb_plugin*> copies;
+  if (copies.empty()) {
+    for (const char* file : {LIBRARIES}) {
+      const auto open = reinterpret_cast<decltype(&matchbench_library)>(dlsym(dlopen(file, RTLD_NOW), __func__));
+      auto* copy = new mb_plugin(*open()->plugins[0]);
+      copy->name = strdup(("copy_of_" + std::string(copy->name)).c_str());
+      copies.push_back(copy);
+    }
+  }
+  static const mb_library library{sizeof(mb_library), MB_ABI_VERSION, copies.data(), copies.size()};
+  return &library;
+}
+"""
 
 NOVEL = """
 #include <matchbench/metric.hpp>
@@ -51,8 +95,8 @@ MATCHBENCH_PLUGINS(Novel)
 
 def compile_plugin(bench, source, *flags):
     (bench.folder / "plugins").mkdir()
-    includes = [f"-I{ROOT / 'sdk/include'}", f"-I{ROOT / 'plugins/metrics'}"]
-    command = ["c++", "-std=c++20", "-shared", "-fPIC", *includes, *flags, "-xc++", "-", "-o", "plugins/copies.so"]
+    include = f"-I{ROOT / 'sdk/include'}"
+    command = ["c++", "-std=c++20", "-shared", "-fPIC", include, *flags, "-xc++", "-", "-o", "plugins/copies.so"]
     subprocess.run(command, input=source, text=True, cwd=bench.folder, check=True)
     return "--plugin-dir", "plugins"
 
@@ -61,11 +105,12 @@ def study(bench, metrics):
     """Thirty people in a gallery, and ten more probes who are not. The second system is weaker on one cohort."""
     random = np.random.default_rng(3)
     rows = [
-        [f"p{a}", f"r{b}", a, b, "xy"[a % 2], "xy"[b % 2], *random.normal([3 * (a == b), (1 + a % 2) * (a == b)])]
+        [f"p{a}", f"r{b}", a, b, "xy"[a % 2], "xy"[b % 2], a % 7, b % 5]
+        + [*random.normal([3 * (a == b), (1 + a % 2) * (a == b)])]
         for a in range(40)
         for b in range(30)
     ]
-    header = [f"{side}_{name}" for name in ("id", "subject", "group") for side in ("probe", "reference")]
+    header = [f"{side}_{name}" for name in ("id", "subject", "group", "quality") for side in ("probe", "reference")]
     write_csv(bench.folder / "scores.csv", [*header, "one", "two"], rows)
     return {
         "systems": {name: {"scores": "scores.csv", "column": name} for name in ("one", "two")},
@@ -82,21 +127,49 @@ def shown(run):
     return run.stdout, page[: page.index("<h2>Provenance")], charts
 
 
+def shown_alike(bench, names, experiment):
+    """What `experiment(prefix)` shows, which must be the same with the shipped plugins and with their copies."""
+    files = ", ".join(f'"{BUILD / "lib/matchbench" / name}.so"' for name in names)
+    flags = compile_plugin(bench, COPIES.replace("LIBRARIES", files))
+    original, copy = (
+        shown(bench.run(experiment(prefix), *flags, report=True, out=prefix + "out")) for prefix in ("", "copy_of_")
+    )
+    # The page says by which rule a system was fused.
+    assert (copy[0], copy[1].replace("fusion (copy_of_", "fusion ("), copy[2]) == original
+    return copy
+
+
 def test_a_renamed_copy_of_a_shipped_metric_gets_the_same_words_charts_and_findings(bench):
-    sources = "".join((ROOT / f"plugins/metrics/{name}.cpp").read_text() for name in SHIPPED)
-    exports = re.compile(r"MATCHBENCH_PLUGINS\((.*)\)")
-    renamed, count = re.subn(r'(constexpr auto name = ")', r"\1copy_of_", exports.sub("", sources))
-    assert count == len(SHIPPED)
-    flags = compile_plugin(bench, f"{renamed}MATCHBENCH_PLUGINS({', '.join(exports.findall(sources))})")
+    def experiment(prefix):
+        metrics = {f"m{n}": {"metric": prefix + name, "options": METRICS[name]} for n, name in enumerate(METRICS)}
+        metrics[f"m{list(METRICS).index('error_versus_discard')}"]["quality"] = "quality"
+        return study(bench, metrics)
 
-    def run(prefix):
-        metrics = {f"m{n}": {"metric": prefix + name, "options": SHIPPED[name]} for n, name in enumerate(SHIPPED)}
-        return bench.run(study(bench, metrics), *flags, report=True, out=prefix + "out")
+    _, page, charts = shown_alike(bench, METRICS, experiment)
+    assert {"cmc-one-group.csv", "correlation_raw-two-group.csv"} <= charts.keys()
+    assert all(words in page for words in ("Rank-2 rate", "minDCF", "at FPIR 20%", "GARBE", "A′", "minCllr", "mINP"))
 
-    original, copy = shown(run("")), shown(run("copy_of_"))
-    assert copy == original
-    assert {"cmc-one-group.csv", "correlation_raw-two-group.csv"} <= copy[2].keys()
-    assert all(words in copy[1] for words in ("Rank-2 rate", "minDCF", "at FPIR 20%", "GARBE", "A′"))
+
+def test_a_renamed_copy_of_a_shipped_fusion_rule_gets_the_same_words_charts_and_findings(bench):
+    def experiment(prefix):
+        fused = study(bench, {"auc": {"metric": "auc"}})
+        for n, (name, options) in enumerate(FUSIONS.items()):
+            fused["systems"][f"f{n}"] = {"fusion": prefix + name, "of": ["one", "two"], "options": options}
+        return fused
+
+    assert "f6" in shown_alike(bench, FUSIONS, experiment)[1]
+
+
+def test_a_renamed_copy_of_a_shipped_design_gets_the_same_words_and_charts(bench):
+    def experiment(prefix):
+        strata = ORACLES / "sample_size" / "strata.csv"
+        designs = {name: {"design": prefix + name, "options": own, "strata": strata} for name, own in DESIGNS.items()}
+        del designs["target_fmr"]["strata"]
+        return {"designs": designs}
+
+    _, page, charts = shown_alike(bench, DESIGNS, experiment)
+    assert {"size-stratified.csv", "saving-stratified.csv", "power-claim.csv"} <= charts.keys()
+    assert all(words in page for words in ("know the overall rate within 1 point", "hance that all strata pass"))
 
 
 def test_a_new_metric_gets_its_words_and_its_chart_from_its_description(bench):
