@@ -50,6 +50,14 @@ struct CommonStrata {
   double trials = 0;
 };
 
+Estimate adjusted_figure(std::span<const ContrastTerm> strata, double level) {
+  const bool proportions = std::ranges::all_of(strata, [](const ContrastTerm& stratum) {
+    return stratum.figure->uncertainty.shape == Uncertainty::Shape::proportion &&
+           stratum.figure->estimate.sided == Sided::both;
+  });
+  return proportions ? weighted_proportion(strata, level) : Contrast(strata, true).difference(level);
+}
+
 }  // namespace
 
 Contrast adjusted_contrast(const ComparisonSpec& spec, const FigureFinder& figures) {
@@ -67,8 +75,7 @@ void write_adjustment(const ComparisonWriter& out) {
              strata.trials / (trials_of(*whole[0].figure) + trials_of(*whole[1].figure)),
              "the cohorts have no trials");
   for (std::size_t side = 0; side < 2; ++side)
-    out.row(out.spec.cohorts[side].name, "adjusted",
-            Contrast(strata.sides.at(side), true).difference(out.level()));
+    out.row(out.spec.cohorts[side].name, "adjusted", adjusted_figure(strata.sides.at(side), out.level()));
 }
 
 }  // namespace matchbench

@@ -116,6 +116,32 @@ Estimate Contrast::difference(double level) const {
   return {value, low, high};
 }
 
+Estimate weighted_proportion(std::span<const ContrastTerm> parts, double level, double hidden) {
+  double total = 0;
+  for (const ContrastTerm& part : parts) total += part.sign;
+  double value = 0;
+  std::vector<float> deviations(parts.front().figure->deviations.size());
+  Support inverse;
+  for (const auto& [figure, weight, name] : parts) {
+    const double share = weight / total;
+    value = std::min(value + share * figure->estimate.value, 1.0);
+    const Support& own = figure->uncertainty.support;
+    inverse.most += share * share / own.most;
+    inverse.fallback += share * share / own.fallback;
+    inverse.subjects += share * share / own.subjects;
+    deviations.resize(std::min(deviations.size(), figure->deviations.size()));
+    for (std::size_t i = 0; i < deviations.size(); ++i) {
+      if (std::isfinite(figure->deviations[i]))
+        deviations[i] += static_cast<float>(share * figure->deviations[i]);
+    }
+  }
+  if (deviations.empty()) return {.value = value};
+  const Support support{1 / inverse.most, 1 / inverse.fallback, 1 / inverse.subjects};
+  const auto [low, high] =
+      proportion_interval(value, replicate_variance(deviations) + hidden * value * value, support, level);
+  return {value, low, high};
+}
+
 const Figure* FigureFinder::find(const FigureKey& key) const {
   const auto found = evaluation_.figures.find(key);
   return found == evaluation_.figures.end() ? nullptr : &found->second;

@@ -41,6 +41,11 @@ struct Contrast {
   bool people_unknown = false;
 };
 
+/// The mean of proportions, weighted by their `sign`s. Their replicates are paired, so its interval allows
+/// for shared subjects and for the setting of the threshold. `hidden` is relative variance that they do not
+/// show.
+Estimate weighted_proportion(std::span<const ContrastTerm> parts, double level, double hidden = 0);
+
 /// A cohort of a grouping, by its labels.
 struct LabelledFigure {
   std::vector<std::string> labels;

@@ -74,18 +74,17 @@ bool shows_target(const Figure& figure, const RequirementRow& row, double growth
 }
 
 /// How much worse one more difficult subject makes a proportion. For an FMR, it is one more like the worst.
-double shift_of_proportion(double value, const Uncertainty& uncertainty, const OutputInfo& output,
+double shift_of_proportion(double value, const Uncertainty& uncertainty, bool of_trials,
                            const FalseMatchSpread* spread, double growth) {
   const Support& support = uncertainty.support;
-  // Clopper and Pearson's bound already allows for one more event, but a summary of a curve counts none.
-  const bool of_trials = output.type >= MB_OUTPUT_OF_MATED && output.type != MB_OUTPUT_OF_CURVE;
+  // Clopper and Pearson's bound already allows for one more event, where there are events to count.
   const double event = of_trials ? 1 / effective_count(value, uncertainty.variance, support) : 0;
   if (spread != nullptr)
     return std::max(difficult_share / support.fallback - event, spread->worst_subject / growth);
   return std::max(0.0, difficult_share_at(value) / support.subjects - event);
 }
 
-/// The same for any other number, for which such a subject is three standard deviations out.
+/// The same for a figure that counts no errors, for which such a subject is three standard deviations out.
 double shift_of_number(double value, const Uncertainty& uncertainty) {
   const double scale = uncertainty.shape == Uncertainty::Shape::log_normal ? value : 1;
   return 3 * scale * std::sqrt(uncertainty.variance / uncertainty.support.subjects);
@@ -99,9 +98,10 @@ Interval figure_bounds(const Figure& figure, const OutputInfo& output, const Req
   const Support& support = uncertainty.support;
   Interval bounds = interval_of(row.value, uncertainty, two_sided_level(row));
   const bool proportion = uncertainty.shape == Uncertainty::Shape::proportion;
-  double shift = output.type < MB_OUTPUT_OF_MATED ? shift_of_number(row.value, uncertainty) : 0;
+  const bool of_trials = !std::isnan(row.errors) || support.independent;
+  double shift = of_trials ? 0 : shift_of_number(row.value, uncertainty);
   if (proportion && !support.independent)
-    shift = std::max(shift, shift_of_proportion(row.value, uncertainty, output, spread, growth));
+    shift = std::max(shift, shift_of_proportion(row.value, uncertainty, of_trials, spread, growth));
   if (shift > 0) {
     const double worse = std::clamp(row.value + (row.at_least ? -shift : shift), uncertainty.range.low,
                                     uncertainty.range.high);

@@ -34,14 +34,10 @@ TEST_CASE("A beta interval exists for any number of trials") {
 }
 
 TEST_CASE("An interval leans away from the replicates' bias, and towards their long tail") {
-  const Support support{.subjects = 100};
-  const auto ends = [&](std::vector<float> deviations) {
-    return interval_of(0,
-                       {.shape = Uncertainty::Shape::normal,
-                        .variance = replicate_variance(deviations),
-                        .support = support,
-                        .unseen = leaning(deviations, support, 0.95)},
-                       0.95);
+  const auto ends = [](const std::vector<float>& deviations) {
+    Uncertainty uncertainty{Uncertainty::Shape::normal, replicate_variance(deviations), {.subjects = 100}};
+    uncertainty.unseen = leaning(deviations, uncertainty, 0.95);
+    return interval_of(0, uncertainty, 0.95);
   };
   const Interval even = ends({-1, 0, 0, 1});
   CHECK(even.high == Approx(1.984217 * std::sqrt(2.0 / 3)));

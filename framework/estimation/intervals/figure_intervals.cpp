@@ -163,6 +163,9 @@ class IntervalMaker {
       uncertainty.variance = resampled_variance(figure.deviations, figure.pair_deviations);
       if (output.type == MB_OUTPUT_OF_MATED_SEARCHES)
         uncertainty.variance = variance_at_full_gallery(figure, uncertainty.variance);
+      // An error that is the least over thresholds flatters the system.
+      if (output.type == MB_OUTPUT_OF_CURVE && output.better < 0)
+        uncertainty.unseen.high = leaning(figure.deviations, uncertainty, intervals_.level).high;
       return;
     }
     const bool ratio = output.type == MB_OUTPUT_RATIO;
@@ -180,7 +183,7 @@ class IntervalMaker {
     uncertainty.variance = resampled_variance(spreads[0], spreads[1]);
     if (!(uncertainty.variance > 0)) return;
     Support& support = uncertainty.support;
-    uncertainty.unseen = leaning(figure.deviations, support, intervals_.level);
+    uncertainty.unseen = leaning(figure.deviations, uncertainty, intervals_.level);
     if (!ratio && uncertainty.range.low == 0 && uncertainty.range.high == 1 && value > 0 && value < 1) {
       // It varies less the nearer it comes to an end, as a proportion does.
       uncertainty.shape = Uncertainty::Shape::proportion;
@@ -188,6 +191,9 @@ class IntervalMaker {
                  support.subjects};
       return;
     }
+    if (ratio && output.better < 0 && measurement.metric->wants(MB_NEEDS_MEANS))
+      uncertainty.unseen.high =
+          std::hypot(uncertainty.unseen.high, missed_losses(value, support, intervals_.level));
     uncertainty.shape = ratio ? Uncertainty::Shape::log_normal : Uncertainty::Shape::normal;
     uncertainty.variance = unbiased_variance(uncertainty.variance, support);
   }

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/results/cohort_key.hpp"
+#include "comparisons/contrast.hpp"
 #include "matchbench/random.hpp"
 #include "sampling/pilot/pilot.hpp"
 #include "stats/inference/intervals.hpp"
@@ -13,54 +14,20 @@
 namespace matchbench::sampling {
 namespace {
 
-struct WeightedFigure {
-  double weight;
-  const Figure* figure;
-};
-
-/// The weighted mean of proportions. Their replicates are paired, so its interval allows for shared
-/// subjects and for the setting of the threshold. `hidden` is relative variance that they do not show.
-Estimate weighted_proportion(std::span<const WeightedFigure> parts, double hidden, double level) {
-  double total = 0;
-  for (const auto& part : parts) total += part.weight;
-  Estimate estimate{.value = 0};
-  std::vector<float> deviations(parts.front().figure->deviations.size());
-  Support inverse;
-  for (const auto& [weight, figure] : parts) {
-    const double share = weight / total;
-    estimate.value += share * figure->estimate.value;
-    const Support& own = figure->uncertainty.support;
-    inverse.most += share * share / own.most;
-    inverse.fallback += share * share / own.fallback;
-    inverse.subjects += share * share / own.subjects;
-    deviations.resize(std::min(deviations.size(), figure->deviations.size()));
-    for (std::size_t i = 0; i < deviations.size(); ++i) {
-      if (std::isfinite(figure->deviations[i]))
-        deviations[i] += static_cast<float>(share * figure->deviations[i]);
-    }
-  }
-  estimate.value = std::min(estimate.value, 1.0);
-  if (deviations.empty()) return estimate;
-  const Support support{1 / inverse.most, 1 / inverse.fallback, 1 / inverse.subjects};
-  const double variance = replicate_variance(deviations) + hidden * std::pow(estimate.value, 2);
-  const auto [low, high] = proportion_interval(estimate.value, variance, support, level);
-  return {estimate.value, low, high};
-}
-
 bool usable(const Figure* figure) { return figure != nullptr && !std::isnan(figure->estimate.value); }
 
 /// Both people of a non-mated pair come from the mix, so its FMR takes the whole FMR matrix. Cells that the
 /// pilot's protocol leaves out stay out.
-std::vector<WeightedFigure> matrix_cells(const Pilot& pilot, const std::vector<Stratum>& strata,
-                                         const std::string& output) {
-  std::vector<WeightedFigure> cells;
+std::vector<ContrastTerm> matrix_cells(const Pilot& pilot, const std::vector<Stratum>& strata,
+                                       const std::string& output) {
+  std::vector<ContrastTerm> cells;
   for (const Stratum& probe : strata) {
     for (const Stratum& reference : strata) {
       const CohortKey sides = CohortKey::parse(probe.name)
                                   .on_side("probe.")
                                   .joined(CohortKey::parse(reference.name).on_side("reference."));
       const Figure* cell = pilot.figure(sides.name(), output);
-      if (usable(cell)) cells.push_back({probe.share * reference.share, cell});
+      if (usable(cell)) cells.push_back({cell, probe.share * reference.share});
     }
   }
   return cells;
@@ -81,16 +48,16 @@ double variance_hidden_by_target(const Pilot& pilot, const OutputInfo& output) {
 Estimate predicted_rate(const Pilot& pilot, const std::vector<Stratum>& strata, const OutputInfo& output,
                         double level) {
   const bool of_pairs = output.type == MB_OUTPUT_OF_NON_MATED;
-  std::vector<WeightedFigure> parts;
+  std::vector<ContrastTerm> parts;
   for (const Stratum& stratum : strata) {
-    parts.push_back({stratum.share, pilot.figure(stratum.name, output.name)});
+    parts.push_back({pilot.figure(stratum.name, output.name), stratum.share});
     if (!usable(parts.back().figure))
       return {.note = fmt::format("the pilot has none for `{}`", stratum.name)};
   }
-  const auto cells = of_pairs ? matrix_cells(pilot, strata, output.name) : std::vector<WeightedFigure>{};
+  const auto cells = of_pairs ? matrix_cells(pilot, strata, output.name) : std::vector<ContrastTerm>{};
   const bool across = cells.size() > strata.size();
   Estimate estimate =
-      weighted_proportion(across ? cells : parts, variance_hidden_by_target(pilot, output), level);
+      weighted_proportion(across ? cells : parts, level, variance_hidden_by_target(pilot, output));
   if (of_pairs && !across && strata.size() > 1) estimate.note = "of pairs within the strata";
   return estimate;
 }

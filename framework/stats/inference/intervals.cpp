@@ -6,7 +6,6 @@
 #include <boost/math/special_functions/beta.hpp>
 #include <cmath>
 #include <limits>
-#include <ranges>
 
 namespace matchbench {
 namespace {
@@ -92,27 +91,37 @@ Interval proportion_interval(double p, double variance, const Support& support, 
   return {std::min(low, p * (1 - unseen)), std::max(high, p + (1 - p) * unseen)};
 }
 
-Interval leaning(std::span<const float> deviations, const Support& support, double level) {
+Interval leaning(std::span<const float> deviations, const Uncertainty& uncertainty, double level) {
   // Replicates show only about half the bias of a figure that is fitted to its sample, and too little of
   // its spread. For skew, Edgeworth's expansion gives 1.45, but a sample understates its own skew.
   constexpr double per_bias = 3;
-  constexpr double per_skew = 2;
-  auto finite = deviations | std::views::filter([](float one) { return std::isfinite(one); });
-  const auto moment = [&](double about, int power) {
+  const double per_skew = uncertainty.shape == Uncertainty::Shape::proportion ? 0 : 2;
+  const auto mean_of = [&](const auto& term) {
     double sum = 0;
-    for (const double one : finite) sum += std::pow(one - about, power);
-    return sum / static_cast<double>(std::ranges::distance(finite));
+    double count = 0;
+    for (const double one : deviations) {
+      if (!std::isfinite(one)) continue;
+      sum += term(one);
+      count += 1;
+    }
+    return sum / count;
   };
-  const double bias = moment(0, 1);
-  const double variance = moment(bias, 2);
+  const double bias = mean_of([](double one) { return one; });
+  const double variance = replicate_variance(deviations);
   if (!(variance > 0)) return {0, 0};
-  const double skew = moment(bias, 3) / variance;
+  const double skew =
+      mean_of([&](double one) { return (one - bias) * (one - bias) * (one - bias); }) / variance;
+  const Support& support = uncertainty.support;
   const double reach = student_quantile(level, std::max(support.subjects - 1, 1.0)) * std::sqrt(variance);
   const auto unseen = [&](double side) {
     const double further = per_bias * std::max(0.0, -side * bias) + per_skew * std::max(0.0, side * skew);
     return std::sqrt(further * (further + 2 * reach)) / normal_quantile(level);
   };
   return {unseen(-1), unseen(1)};
+}
+
+double missed_losses(double mean, const Support& support, double level) {
+  return 10 * mean * beta_interval(0, support.subjects, level).high / normal_quantile(level);
 }
 
 Interval interval_of(double value, const Uncertainty& uncertainty, double level) {

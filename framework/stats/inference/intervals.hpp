@@ -64,10 +64,15 @@ struct Uncertainty {
   Interval unseen{0, 0};
 };
 
-/// Student's interval holds for a figure that is neither biased nor skewed. A least cost is too low in a
+/// Student's interval holds for a figure that is neither biased nor skewed. But a least cost is too low in a
 /// sample as it is in replicates, and a mean of losses seems steadiest where it lacks the large ones. This
-/// gives the `unseen` errors by which the interval at `level` leans as its replicates' `deviations` show.
-Interval leaning(std::span<const float> deviations, const Support& support, double level);
+/// gives the `unseen` errors by which the interval at `level` leans as the replicates' `deviations` show.
+/// A proportion's interval is skewed already, and leans for the bias alone.
+Interval leaning(std::span<const float> deviations, const Uncertainty& uncertainty, double level);
+
+/// A mean of losses has no upper limit. This is the `unseen` error that allows for as many subjects as the
+/// test may have missed, each with ten times the mean loss.
+double missed_losses(double mean, const Support& support, double level);
 
 /// NaN for the shape `none`.
 Interval interval_of(double value, const Uncertainty& uncertainty, double level);
