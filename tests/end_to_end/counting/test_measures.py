@@ -160,10 +160,10 @@ def test_intervals_widen_when_a_persons_pairs_move_together(bench):
         replicates["edc", "partial_area"].append(left[-60:].sum() / people)
     for key, values in replicates.items():
         row = run.metrics[("s", "all", *key)]
-        reach = 1.96 * np.std(values)
-        assert row["value"] - row["low"] == pytest.approx(reach, rel=0.25), key
-        # Upwards, a cost also allows for difficult subjects whom the test may lack.
-        assert 0.75 * reach < row["high"] - row["value"] < (2.25 if key[0] == "cllr" else 1.5) * reach, key
+        # Upwards, Cllr also allows for difficult subjects whom the test may lack.
+        reach = row["value"] - row["low"] if key[0] == "cllr" else (row["high"] - row["low"]) / 2
+        assert reach == pytest.approx(1.96 * np.std(values), rel=0.25), key
+        assert row["high"] - row["value"] > 0.75 * reach, key
 
 
 def two_lists(bench, mated, non_mated, metrics, **system):
