@@ -104,6 +104,17 @@ std::vector<std::uint32_t> in_order_of_bins(std::span<const std::uint32_t> bins,
   return order;
 }
 
+/// Twice the place of each pair's quality, plus 1 for an error.
+std::vector<std::uint32_t> quality_bins(const QualityPlaces& places, std::span<const KeyedPair> mated,
+                                        ScoreKey lowest_accepted) {
+  std::vector<std::uint32_t> bins(mated.size());
+  for_each_range(mated.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      bins[i] = 2 * places.of(mated[i].cell) + (mated[i].key < lowest_accepted ? 1 : 0);
+  });
+  return bins;
+}
+
 }  // namespace
 
 void check_quality(const Metric& metric, const Pairs& pairs) {
@@ -139,13 +150,7 @@ QualitySteps::QualitySteps(const Cohorts& cohorts, const Counted& counted, const
   for (std::uint32_t cohort = 0; cohort < cohorts_.size(); ++cohort) {
     if (cohorts.division_of(cohort).crossed) continue;
     auto& [steps, merged, order, ends_of_bins, segments] = cohorts_[cohort];
-    const auto& mated = counted.known.mated[cohort];
-    // Twice the place of each pair's quality, and later twice its merged step; plus 1 for an error.
-    std::vector<std::uint32_t> bins(mated.size());
-    for_each_range(mated.size(), [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i)
-        bins[i] = 2 * places.of(mated[i].cell) + (mated[i].key < lowest_accepted ? 1 : 0);
-    });
+    std::vector<std::uint32_t> bins = quality_bins(places, counted.known.mated[cohort], lowest_accepted);
     std::vector<std::uint32_t> met;
     for (const std::uint32_t bin : bins) {
       if (at_place[bin / 2].mated++ == 0) met.push_back(bin / 2);

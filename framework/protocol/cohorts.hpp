@@ -140,7 +140,7 @@ class Cohorts {
   void number_cohorts(std::uint32_t index, std::span<const std::uint64_t> mated,
                       std::span<const std::uint64_t> non_mated);
   /// Each pair's cohort or `no_index`, and likewise with its sides swapped.
-  void look_up(const Division& division, std::span<const KeyedPair> pairs,
+  void look_up(const Division& division, std::span<const KeyedPair> some,
                std::span<std::array<std::uint32_t, 2>> found) const;
   std::vector<std::uint64_t> count_mated(const Division& division) const;
   /// Each cohort's subjects that have a mated pair in it, with repeats.

@@ -75,7 +75,8 @@ SlotCounter::SlotCounter(Edges edges)
 
 std::size_t SlotCounter::add(const ScoreRun& run, std::uint32_t* work) {
   const Edges::Table& table = *edges_.table_;
-  if ((unspilled_ += run.count) >= Edges::busy) spill();
+  unspilled_ += run.count;
+  if (unspilled_ >= Edges::busy) spill();
   std::size_t count = edges_.bin(run, work);
   // Where most bins prove busy, as for a weak matcher or whole-number scores, they save nothing.
   if (binned_ < longest_run || 2 * busy_ < binned_) count = fill_bins(work, count);
@@ -86,7 +87,8 @@ std::size_t SlotCounter::add(const ScoreRun& run, std::uint32_t* work) {
 
 void SlotCounter::add(std::span<const ScoreKey> keys) {
   const auto& fine = edges_.table_->fine;
-  if ((unspilled_ += keys.size()) >= Edges::busy) spill();
+  unspilled_ += keys.size();
+  if (unspilled_ >= Edges::busy) spill();
   if (!fine) return place(keys);
   std::array<std::uint32_t, 256> bins;  // NOLINT(*-member-init): written before it is read
   for (std::size_t first = 0; first < keys.size(); first += bins.size()) {

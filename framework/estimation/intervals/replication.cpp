@@ -93,19 +93,23 @@ class SystemReplication {
     for (std::size_t cohort = 0; cohort < rocs.size(); ++cohort) {
       if (first < replicates_of(cohort) && rocs[cohort].read_past_tail()) read_past_tail_ = true;
     }
-    for (auto& curve : evaluated_->curves) {
-      auto& points = block.of_subjects() ? curve.deviations : curve.pair_deviations;
-      const std::size_t end = points.empty() ? 0 : std::min<std::size_t>(block.end, points[0].size());
-      for (auto replicate = first; replicate < end; ++replicate) {
-        rocs[curve.cohort].choose(replicate - first);
-        band(curve, replicate, rocs[curve.cohort], points);
-      }
-    }
+    band_curves(block, rocs);
   }
 
   void finish() { evaluated_->read_past_tail = read_past_tail_; }
 
  private:
+  void band_curves(const ReplicateBlock& block, std::vector<ReplicateRoc>& rocs) {
+    for (auto& curve : evaluated_->curves) {
+      auto& points = block.of_subjects() ? curve.deviations : curve.pair_deviations;
+      const std::size_t end = points.empty() ? 0 : std::min<std::size_t>(block.end, points[0].size());
+      for (auto replicate = block.first; replicate < end; ++replicate) {
+        rocs[curve.cohort].choose(replicate - block.first);
+        band(curve, replicate, rocs[curve.cohort], points);
+      }
+    }
+  }
+
   void make_room(Measurement& measurement) const {
     const bool of_pairs = is_sparse(*cohorts_, measurement.cohort) &&
                           !measurement.metric->wants(MB_NEEDS_SEARCHES | MB_NEEDS_EXCERPT);
