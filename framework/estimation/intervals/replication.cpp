@@ -63,12 +63,7 @@ class SystemReplication {
 
   void run(const ReplicateBlock& block, std::vector<ReplicateRoc>& rocs) {
     if (!block.of_subjects() && !sparse()) return;
-    for (std::size_t cohort = 0; cohort < rocs.size(); ++cohort) {
-      if (block.first >= replicates_of(cohort)) continue;
-      throw_if_cancelled();
-      rocs[cohort].reweigh(*layouts_[cohort], block.weights,
-                           needs_totals(cohort) ? &block.totals[cohort] : nullptr, block.resampled);
-    }
+    reweigh(block, rocs);
     const std::uint32_t first = block.first;
     std::vector<mb_roc> views(rocs.size());
     EvidenceScratch scratch{.further = {.rocs = rocs}};
@@ -99,6 +94,15 @@ class SystemReplication {
   void finish() { evaluated_->read_past_tail = read_past_tail_; }
 
  private:
+  void reweigh(const ReplicateBlock& block, std::vector<ReplicateRoc>& rocs) const {
+    for (std::size_t cohort = 0; cohort < rocs.size(); ++cohort) {
+      if (block.first >= replicates_of(cohort)) continue;
+      throw_if_cancelled();
+      rocs[cohort].reweigh(*layouts_[cohort], block.weights,
+                           needs_totals(cohort) ? &block.totals[cohort] : nullptr, block.resampled);
+    }
+  }
+
   void band_curves(const ReplicateBlock& block, std::vector<ReplicateRoc>& rocs) {
     for (auto& curve : evaluated_->curves) {
       auto& points = block.of_subjects() ? curve.deviations : curve.pair_deviations;
