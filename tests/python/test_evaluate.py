@@ -184,3 +184,27 @@ def test_results_pickle_and_load(people):
     assert math.isnan(results.interval("counts.mated")[0])
     with pytest.raises(mb.InputError, match="no results.json"):
         mb.load("elsewhere")
+
+
+class Tensor:
+    """Stands in for PyTorch's, which the package knows by its module."""
+
+    __module__ = "torch"
+
+    def __init__(self, values):
+        self.values = np.asarray(values)
+        self.dtype = f"torch.{self.values.dtype}"
+
+    def detach(self):
+        return self
+
+    cpu = detach
+
+    def numpy(self):
+        return self.values
+
+
+def test_lists_of_tensors_as_a_training_loop_gathers_them(people):
+    subjects = [Tensor(row // 4) for row in range(120)]
+    results = mb.evaluate(embeddings=[Tensor(row) for row in people.vectors], subjects=subjects)
+    assert results.value("auc.auc") == people.auc()

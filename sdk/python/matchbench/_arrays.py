@@ -34,16 +34,20 @@ def is_table(data: Any) -> bool:
     return isinstance(data, Mapping) or (bool(library_of(data)) and hasattr(data, "columns"))
 
 
+def from_tensor(tensor: Any) -> np.ndarray:
+    tensor = tensor.detach().cpu()
+    # numpy has no bfloat16.
+    return (tensor.float() if str(tensor.dtype) == "torch.bfloat16" else tensor).numpy()
+
+
 def as_array(data: Any, name: str) -> np.ndarray:
     if library_of(data) == "torch":
-        data = data.detach().cpu()
-        # numpy has no bfloat16.
-        data = (data.float() if str(data.dtype) == "torch.bfloat16" else data).numpy()
+        data = from_tensor(data)
     elif np.ma.is_masked(data):
         missing: Any = np.nan if data.dtype.kind in "fiu" else None
         data = np.where(data.mask, missing, data.data)
     elif isinstance(data, (list, tuple)) and data and library_of(data[0]) == "torch":
-        data = [as_array(item, name) for item in data]
+        data = [from_tensor(item) if library_of(item) == "torch" else item for item in data]
     try:
         array = np.asarray(data)
         if array.dtype == object and array.ndim == 1 and array.size and np.ndim(array[0]) > 0:
