@@ -9,12 +9,21 @@
 namespace matchbench::matching {
 namespace {
 
+/// A grid of one set has its pairs above the diagonal.
+bool is_on_diagonal(const Pairs& pairs, const Tile& tile) {
+  return pairs.one_set && !pairs.listed && tile.row == tile.column;
+}
+
+bool is_below_diagonal(const Pairs& pairs, const Tile& tile) {
+  return pairs.one_set && !pairs.listed && tile.row > tile.column;
+}
+
 /// The pairs of one tile that have usable templates.
 class TilePairs {
  public:
-  TilePairs(const TemplateTable& table, const Pairs& pairs, const Tile& tile) : pairs_(pairs), tile_(tile) {
-    triangle_ = pairs.one_set && !pairs.listed && tile.row == tile.column;
-    if (pairs.one_set && !pairs.listed && tile.row > tile.column) return;
+  TilePairs(const TemplateTable& table, const Pairs& pairs, const Tile& tile)
+      : pairs_(pairs), tile_(tile), triangle_(is_on_diagonal(pairs, tile)) {
+    if (is_below_diagonal(pairs, tile)) return;
     for (std::uint32_t i = 0; i < (pairs.listed ? tile.columns : tile.rows); ++i) {
       const Cell cell = pairs.listed ? Cell{0, tile.column + i} : Cell{tile.row + i, tile.column};
       probes_.push_back(table.usable({MB_ROLE_PROBE, rows_of(cell).row}));
@@ -95,9 +104,7 @@ std::vector<std::size_t> tiles_of_shard(const Pairs& pairs, Shard shard) {
   std::vector<std::size_t> own;
   std::size_t dealt = 0;
   for (std::size_t i = 0; i < tiling.count(); ++i) {
-    const Tile tile = tiling.tile(i);
-    const bool mirrored = pairs.one_set && !pairs.listed && tile.row > tile.column;
-    if (!mirrored && dealt++ % shard.count == shard.index) own.push_back(i);
+    if (!is_below_diagonal(pairs, tiling.tile(i)) && dealt++ % shard.count == shard.index) own.push_back(i);
   }
   return own;
 }
@@ -224,8 +231,7 @@ std::vector<StoredTile> score_tiles(Work& work, const Pairs& pairs, Shard shard)
   std::uint64_t bytes = 0;
   for (const std::size_t i : own) {
     const Tile tile = tiling.tile(i);
-    const bool triangle = pairs.one_set && !pairs.listed && tile.row == tile.column;
-    own_pairs += triangle ? (tile.size() - tile.rows) / 2 : tile.size();
+    own_pairs += is_on_diagonal(pairs, tile) ? (tile.size() - tile.rows) / 2 : tile.size();
     const Hash key = TilePairs(work.table, pairs, tile).key();
     if (!work.shelves.cache.has(tile_shelf(work.shelves, key), key)) bytes += tile.size() * sizeof(double);
   }
