@@ -1,5 +1,8 @@
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(fmt REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)  # Keeps fmt::format in fmt/core.h.
+endif()
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 

@@ -1,5 +1,6 @@
 // A scene as SVG. Cairo's would turn the labels into outlines.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <iterator>
