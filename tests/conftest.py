@@ -14,7 +14,7 @@ def bench(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def chromium():
     from selenium import webdriver
 
     if not (shutil.which("chromium") and shutil.which("chromedriver")):
@@ -36,6 +36,13 @@ def browser():
     service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
     with webdriver.Chrome(service=service, options=options) as driver:
         yield driver
+
+
+@pytest.fixture
+def browser(chromium):
+    """On a screen, whichever medium the test before it left."""
+    chromium.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "", "features": []})
+    return chromium
 
 
 @pytest.hookimpl(hookwrapper=True)

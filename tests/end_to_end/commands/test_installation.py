@@ -105,6 +105,8 @@ def test_the_package_depends_on_each_library_that_it_links(package, unpacked):
     assert any(name.startswith("libyaml-cpp") for name in needed)
     met = set()
     for line in output("dpkg", "--search", *(f"*/{name}" for name in needed)).splitlines():
+        if line.startswith("diversion"):
+            continue
         owner, path = line.split(": ")
         if depends & set(output("dpkg-query", "--show", "--showformat=${Package}, ${Provides}", owner).split(", ")):
             met.add(os.path.basename(path))

@@ -211,7 +211,7 @@ def test_the_first_fault_is_reported_at_any_thread_count(bench):
 
 def test_scores_keep_every_digit(bench):
     low = 0.1 + 0.2
-    run = evaluate(bench, f"mated,score\n1,{np.nextafter(low, 1)!r}\n0,{low!r}\n", "--fmr", "0")
+    run = evaluate(bench, f"mated,score\n1,{float(np.nextafter(low, 1))!r}\n0,{low!r}\n", "--fmr", "0")
     assert run.metrics.value("scores", "all", "fnmr_at_0", "threshold") == np.nextafter(low, 1)
 
 

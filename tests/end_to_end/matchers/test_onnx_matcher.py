@@ -1,4 +1,4 @@
-"""onnx on generated models against NumPy. test_matchers_page.py runs a real export."""
+"""onnx on generated models against NumPy. The test of the manual's matcher tutorial runs a real export."""
 
 import numpy as np
 import pytest

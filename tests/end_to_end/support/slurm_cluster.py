@@ -101,9 +101,9 @@ def running_cluster():
         files = [f"--{name}-file={folder}/munge.{name}" for name in ("key", "pid", "seed")]
         stack.enter_context(cluster.daemon("munged", "-F", "-f", f"--socket={folder}/munge.socket", *files))
         wait_until((folder / "munge.socket").exists)
-        stack.enter_context(cluster.daemon("slurmctld-wlm", "-D"))
+        stack.enter_context(cluster.daemon("slurmctld", "-D"))
         for node in ("n1", "n2"):
-            stack.enter_context(cluster.daemon("slurmd-wlm", "-D", "-N", node, "-d", SLURM / "usr/sbin/slurmstepd-wlm"))
+            stack.enter_context(cluster.daemon("slurmd", "-D", "-N", node, "-d", SLURM / "usr/sbin/slurmstepd"))
         wait_until(lambda: cluster.ask("sinfo", "--noheader", "--Node", "--format=%T") == ["idle", "idle"])
         stack.callback(cluster.drain)
         yield cluster
