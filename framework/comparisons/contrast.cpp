@@ -45,7 +45,7 @@ double variance_unseen_by_replicates(const Figure& figure) {
 }
 
 /// Replicates miss part of how a threshold varies that rests on a handful of false matches. Terms at the same
-/// threshold move together. Their `unseen` errors are those of the long side, at about thrice the variance.
+/// threshold move together.
 double variance_of_unsteady_thresholds(std::span<const ContrastTerm> terms) {
   std::map<double, double> by_threshold;
   for (const auto& [figure, sign, name] : terms) {
@@ -54,7 +54,7 @@ double variance_of_unsteady_thresholds(std::span<const ContrastTerm> terms) {
           sign * (figure->uncertainty.unseen.low + figure->uncertainty.unseen.high);
   }
   double variance = 0;
-  for (const auto& [threshold, error] : by_threshold) variance += error * error / 3;
+  for (const auto& [threshold, error] : by_threshold) variance += error * error;
   return variance;
 }
 

@@ -118,12 +118,13 @@ Interval figure_bounds(const Figure& figure, const OutputInfo& output, const Req
   return bounds;
 }
 
-/// A difference of rates may rest on a handful of trials on which the two sides disagree. The terms in
-/// `event` make its bounds those of a Poisson count where that is so, and vanish where they are many.
+/// A difference of rates may rest on a handful of subjects whom one side always fails and the other never.
+/// The terms in `event` make its bounds those of a Poisson count where that is so, and vanish where they are
+/// many.
 Interval contrast_bounds(const Contrast& contrast, const RequirementRow& row, double growth) {
   Uncertainty uncertainty = grown(contrast.uncertainty, growth);
   const Support& support = uncertainty.support;
-  const double event = support.most > 0 ? std::max(1 / support.most, difficult_share / support.fallback) : 0;
+  const double event = support.most > 0 ? 1 / std::min(support.most, support.fallback) : 0;
   const double shift = event * (2 + std::pow(normal_quantile(two_sided_level(row)), 2)) / 3;
   uncertainty.variance += event * event;
   return {interval_of(row.value - shift, uncertainty, two_sided_level(row)).low,

@@ -148,6 +148,9 @@ class IntervalMaker {
     }
     // These average over both kinds of pair, so they vary less than a rate of the mated pairs.
     if (output.type == MB_OUTPUT_OF_CURVE) support.most *= 3;
+    // An area's interval seldom misses on its high side, so the allowance for subjects who always fail may
+    // miss in 5% of tests rather than 2.5%. That keeps it narrow on long lists.
+    if (output.type == MB_OUTPUT_OF_CURVE && output.better > 0) support.fallback *= 1.25;
     if (raters < 2) return;
     support.subjects = std::min(support.subjects, static_cast<double>(raters));
     figure.subjects = std::min<std::uint64_t>(figure.subjects, raters);
@@ -184,6 +187,9 @@ class IntervalMaker {
     if (!(uncertainty.variance > 0)) return;
     Support& support = uncertainty.support;
     uncertainty.unseen = leaning(figure.deviations, uncertainty, intervals_.level);
+    if (output.better <= 0 && value > 0 && measurement.metric->wants(MB_NEEDS_MEANS))
+      uncertainty.unseen.high =
+          std::hypot(uncertainty.unseen.high, missed_losses(value, support, intervals_.level));
     if (!ratio && uncertainty.range.low == 0 && uncertainty.range.high == 1 && value > 0 && value < 1) {
       // It varies less the nearer it comes to an end, as a proportion does.
       uncertainty.shape = Uncertainty::Shape::proportion;
@@ -191,9 +197,6 @@ class IntervalMaker {
                  support.subjects};
       return;
     }
-    if (ratio && output.better < 0 && measurement.metric->wants(MB_NEEDS_MEANS))
-      uncertainty.unseen.high =
-          std::hypot(uncertainty.unseen.high, missed_losses(value, support, intervals_.level));
     uncertainty.shape = ratio ? Uncertainty::Shape::log_normal : Uncertainty::Shape::normal;
     uncertainty.variance = unbiased_variance(uncertainty.variance, support);
   }

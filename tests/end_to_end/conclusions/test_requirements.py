@@ -74,6 +74,12 @@ def test_no_worse_than_another_system(bench, misses, verdict):
     assert float(row["bound"]) >= beta.ppf(0.95, misses + 1, 1000 - misses)
 
 
+def test_more_samples_do_not_show_that_two_systems_are_alike(bench):
+    experiment = study(bench, {"g": (0, 400)}, trials=5, comparison="change", at_most=0.005)
+    experiment["comparisons"] = {"change": {"difference": "at.fnmr", "systems": ["new", "old"]}}
+    assert float(verdicts(bench.run(experiment, status=4))["all"]["bound"]) >= 1 - 0.05 ** (1 / 400)
+
+
 def test_eval_requires_it_of_every_cohort(bench):
     study(bench, {"a": (0, 300), "b": (0, 60)})
     flags = ["s.csv", "--column", "new", "--by", "group", "--require", "auc.auc >= 0.9"]
@@ -91,6 +97,8 @@ def test_without_ids_or_intervals_nothing_passes(bench):
     assert "no subject ids" in verdicts(bench.run(experiment, status=4))["all"]["note"]
     run = bench.run(experiment | {"intervals": {"independent_pairs": True}})
     assert float(verdicts(run)["all"]["bound"]) == pytest.approx(1 - 0.05 ** (1 / 200))
+    experiment["metrics"] = {"at": {"metric": "fnmr_at_fmr", "options": {"fmr": 0.02}}}
+    assert verdicts(bench.run(experiment | {"intervals": {"independent_pairs": True}}))["all"]["verdict"] == "pass"
 
 
 @pytest.mark.parametrize(
