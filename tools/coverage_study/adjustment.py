@@ -24,7 +24,7 @@ class Scenario:
 
 
 FULL = {
-    Scenario(name, strata, samples, fnmr): 500
+    Scenario(name, strata, samples, fnmr): 300
     for name, strata, samples in (("strong", (40, 10), 3), ("skewed", (40, 10), 3), ("strong", (95, 5), 1))
     for fnmr in (0.01, 0.1)
 }

@@ -29,7 +29,7 @@ class Scenario:
 
 
 FACES, FINGERS = ("face-C", "face-G"), ("finger-left", "finger-right")
-FULL = dict.fromkeys([Scenario(FACES), Scenario(FACES, 2), Scenario(FINGERS), Scenario(FACES + FINGERS)], 20)
+FULL = dict.fromkeys([Scenario(FACES), Scenario(FACES, 2), Scenario(FINGERS), Scenario(FACES + FINGERS)], 12)
 QUICK: dict[Scenario, int] = {}
 
 

@@ -33,7 +33,7 @@ class Outcomes:
         self.passed: dict[str, list[bool]] = defaultdict(list)
         self.errors: dict[str, list[float]] = defaultdict(list)
         self.widths: dict[str, list[float]] = defaultdict(list)
-        self.most_covered: dict[str, float] = {}  # Where an interval must not be needlessly wide either.
+        self.bounds: dict[str, tuple[float, float]] = defaultdict(lambda: (0.93, 1))  # On the share covered.
 
     def add_interval(self, label: str, row: dict[str, Any], truth: float) -> None:
         """A figure without an interval claims nothing, and is left out."""
@@ -61,10 +61,7 @@ class Outcomes:
 def print_outcomes(bench: Bench, title: str, header: list[str], rows: list[tuple[list[str], Outcomes]]) -> None:
     """Each row has its first cells, which `header` names. Two tables: coverage, and passes at the limit."""
     labels = list(dict.fromkeys(label for _, seen in rows for label in seen.covered))
-    table = [
-        [*cells, *(bench.rate(seen.covered[label], 0.93, seen.most_covered.get(label, 1)) for label in labels)]
-        for cells, seen in rows
-    ]
+    table = [[*cells, *(bench.rate(seen.covered[one], *seen.bounds[one]) for one in labels)] for cells, seen in rows]
     print_table(f"{title}: coverage", [*header, *labels], table)
     labels = list(dict.fromkeys(label for _, seen in rows for label in seen.passed))
     table = [[*cells, *(bench.rate(seen.passed[label], high=0.05) for label in labels)] for cells, seen in rows]

@@ -164,7 +164,7 @@ MODELS = {
     "strong": gaussian(0.4, 0.8),
     "skewed": Model(Effect(1, share=0.1), Effect(-2, share=0.1), 0.85, 0.8),
     "goats": Model(Effect(0.1), Effect(-4, share=0.08), 0.5, 0.5, usual_threshold=1.25),
-    "few goats": Model(Effect(0.1), Effect(-5, share=0.025), 0.5, 0.8, usual_threshold=1.5),
+    "few goats": Model(Effect(0.1), Effect(-5, share=0.025), 0.5, 0.8, usual_threshold=1.8),
 }
 
 

@@ -37,10 +37,10 @@ FULL = {
     **{Scenario(name, 30, 3): 1000 for name in ("strong", "skewed")},
     Scenario("goats", 40, 3): 1000,
     Scenario("few goats", 60, 5): 400,
-    **{Scenario(name, 500, 1, thinned=True): 200 for name in ("weak", "strong")},
-    **{Scenario(name, 50, samples): 200 for name in ("strong", "skewed") for samples in ((2, 40), (1, 200))},
-    **{Scenario(name, size): 400 for name in ("face-C", "face-G", "finger-left") for size in (30, 50, 200)},
-    **{Scenario(name, "LFW"): 300 for name in ("weak", "strong", "skewed")},
+    **{Scenario(name, 500, 1, thinned=True): 300 for name in ("weak", "strong")},
+    **{Scenario(name, 50, samples): 150 for name in ("strong", "skewed") for samples in ((2, 40), (1, 200))},
+    **{Scenario(name, size): 500 for name in ("face-C", "face-G", "finger-left") for size in (30, 50, 200)},
+    **{Scenario(name, "LFW"): 1000 for name in ("weak", "strong", "skewed")},
 }
 QUICK = {
     Scenario("strong", 50, 3, thinned=True): 200,
@@ -135,7 +135,7 @@ def report(bench: Bench, scenarios: dict[Scenario, int]) -> None:
         outcomes = run_scenario(bench, scenario, studies)
         rows.append(([*scenario.cells(), str(len(outcomes.covered["AUC"]))], outcomes))
         if scenario.subjects == 500:
-            outcomes.most_covered = dict.fromkeys([*MEASURED_IN_WIDTH, "Rank 1"], 0.99)
+            outcomes.bounds |= dict.fromkeys([*MEASURED_IN_WIDTH, "Rank 1"], (0.93, 0.99))
         if scenario.subjects == "LFW":
             # The quantile that a width is measured against has a relative error of about 0.95 / sqrt(studies).
             widest = 1.25 * (1 + 2.576 * 0.95 / studies**0.5)
