@@ -39,11 +39,14 @@ struct Split {
                                                      : 0;
   }
 
-  /// Whether the marked rows all have one score, which is a better match than any other.
+  /// Whether the marked rows all have one round score, which is a better match than any other.
   bool marks_best_score() const {
     Spread own = marked.non_mated;
     own.add(marked.mated);
-    if (marked.non_mated.count == 0 || own.least != own.most || !(rest.mated.variance() > 0)) return false;
+    constexpr double fewest = 30;
+    const bool round = own.least == own.most && own.most == std::round(own.most);
+    if (marked.non_mated.count == 0 || !round || rest.mated.count == 0 || rest.non_mated.count < fewest)
+      return false;
     return rest.mated.mean() > rest.non_mated.mean()
                ? own.most > std::max(rest.mated.most, rest.non_mated.most)
                : own.least < std::min(rest.mated.least, rest.non_mated.least);
@@ -63,8 +66,15 @@ class MarkChecker {
   void check_values(std::size_t column, bool by_subjects) const {
     constexpr std::size_t most_values = 100;
     const Labels& labels = rows_.labels(TableRows::kind, column);
-    for (std::size_t value = 0; value < std::min(labels.names.size(), most_values); ++value) {
-      const Split split = split_by([&](std::size_t tuple) { return labels.codes[tuple] == value; });
+    std::vector<Split> splits;
+    for (std::size_t value = 0; value < std::min(labels.names.size(), most_values); ++value)
+      splits.push_back(split_by([&](std::size_t tuple) { return labels.codes[tuple] == value; }));
+    // A column that describes mated pairs alone, such as the time between samples, marks no attacks.
+    const bool of_both = std::ranges::any_of(splits, [](const Split& split) {
+      return split.marked.mated.count > 0 && split.marked.non_mated.count > 0;
+    });
+    for (std::size_t value = 0; value < splits.size(); ++value) {
+      const Split& split = splits[value];
       const std::string rows =
           fmt::format("the rows with {} in {}", shown(labels.names[value]), shown(name(column)));
       if (split.marks_best_score()) {
@@ -72,7 +82,7 @@ class MarkChecker {
         refuse(fmt::format("{} all have the score {}, which would be the best match of all", rows, score),
                "if those comparisons failed, state " + setting("failure", score), column);
       }
-      if (by_subjects && split.marked.non_mated.count == 0 && split.towards_non_mated() > 0.25) {
+      if (by_subjects && of_both && split.marked.non_mated.count == 0 && split.towards_non_mated() > 0.25) {
         refuse(rows + " would all count as mated, but their scores are less alike than other mated pairs'",
                "if they are forgeries or other attacks, state " +
                    setting("omit", name(column), labels.names[value]),

@@ -76,7 +76,9 @@ bool on_different_scales(const Part& a, const Part& b) {
 /// Whether the scores rise and fall together, as two systems' do on one list of pairs.
 bool go_together(const Part& a, const Part& b) {
   if (a.counts != b.counts) return false;
-  double products = 0, a_squares = 0, b_squares = 0;
+  double products = 0;
+  double a_squares = 0;
+  double b_squares = 0;
   for (std::size_t i = 1; i < a.non_mated.size(); ++i) {
     const double a_step = a.non_mated[i] - a.non_mated[i - 1];
     const double b_step = b.non_mated[i] - b.non_mated[i - 1];

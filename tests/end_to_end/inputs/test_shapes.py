@@ -154,6 +154,12 @@ READ = {
         "source-subject-id,source-data,target-subject-id,target-data,sim", "{p},{a},{q},{b},{s}"
     ),
     "claimed and true identities": table("claimed_identity,true_identity,score", "{q},{p},{s}"),
+    "a column that describes only mated pairs": {
+        "s.csv": "user1,user2,lapse,score\n"
+        + rows("{p},{q},long,{s}", sorted(MATED, key=lambda pair: pair[2])[:18])
+        + rows("{p},{q},short,{s}", sorted(MATED, key=lambda pair: pair[2])[18:])
+        + rows("{p},{q},,{s}", OTHERS)
+    },
     "people called ids": table("p1,p2,label,id1,id2,score", "{a},{b},{t},{p},{q},{s}"),
     "a space before the comma": bare("{a} ,{b},{t},{s}"),
     "both ids in one cell": joined("{a} {b},{s}", "{a} {b} {t}", "Id,Category\n"),
