@@ -1,6 +1,7 @@
 // Sampling designs: their tables and charts.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "report/page/charts.hpp"
@@ -77,30 +78,36 @@ Html design_cell(const DesignView& design, const std::string& output, const Esti
                      table);
 }
 
-Html design_tables(const DesignView& design) {
-  HtmlTable totals(design.title);
-  // Rows with an output in common share a table: strata, candidate attributes, and so on.
-  std::map<std::string, std::size_t> table_of_place;
+/// Places with an output in common share a table: strata, candidate attributes, and so on.
+std::vector<LongRows> in_tables(const LongRows& rows) {
+  std::map<std::string, std::vector<std::string>> outputs_of_place;
+  for (const LongRow& row : rows) outputs_of_place[row.place].push_back(row.output);
   std::map<std::string, std::size_t> table_of_output;
   std::vector<LongRows> tables;
-  for (const auto& row : design.rows) {
-    if (row.place == "all") {
-      totals.add_row(capitalised(design.output(row.output).label));
-      totals.set("Value", design_cell(design, row.output,
-                                      {row.estimate->value, row.estimate->low, row.estimate->high}, totals));
-      totals.set("Note", prose(row.estimate->note), true);
-      continue;
-    }
-    const auto known = table_of_output.find(row.output);
-    const std::size_t table =
-        table_of_place.emplace(row.place, known == table_of_output.end() ? tables.size() : known->second)
-            .first->second;
+  for (const LongRow& row : rows) {
+    if (row.place == "all") continue;
+    const auto& outputs = outputs_of_place[row.place];
+    const auto known =
+        std::ranges::find_if(outputs, [&](const auto& name) { return table_of_output.contains(name); });
+    const std::size_t table = known == outputs.end() ? tables.size() : table_of_output[*known];
     table_of_output.emplace(row.output, table);
     tables.resize(std::max(tables.size(), table + 1));
     tables[table].push_back(row);
   }
+  return tables;
+}
+
+Html design_tables(const DesignView& design) {
+  HtmlTable totals(design.title);
+  for (const auto& [place, output, estimate] : design.rows) {
+    if (place != "all") continue;
+    totals.add_row(capitalised(design.output(output).label));
+    totals.set("Value",
+               design_cell(design, output, {estimate->value, estimate->low, estimate->high}, totals));
+    totals.set("Note", prose(estimate->note), true);
+  }
   auto panel = totals.markup();
-  for (const auto& rows : tables) {
+  for (const auto& rows : in_tables(design.rows)) {
     panel += long_rows_table("", rows, [&](const LongRow& row, HtmlTable& table) {
       table.set(capitalised(design.output(row.output).label),
                 design_cell(design, row.output, *row.estimate, table));

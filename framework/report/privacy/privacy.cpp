@@ -167,11 +167,17 @@ void withhold_evidence(Results& results, const SmallCohorts& small, const std::s
     row.note = "the figures are withheld, as they would give away those of fewer than five people";
     row.cohort = unnamed(row.cohort, small);
   }
+  const auto hides_a_side = [&](const Finding& finding) {
+    return small.hides(finding.first, finding.metric, finding.output) ||
+           small.hides(finding.second, finding.metric, finding.output);
+  };
+  // Without its figures, a gap that is not supported would only say who happened to do worse.
+  std::erase_if(results.findings, [&](const Finding& finding) {
+    return finding.kind == FindingKind::gap && finding.verdict != Verdict::supported && hides_a_side(finding);
+  });
   for (Finding& finding : results.findings) {
     const bool compared = finding.kind == FindingKind::comparison && comparisons.contains(finding.name);
-    if (!compared && !small.hides(finding.first, finding.metric, finding.output) &&
-        !small.hides(finding.second, finding.metric, finding.output) && !small.is_personal(finding.first))
-      continue;
+    if (!compared && !hides_a_side(finding) && !small.is_personal(finding.first)) continue;
     finding.effect = {.note = finding.effect.note};
     finding.p_adjusted = finding.first_errors = finding.second_errors = undefined;
     for (std::string* cohort : {&finding.first, &finding.second, &finding.cohort, &finding.other_cohort})

@@ -63,8 +63,7 @@ std::set<std::pair<std::string, std::string>> outputs_that_do_not_add_up(const R
   std::set<std::pair<std::string, std::string>> kept;
   for (const MetricInfo& metric : results.metric_infos) {
     for (const OutputInfo& output : metric.outputs) {
-      const bool size = is_counts(metric.name) && !output.name.starts_with("failed");
-      if (size || output.type == MB_OUTPUT_OF_NON_MATED || output.type == MB_OUTPUT_OF_CURVE ||
+      if (output.type == MB_OUTPUT_OF_NON_MATED || output.type == MB_OUTPUT_OF_CURVE ||
           output.role == OutputRole::threshold)
         kept.emplace(metric.name, output.name);
       if (output.type == MB_OUTPUT_OF_NON_MATED) kept.emplace(metric.name, output.events);
@@ -126,7 +125,8 @@ bool SmallCohorts::is_screen(const std::string& cohort) const {
 
 bool SmallCohorts::hides(const std::string& cohort, const std::string& metric,
                          const std::string& output) const {
-  return contains(cohort) || (is_screen(cohort) && !kept_by_screens_.contains({metric, output}));
+  const bool size = is_counts(metric) && !output.starts_with("failed");
+  return contains(cohort) || (is_screen(cohort) && !size && !kept_by_screens_.contains({metric, output}));
 }
 
 void SmallCohorts::add_small(const GroupingInfo& grouping) {

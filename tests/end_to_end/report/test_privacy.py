@@ -91,7 +91,9 @@ def test_no_subtraction_gives_a_small_cohort_away(bench, cohorts):
     lone = np.eye(len(people))[0]
     assert np.linalg.matrix_rank(np.vstack([members, lone])) > np.linalg.matrix_rank(members)
     assert "all" in shown and "team=more" in shown and "team=six" not in shown
-    assert "by subtraction" in page(run) and ">six<" in page(run)
+    assert "by subtraction" in page(run) and re.search(r">six</span><td>.*<td>6<td>30<td>6\n", page(run))
+    said = [item for item in findings(run) if not item.startswith("Withheld")]
+    assert not any("lone" in item or ("six" in item and "FNMR" in item) for item in said)
 
 
 def test_identities_are_shown_on_request(bench):
