@@ -63,7 +63,7 @@ class HeaderGuesser {
   /// A word above numbers is a header, and an empty corner is a matrix's.
   bool first_row_is_data() const {
     const auto& row = sheet_.head[0];
-    for (std::size_t column = 0; column < row.size(); ++column) {
+    for (std::size_t column = 0; column < std::min(row.size(), contents_.size()); ++column) {
       const bool number =
           is_number_or_missing(row[column]) || std::ranges::count(request_.failure, row[column]) != 0;
       if (!number && share_meeting(sheet_, column, is_number) >= 0.5) return false;

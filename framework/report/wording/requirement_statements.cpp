@@ -7,6 +7,19 @@
 #include "report/wording/wording.hpp"
 
 namespace matchbench {
+namespace {
+
+/// The note of an undecided row says what would settle that row, and not the others.
+Phrase what_would_settle(const RequirementRow& row, const std::vector<RequirementRow>& rows) {
+  const auto undecided = std::ranges::count(rows, Verdict::undecided, &RequirementRow::verdict);
+  if (undecided == 1) return Phrase(row.note).as_sentence();
+  return phrase(std::isnan(row.more_subjects) ? "{}" : "there, {}", row.note)
+      .as_sentence()
+      .then(phrase("{} of the {} figures are undecided.", std::to_string(undecided),
+                   std::to_string(rows.size())));
+}
+
+}  // namespace
 
 const DesignInfo* required_design(const ResultsView& view, const RequirementRow& row) {
   const auto& designs = view.results().design_infos;
@@ -89,18 +102,10 @@ Statement requirement_statement(const ResultsView& view, const Finding& finding)
   }
 
   if (design != nullptr) statement.text.then(coverage_note(view, *design));
-  if (row.verdict != Verdict::undecided) {
+  if (row.verdict == Verdict::undecided)
+    statement.text.then(what_would_settle(row, rows));
+  else
     statement.detail.then(Phrase(row.note).as_sentence());
-    return statement;
-  }
-  // The note of an undecided row says what would settle it, and that row alone.
-  const auto undecided = std::ranges::count(rows, Verdict::undecided, &RequirementRow::verdict);
-  statement.text.then(
-      (undecided > 1 && !std::isnan(row.more_subjects) ? phrase("there, {}", row.note) : Phrase(row.note))
-          .as_sentence());
-  if (undecided > 1)
-    statement.text.then(phrase("{} of the {} figures are undecided.", std::to_string(undecided),
-                               std::to_string(rows.size())));
   return statement;
 }
 

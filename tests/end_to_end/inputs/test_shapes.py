@@ -298,6 +298,10 @@ def test_declared_distances_with_labels_that_run_the_other_way(bench, files):
     assert figures(follow(bench, [*save(bench, files), "--distance"], "--mated-if")) == right()
 
 
+def test_rows_that_are_wider_than_a_header_of_no_names_are_refused(bench):
+    assert "s.csv:" in evaluate(bench, *save(bench, {"s.csv": ",B\nA,..,0.8\n"}), status=2).stderr
+
+
 def test_the_advised_key_works_as_the_flag_does(bench):
     save(bench, ADVISED["unknown truth"][0])
     key = re.search(r"`(omit: .*?)`", bench.run("systems: {s: {scores: s.csv}}", status=2).stderr)[1]
