@@ -38,8 +38,10 @@ void fill_labels(Labels& ours, const Labels& theirs, std::string_view what, cons
   });
 }
 
-const std::string& samples_source(const InputContext& context) {
-  return context.request.table.empty() ? context.request.pattern : context.request.table;
+/// Simulated samples have neither a table nor a pattern, so their key stands for them.
+std::string samples_source(const InputContext& context) {
+  if (!context.request.table.empty()) return context.request.table;
+  return context.request.pattern.empty() ? "samples" : context.request.pattern;
 }
 
 }  // namespace
