@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 #include <chrono>
+#include <ctime>
 #include <utility>
 
 #include "base/log.hpp"
@@ -39,7 +40,9 @@ std::string print_holdings(const std::vector<matching::Holding>& holdings) {
   for (const auto& holding : holdings) {
     const auto used = std::chrono::system_clock::to_time_t(std::chrono::file_clock::to_sys(holding.used));
     std::string size = size_text(holding.bytes);
-    std::string date = holding.bytes > 0 ? fmt::format("{:%F}", fmt::localtime(used)) : "";
+    std::tm local{};
+    ::localtime_r(&used, &local);
+    std::string date = holding.bytes > 0 ? fmt::format("{:%F}", local) : "";
     for (const auto& description : holding.descriptions)
       line(std::exchange(size, ""), std::exchange(date, ""), description);
     total += holding.bytes;

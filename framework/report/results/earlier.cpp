@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ctime>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -20,8 +21,10 @@ bool is_record(const std::string& name) {
 std::filesystem::path new_dated_folder(const std::filesystem::path& parent,
                                        const std::filesystem::path& record) {
   const auto written = std::chrono::file_clock::to_sys(last_write_time(record));
-  const auto date =
-      fmt::format("{:%Y-%m-%d_%H%M%S}", fmt::localtime(std::chrono::system_clock::to_time_t(written)));
+  const std::time_t seconds = std::chrono::system_clock::to_time_t(written);
+  std::tm local{};
+  ::localtime_r(&seconds, &local);
+  const auto date = fmt::format("{:%Y-%m-%d_%H%M%S}", local);
   auto folder = parent / date;
   for (int number = 2; !create_directories(folder); ++number)
     folder = parent / fmt::format("{}_{}", date, number);
