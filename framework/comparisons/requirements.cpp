@@ -99,7 +99,9 @@ Interval figure_bounds(const Figure& figure, const OutputInfo& output, const Req
   Interval bounds = interval_of(row.value, uncertainty, two_sided_level(row));
   const bool proportion = uncertainty.shape == Uncertainty::Shape::proportion;
   const bool of_trials = !std::isnan(row.errors) || support.independent;
-  double shift = of_trials ? 0 : shift_of_number(row.value, uncertainty);
+  // Searches share their gallery, so not even one a subject gives a plain count.
+  const bool counted = of_trials && output.type < MB_OUTPUT_OF_MATED_SEARCHES;
+  double shift = counted ? 0 : shift_of_number(row.value, uncertainty);
   if (proportion && !support.independent)
     shift = std::max(shift, shift_of_proportion(row.value, uncertainty, of_trials, spread, growth));
   if (shift > 0) {
