@@ -200,7 +200,7 @@ def test_logistic_on_one_input_calibrates_it_and_each_measure_has_its_chart(benc
     )
     assert after < 0.04 < before
     for chart in ("calibration", "precision", "discard", "discarded"):
-        assert {"a", "b"} <= {row["series"] for row in read_csv(run.out / f"figures/{chart}-s-group.csv")}
+        assert {"group a", "group b"} <= {row["series"] for row in read_csv(run.out / f"figures/{chart}-s-group.csv")}
 
 
 @pytest.mark.parametrize(
