@@ -95,11 +95,11 @@ def test_the_enrolment_interval_takes_subjects_as_units(bench, marked):
     rate = len(marked) / 45
     by_subject = np.isin(np.arange(45), marked).reshape(15, 3).mean(axis=1)
     count = min(rate * (1 - rate) / stats.sem(by_subject) ** 2, 45) if marked else 15
-    count *= (stats.norm.ppf(0.95) / stats.t.ppf(0.95, 14)) ** 2
+    count *= (stats.norm.ppf(0.95) / stats.t.ppf(0.95, 14)) ** 2 if marked else 1
     hits, misses = rate * count, (1 - rate) * count
     expected = [stats.beta.ppf(0.05, hits, misses + 1) if marked else 0, stats.beta.ppf(0.95, hits + 1, misses)]
-    # A failure never gives a better bound than none would.
-    expected[1] = max(expected[1], 1 - 0.05 ** (1 / (15 * (stats.norm.ppf(0.95) / stats.t.ppf(0.95, 14)) ** 2)))
+    # Beside the failures seen, 15 subjects may lack as many who always fail as they would with none seen.
+    expected[1] = max(expected[1], 1 - (1 - rate) * 0.05 ** (1 / 15))
     row = run.metrics["m", "all", "enrolment", "failure_rate"]
     assert [row["low"], row["high"]] == pytest.approx(expected)
 
