@@ -90,13 +90,24 @@ double shift_of_number(double value, const Uncertainty& uncertainty) {
   return 3 * scale * std::sqrt(uncertainty.variance / uncertainty.support.subjects);
 }
 
+/// Unlike an interval, a verdict allows for subjects who always fail however few they may be.
+Interval strict_interval(double value, const Uncertainty& uncertainty, double level) {
+  const Interval ends = interval_of(value, uncertainty, level);
+  const Support& support = uncertainty.support;
+  if (uncertainty.shape != Uncertainty::Shape::proportion || support.independent || support.subjects < 2)
+    return ends;
+  const double unseen = beta_interval(0, effective_count(0, 0, support), level).high;
+  return {std::max(uncertainty.range.low, std::min(ends.low, value * (1 - unseen))),
+          std::min(uncertainty.range.high, std::max(ends.high, value + (1 - value) * unseen))};
+}
+
 /// The bound that must meet the limit is that of a test with one more difficult subject.
 Interval figure_bounds(const Figure& figure, const OutputInfo& output, const RequirementRow& row,
                        double growth) {
   const auto* spread = std::get_if<FalseMatchSpread>(&figure.spread);
   Uncertainty uncertainty = grown(figure.uncertainty, growth, spread);
   const Support& support = uncertainty.support;
-  Interval bounds = interval_of(row.value, uncertainty, two_sided_level(row));
+  Interval bounds = strict_interval(row.value, uncertainty, two_sided_level(row));
   const bool proportion = uncertainty.shape == Uncertainty::Shape::proportion;
   const bool of_trials = !std::isnan(row.errors) || support.independent;
   // Searches share their gallery, so not even one a subject gives a plain count.
@@ -111,7 +122,7 @@ Interval figure_bounds(const Figure& figure, const OutputInfo& output, const Req
       uncertainty.variance = worse * (1 - worse) / effective_count(row.value, uncertainty.variance, support) *
                              (1 - 1 / support.subjects);
     }
-    const Interval cautious = interval_of(worse, uncertainty, two_sided_level(row));
+    const Interval cautious = strict_interval(worse, uncertainty, two_sided_level(row));
     (row.at_least ? bounds.low : bounds.high) = row.at_least ? cautious.low : cautious.high;
   }
   if (figure.estimate.sided == Sided::both && shows_target(figure, row, growth)) return bounds;

@@ -33,6 +33,15 @@ TEST_CASE("A beta interval exists for any number of trials") {
         Approx(2 * 1.959964 * 0.14 * std::pow(10, -trials / 2)).epsilon(0.01));
 }
 
+TEST_CASE("Only a small test's interval allows for subjects who always fail beside the errors seen") {
+  const auto high = [](double subjects) {
+    const double trials = 25 * subjects;
+    return proportion_interval(0.01, 0.01 * 0.99 / trials, {trials, subjects, subjects}, 0.95).high;
+  };
+  CHECK(high(60) == Approx(1 - 0.99 * std::pow(0.025, 1.0 / 60)));
+  CHECK(high(500) == Approx(beta_interval(0.01, 25 * 500, 0.95).high).epsilon(0.002));
+}
+
 TEST_CASE("An interval leans away from the replicates' bias, and towards their long tail") {
   const auto ends = [](const std::vector<float>& deviations) {
     Uncertainty uncertainty{Uncertainty::Shape::normal, replicate_variance(deviations), {.subjects = 100}};

@@ -88,7 +88,10 @@ Interval proportion_interval(double p, double variance, const Support& support, 
   const auto [low, high] =
       beta_interval(p, p > 0 && p < 1 ? effective_count(p, variance, support) * shrinkage : eventless, level);
   const double unseen = beta_interval(0, eventless, level).high;
-  return {std::min(low, p * (1 - unseen)), std::max(high, p + (1 - p) * unseen)};
+  // In a large test, the allowance would double a sound interval for a group of no weight. It fades out.
+  constexpr double slight_share = 0.01;
+  const double beyond = std::clamp(2 * (unseen - slight_share), 0.0, unseen);
+  return {std::min({low, 1 - unseen, p * (1 - beyond)}), std::max({high, unseen, p + (1 - p) * beyond})};
 }
 
 Interval leaning(std::span<const float> deviations, const Uncertainty& uncertainty, double level) {

@@ -43,7 +43,7 @@ double effective_count(double p, double variance, const Support& support);
 
 /// Korn and Graubard's interval: Clopper-Pearson at the effective count. However steady the units that were
 /// seen, the test may lack some that always fail, or never do. So it reaches at least as far beyond `p` as
-/// the interval of no events reaches beyond 0.
+/// the interval of no events reaches beyond 0, unless such units would be under about one in a hundred.
 Interval proportion_interval(double p, double variance, const Support& support, double level);
 
 /// A few difficult subjects make most errors, and a test that happens to lack them looks both better and
