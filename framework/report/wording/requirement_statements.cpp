@@ -98,7 +98,7 @@ Statement requirement_statement(const ResultsView& view, const Finding& finding)
                short_percent(row.confidence))
             .as_sentence());
   } else if (row.cohort != "all") {
-    statement.text.then(phrase("That is decided {}.", where));
+    statement.text.then(phrase("The verdict rests {}.", where));
   }
 
   if (design != nullptr) statement.text.then(coverage_note(view, *design));

@@ -68,6 +68,18 @@ bool repeats_lead(const ResultsView& view, const Finding& difference) {
          });
 }
 
+/// A lead that could be chance follows the experiment's own questions, if one of those has an answer.
+void put_answers_first(std::vector<Statement>& statements) {
+  const auto kind = [](const Statement& one) { return one.finding.kind; };
+  const auto lead = std::ranges::find(statements, FindingKind::lead, kind);
+  if (lead == statements.end() || lead->finding.verdict != Verdict::unresolved) return;
+  const auto end = std::find_if(lead + 1, statements.end(),
+                                [&](const Statement& one) { return kind(one) != FindingKind::comparison; });
+  if (std::any_of(lead + 1, end,
+                  [](const Statement& one) { return one.finding.verdict == Verdict::supported; }))
+    std::rotate(lead, lead + 1, end);
+}
+
 void append_statements(std::vector<Statement>& statements, std::vector<Statement> more) {
   std::ranges::move(more, std::back_inserter(statements));
 }
@@ -96,6 +108,7 @@ std::vector<Statement> opening_statements(const ResultsView& view) {
   std::vector<Statement> statements;
   statements.reserve(groups.size());
   for (const auto& group : groups) statements.push_back(statement_of(view, group));
+  put_answers_first(statements);
   if (std::ranges::count(findings, FindingKind::lead, &Finding::kind) == 0) {
     const auto first_gap = std::ranges::find(statements, FindingKind::gap,
                                              [](const Statement& one) { return one.finding.kind; });
