@@ -119,7 +119,7 @@ std::shared_ptr<const Pairs> fused_pairs(std::span<const System> inputs, const L
 /// A rule with its inputs on its own pairs, ready to be fitted once or for each fold.
 class Fitter {
  public:
-  Fitter(const SystemSpec& spec, std::span<const System> inputs,
+  Fitter(const SystemSpec& spec, const Instance& rule, std::span<const System> inputs,
          std::span<const BackgroundScores> backgrounds, const System& fused, const Roster& roster,
          const Experiment& experiment, const Machine& machine, Results& results)
       : spec_(spec),
@@ -128,7 +128,6 @@ class Fitter {
         pairs_(fused.pairs),
         experiment_(experiment),
         machine_(machine) {
-    const Instance rule(fusion_.use, experiment.seed);
     const bool ranks = has_flag(rule, MB_FUSION_READS_RANKS);
     std::size_t sources = 0;
     for (const System& input : inputs) sources += 1 + input.fits.size();
@@ -262,7 +261,7 @@ System fuse(const SystemSpec& spec, std::span<const System> inputs,
   sort_distinct(system.held_out.subjects);
   if (std::ranges::any_of(inputs, [](const System& input) { return !input.source; })) return system;
 
-  const Fitter fitter(spec, inputs, backgrounds, system, roster, experiment, machine, results);
+  const Fitter fitter(spec, rule, inputs, backgrounds, system, roster, experiment, machine, results);
   if (split.folds > 0) {
     fitter.cross_validate(system, split, model);
   } else {

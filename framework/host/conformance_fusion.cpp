@@ -62,13 +62,19 @@ std::string fitted_model(const PluginUse& use, const MadeUpColumns& columns, std
   return model;
 }
 
+Instance loaded_rule(const PluginUse& use, const std::string& model) {
+  Instance rule(use, 0);
+  mb_message message{};
+  rule.check(rule.calls<mb_fusion>().load(rule.self(), {model.data(), model.size()}, &message), message);
+  return rule;
+}
+
 /// Applies `model` in a new instance, to `step` pairs a call, from the last to the first.
 std::vector<double> fused_scores(const PluginUse& use, const std::string& model, const MadeUpColumns& columns,
                                  std::size_t step) {
-  const Instance rule(use, 0);
+  const Instance rule = loaded_rule(use, model);
   const auto& calls = rule.calls<mb_fusion>();
   mb_message message{};
-  rule.check(calls.load(rule.self(), {model.data(), model.size()}, &message), message);
   // A rule that adds to what it finds there gives itself away.
   std::vector<double> fused(MadeUpColumns::count, static_cast<double>(step));
   for (std::size_t end = fused.size(); end > 0; end -= step) {
@@ -80,11 +86,9 @@ std::vector<double> fused_scores(const PluginUse& use, const std::string& model,
 }
 
 bool says_it_rises(const PluginUse& use, const std::string& model) {
-  const Instance rule(use, 0);
-  const auto& calls = rule.calls<mb_fusion>();
-  mb_message message{};
-  rule.check(calls.load(rule.self(), {model.data(), model.size()}, &message), message);
-  return calls.rises != nullptr && calls.rises(rule.self()) != 0;
+  const Instance rule = loaded_rule(use, model);
+  const auto rises = rule.calls<mb_fusion>().rises;
+  return rises != nullptr && rises(rule.self()) != 0;
 }
 
 void require_rise(const PluginUse& use, const std::string& model, std::span<const double> fused) {

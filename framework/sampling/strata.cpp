@@ -216,8 +216,7 @@ Population describe_population(const DesignSpec& spec, const Population& typed, 
     if (has_mix(typed)) {
       output.warn(
           "the plan and its weights are for the frame's mix of strata, not the table's. For an estimate of "
-          "the "
-          "table's mix, give `strata` but no `frame` to the entry with `collected`.");
+          "the table's mix, give `strata` but no `frame` to the entry with `collected`.");
     }
   } else if (has_mix(typed)) {
     population = typed;
