@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from .running import Bench, print_table
+from .running import Bench
 
 DESIGNS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "stratified": ({"size": 200}, {"by": "stype"}),
@@ -34,4 +34,4 @@ def report(bench: Bench, scenarios: dict[Scenario, int]) -> None:
         found = {row["output"]: row["value"] for row in results["designs"] if row["stratum"] == "all"}
         covered = [draw < round(found["interval_coverage"] * draws) for draw in range(draws)]
         rows.append([*scenario.cells(), str(found["drawn"]), str(draws), bench.rate(covered, 0.93)])
-    print_table("Draws of schools: coverage", ["Design", "Column", "Schools", "Draws", "Estimate"], rows)
+    bench.print_table("Draws of schools: coverage", ["Design", "Column", "Schools", "Draws", "Estimate"], rows)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from .running import REPLICATES, Bench, print_table
+from .running import REPLICATES, Bench
 
 RULES: dict[str, dict[str, Any]] = {
     **{name: {"fusion": "sum", "options": {"normalize": name}} for name in ("z_score", "median_mad", "min_max")},
@@ -64,4 +64,4 @@ def report(bench: Bench, scenarios: dict[Scenario, int]) -> None:
         counts = (seeds, len(VALUES) * len(list(combinations(RULES, 2))), len(signs))
         rows.append([*scenario.cells(), *map(str, counts), bench.cell(str(opposed), opposed == 0)])
     header = ["Inputs", "Folds", "Seeds", "Comparisons", "Significant for some seed", "In both directions"]
-    print_table("Cross-validated fusions", header, rows)
+    bench.print_table("Cross-validated fusions", header, rows)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .populations import Population, population, subjects_of_samples
-from .running import SIDES, Bench, print_table, samples_text
+from .running import SIDES, Bench, samples_text
 
 # Gaps in rates at shared thresholds are not tested on replicates, so the fewest will do.
 DEFAULT_METRICS: dict[str, Any] = {"intervals": {"replicates": 10}}
@@ -98,5 +98,5 @@ def report(bench: Bench, scenarios: dict[Scenario, int]) -> None:
             planted = f"{scenario.ratio} times, at {100 * scenario.fmr:g}%"
             power.append([*scenario.cells()[:2], planted, str(studies), bench.rate(found, scenario.least_power)])
     header = ["Population", "Subjects", "Samples a side", "Metrics", "Studies", "Any supported gap"]
-    print_table("False findings", header, false_findings)
-    print_table("Power", ["Population", "Subjects", "Gap in FMR", "Studies", "Found"], power)
+    bench.print_table("False findings", header, false_findings)
+    bench.print_table("Power", ["Population", "Subjects", "Gap in FMR", "Studies", "Found"], power)

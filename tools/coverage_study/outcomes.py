@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .running import Bench, print_table
+from .running import Bench
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def print_outcomes(bench: Bench, title: str, header: list[str], rows: list[tuple
     """Each row has its first cells, which `header` names. Two tables: coverage, and passes at the limit."""
     labels = list(dict.fromkeys(label for _, seen in rows for label in seen.covered))
     table = [[*cells, *(bench.rate(seen.covered[one], *seen.bounds[one]) for one in labels)] for cells, seen in rows]
-    print_table(f"{title}: coverage", [*header, *labels], table)
+    bench.print_table(f"{title}: coverage", [*header, *labels], table)
     labels = list(dict.fromkeys(label for _, seen in rows for label in seen.passed))
     table = [[*cells, *(bench.rate(seen.passed[label], high=0.05) for label in labels)] for cells, seen in rows]
-    print_table(f"{title}: passes at the limit", [*header, *labels], table)
+    bench.print_table(f"{title}: passes at the limit", [*header, *labels], table)

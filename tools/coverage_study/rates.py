@@ -11,7 +11,7 @@ import numpy as np
 
 from .outcomes import Figure, Outcomes, limits_at_truth, print_outcomes
 from .populations import Population, lfw_pairs, population, subjects_of_samples
-from .running import BATCH, REPLICATES, SIDES, STUDIES, Bench, print_table, samples_text
+from .running import BATCH, REPLICATES, SIDES, STUDIES, Bench, samples_text
 
 FMR, RARE_FNMR = 0.02, 0.03
 FEW_FALSE_MATCHES = (10, 2, 0)
@@ -142,4 +142,4 @@ def report(bench: Bench, scenarios: dict[Scenario, int]) -> None:
             ratios = [outcomes.width(label) for label in MEASURED_IN_WIDTH]
             widths.append([scenario.population, *(bench.cell(f"{ratio:.2f}", ratio <= widest) for ratio in ratios)])
     print_outcomes(bench, "Rates", HEADER, rows)
-    print_table("Rates: width on LFW's list", ["Population", *MEASURED_IN_WIDTH], widths)
+    bench.print_table("Rates: width on LFW's list", ["Population", *MEASURED_IN_WIDTH], widths)

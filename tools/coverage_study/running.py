@@ -18,13 +18,14 @@ SIDES = {"probes": "probe.csv", "references": "reference.csv"}
 
 @dataclass
 class Bench:
-    """A scratch folder, and the count of rates that were out of bounds."""
+    """A scratch folder, the tables so far, and the count of rates that were out of bounds."""
 
     program: Path
     data: Path
     folder: Path
     seed: int
     misses: int = field(default=0, init=False)
+    printed: str = field(default="", init=False)
 
     def random(self, scenario: object) -> np.random.Generator:
         return np.random.default_rng([self.seed, zlib.crc32(repr(scenario).encode())])
@@ -64,14 +65,17 @@ class Bench:
         rate = float(np.mean(outcomes))
         return self.cell(f"{100 * rate:.1f}", low - below <= rate <= high + above)
 
+    def print_table(self, title: str, header: list[str], rows: list[list[str]]) -> None:
+        if rows:
+            text = f"## {title}\n\n{markdown_table(header, rows)}\n"
+            self.printed += text
+            print(text, end="", flush=True)
 
-def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
-    if not rows:
-        return
-    print(f"## {title}\n\n|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
-    for row in rows:
-        print("|", " | ".join(row), "|")
-    print(flush=True)
+
+def markdown_table(header: list[str], rows: list[list[str]]) -> str:
+    """Empty if there are no rows."""
+    lines = [f"| {' | '.join(row)} |\n" for row in [header, *rows]]
+    return "".join([lines[0], "|---" * len(header) + "|\n", *lines[1:]]) if rows else ""
 
 
 def samples_text(samples: int | tuple[int, int]) -> str:

@@ -47,4 +47,21 @@ def test_intervals_findings_and_verdicts_keep_their_bounds():
     real_data("bssr1")
     study = subprocess.run([sys.executable, TOOL, "--quick", "--program", PROGRAM], capture_output=True, text=True)
     assert study.returncode == 0, study.stdout + study.stderr
-    assert study.stdout.count("## ") == 13
+    tables, _, summary = study.stdout.partition("## Summary")
+    assert tables.count("## ") == 13
+    assert "| FNMR at a target FMR |" in summary
+
+
+def test_the_summary_has_each_range_and_every_shortfall(tmp_path):
+    (tmp_path / "saved.md").write_text(
+        "## Rates: coverage\n\n| Population | Studies | FMR | EER | New |\n|---|---|---|---|---|\n"
+        "| weak | 50 | 100.0 | 93.0 | 96.0 |\n| strong | 50 | 92.9 |  | 97.0 |\n\n"
+        "## Rates: passes at the limit\n\n| Population | Studies | FMR |\n|---|---|---|\n"
+        "| weak | 50 | 5.0 |\n| strong | 50 | 10.0 |\n\n"
+        "## Rates: width on LFW's list\n\n| Population | FMR |\n|---|---|\n| weak | 1.50 (out of bounds) |\n"
+    )
+    printed = subprocess.check_output([sys.executable, TOOL, "--summarise", tmp_path / "saved.md"], text=True)
+    ranges, _, short = printed.partition("Of 8 results, 3 missed the aim.")
+    assert "| FNMR and FMR at a fixed threshold | 92.9 to 100.0 | 5.0 to 10.0 |" in ranges
+    assert "| EER, AUC and rank 1 | 93.0 |  |\n| Rates | 96.0 to 97.0 |  |" in ranges
+    assert [line.split(" | ")[2] for line in short.splitlines()[4:]] == ["92.9", "10.0", "1.50 (out of bounds)"]
