@@ -25,6 +25,8 @@ struct Command {
   int (*run)(const Arguments& arguments) = nullptr;
   /// Paragraphs and `- ` lists, which `--help`, the man page and the manual show.
   std::string details;
+  /// A shell command that prints the words that its positional argument may be, for completion.
+  std::string words_from;
 };
 
 /// What `matchbench` says of itself. It has no parameters and does not run.

@@ -12,7 +12,7 @@ Command program() {
 
 - 0 when done.
 - 2 for bad input or usage. Earlier results are untouched.
-- 3 if results were written, but a system could not start or passed its failure budget.
+- 3 if results were written, but a system could not start or had too many faults.
 - 4 if results were written, but a requirement did not pass.
 - 1 for anything else.)"};
 }

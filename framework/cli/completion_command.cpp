@@ -26,6 +26,8 @@ std::string bash_completion(const std::vector<Command>& shown) {
                                is_flag ? parameter.name : command.name, join(words, " "));
       }
     }
+    if (!command.words_from.empty())
+      choices += fmt::format("    '{0} {0} '[!-]*) words=$({1}) ;;\n", command.name, command.words_from);
     flags += fmt::format("    '{} '*' '-*) words='{}' ;;\n", command.name, own);
   }
   return fmt::format(R"(_matchbench() {{
@@ -52,15 +54,17 @@ std::string zsh_text(const std::string& text) {
   return safe;
 }
 
-std::string zsh_specification(const Parameter& parameter) {
+std::string zsh_specification(const Command& command, const Parameter& parameter) {
   const bool repeats =
       parameter.count == Parameter::any_number || parameter.count == Parameter::at_least_once;
   const std::string times = repeats ? "*" : "";
   const auto words = choices_of(parameter);
   std::string offer = parameter.value == "DIR" ? "_directories" : "_files";
   if (!words.empty()) offer = "(" + join(words, " ") + ")";
-  if (!parameter.name.starts_with('-'))
+  if (!parameter.name.starts_with('-')) {
+    if (!command.words_from.empty()) offer = fmt::format("{{compadd $({})}}", command.words_from);
     return fmt::format("{}:{}:{}", times, zsh_text(parameter.help), offer);
+  }
   const std::string flag = fmt::format("{}{}[{}]", times, parameter.name, zsh_text(parameter.help));
   return parameter.value.empty() ? flag : fmt::format("{}:{}:{}", flag, parameter.value, offer);
 }
@@ -72,7 +76,7 @@ std::string zsh_completion(const std::vector<Command>& shown) {
     names += fmt::format("    '{}:{}'\n", command.name, zsh_text(command.summary));
     cases += fmt::format("    {}) _arguments '--help[Print the help]'", command.name);
     for (const Parameter& parameter : command.parameters)
-      cases += fmt::format(" \\\n      '{}'", zsh_specification(parameter));
+      cases += fmt::format(" \\\n      '{}'", zsh_specification(command, parameter));
     cases += " ;;\n";
   }
   return fmt::format(R"(#compdef matchbench
@@ -108,7 +112,7 @@ int print_completion(const Arguments& arguments) {
 
 Command completion_command() {
   return {"completion",
-          "Print a script that completes the commands and flags in a shell",
+          "Print a script that completes commands, flags and plugins' names in a shell",
           {{"SHELL", "bash|zsh", "The shell", Parameter::once}},
           {"source <(matchbench completion bash)", "source <(matchbench completion zsh)"},
           print_completion,

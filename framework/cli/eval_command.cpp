@@ -31,10 +31,9 @@ Command eval_command() {
            Parameter::any_number},
           {"--by", "COLUMN", "Report each cohort of this attribute; `race,sex` crosses two",
            Parameter::any_number},
-          {"--fmr", "F", "Report FNMR at this FMR (default: each power of ten that is resolved)",
+          {"--fmr", "F", "Report FNMR at this FMR (default: 0.1, 0.01 and so on, as the pairs allow)",
            Parameter::any_number},
-          {"--require", "LIMIT",
-           "Such as 'fnmr_at_1e-3.fnmr<=0.03', in every cohort; exit 4 unless it passes",
+          {"--require", "LIMIT", "A limit that every cohort must meet, such as 'fnmr_at_1e-3.fnmr<=0.03'",
            Parameter::any_number},
           {"--embeddings", "", "Each row is an embedding; needed only where the shape leaves doubt"},
           {"--samples", "FILE", "A table of samples or of subjects, with their attributes"},
@@ -67,7 +66,8 @@ and `impostor.txt` do.
 
 The metrics are named `auc`, `eer`, `fnmr_at_1e-3`, `fnmr_at_2.5e-2` and so on. With `--by`, each
 FMR also gets `fnmr_at_1e-3_per_cohort`, in which each cohort has its own threshold. `--by
-probe.race` looks at the probe alone.
+probe.race` looks at the probe alone. For any other metric, such as the rates at a threshold of
+your own, add it to the `experiment.yaml` in the output folder, and give that file to `run`.
 
 A copy of standard input stays in the output folder, so that the run can be repeated. Only you can
 read it, and it is deleted when other results replace those.)"};

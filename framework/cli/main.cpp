@@ -1,13 +1,17 @@
 // Parses the command line, runs the command and turns its faults into exit statuses.
 #include <hwy/targets.h>
+#include <unistd.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
+#include <sstream>
 
 #include "base/error.hpp"
+#include "base/wrapping.hpp"
 #include "cli/command.hpp"
 #include "cli/running.hpp"
 #include "cli/signals.hpp"
@@ -61,6 +65,25 @@ Arguments arguments_of(const CLI::App& sub, const Command& command) {
   return arguments;
 }
 
+std::string advice_on_unknown_command(const std::string& word, const std::vector<std::string>& names) {
+  std::error_code unreadable;
+  if (!std::filesystem::is_regular_file(word, unreadable)) return suggestion(word, names);
+  const bool is_experiment = word.ends_with(".yaml") || word.ends_with(".yml");
+  return std::string("put `") + (is_experiment ? "run" : "eval") + "` before the file's name";
+}
+
+/// On a terminal, causes and remedies are wrapped. Elsewhere each keeps to one line, for scripts to search.
+void show_error(const std::string& message) {
+  const bool wraps = ::isatty(STDERR_FILENO) != 0;
+  std::istringstream lines(message);
+  for (std::string line; std::getline(lines, line);) {
+    for (const std::string tag : {"error: ", "  help: "}) {
+      if (wraps && line.starts_with(tag)) line = tag + wrapped(line.substr(tag.size()), tag.size());
+    }
+    std::cerr << line + '\n';
+  }
+}
+
 int dispatch(int count, char** words) {
   const std::vector<Command> known = commands();
   const Command about = program();
@@ -74,7 +97,8 @@ int dispatch(int count, char** words) {
     if (!command.summary.empty()) names.push_back(command.name);
   }
   if (count > 1 && words[1][0] != '-' && std::ranges::count(known, words[1], &Command::name) == 0) {
-    throw InputError(std::string("`") + words[1] + "` is not a command", {}, suggestion(words[1], names));
+    throw InputError(std::string("`") + words[1] + "` is not a command", {},
+                     advice_on_unknown_command(words[1], names));
   }
   try {
     app.parse(count, words);
@@ -101,12 +125,12 @@ int main(int count, char** words) {
   try {
     return matchbench::dispatch(count, words);
   } catch (const matchbench::InputError& error) {
-    std::cerr << error.what() << '\n';
+    matchbench::show_error(error.what());
     return matchbench::exit_bad_input;
   } catch (const std::bad_alloc&) {
     std::cerr << "error: out of memory\n  help: set a lower `--memory` or fewer `--threads`\n";
   } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << '\n';
+    matchbench::show_error(std::string("error: ") + error.what());
   }
   return matchbench::exit_fault;
 }

@@ -18,7 +18,7 @@ int print_plan(const Arguments& arguments) {
 
 Command plan_command() {
   return {"plan",
-          "Check an experiment and show its pairs, resolvable FMRs, memory and cached work",
+          "Check an experiment and its inputs, and describe the work without doing it",
           with_run_flags({experiment_parameter()}),
           {"matchbench plan study.yaml", "matchbench plan study.yaml --memory 2GiB --cache shared/cache"},
           print_plan};

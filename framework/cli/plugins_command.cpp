@@ -124,7 +124,8 @@ An outside library is first opened in a child process. One that does not export
 `matchbench_library` is taken for a dependency and passed over. One with a wrong ABI version or a
 missing dependency is an error, or a warning if the experiment can do without it. If a matcher's
 `NAME.so` or `libNAME.so` crashes as it loads, or hangs for a minute, that system fails and the
-others finish.)"};
+others finish.)",
+      R"(command matchbench plugins 2>/dev/null | tr -s " " | cut -d" " -f2)"};
 }
 
 }  // namespace matchbench

@@ -8,7 +8,7 @@ namespace {
 int redraw(const Arguments& arguments) {
   const std::string folder = arguments.text("DIR");
   redraw_report(folder);
-  log(LogLevel::info, "the report is in " + folder);
+  log(LogLevel::info, "The new `report.html` is in the folder `" + folder + "`.");
   return exit_done;
 }
 

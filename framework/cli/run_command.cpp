@@ -24,8 +24,8 @@ Command run_command() {
           "Run an experiment",
           with_run_flags(
               {experiment_parameter(),
-               {"--shard", "I/N", "Do share I (from 0) of N into the cache; a plain run then merges them"},
-               {"--extract-only", "", "With --shard: only extract that share of the templates"},
+               {"--shard", "I/N", "Do only part I of N, counting from 0; a plain run then merges the parts"},
+               {"--extract-only", "", "With --shard: only extract that part of the templates"},
                {"--retry-faults", "",
                 "Try again the samples and pairs on which a matcher crashed or hung before"}}),
           {"matchbench run study.yaml --out results",

@@ -48,7 +48,7 @@ std::vector<Parameter> with_run_flags(std::vector<Parameter> own) {
   own.insert(
       own.end(),
       {{"--out", "DIR", "The output folder (default: results)"},
-       {"--threads", "N", "Threads to use (default: the processors granted)"},
+       {"--threads", "N", "Threads to use (default: one for each processor that is granted)"},
        {"--memory", "SIZE", "The memory budget, such as 4GiB (default: half of what is granted)"},
        plugin_dir_parameter(),
        cache_parameter(),
@@ -75,7 +75,8 @@ int run_and_write(const Experiment& experiment, Registry& registry, const Argume
   const Results results = evaluate(experiment, registry, current_context());
   write_results(results, folder, machine.report);
   print(summary_table(results, arguments.has("--details")));
-  log(LogLevel::info, "results are in " + folder);
+  log(LogLevel::info, fmt::format("The {} are in the folder `{}`.",
+                                  machine.report ? "tables and `report.html`" : "tables", folder));
   const bool passed = std::ranges::all_of(
       results.requirements, [](const RequirementRow& row) { return row.verdict == Verdict::pass; });
   int status = passed ? exit_done : exit_not_passed;

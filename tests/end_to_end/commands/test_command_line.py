@@ -1,5 +1,7 @@
 """Usage, help and exit statuses."""
 
+import os
+import pty
 import re
 import subprocess
 
@@ -32,6 +34,7 @@ def test_each_help_has_examples_that_use_its_own_flags(bench, command):
 @pytest.mark.parametrize(("arguments", "words"), [
     ("", "Usage"),
     ("rnu study.yaml", "`rnu` is not a command"),
+    ("study.yaml", "put `run` before"),
     ("run", "EXPERIMENT is required"),
     ("run absent.yaml", "No such file"),
     ("run .", "Is a directory"),
@@ -50,6 +53,18 @@ def test_bad_usage_has_status_2_and_writes_nothing(bench, study, arguments, word
     assert words in run.stderr
     assert run.stdout == ""
     assert not run.out.exists()
+
+
+def test_an_error_is_wrapped_only_on_a_terminal(bench):
+    arguments = ["eval", "--no-such-flag"]
+    piped = bench.command(*arguments, status=2).stderr
+    terminal, its_end = pty.openpty()
+    subprocess.run([PROGRAM, *arguments], stderr=its_end)
+    os.close(its_end)
+    shown = os.read(terminal, 4096).decode()
+    os.close(terminal)
+    assert shown.split() == piped.split()
+    assert max(map(len, shown.splitlines())) <= 100 < max(map(len, piped.splitlines()))
 
 
 def test_the_summary_goes_to_standard_output_and_the_log_to_standard_error(bench, study):

@@ -22,6 +22,7 @@ COMPLETED = {
     "submit --sha": "submit --shards",
     "eval --labels per": "eval --labels per_side",
     "cache pr": "cache prune",
+    "plugins fnmr_a": "plugins fnmr_at_fmr",
     "run my_": "run my_study.yaml",
     "eval --samples my_": "eval --samples my_study.yaml",
 }
