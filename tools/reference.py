@@ -33,8 +33,18 @@ def links(names: list[str]) -> str:
     return ", ".join(f"[`{name}`](#{name})" for name in names)
 
 
+def listed(names: list[str]) -> str:
+    *first, last = map(code, names)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def code(name: str) -> str:
     return "`" + name.replace("|", "\\|") + "`"
+
+
+def alternatives(text: str) -> str:
+    """Keeps only the last "or" of a list of words."""
+    return re.sub(r"` or (?=`\w+` or )", "`, ", text)
 
 
 def help_rows(text: str) -> list[tuple[str, str]]:
@@ -66,7 +76,8 @@ def commands_page(ask: Ask) -> str:
         if table:
             parts.append("\n".join(["| Argument | Meaning |", "|---|---|", *table]))
         if shared:
-            parts.append(f"As for [`run`](#run): {', '.join(code(name.split()[0]) for name, _ in shared)}.")
+            flags = listed([name.split()[0] for name, _ in shared])
+            parts.append(textwrap.fill(f"From [`run`](#run) it takes {flags}.", 116, break_on_hyphens=False))
         parts += help_footer(text)
         of_run = of_run or rows
     return page("Commands", "`matchbench --help`", parts)
@@ -91,7 +102,7 @@ def described(schema: Schema) -> tuple[str, list[str]]:
 
 
 def taken(schema: Schema) -> str:
-    return schema["title"].replace(" of `key: value`", "")
+    return alternatives(schema["title"].replace(" of `key: value`", ""))
 
 
 def key_items(record: Schema, names: list[str], alone: bool = True) -> str:
@@ -123,17 +134,30 @@ def section(name: str, schema: Schema) -> list[str]:
             parts.append(f"### {name} with `{keys[0][0]}`")
         parts.append(key_items(way, [key for key, _ in keys if key not in again]))
         if again:
-            parts.append(textwrap.fill(f"As above: {', '.join(map(code, again))}.", 116))
+            parts.append(textwrap.fill(f"It also takes {listed(again)}, as described above.", 116))
         seen += keys
     return parts
 
 
 def experiment_page(ask: Ask) -> str:
     schema = json.loads(ask("schema"))
-    parts = [schema["description"], textwrap.fill(f"The keys are {links(list(schema['properties']))}.", 116)]
+    guide = "For whole examples, see [Write an experiment](../how-to/experiment.md)."
+    parts = [guide, schema["description"], textwrap.fill(f"The keys are {links(list(schema['properties']))}.", 116)]
     for name, key in schema["properties"].items():
         parts += section(name, key)
     return page("Keys of an experiment", "`matchbench schema`", parts)
+
+
+def output_parts(rows: list[tuple[str, str]]) -> list[str]:
+    """A table of the outputs that are explained, and a sentence for those whose names say it all."""
+    if len({output.rstrip("0123456789") for output, _ in rows}) == 1 < len(rows):
+        return [f"Its outputs are `{rows[0][0]}`, `{rows[1][0]}` and so on."]
+    plain = [output for output, words in rows if words.lower().replace("-", " ") == output.replace("_", " ")]
+    table = [f"| `{output}` | {words.replace('; ', ': ', 1)} |" for output, words in rows if output not in plain]
+    parts = ["\n".join(["| Output | Meaning |", "|---|---|", *table])] if table else []
+    if plain:
+        parts.append(textwrap.fill(f"It {'also ' * bool(table)}gives {listed(plain)}.", 116))
+    return parts
 
 
 def plugin_section(name: str, text: str) -> list[str]:
@@ -141,21 +165,16 @@ def plugin_section(name: str, text: str) -> list[str]:
     summary, _, details = about.partition("\n\n")[2].strip().partition("\n\n")
     parts = [f"### {name}", summary + ".", details]
     if rows := re.findall(r"^  (\w+): (.*)\n +(.*)", options, re.MULTILINE):
-        table = [f"| `{option}` | {takes} | {words} |" for option, takes, words in rows]
+        table = [f"| `{option}` | {alternatives(takes)} | {words} |" for option, takes, words in rows]
         parts.append("\n".join(["| Option | Takes | Meaning |", "|---|---|---|", *table]))
-    if rows := re.findall(r"^  (\w+): (.*)", outputs, re.MULTILINE):
-        items = [f"`{output}`" + f" ({words})" * (words != output.replace("_", " ")) for output, words in rows]
-        if len({output.rstrip("0123456789") for output, _ in rows}) == 1 < len(rows):
-            items = [items[0], "and so on"]
-        parts.append(textwrap.fill(f"Outputs: {', '.join(items)}.", 116, break_on_hyphens=False))
-    return parts
+    return parts + output_parts(re.findall(r"^  (\w+): (.*)", outputs, re.MULTILINE))
 
 
 def plugins_page(ask: Ask) -> str:
-    listed = [line.split()[:2] for line in ask("plugins").splitlines()]
+    shipped = [line.split()[:2] for line in ask("plugins").splitlines()]
     parts = ["An experiment names a plugin under its kind, as in `{metric: rank, options: {rank: 5}}`."]
     for kind, title in KINDS.items():
-        names = [name for its_kind, name in listed if its_kind == kind]
+        names = [name for its_kind, name in shipped if its_kind == kind]
         parts += [f"## {title}", textwrap.fill(links(names), 116)]
         for name in names:
             parts += plugin_section(name, ask("plugins", name))

@@ -24,7 +24,8 @@ A value that rests on a failed input has failed too, and so has one that is unde
 root of a negative number.)";
   static constexpr std::array options{
       option,
-      mb::text_option("formula", "of the systems in `of`; put a name such as \"face-c\" in double quotes"),
+      mb::text_option("formula",
+                      "arithmetic on the systems in `of`; put a name such as \"face-c\" in double quotes"),
       mb::choice_option("on_failure", "`skip` lets min, max, sum, product, mean and median use the rest",
                         "fail|skip", "fail")};
 

@@ -51,7 +51,7 @@ it are labelled as simulated.)";
       mb::text_option("familiar", "the faces it knows best, such as race=caucasian; by default all",
                       mb::unset),
       mb::number_option("offset", "a score is offset + scale x cosine", "0"),
-      mb::number_option("scale", "see offset", "1", 1e-9)};
+      mb::number_option("scale", "what the cosine is multiplied by", "1", 1e-9)};
 
   explicit Simulated(const mb::Settings& settings)
       : observer_{mb::subseed(settings.seed(), static_cast<std::uint64_t>(settings.integer("variant"))),

@@ -29,7 +29,7 @@ struct Cost {
 };
 
 inline constexpr mb_option base_option =
-    mb::choice_option("base", "of the logarithms that the scores are", "e|2|10", "e");
+    mb::choice_option("base", "the base of the logarithms that the scores are", "e|2|10", "e");
 
 /// What turns a score into a natural logarithm.
 inline double log_of_base(const mb::Settings& settings) {

@@ -7,7 +7,7 @@ class RatesAtThreshold {
   static constexpr auto name = "rates_at_threshold";
   static constexpr auto help = "Error rates at a given threshold";
   static constexpr std::array options{
-      mb::number_option("threshold", "in the system's own units; a score equal to it is accepted")};
+      mb::number_option("threshold", "the least alike score that is accepted, in the system's own units")};
 
   explicit RatesAtThreshold(const mb::Settings& settings) : threshold_(settings.number("threshold")) {}
 

@@ -37,13 +37,17 @@ Fleiss's, with the continuity correction, for a two-sided test.)";
       mb::number_option("at_least", "the limit on a success rate, in place of `at_most`", mb::unset, 0, 1),
       mb::number_option("gap", "a difference of rates to detect, in place of a limit", mb::unset, 0, 1),
       mb::number_option("gap_ratio", "a ratio of error rates to detect, in place of a limit", mb::unset, 1),
-      mb::number_option("confidence", "one-sided for a limit, two-sided for a gap", "0.95", 0.5, 0.999999),
+      mb::number_option("confidence", "the level of the test; one-sided for a limit, and two-sided for a gap",
+                        "0.95", 0.5, 0.999999),
       mb::number_option("power", "the chance of passing, or of finding the gap", "0.8", 0.5, 0.999),
-      mb::integer_option("tests", "that a gap is corrected for; by default the pairs of strata", mb::unset,
-                         1),
+      mb::integer_option("tests",
+                         "how many tests a gap is corrected for; by default one for each pair of strata",
+                         mb::unset, 1),
       mb::choice_option("pairs", "whether a typed rate is an FNMR or an FMR", "mated|non_mated", "mated"),
-      mb::integer_option("samples_per_subject", "each is one mated trial, or meets everyone else's", "1", 1,
-                         1e6),
+      mb::integer_option(
+          "samples_per_subject",
+          "the samples that each subject gives; each is one mated trial, or is compared with everyone else's",
+          "1", 1, 1e6),
       mb::number_option("subject_icc", "correlation of two trials of the same people", mb::unset, 0, 1)};
   static constexpr auto outputs =
       joined(estimate_outputs,

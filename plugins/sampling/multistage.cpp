@@ -28,11 +28,13 @@ of four, named like `site_size=35-120`.)";
   static constexpr auto options = goal_options(
       mb::number_option("site_icc", "correlation of two subjects of one site", mb::unset, 0, 1),
       mb::number_option("subject_icc", "correlation of two samples of one subject", mb::unset, 0, 1),
-      mb::integer_option("subjects_per_site", "if unset, the best number for the costs", mb::unset, 1, 1e9),
-      mb::integer_option("samples_per_subject", "if unset, the best number for the costs", mb::unset, 1, 1e6),
-      mb::number_option("site_cost", "of opening a site", "0", 0),
-      mb::number_option("subject_cost", "of a subject, unless its stratum has a cost", "1", 1e-9),
-      mb::number_option("sample_cost", "of a sample", "0", 0));
+      mb::integer_option("subjects_per_site", "how many to test; by default the best number for the costs",
+                         mb::unset, 1, 1e9),
+      mb::integer_option("samples_per_subject", "how many to take; by default the best number for the costs",
+                         mb::unset, 1, 1e6),
+      mb::number_option("site_cost", "the cost of opening a site", "0", 0),
+      mb::number_option("subject_cost", "the cost of a subject, unless its stratum has a cost", "1", 1e-9),
+      mb::number_option("sample_cost", "the cost of a sample", "0", 0));
   static constexpr auto outputs =
       joined(plan_outputs, estimate_outputs,
              std::array<mb::DesignOutput, 6>{

@@ -20,9 +20,12 @@ unit's cost of it. A stratum whose rate is 0 or 1 gets two units and a note. If 
 like that, a bound is refused.)";
   static constexpr std::uint32_t flags = MB_DESIGN_STRATIFIED;
   static constexpr auto options = goal_options(
-      mb::choice_option("allocation", "fewest units, in proportion to the strata, or least cost",
-                        "neyman|proportional|cost", "neyman"),
-      mb::choice_option("variance", "`exact` multiplies each stratum's by N/(N-1)", "plain|exact", "plain"));
+      mb::choice_option(
+          "allocation",
+          "how the sample is split: for the fewest units, in proportion to the strata, or for the least cost",
+          "neyman|proportional|cost", "neyman"),
+      mb::choice_option("variance", "`exact` multiplies each stratum's variance by N/(N-1)", "plain|exact",
+                        "plain"));
   static constexpr auto outputs = joined(plan_outputs, estimate_outputs);
 
   explicit Stratified(const mb::Settings& settings)

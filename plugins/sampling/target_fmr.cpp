@@ -15,8 +15,10 @@ Without one, `size` is a lower limit.)";
   static constexpr std::array options{
       mb::rate_option("fmr", "the false match rate to measure"),
       mb::integer_option("errors", "false matches to expect", "30", 1, 1e9),
-      mb::integer_option("samples_per_subject", "all compared with everyone else's", "1", 1, 1e6),
-      mb::number_option("level", "confidence of `pairs_without_errors`", "0.95", 0.5, 0.999999)};
+      mb::integer_option("samples_per_subject",
+                         "the samples that each subject gives; all are compared with everyone else's", "1", 1,
+                         1e6),
+      mb::number_option("level", "the confidence of `pairs_without_errors`", "0.95", 0.5, 0.999999)};
   static constexpr std::array<mb::DesignOutput, 3> outputs{
       {{"pairs", "non-mated pairs", MB_DESIGN_UNIT_COUNT, mb::headline},
        {"pairs_without_errors", "pairs needed if none matches", MB_DESIGN_UNIT_COUNT},

@@ -40,7 +40,7 @@ source, such as `model.onnx`. Name any other file that decides the scores with `
   static constexpr std::uint32_t flags = MB_MATCHER_ONE_TEMPLATE;
   static constexpr std::array options{
       mb::path_option("file", "the .py file that defines the class", mb::unset),
-      mb::text_option("class", "its name, if the file has several classes that extract", mb::unset),
+      mb::text_option("class", "the class's name, if the file has several classes that extract", mb::unset),
       mb::path_option("config", "a file or folder, such as a model, whose path the constructor is given",
                       mb::unset),
       mb::text_option("interpreter", "the python of the environment to run it in", "python3"),

@@ -65,7 +65,22 @@ MB_EXPORT mb_status mb_results_parse(mb_bytes json, mb_results** results, const 
  *   "results.json"  all of the results
  *   "metrics.csv"   a table of the output folder, by its file's name; nothing if there is no such table
  *   "charts.json"   the report's charts, as data
- *   "summary"       what the command prints, and "details" for all of it */
+ *   "summary"       what the command prints, and "details" for all of it
+ *
+ * "charts.json" is a list of charts, in which rates are fractions and lengths are pixels. Each has:
+ *   name, title, size       the name of its files, its title, and its width and height
+ *   kind, system, grouping  what to pick it by, such as "det", "face" and "race=*"
+ *   simulated               whether it must be labelled as simulated data
+ *   x, y                    `label`, `scale` (linear, log or probit), `percent`, `range` and `ticks`. With
+ *                           `categories`, values count from 0, and downwards on y
+ *   z                       likewise for a heat map, with its `colours` and `zero_colour`
+ *   unresolved_below        the x below which nothing can be measured
+ *   series                  the columns `x`, `y`, `z`, `low` and `high`; `mark`, `label`, `part`, `colour`,
+ *                           `line`, `dash` and `marker`; an `offset` among categories; and `thin_below`, the
+ *                           x below which errors are few
+ *   key                     the entries of the key
+ * A `mark` is curve, joined, dots, scatter, bars or cells. `low` and `high` are the interval of x for dots,
+ * of z for cells, and otherwise of y. */
 MB_EXPORT mb_status mb_results_write(const mb_results* results, const char* part, const mb_sink* out,
                                      const mb_sink* error);
 

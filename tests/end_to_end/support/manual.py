@@ -3,8 +3,8 @@
 The folder starts with the tutorial's files and the checkout's `configs`, `examples`, `tools` and `build`.
 
 - An `sh` or `python` block is run, and must succeed.
-- A `text` block straight after one is what it prints. A line `...` at its start or end stands for further paragraphs.
-  With UPDATE_MANUAL set, the page is rewritten to show as many paragraphs of the real output.
+- A `text` block straight after one is what it prints. A line `...` at its start or end stands for further output.
+  With UPDATE_MANUAL set, the page is rewritten to show as many findings, or other lines, of the real output.
 - `<!-- file: NAME -->` before a block saves it under that name instead.
 - `<!-- not run: REASON -->` before an `sh` block is for commands that need what a test does not have. Their flags
   must still exist.
@@ -53,15 +53,19 @@ def check_flags(bench, commands):
         assert set(re.findall(r" (--[a-z-]+)", rest)) <= set(known)
 
 
+def entries(text):
+    """Its lines, but a finding is one entry however it is wrapped."""
+    return re.split(r"\n(?! {12}\S)", text.strip("\n"))
+
+
 def excerpt(printed, shown):
     """As much of what was printed as the page shows."""
-    paragraphs = printed.strip("\n").split("\n\n")
-    count = shown.count("\n\n") + 1
+    kept, count = entries(printed), len(entries(shown)) - 1
     if shown.endswith("...\n"):
-        return "\n\n".join(paragraphs[:count]) + "\n...\n"
-    if shown.startswith("...\n"):
-        return "...\n" + "\n\n".join(paragraphs[-count:]) + "\n"
-    return "\n\n".join(paragraphs) + "\n"
+        kept = [*kept[:count], "..."]
+    elif shown.startswith("...\n"):
+        kept = ["...", *kept[-count:]]
+    return "\n".join(kept) + "\n"
 
 
 def follow(bench, page):
