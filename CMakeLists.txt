@@ -16,6 +16,8 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # Contracting a*b+c at the compiler's whim would make figures depend on the processor.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+# Boost.Math would otherwise work in long double, several times slower for no digit that is shown.
+add_compile_definitions(BOOST_MATH_PROMOTE_DOUBLE_POLICY=false)
 # In a unity build, GCC mistakes every source for a header.
 if(CMAKE_UNITY_BUILD)
   add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cmath>
 
@@ -43,6 +44,11 @@ std::string csv_number(double value) { return std::isnan(value) ? "" : fmt::form
 std::string with_commas(std::uint64_t count) {
   return count < 1000 ? std::to_string(count)
                       : fmt::format("{},{:03}", with_commas(count / 1000), count % 1000);
+}
+
+std::string spaced(std::string name) {
+  std::ranges::replace(name, '_', ' ');
+  return name;
 }
 
 std::string join(std::span<const std::string> parts, std::string_view separator) {

@@ -23,6 +23,12 @@ std::string csv_number(double value);
 /// A count with thousands separators, for sentences.
 std::string with_commas(std::uint64_t count);
 
+/// A name as the label of what has no other: `standard_error` as `standard error`.
+std::string spaced(std::string name);
+
+/// For a plugin's text, which may be null.
+inline std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
+
 std::string join(std::span<const std::string> parts, std::string_view separator);
 
 }  // namespace matchbench

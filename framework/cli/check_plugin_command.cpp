@@ -6,7 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "experiment/experiment.hpp"
-#include "host/conformance.hpp"
+#include "host/conformance/conformance.hpp"
 #include "host/worker.hpp"
 #include "store/files.hpp"
 

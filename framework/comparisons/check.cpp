@@ -1,4 +1,6 @@
 #include "comparisons/check.hpp"
+#include "base/text.hpp"
+#include "experiment/sections/sections.hpp"
 
 #include <fmt/core.h>
 
@@ -19,16 +21,16 @@ void check_compared_cohort(const ComparedCohort& cohort, const std::string& syst
   }
 }
 
+/// No near name is offered for a metric: that of another FMR would be a much weaker or stricter requirement.
 void check_default_metric(const ComparedValue& value, const Schedule& schedule) {
-  std::vector<std::string> known;
+  if (is_counts(value.metric) || is_failure_metric(value.metric)) return;
+  std::vector<std::string> names;
   for (const Metric& metric : schedule.metrics) {
-    for (const mb_output& output : metric.outputs()) known.push_back(metric.spec().name + '.' + output.name);
+    if (names.emplace_back(metric.spec().name) == value.metric)
+      return require_output(value, metric.outputs());
   }
-  if (!is_counts(value.metric) && !is_failure_metric(value.metric) &&
-      std::ranges::count(known, value.text()) == 0) {
-    throw InputError(fmt::format("the default metrics give no `{}`", value.text()), value.where,
-                     suggestion(value.text(), known));
-  }
+  throw InputError(fmt::format("the default metrics give no `{}`", value.text()), value.where,
+                   fmt::format("they are `{}`; `fmrs` (`--fmr`) chooses other FMRs", join(names, "`, `")));
 }
 
 void check_range(const RequirementSpec& spec, const mb_output& output) {

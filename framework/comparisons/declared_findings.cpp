@@ -165,7 +165,8 @@ class Declared {
       const std::string& system = *std::ranges::find_if(systems_, [&](const std::string& name) {
         return row.term == name || row.term.starts_with(name + " (");
       });
-      const bool rated = std::ranges::find(results_.systems, system, &SystemInfo::name)->kind == "ratings";
+      const bool rated =
+          std::ranges::find(results_.systems, system, &SystemInfo::name)->kind == SystemKind::ratings;
       Finding& finding =
           findings.emplace_back(tested(row.term, {&system, 1}, "range", rated ? "rater_value" : "value"));
       finding.system = system;

@@ -233,7 +233,7 @@ class GapSearch {
   bool is_searched(const std::string& system, const MetricInfo& metric, const OutputInfo& output) const {
     if (const OperatingPoint* point = point_of(scope_.points, metric.name))
       return is_counted_at(system, *point);
-    const bool repeats = metric.threshold_from == "cohort" || output.role == OutputRole::other ||
+    const bool repeats = metric.threshold_from == ThresholdFrom::cohort || output.role == OutputRole::other ||
                          std::ranges::count(metric.outputs, MB_OUTPUT_OF_CURVE, &OutputInfo::type) > 0;
     return !repeats || std::ranges::none_of(scope_.points,
                                             [&](const auto& point) { return is_counted_at(system, point); });
@@ -252,7 +252,8 @@ std::vector<Candidate> find_gaps(const SearchScope& scope, Results& results) {
   for (const MetricInfo& metric : results.metric_infos) {
     for (const OutputInfo& output : metric.outputs) {
       // Thresholds set in each cohort make the cohorts' FMRs equal by construction.
-      if (is_false_match_rate(output) ? metric.threshold_from == "cohort" : output.better == 0) continue;
+      if (is_false_match_rate(output) ? metric.threshold_from == ThresholdFrom::cohort : output.better == 0)
+        continue;
       for (const SystemInfo& system : results.systems) {
         for (const GroupingInfo* grouping : scope.groupings)
           search.add(system.name, *grouping, metric, output);

@@ -10,7 +10,7 @@ namespace matchbench {
 namespace {
 
 double most_non_mated(const Results& results, const MetricInfo& metric) {
-  const std::string_view cohort = metric.threshold_from == "development" ? "development" : "all";
+  const std::string_view cohort = metric.threshold_from == ThresholdFrom::development ? "development" : "all";
   double most = 0;
   for (const MetricRow& row : results.metrics) {
     if (row.output == "non_mated" && row.metric == counts_name(metric.over) && row.cohort == cohort)
@@ -45,7 +45,7 @@ std::vector<OperatingPoint> operating_points(const Results& results) {
       return std::ranges::count(metric.outputs, type, &OutputInfo::type) > 0;
     };
     // A summary of the whole curve may also give the rates at the threshold that it picked for each cohort.
-    if (metric.threshold_from == "cohort" || of_mated == metric.outputs.end() ||
+    if (metric.threshold_from == ThresholdFrom::cohort || of_mated == metric.outputs.end() ||
         !has(MB_OUTPUT_OF_NON_MATED) || has(MB_OUTPUT_OF_CURVE))
       continue;
     const double pairs = most_non_mated(results, metric);

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "comparisons/searches.hpp"
 #include "comparisons/writer.hpp"
+#include "matchbench/errors.hpp"
 
 namespace matchbench {
 namespace {
@@ -80,8 +81,8 @@ double shift_of_proportion(double value, const Uncertainty& uncertainty, bool of
   // Clopper and Pearson's bound already allows for one more event, where there are events to count.
   const double event = of_trials ? 1 / effective_count(value, uncertainty.variance, support) : 0;
   if (spread != nullptr)
-    return std::max(difficult_share / support.fallback - event, spread->worst_subject / growth);
-  return std::max(0.0, difficult_share_at(value) / support.subjects - event);
+    return std::max(mb::least_difficult_share / support.fallback - event, spread->worst_subject / growth);
+  return std::max(0.0, mb::difficult_share(value) / support.subjects - event);
 }
 
 /// The same for a figure that counts no errors, for which such a subject is three standard deviations out.
@@ -90,24 +91,13 @@ double shift_of_number(double value, const Uncertainty& uncertainty) {
   return 3 * scale * std::sqrt(uncertainty.variance / uncertainty.support.subjects);
 }
 
-/// Unlike an interval, a verdict allows for subjects who always fail however few they may be.
-Interval strict_interval(double value, const Uncertainty& uncertainty, double level) {
-  const Interval ends = interval_of(value, uncertainty, level);
-  const Support& support = uncertainty.support;
-  if (uncertainty.shape != Uncertainty::Shape::proportion || support.independent || support.subjects < 2)
-    return ends;
-  const double unseen = beta_interval(0, effective_count(0, 0, support), level).high;
-  return {std::max(uncertainty.range.low, std::min(ends.low, value * (1 - unseen))),
-          std::min(uncertainty.range.high, std::max(ends.high, value + (1 - value) * unseen))};
-}
-
 /// The bound that must meet the limit is that of a test with one more difficult subject.
 Interval figure_bounds(const Figure& figure, const OutputInfo& output, const RequirementRow& row,
                        double growth) {
   const auto* spread = std::get_if<FalseMatchSpread>(&figure.spread);
   Uncertainty uncertainty = grown(figure.uncertainty, growth, spread);
   const Support& support = uncertainty.support;
-  Interval bounds = strict_interval(row.value, uncertainty, two_sided_level(row));
+  Interval bounds = interval_of(row.value, uncertainty, two_sided_level(row), Allowance::full);
   const bool proportion = uncertainty.shape == Uncertainty::Shape::proportion;
   const bool of_trials = !std::isnan(row.errors) || support.independent;
   // Searches share their gallery, so not even one a subject gives a plain count.
@@ -122,7 +112,7 @@ Interval figure_bounds(const Figure& figure, const OutputInfo& output, const Req
       uncertainty.variance = worse * (1 - worse) / effective_count(row.value, uncertainty.variance, support) *
                              (1 - 1 / support.subjects);
     }
-    const Interval cautious = strict_interval(worse, uncertainty, two_sided_level(row));
+    const Interval cautious = interval_of(worse, uncertainty, two_sided_level(row), Allowance::full);
     (row.at_least ? bounds.low : bounds.high) = row.at_least ? cautious.low : cautious.high;
   }
   if (figure.estimate.sided == Sided::both && shows_target(figure, row, growth)) return bounds;

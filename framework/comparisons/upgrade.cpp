@@ -42,7 +42,8 @@ const OutputInfo* usable_output(const Results& results, std::span<const Operatin
   const auto metric = std::ranges::find(results.metric_infos, dataset.keys.at("metric"), &MetricInfo::name);
   if (metric == results.metric_infos.end()) return nullptr;
   const OperatingPoint* point = point_of(points, metric->name);
-  if (point != nullptr ? point->allowed == 0 : metric->threshold_from == "cohort" && !points.empty())
+  if (point != nullptr ? point->allowed == 0
+                       : metric->threshold_from == ThresholdFrom::cohort && !points.empty())
     return nullptr;
   const auto output = std::ranges::find(metric->outputs, dataset.keys.at("output"), &OutputInfo::name);
   return output == metric->outputs.end() ? nullptr : &*output;

@@ -34,30 +34,13 @@ std::vector<std::vector<std::string>> groupings_by(const EvalRequest& request) {
   return groupings;
 }
 
-/// One spelling for each rate: `1e-3`, `2.5e-1`, `0`.
-std::string rate_name(const std::string& typed) {
-  const auto rate = mb::parse_rate(typed);
-  if (!rate)
+Node checked_fmrs(const std::vector<std::string>& fmrs) {
+  for (const auto& typed : fmrs) {
+    if (mb::parse_rate(typed)) continue;
     throw InputError(fmt::format("`--fmr` takes a rate from 0 to 1, not {}", shown(typed)), {},
                      "write it like 0.001 or 1e-3");
-  std::string digits = std::to_string(rate->numerator);
-  const std::size_t power = std::to_string(rate->denominator).size() - digits.size();
-  if (power == 0) return digits;
-  if (digits.size() > 1) digits.insert(1, ".");
-  return fmt::format("{}e-{}", digits, power);
-}
-
-Node metrics_at(const std::vector<std::string>& fmrs, bool cohorts) {
-  const auto metric = [](const char* plugin) { return Node::map().set("metric", Node::of(plugin)); };
-  Node metrics = Node::map().set("auc", metric("auc")).set("eer", metric("eer"));
-  for (const auto& typed : fmrs) {
-    const std::string rate = rate_name(typed);
-    Node fnmr = metric("fnmr_at_fmr").set("options", Node::map().set("fmr", Node::of(rate)));
-    metrics.set("fnmr_at_" + rate, fnmr);
-    if (cohorts)
-      metrics.set("fnmr_at_" + rate + "_per_cohort", fnmr.set("threshold_from", Node::of("cohort")));
   }
-  return metrics;
+  return Node::of(fmrs);
 }
 
 /// Each is named by its own text.
@@ -105,7 +88,7 @@ Node eval_tree(const EvalRequest& request) {
   }
   if (!embeddings) root.set("systems", eval_systems(request, attributes));
   if (!request.by.empty()) root.set("cohorts", cohorts);
-  if (!request.fmrs.empty()) root.set("metrics", metrics_at(request.fmrs, !request.by.empty()));
+  if (!request.fmrs.empty()) root.set("fmrs", checked_fmrs(request.fmrs));
   if (!request.requirements.empty()) root.set("requirements", requirements_on(request.requirements, cohorts));
   for (const Node& item : request.keys.items) root.set(item.key, item);
   return root;

@@ -29,7 +29,6 @@ MetricInfo failure_metric(std::uint32_t role) {
   const std::string title = of_probes ? "failure to acquire" : "failure to enrol";
   const std::string samples = of_probes ? "probes" : "references";
   return {.name = of_probes ? acquisition_metric : enrolment_metric,
-          .threshold_from = "all",
           .outputs = {{.name = "failure_rate",
                        .type = MB_OUTPUT_OF_MATED,
                        .better = -1,

@@ -44,7 +44,7 @@ void read_sections(const Node& root, Experiment& experiment, Registry& registry)
   read_systems(root["systems"], experiment, registry);
   experiment.cohorts = read_groupings(root["cohorts"]);
   if (root["transactions"]) experiment.transactions = read_transactions(root["transactions"]);
-  if (root["metrics"]) experiment.metrics = read_metrics(root["metrics"], experiment, registry);
+  read_metrics(root, experiment, registry);
   experiment.pairs = read_pairs(root["pairs"], experiment, registry);
   experiment.comparisons = read_comparisons(root["comparisons"], experiment);
   experiment.designs = read_designs(root["designs"], experiment, registry);

@@ -74,8 +74,6 @@ struct SystemSpec {
   }
 };
 
-enum class ThresholdFrom { all, cohort, development };
-
 struct MetricSpec {
   std::string name;
   PluginUse use;
@@ -116,6 +114,7 @@ struct Experiment {
   std::vector<SystemSpec> systems;                  ///< In the file's order. Fusions form no cycle.
   std::vector<std::vector<AttributeName>> cohorts;  ///< Names may start with `probe.` or `reference.`.
   std::optional<std::vector<MetricSpec>> metrics;   ///< None for the defaults, which depend on the pairs.
+  bool adds_fold_metric = false;  ///< It is one of the defaults, where the pairs come in folds.
   IntervalSpec intervals;
   std::vector<ComparisonSpec> comparisons;
   std::vector<RequirementSpec> requirements;
@@ -139,7 +138,6 @@ Experiment parse_experiment(std::string_view text, const std::string& file,
                             const std::vector<std::string>& overrides, Registry& registry);
 
 /// A plugin as the host itself asks for it, for default metrics: `options` checked and completed.
-PluginUse use_plugin(Registry& registry, PluginKind kind, const std::string& name, const Properties& options);
 PluginUse use_plugin(Registry& registry, const PluginInfo& plugin, const Properties& options);
 
 }  // namespace matchbench

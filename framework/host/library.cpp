@@ -1,4 +1,5 @@
 #include "host/library.hpp"
+#include "base/text.hpp"
 
 #include <fmt/core.h>
 
@@ -91,8 +92,6 @@ LoadedPlugin checked(const mb_plugin* given) {
                      fmt::format("`{}` has an unknown kind, a wrong `size` or a missing call", table.name));
   return {table, *calls};
 }
-
-std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
 
 OptionInfo copy_option(const mb_option& option) {
   require_of_library(option.name != nullptr && option.type <= MB_OPTION_FOLDER,

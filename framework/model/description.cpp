@@ -6,36 +6,31 @@
 #include <map>
 #include <string>
 
+#include "base/lists.hpp"
+#include "base/text.hpp"
 #include "matchbench/metric.hpp"
 
 namespace matchbench {
 namespace {
 
-std::string described_text(const char* text) { return text != nullptr ? text : ""; }
-
-OutputInfo* output_named(MetricInfo& metric, const std::string& name) {
-  const auto found = std::ranges::find(metric.outputs, name, &OutputInfo::name);
-  return found == metric.outputs.end() ? nullptr : &*found;
-}
-
 void take_heading(void* context, const char* title, const char* condition) {
   auto& metric = *static_cast<MetricInfo*>(context);
-  metric.title = described_text(title);
-  metric.condition = described_text(condition);
+  metric.title = text_or_empty(title);
+  metric.condition = text_or_empty(condition);
 }
 
 /// The first description of an output stands.
 void take_output(void* context, const mb_output_description* said) {
   auto& metric = *static_cast<MetricInfo*>(context);
-  OutputInfo* output = output_named(metric, described_text(said->name));
+  OutputInfo* output = find_named(metric.outputs, text_or_empty(said->name));
   if (output == nullptr || !output->label.empty()) return;
   const auto sibling = [&](const char* name) {
-    return output_named(metric, described_text(name)) != nullptr ? name : "";
+    return find_named(metric.outputs, text_or_empty(name)) != nullptr ? name : "";
   };
-  output->label = described_text(said->label);
-  if (output->label.empty()) std::ranges::replace(output->label = output->name, '_', ' ');
-  output->long_label = described_text(said->long_label);
-  output->meaning = described_text(said->meaning);
+  output->label = text_or_empty(said->label);
+  if (output->label.empty()) output->label = spaced(output->name);
+  output->long_label = text_or_empty(said->long_label);
+  output->meaning = text_or_empty(said->meaning);
   if (said->role <= MB_OUTPUT_ROLE_THRESHOLD) output->role = static_cast<OutputRole>(said->role);
   output->percent =
       said->unit == MB_UNIT_PERCENT || (said->unit == MB_UNIT_BY_TYPE && output->type >= MB_OUTPUT_OF_MATED &&
@@ -46,12 +41,9 @@ void take_output(void* context, const mb_output_description* said) {
 }
 
 void take_series(void* context, const mb_series_description* said) {
-  const auto axis = [](const mb_axis& one) {
-    return AxisInfo{described_text(one.label), one.scale, one.unit == MB_UNIT_PERCENT};
-  };
   static_cast<MetricInfo*>(context)->series.push_back(
-      {described_text(said->name), described_text(said->title), described_text(said->heading),
-       described_text(said->explanation), axis(said->x), axis(said->y), said->mark});
+      {text_or_empty(said->name), text_or_empty(said->title), text_or_empty(said->heading),
+       text_or_empty(said->explanation), axis_info(said->x), axis_info(said->y), said->mark});
 }
 
 mb_describer describer_of(MetricInfo& metric) {
@@ -59,6 +51,10 @@ mb_describer describer_of(MetricInfo& metric) {
 }
 
 }  // namespace
+
+AxisInfo axis_info(const mb_axis& axis) {
+  return {text_or_empty(axis.label), axis.scale, axis.unit == MB_UNIT_PERCENT};
+}
 
 void read_descriptions(const mb_metric& calls, const void* self, MetricInfo& metric) {
   const mb_describer describer = describer_of(metric);
@@ -81,16 +77,16 @@ void complete_descriptions(MetricInfo& metric) {
     about.output(
         {.name = output.name.c_str(), .role = role, .by_rank = output.type == MB_OUTPUT_OF_MATED_SEARCHES});
   }
-  if (metric.title.empty()) std::ranges::replace(metric.title = metric.plugin, '_', ' ');
+  if (metric.title.empty()) metric.title = spaced(metric.plugin);
 }
 
 void tell_apart(std::vector<MetricInfo>& metrics) {
-  std::map<std::string, std::vector<MetricInfo*>> namesakes;
+  std::map<std::pair<std::string, ThresholdFrom>, std::vector<MetricInfo*>> namesakes;
   for (MetricInfo& metric : metrics) {
     const std::string label = metric.outputs.empty() ? "" : metric.outputs[0].label;
-    namesakes[fmt::format("{}|{}|{}|{}|{}|{}", metric.title, label, metric.condition, metric.fmr,
-                          metric.threshold, metric.threshold_from)]
-        .push_back(&metric);
+    const std::string words =
+        fmt::format("{}|{}|{}|{}|{}", metric.title, label, metric.condition, metric.fmr, metric.threshold);
+    namesakes[{words, metric.threshold_from}].push_back(&metric);
   }
   for (const auto& [words, alike] : namesakes) {
     if (alike.size() == 1) continue;

@@ -8,6 +8,8 @@
 
 namespace matchbench {
 
+AxisInfo axis_info(const mb_axis& axis);
+
 /// Copies the plugin's descriptions into `metric`, whose outputs are already listed.
 void read_descriptions(const mb_metric& calls, const void* self, MetricInfo& metric);
 

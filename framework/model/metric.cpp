@@ -35,9 +35,7 @@ bool Metric::fills_fmr_matrix() const {
 }
 
 MetricInfo Metric::info() const {
-  constexpr std::array sources{"all", "cohort", "development"};
-  MetricInfo info{spec_.name, spec_.use.plugin.name, spec_.use.options,
-                  sources.at(static_cast<std::size_t>(spec_.threshold_from))};
+  MetricInfo info{spec_.name, spec_.use.plugin.name, spec_.use.options, spec_.threshold_from};
   for (const auto& output : outputs()) info.outputs.push_back({output.name, output.type, output.better});
   if (needs_.fmr_count == 1) info.fmr = mb::to_double(*needs_.fmrs);
   if (needs_.threshold_count == 1) info.threshold = *needs_.thresholds;
@@ -60,17 +58,9 @@ void Metric::evaluate(const mb_evidence& evidence, std::span<mb_figure> figures)
   if (status != MB_OK) instance_.check(status, message);
 }
 
-std::vector<MetricSpec> default_metrics(Registry& registry, std::uint64_t non_mated, bool per_cohort) {
-  std::vector<MetricSpec> metrics;
-  for (const char* name : {"auc", "eer"})
-    metrics.push_back({name, use_plugin(registry, PluginKind::metric, name, {})});
-  for (int power = 1; (non_mated /= 10) > 0; ++power) {
-    const std::string fmr = fmt::format("1e-{}", power);
-    const PluginUse use = use_plugin(registry, PluginKind::metric, "fnmr_at_fmr", {{"fmr", fmr}});
-    metrics.push_back({"fnmr_at_" + fmr, use});
-    if (per_cohort) metrics.push_back({"fnmr_at_" + fmr + "_per_cohort", use, ThresholdFrom::cohort});
-  }
-  return metrics;
+void Metric::from_rates(std::span<const mb_error_rates> cohorts, std::span<mb_figure> figures) const {
+  std::ranges::fill(figures, mb_figure{undefined, nullptr});
+  instance_.calls<mb_metric>().from_rates(instance_.self(), cohorts.data(), cohorts.size(), figures.data());
 }
 
 }  // namespace matchbench

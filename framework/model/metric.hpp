@@ -35,15 +35,14 @@ class Metric {
   /// Only with MB_NEEDS_MEANS.
   void transform(bool mated, std::span<double> scores) const;
   void evaluate(const mb_evidence& evidence, std::span<mb_figure> figures) const;
+  bool follows_from_rates() const { return instance_.calls<mb_metric>().from_rates != nullptr; }
+  /// Only if it `follows_from_rates`.
+  void from_rates(std::span<const mb_error_rates> cohorts, std::span<mb_figure> figures) const;
 
  private:
   MetricSpec spec_;
   Instance instance_;
   mb_needs needs_{};
 };
-
-/// `auc`, `eer`, and FNMR at each power of ten that `non_mated` pairs resolve: at one threshold and, with
-/// `per_cohort`, also at each cohort's own.
-std::vector<MetricSpec> default_metrics(Registry& registry, std::uint64_t non_mated, bool per_cohort);
 
 }  // namespace matchbench

@@ -14,15 +14,15 @@ namespace matchbench {
 namespace {
 
 SystemInfo describe_system(const SystemSpec& spec) {
-  SystemInfo info{.name = spec.name, .kind = "ratings"};
+  SystemInfo info{.name = spec.name, .kind = SystemKind::ratings};
   if (const auto* scores = std::get_if<ScoresRequest>(&spec.source);
       scores != nullptr && scores->scale.empty()) {
-    info.kind = "scores";
+    info.kind = SystemKind::scores;
   } else if (const auto* matcher = std::get_if<MatcherSpec>(&spec.source)) {
-    info.kind = "matcher";
+    info.kind = SystemKind::matcher;
     info.plugin = matcher->use.plugin.name;
   } else if (const auto* fusion = std::get_if<FusionSpec>(&spec.source)) {
-    info.kind = "fusion";
+    info.kind = SystemKind::fusion;
     info.plugin = fusion->use.plugin.name;
     info.inputs = fusion->of;
   }

@@ -35,12 +35,13 @@ std::string describe_group(const Group& group) {
     return fmt::format("  {:<{}} {:>11} {:>13} {:>17} {:>13} {:>15}\n", cells...);
   };
   std::string text = fmt::format("Pairs of {}\n", join(names, ", "));
-  text += line("cohort", width, "subjects", "mated", "non-mated", "lowest FMR", "with 30 errors");
+  text += line("cohort", width, "subjects", "mated", "non-mated", "lowest FMR",
+               fmt::format("with {} errors", steady_errors));
   for (const Cohort* cohort : std::span(listed).first(std::min(listed.size(), most_listed))) {
     text +=
         line(cohort->name, width, group.cohorts->pairs().has_subjects() ? with_commas(cohort->subjects) : "-",
              with_commas(cohort->mated), with_commas(cohort->non_mated), smallest_fmr(cohort->non_mated, 1),
-             smallest_fmr(cohort->non_mated, 30));
+             smallest_fmr(cohort->non_mated, steady_errors));
   }
   if (listed.size() > most_listed)
     text += fmt::format("  and {} more cohorts\n", with_commas(listed.size() - most_listed));

@@ -9,6 +9,7 @@
 #include "comparisons/check.hpp"
 #include "comparisons/comparisons.hpp"
 #include "estimation/qualities.hpp"
+#include "experiment/default_metrics.hpp"
 #include "sampling/designs.hpp"
 
 namespace matchbench {
@@ -22,9 +23,8 @@ std::string grouping_text(const std::vector<AttributeName>& grouping) {
   return text;
 }
 
-/// Pairs in folds, as LFW's are, add the accuracy over those folds to the default metrics.
 bool has_folds(const Experiment& experiment, const System& system) {
-  return !experiment.metrics && system.pairs->kinds.attributes.contains("fold");
+  return experiment.adds_fold_metric && system.pairs->kinds.attributes.contains("fold");
 }
 
 /// Those of the experiment's groupings that the system's pairs have the attributes for. Raters'
@@ -157,16 +157,11 @@ Schedule make_schedule(const Experiment& experiment, const Study& study, Registr
     schedule.groups[entry->second].systems.push_back(&system);
   }
   if (!experiment.metrics && !study.systems.empty()) {
-    for (auto& spec : default_metrics(registry, most_non_mated, !experiment.cohorts.empty())) {
+    for (auto& spec : default_metrics(registry, default_fmrs(most_non_mated), !experiment.cohorts.empty()))
       schedule.metrics.emplace_back(std::move(spec), experiment.seed);
-    }
-    if (std::ranges::any_of(study.systems,
-                            [&](const auto& system) { return has_folds(experiment, system); })) {
-      const char* name = "fold_accuracy";
-      schedule.metrics.emplace_back(MetricSpec{name, use_plugin(registry, PluginKind::metric, name, {})},
-                                    experiment.seed);
-    }
   }
+  if (std::ranges::any_of(study.systems, [&](const auto& system) { return has_folds(experiment, system); }))
+    schedule.metrics.emplace_back(plain_metric(registry, fold_metric), experiment.seed);
   for (const auto& group : schedule.groups) check_group(experiment, group, schedule.metrics, results);
   check_compared_names(experiment, schedule);
   return schedule;

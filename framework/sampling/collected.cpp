@@ -85,7 +85,7 @@ class CollectedReader {
       if (!skipped[row]) kept.push_back(row);
     }
     units = units.subset(kept);
-    Collected collected{.sample = std::move(sample_), .covers = covers_};
+    Collected collected{.sample = std::move(sample_)};
     for (const auto& attribute : spec_.by) {
       const auto labels = read_attribute(table_, attribute, bands_, output_);
       collected.domains.push_back(crossed_strata({attribute}, {labels}, table_.rows()).subset(kept));
@@ -121,10 +121,10 @@ class CollectedReader {
 
     std::vector<std::string> names;
     for (const Stratum& stratum : left_out) names.push_back('`' + stratum.name + '`');
-    covers_ = "covers everyone but " + join(names, ", ");
+    output_.info.covers = "covers everyone but " + join(names, ", ");
     if (const double share = 1 - total_of(left_out, &Stratum::share); !std::isnan(share)) {
       output_.row("all", "share_covered", share);
-      covers_ +=
+      output_.info.covers +=
           fmt::format(": {:.3g}% of the {}", 100 * share, record_.strata.empty() ? "population" : "frame");
     }
     std::vector<bool> by_stratum;
@@ -305,7 +305,6 @@ class CollectedReader {
   bool stratified_, stages_stated_, mix_is_typed_;
   DrawRecord record_;
   Population sample_;
-  std::string covers_;
 };
 
 }  // namespace

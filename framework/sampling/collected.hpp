@@ -11,7 +11,6 @@ namespace matchbench::sampling {
 struct Collected {
   Population sample;
   std::vector<Labels> domains;  ///< One for each of `by`.
-  std::string covers;           ///< Whom it speaks for, if strata were left out.
 };
 
 /// `population` is what the design's other keys describe. It supplies the strata's sizes or shares if the

@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "matchbench/random.hpp"
+#include "model/evaluation.hpp"
 #include "sampling/draw_file.hpp"
 #include "stats/inference/intervals.hpp"
 
@@ -88,13 +89,13 @@ GroupEstimates report_estimates(const Design& design, const Collected& collected
   const auto report = [&](const std::string& group, const Population& part, const std::string& covers) {
     const SurveyEstimate found = estimate_of(design, part, group == "all" ? &output : nullptr);
     Estimate estimate = found.at_level(output.level);
-    estimate.note += (estimate.note.empty() || covers.empty() ? "" : "; ") + covers;
+    add_note(estimate, covers);
     output.row(group, "estimate", estimate);
     output.row(group, "standard_error", found.standard_error());
     output.row(group, "units", found.rows());
     estimates.emplace_back(group, found);
   };
-  report("all", sample, collected.covers);
+  report("all", sample, output.info.covers);
   std::vector<std::vector<std::uint32_t>> members(sample.strata.size());
   for (std::uint32_t unit = 0; unit < sample.units.size(); ++unit)
     members[sample.units.strata[unit]].push_back(unit);
@@ -112,7 +113,7 @@ GroupEstimates report_estimates(const Design& design, const Collected& collected
         continue;
       std::ranges::transform(groups.codes, part.units.domain.begin(),
                              [&](auto code) { return code == group; });
-      if (std::ranges::count(part.units.domain, 1) > 0) report(groups.names[group], part, collected.covers);
+      if (std::ranges::count(part.units.domain, 1) > 0) report(groups.names[group], part, output.info.covers);
     }
   }
   return estimates;

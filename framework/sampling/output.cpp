@@ -1,4 +1,5 @@
 #include "sampling/output.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <array>
@@ -59,14 +60,14 @@ const Estimate* Output::total(const std::string& output) const {
 }
 
 void Output::describe(const mb_design_output& output) {
-  descriptions_[output.name] = {output.label != nullptr ? output.label : "", output.unit, output.headline};
+  descriptions_[output.name] = {text_or_empty(output.label), output.unit, output.headline};
 }
 
 void Output::finish() {
   for (const DesignRow& row : std::span(results.designs).subspan(first_row_)) {
     if (std::ranges::count(info.outputs, row.output, &DesignOutputInfo::name) > 0) continue;
     auto [label, unit, headline] = descriptions_[row.output];
-    if (label.empty()) std::ranges::replace_copy(row.output, std::back_inserter(label), '_', ' ');
+    if (label.empty()) label = spaced(row.output);
     info.outputs.push_back({row.output, label, shown_unit(unit, info.is_rate), headline != 0});
   }
   results.design_infos.push_back(info);

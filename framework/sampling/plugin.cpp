@@ -1,4 +1,6 @@
 #include "sampling/plugin.hpp"
+#include "base/text.hpp"
+#include "model/description.hpp"
 
 #include <fmt/core.h>
 
@@ -65,10 +67,6 @@ class FindingsSink {
 
  private:
   static Output* output_of(void* context) { return static_cast<const FindingsSink*>(context)->output_; }
-  static std::string text(const char* given) { return given != nullptr ? given : ""; }
-  static AxisInfo axis(const mb_axis& given) {
-    return {text(given.label), given.scale, given.unit == MB_UNIT_PERCENT};
-  }
 
   static void figure(void* context, std::uint32_t stratum, const char* output, double value,
                      const char* note) {
@@ -77,7 +75,7 @@ class FindingsSink {
     // A population without strata has one named `all`, whose rows would repeat the totals.
     const bool own = stratum < strata.size() && strata[stratum].name != "all";
     if (self.output_ == nullptr || (!own && stratum != MB_STRATUM_ALL)) return;
-    self.output_->row(own ? strata[stratum].name : "all", output, value, text(note));
+    self.output_->row(own ? strata[stratum].name : "all", output, value, text_or_empty(note));
   }
 
   static void column(void* context, const char* table, const char* name, const double* values,
@@ -94,24 +92,21 @@ class FindingsSink {
 
   static void chart(void* context, const mb_design_chart* given) {
     if (output_of(context) == nullptr) return;
-    auto& chart = output_of(context)->info.charts.emplace_back(DesignChartInfo{text(given->name),
-                                                                               text(given->title),
-                                                                               text(given->table),
-                                                                               text(given->x_column),
-                                                                               {},
-                                                                               {},
-                                                                               axis(given->x),
-                                                                               axis(given->y)});
+    DesignChartInfo& chart = output_of(context)->info.charts.emplace_back();
+    chart = {text_or_empty(given->name), text_or_empty(given->title), text_or_empty(given->table),
+             text_or_empty(given->x_column)};
+    chart.x = axis_info(given->x);
+    chart.y = axis_info(given->y);
     for (const auto& line : std::span(given->lines, given->line_count)) {
-      chart.columns.push_back(text(line.column));
-      chart.labels.push_back(text(line.label));
+      chart.columns.push_back(text_or_empty(line.column));
+      chart.labels.push_back(text_or_empty(line.label));
     }
   }
   static void aim(void* context, const char* phrase) {
-    if (Output* output = output_of(context)) output->info.aim = text(phrase);
+    if (Output* output = output_of(context)) output->info.aim = text_or_empty(phrase);
   }
   static void warn(void* context, const char* sentence) {
-    if (Output* output = output_of(context)) output->warn(text(sentence));
+    if (Output* output = output_of(context)) output->warn(text_or_empty(sentence));
   }
 
   const Population& population_;

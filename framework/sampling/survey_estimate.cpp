@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "matchbench/errors.hpp"
 #include "stats/inference/intervals.hpp"
 
 namespace matchbench::sampling {
@@ -27,9 +28,6 @@ std::vector<double> sampled_fractions(const Units& units) {
 double correction_without_errors(double fraction) {
   return fraction == 0 ? 1 : fraction / -std::log1p(-std::min(fraction, 1.0));
 }
-
-/// The highest rate that so many independent trials without an error leave open.
-double error_free_bound(double trials, double level) { return 1 - std::pow((1 - level) / 2, 1 / trials); }
 
 }  // namespace
 
@@ -92,7 +90,7 @@ SurveyEstimate SurveyEstimate::with_unseen_cluster(double direction) const {
   SurveyEstimate moved = *this;
   double heaviest = 0;
   for (const auto [share, trials] : parts_) heaviest = std::max(heaviest, share / trials);
-  const double unseen = heaviest * (rows_ == clusters_ ? 1 : difficult_share_at(rate));
+  const double unseen = heaviest * (rows_ == clusters_ ? 1 : mb::difficult_share(rate));
   // Clopper and Pearson's bound already allows for one more trial.
   const double worse = std::clamp(rate + direction * std::max(0.0, unseen - one_trial), 0.0, 1.0);
   moved.found_.value = worse;
@@ -156,8 +154,7 @@ Interval SurveyEstimate::with_missed_errors(Interval interval, double level) con
   double missed = 0;
   for (const auto [share, trials] : parts_)
     missed = std::max(missed, share * error_free_bound(trials, level));
-  return {std::min(interval.low, value() * (1 - missed)),
-          std::max(interval.high, value() + (1 - value()) * missed)};
+  return allowing_for(missed, value(), interval);
 }
 
 Interval SurveyEstimate::cautious(double level, double direction) const {

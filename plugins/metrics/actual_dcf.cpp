@@ -35,15 +35,21 @@ errors of either kind, its interval reaches as far as those of FNMR and FMR toge
   std::array<mb::Figure, 5> evaluate(const mb::Evidence& seen) const {
     mb::OperatingPoint point = seen.roc.at(threshold_);
     if (seen.sign < 0) point.why_undefined = distances_are_no_ratios;
-    const mb::Figure cost =
-        point.incomplete() != nullptr
-            ? mb::undefined(point.incomplete())
-            : cost_.normalised(cost_.of_fnmr * point.fnmr().value + cost_.of_fmr * point.fmr().value);
+    const mb::Figure cost = point.incomplete() != nullptr ? mb::undefined(point.incomplete())
+                                                          : cost_at({point.fmr().value, point.fnmr().value});
     const auto counts = point.figures();
     return {cost, point.fnmr(), point.fmr(), counts[4], counts[5]};
   }
 
+  std::array<mb::Figure, 5> from_rates(std::span<const mb::ErrorRates> cohorts) const {
+    return {cost_at(cohorts[0])};
+  }
+
  private:
+  double cost_at(mb::ErrorRates rates) const {
+    return cost_.normalised(cost_.of_fnmr * rates.fnmr + cost_.of_fmr * rates.fmr);
+  }
+
   Cost cost_;
   double threshold_;
 };

@@ -36,10 +36,8 @@ perfect rater has a finite value. The cut is as for `a_prime`.)";
 
  private:
   static double z(std::uint64_t errors, std::uint64_t trials) {
-    namespace policies = boost::math::policies;
     const double rate = (static_cast<double>(errors) + 0.5) / (static_cast<double>(trials) + 1);
-    return -std::numbers::sqrt2 *
-           boost::math::erfc_inv(2 * rate, policies::policy<policies::promote_double<false>>());
+    return -std::numbers::sqrt2 * boost::math::erfc_inv(2 * rate);
   }
 };
 

@@ -9,8 +9,12 @@ struct Spread {
   mb::Figure gap, ratio, gini, worst_over_mean;
 };
 
-/// `complete` says that no cohort had to be left out of `rates`, which this sorts.
-Spread spread_of(std::vector<double>& rates, bool complete) {
+Spread spread_of(std::span<const mb::ErrorRates> cohorts, double mb::ErrorRates::*rate) {
+  thread_local std::vector<double> rates;
+  rates.clear();
+  for (const mb::ErrorRates& cohort : cohorts) {
+    if (!std::isnan(cohort.*rate)) rates.push_back(cohort.*rate);
+  }
   if (rates.size() < 2) {
     const mb::Figure none = mb::undefined("fewer than two cohorts have this rate");
     return {none, none, none, none};
@@ -25,7 +29,8 @@ Spread spread_of(std::vector<double>& rates, bool complete) {
     sum += rates[i];
     log_sum += std::log(rates[i] / rates.back());
   }
-  const char* note = complete ? nullptr : "leaves out cohorts that lack mated or non-mated pairs";
+  const char* note =
+      rates.size() == cohorts.size() ? nullptr : "leaves out cohorts that lack mated or non-mated pairs";
   const auto unless_zero = [&](double divisor, double value) {
     return divisor > 0 ? mb::Figure(value, note)
                        : mb::undefined("a cohort's rate is zero, so a ratio is undefined");
@@ -59,8 +64,8 @@ the cohorts' own intervals allow, after Bonferroni's correction for n - 1 gaps. 
 and the findings test a gap more sharply.)";
   static constexpr std::array options{
       mb::rate_option("fmr", "sets the threshold to meet this FMR on all pairs", mb::unset),
-      mb::number_option("threshold", "in place of `fmr`, in the system's own units", mb::unset),
-      mb::number_option("weight", "of FMR; FNMR has the rest", "0.5", 0, 1)};
+      mb::number_option("threshold", "a threshold in place of `fmr`, in the system's own units", mb::unset),
+      mb::number_option("weight", "the weight of FMR; FNMR has the rest", "0.5", 0, 1)};
   static constexpr std::array outputs{mb::number_output("fdr", mb::Better::higher, 0, 1),
                                       mb::ratio_output("inequity_rate", mb::Better::lower, 1),
                                       mb::number_output("garbe", mb::Better::lower, 0, 1),
@@ -106,19 +111,21 @@ and the findings test a gap more sharply.)";
   }
 
   std::array<mb::Figure, outputs.size()> evaluate(const mb::Evidence& seen) const {
-    thread_local std::vector<double> fmrs;
-    thread_local std::vector<double> fnmrs;
-    fmrs.clear();
-    fnmrs.clear();
-    const bool settable = !target_ || seen.threshold_source.non_mated() > 0;
-    const double threshold = target_ && settable ? seen.threshold_source.threshold_for(*target_) : threshold_;
-    for (const mb::Roc cohort : seen.siblings) {
-      const mb::OperatingPoint point = cohort.at(threshold);
-      if (settable && point.non_mated > 0) fmrs.push_back(point.fmr().value);
-      if (settable && point.mated > 0) fnmrs.push_back(point.fnmr().value);
+    thread_local std::vector<mb::ErrorRates> cohorts;
+    cohorts.assign(seen.siblings.size(), {mb::nan, mb::nan});
+    if (!target_ || seen.threshold_source.non_mated() > 0) {
+      const double threshold = target_ ? seen.threshold_source.threshold_for(*target_) : threshold_;
+      std::ranges::transform(seen.siblings, cohorts.begin(), [&](mb::Roc cohort) -> mb::ErrorRates {
+        const mb::OperatingPoint point = cohort.at(threshold);
+        return {point.fmr().value, point.fnmr().value};
+      });
     }
-    const Spread fmr = spread_of(fmrs, fmrs.size() == seen.siblings.size());
-    const Spread fnmr = spread_of(fnmrs, fnmrs.size() == seen.siblings.size());
+    return from_rates(cohorts);
+  }
+
+  std::array<mb::Figure, outputs.size()> from_rates(std::span<const mb::ErrorRates> cohorts) const {
+    const Spread fmr = spread_of(cohorts, &mb::ErrorRates::fmr);
+    const Spread fnmr = spread_of(cohorts, &mb::ErrorRates::fnmr);
     return {blend(fmr.gap, fnmr.gap, [&](double x, double y) { return 1 - weight_ * x - (1 - weight_) * y; }),
             blend(fmr.ratio, fnmr.ratio,
                   [&](double x, double y) { return std::pow(x, weight_) * std::pow(y, 1 - weight_); }),

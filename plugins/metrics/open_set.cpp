@@ -1,6 +1,7 @@
 #include <cstdio>
 #include <optional>
 
+#include "matchbench/errors.hpp"
 #include "searches.hpp"
 
 namespace identification {
@@ -15,7 +16,7 @@ searches with one whose mate is rejected, or is not among the first `rank`. The 
 target FPIR follows the rule for a target FMR, and `threshold_from` applies.)";
   static constexpr std::array options{
       mb::rate_option("fpir", "largest allowed false positive identification rate", mb::unset),
-      mb::number_option("threshold", "in place of `fpir`, in the system's own units", mb::unset),
+      mb::number_option("threshold", "a threshold in place of `fpir`, in the system's own units", mb::unset),
       mb::integer_option("rank", "how many candidates are looked at", "1", 1, deepest_rank)};
   static constexpr std::array outputs{
       mb::proportion_output("fnir", MB_OUTPUT_OF_MATED_SEARCHES, mb::Better::lower),
@@ -80,7 +81,7 @@ target FPIR follows the rule for a target FMR, and `threshold_from` applies.)";
       }
       const auto allowed = mb::allowed(*target_, total);
       least = least_accepted(source, allowed);
-      if (allowed < 30) note = "the threshold rests on fewer than 30 false positives";
+      if (allowed < mb::steady_errors) note = "the threshold rests on fewer than 30 false positives";
     }
     const Searches searches(seen.searches);
     const auto mated = count(searches.mated);

@@ -7,6 +7,7 @@
 #include <boost/math/special_functions/beta.hpp>
 
 #include "goal.hpp"
+#include "matchbench/errors.hpp"
 
 namespace sampling {
 
@@ -39,7 +40,7 @@ class BinomialTest {
         confidence_(confidence),
         rate_(rate),
         per_subject_(per_subject),
-        handicap_(std::max(0.0, std::clamp(10 * rate, 0.5, 1.0) * per_subject - 1)) {}
+        handicap_(std::max(0.0, mb::difficult_share(rate) * per_subject - 1)) {}
 
   /// The fewest trials among which `errors` still pass.
   double trials_for(double errors) const {
@@ -75,15 +76,15 @@ class BinomialTest {
 
  private:
   static double chance_of_at_most(double errors, double trials, double rate) {
-    using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
     if (errors < 0 || errors >= trials) return errors < 0 ? 0 : 1;
-    return boost::math::ibetac(errors + 1, trials - errors, rate, InDoubles());
+    return boost::math::ibetac(errors + 1, trials - errors, rate);
   }
   bool passes(double errors, double trials) const {
     const double counted = errors + handicap_;
     return chance_of_at_most(counted, trials, limit_) <= 1 - confidence_ &&
            (per_subject_ <= 1 ||
-            (1 - counted / trials) * std::pow(1 - confidence_, per_subject_ / trials) >= 1 - limit_);
+            (1 - counted / trials) * (1 - mb::error_free_bound(trials / per_subject_, 1 - confidence_)) >=
+                1 - limit_);
   }
   /// The teeth rise with the errors allowed, but whole trials can put this many of them out of order.
   double jitter(double errors) const { return std::ceil(3 + 4 * limit_ * std::sqrt(errors)); }

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "matchbench/errors.hpp"
 #include "simple_size.hpp"
 
 namespace sampling {
@@ -103,7 +104,7 @@ inline void report_what_strata_show(const mb::Population& population, std::span<
   std::vector<std::string> mute;
   for (std::size_t k = 0; k < sizes.size(); ++k) {
     if (!population.is_listed && sizes[k] >= population.strata[k].size) continue;
-    const double bound = 1 - std::pow(0.05, 1 / sizes[k]);
+    const double bound = mb::error_free_bound(sizes[k], 0.05);
     findings.of_stratum(k, "error_free_bound", bound,
                         bound > telling ? "too few to show anything about this stratum" : "");
     if (bound > telling)

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "goal.hpp"
+#include "matchbench/errors.hpp"
 
 namespace sampling {
 
@@ -58,7 +59,7 @@ inline Distribution added(const Distribution& sum, double weight, const Distribu
 /// hold to within about a point of their level.
 inline bool has_few_errors(const mb::Population& population, double variance) {
   const double rate = pooled(population).mean;
-  return population.is_rate && variance > 0 && square(rate * (1 - rate)) / variance < 30;
+  return population.is_rate && variance > 0 && square(rate * (1 - rate)) / variance < mb::steady_errors;
 }
 
 /// The error that a sample with this `variance`, of `sizes` units from `strata`, stays within at the

@@ -20,7 +20,6 @@ Results results_on(double non_mated) {
   for (int power = 1; power <= 5; ++power) {
     results.metric_infos.push_back(
         {.name = std::to_string(power),
-         .threshold_from = "all",
          .outputs = {{"fnmr", MB_OUTPUT_OF_MATED, -1}, {"fmr", MB_OUTPUT_OF_NON_MATED}},
          .fmr = std::pow(10, -power)});
   }

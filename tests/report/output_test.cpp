@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 Results small_results(double auc = 0.1 + 0.2) {
   Results results{.title = "A \"small\" étude\n", .seed = UINT64_MAX, .replicates = 10, .level = 0.95};
-  results.systems = {{.name = "=a,b", .kind = "scores", .distance = true}};
+  results.systems = {{.name = "=a,b", .kind = SystemKind::scores, .distance = true}};
   results.metric_infos = {
       {.name = "auc", .plugin = "auc", .outputs = {{"auc", MB_OUTPUT_OF_CURVE, 1, "AUC"}}, .title = "AUC"}};
   results.metrics = {{"=a,b", "all", "auc", "auc", {auc, undefined, undefined, "few"}},

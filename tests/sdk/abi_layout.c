@@ -123,6 +123,10 @@ FROZEN(mb_errors, 16);
 MEMBER(mb_errors, false_matches, 0, 8);
 MEMBER(mb_errors, false_non_matches, 8, 8);
 
+FROZEN(mb_error_rates, 16);
+MEMBER(mb_error_rates, fmr, 0, 8);
+MEMBER(mb_error_rates, fnmr, 8, 8);
+
 FROZEN(mb_step, 32);
 MEMBER(mb_step, threshold, 0, 8);
 MEMBER(mb_step, mated, 8, 8);
@@ -244,6 +248,7 @@ MEMBER(mb_metric, needs, 8, 8);
 MEMBER(mb_metric, evaluate, 16, 8);
 MEMBER(mb_metric, describe, 24, 8);
 MEMBER(mb_metric, transform, 32, 8);
+MEMBER(mb_metric, from_rates, 40, 8);
 
 FROZEN(mb_stratum, 64);
 MEMBER(mb_stratum, name, 0, 8);

@@ -69,6 +69,14 @@ CohortKey CohortKey::on_side(std::string_view prefix) const {
   return key;
 }
 
+CohortKey CohortKey::side(std::string_view prefix) const {
+  CohortKey key;
+  for (const auto& [attribute, label] : terms) {
+    if (attribute.starts_with(prefix)) key.terms.push_back({attribute.substr(prefix.size()), label});
+  }
+  return key;
+}
+
 CohortKey CohortKey::joined(const CohortKey& other) const {
   CohortKey key = *this;
   key.terms.insert(key.terms.end(), other.terms.begin(), other.terms.end());

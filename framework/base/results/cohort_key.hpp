@@ -27,6 +27,8 @@ struct CohortKey {
   CohortKey grouping() const;
   /// With `probe.` or `reference.` before each attribute.
   CohortKey on_side(std::string_view prefix) const;
+  /// The reverse: the terms that have that prefix, without it.
+  CohortKey side(std::string_view prefix) const;
   /// The terms of this and then of `other`.
   CohortKey joined(const CohortKey& other) const;
 

@@ -1,16 +1,16 @@
 // A number and how well it is known.
 #pragma once
 
-#include <cstdint>
 #include <limits>
 #include <string>
+
+#include "matchbench/errors.hpp"
 
 namespace matchbench {
 
 inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
-/// The rule of 30: a rate that rests on fewer errors is not known to within a third.
-inline constexpr std::uint64_t steady_errors = 30;
+using mb::steady_errors;
 
 /// Which ends of an interval the data set. The other end is only the edge of what is possible.
 enum class Sided { both, at_least, at_most };

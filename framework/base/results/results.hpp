@@ -1,6 +1,7 @@
 // Everything that a run found, as plain data. Reporters only format it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <iosfwd>
@@ -8,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/results/dataset.hpp"
 #include "base/results/estimate.hpp"
 #include "base/results/findings.hpp"
 #include "base/results/over.hpp"
@@ -29,25 +31,17 @@ struct DesignRow {
   Estimate estimate;
 };
 
-using Properties = std::map<std::string, std::string>;
-
-/// A small table behind a figure or a list. docs/reference/results.md gives each kind's columns.
-struct Dataset {
-  std::string kind;
-  Properties keys;
-  std::map<std::string, std::vector<double>> numbers;
-  std::map<std::string, std::vector<std::string>> texts;
-};
-
 /// A further file of the output folder: a fitted model, a drawn sample, a trial list.
 struct Attachment {
   std::string path;  ///< Relative, such as `models/western.json`; users' names in it pass `file_name`.
   std::string content;
 };
 
+enum class SystemKind : std::uint8_t { scores, matcher, fusion, ratings };
+
 struct SystemInfo {
   std::string name;
-  std::string kind;  ///< `scores`, `matcher`, `fusion` or `ratings`.
+  SystemKind kind{};
   std::string plugin;
   bool distance = false;
   std::vector<std::string> inputs;  ///< Of a fusion.
@@ -90,11 +84,15 @@ struct SeriesInfo {
   std::uint32_t mark = 0;  ///< An MB_MARK_ constant.
 };
 
+/// The pairs on which a metric's threshold is set.
+enum class ThresholdFrom : std::uint8_t { all, cohort, development };
+inline constexpr std::array threshold_from_names{"all", "cohort", "development"};
+
 struct MetricInfo {
   std::string name;
   std::string plugin;
   Properties options;
-  std::string threshold_from;  ///< `all`, `cohort` or `development`.
+  ThresholdFrom threshold_from = ThresholdFrom::all;
   std::vector<OutputInfo> outputs;
   std::vector<SeriesInfo> series;
   std::string title;             ///< Of a table of its outputs.
@@ -126,6 +124,7 @@ struct DesignInfo {
   std::string aim;                        ///< What the plan is for, to follow the word "To"; may be empty.
   std::vector<DesignOutputInfo> outputs;  ///< Of all its rows, in their order.
   std::vector<DesignChartInfo> charts;
+  std::string covers;  ///< Whom its collected sample speaks for, if strata were left out of it.
 };
 
 /// The user's words for an entry of the experiment.

@@ -20,13 +20,38 @@ bool has_own_threshold(const Measurement& measurement) {
          measurement.cohort != Cohorts::all;
 }
 
-/// Whether it works a number, such as a cost, out of one cohort's rates, and one of those rests on few
-/// errors.
-bool is_number_of_few_errors(const Measurement& measurement) {
+bool compares_rates(const Measurement& measurement) { return measurement.at_threshold.size() > 1; }
+
+bool rests_on_few_errors(const Measurement& measurement) {
   if (measurement.across != nullptr || measurement.at_threshold.empty()) return false;
   const mb_errors errors = measurement.at_threshold[0].errors;
-  return std::min(errors.false_matches, errors.false_non_matches) < steady_errors &&
-         std::ranges::count(measurement.metric->outputs(), MB_OUTPUT_NUMBER, &mb_output::type) > 0;
+  return std::min(errors.false_matches, errors.false_non_matches) < steady_errors;
+}
+
+/// Chance only pulls equal cohorts apart. So where a metric has no `from_rates`, its replicates show how
+/// large a gap may be, but not that there is one.
+void open_towards_equality(Figure& figure, int better) {
+  const double edge = better > 0 ? figure.uncertainty.range.high : figure.uncertainty.range.low;
+  if (std::isnan(figure.estimate.low) || std::isinf(edge)) return;
+  (better > 0 ? figure.estimate.high : figure.estimate.low) = edge;
+  figure.uncertainty.shape = Uncertainty::Shape::none;
+  add_note(figure.estimate, "the interval is one-sided, as the plugin has no `from_rates`");
+}
+
+/// The span of each figure over the cohorts' rates. It is the figure alone if that does not follow from them.
+std::vector<Interval> span_over(const Measurement& measurement, std::span<const Estimate> fmrs,
+                                std::span<const Estimate> fnmrs) {
+  std::vector<Interval> bounds;
+  for (const Figure& figure : measurement.figures)
+    bounds.push_back({figure.estimate.value, figure.estimate.value});
+  std::vector<mb_figure> moved(bounds.size());
+  for_extreme_rates(fmrs, fnmrs, [&](std::span<const mb_error_rates> cohorts) {
+    measurement.metric->from_rates(cohorts, moved);
+    // std::min and std::max keep a NaN that comes first, and pass over one that comes second.
+    for (std::size_t i = 0; i < bounds.size(); ++i)
+      bounds[i] = {std::min(bounds[i].low, moved[i].value), std::max(bounds[i].high, moved[i].value)};
+  });
+  return bounds;
 }
 
 /// Sets the spreads of all errors at thresholds, a cohort at a time.
@@ -105,6 +130,8 @@ class IntervalMaker {
         const auto [low, high] = interval_of(figure.estimate.value, figure.uncertainty, intervals_.level);
         figure.estimate.low = low;
         figure.estimate.high = high;
+        if (compares_rates(measurement) && !metric.follows_from_rates())
+          open_towards_equality(figure, output.better);
       }
       if (resolution.allows_none) leave_one_side(figure.estimate, output);
       figure.people_unknown = !cohorts_.pairs().has_subjects() && !intervals_.independent_pairs;
@@ -235,7 +262,9 @@ class IntervalMaker {
   /// From intervals of the cohorts' rates that are Bonferroni-corrected for the n - 1 gaps among n cohorts.
   std::vector<Interval> bounds_from_rates(const Measurement& measurement) const {
     const std::size_t count = measurement.at_threshold.size();
-    if (intervals_.replicates == 0 || (count < 2 && !is_number_of_few_errors(measurement))) return {};
+    if (intervals_.replicates == 0 || !measurement.metric->follows_from_rates() ||
+        (!compares_rates(measurement) && !rests_on_few_errors(measurement)))
+      return {};
     const double level = simultaneous_level(intervals_.level, std::max(static_cast<double>(count) - 1, 1.0));
     std::vector<Estimate> fmrs;
     std::vector<Estimate> fnmrs;
@@ -253,7 +282,7 @@ class IntervalMaker {
       fmrs.push_back(estimate(MB_OUTPUT_OF_NON_MATED, point.errors.false_matches, fmr_variance(point)));
       fnmrs.push_back(estimate(MB_OUTPUT_OF_MATED, point.errors.false_non_matches, point.misses.variance()));
     }
-    return gap_bounds(figures_, measurement, fmrs, fnmrs);
+    return span_over(measurement, fmrs, fnmrs);
   }
 
   /// Replicates cannot show errors that were not seen, but the rates' own intervals allow for them.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <vector>
 
 #include "matchbench/metric.hpp"
 
@@ -63,7 +64,7 @@ void push_apart(std::span<const Estimate> rates, const Middle& middle, std::vect
   }
 }
 
-/// The observed rates come first. The rest hold the extremes of differences and of ratios.
+/// The observed rates, and those that hold the extremes of differences and of ratios.
 std::vector<CohortRates> extreme_rates(std::span<const Estimate> rates) {
   std::vector<CohortRates> moves{moved_rates(rates, [](const Estimate& rate) { return rate.value; })};
   draw_together(rates, moves);
@@ -74,53 +75,18 @@ std::vector<CohortRates> extreme_rates(std::span<const Estimate> rates) {
   return moves;
 }
 
-/// A ROC that has the same rates at every threshold. `errors` is its store.
-mb_roc roc_with_rates(double fmr, double fnmr, mb_errors& errors) {
-  const auto count = [](double rate) {
-    return std::isnan(rate) ? 0 : static_cast<std::uint64_t>(rate * 0x1p50);
-  };
-  errors = {.false_matches = count(fmr), .false_non_matches = count(fnmr)};
-  return {.size = sizeof(mb_roc),
-          .mated = count(std::isnan(fnmr) ? 0 : 1),
-          .non_mated = count(std::isnan(fmr) ? 0 : 1),
-          .context = &errors,
-          .threshold_for = [](void* /*context*/, mb_rate /*fmr*/) { return 0.0; },
-          .at = [](void* context, double /*threshold*/) { return *static_cast<mb_errors*>(context); }};
-}
-
 }  // namespace
 
-std::vector<Interval> gap_bounds(const Figures& figures, const Measurement& measurement,
-                                 std::span<const Estimate> fmrs, std::span<const Estimate> fnmrs) {
-  const std::size_t count = measurement.at_threshold.size();
-  const auto fmr_moves = extreme_rates(fmrs);
+void for_extreme_rates(std::span<const Estimate> fmrs, std::span<const Estimate> fnmrs,
+                       const std::function<void(std::span<const mb_error_rates>)>& visit) {
   const auto fnmr_moves = extreme_rates(fnmrs);
-  mb_errors none{};
-  std::vector rocs(figures.counted().rocs.size(), roc_with_rates(0, 0, none));
-  std::vector<mb_errors> errors(count);
-  EvidenceScratch scratch;
-  const auto figures_at = [&](const CohortRates& fmr, const CohortRates& fnmr) {
-    for (std::size_t i = 0; i < count; ++i)
-      rocs[measurement.at_threshold[i].cohort] = roc_with_rates(fmr[i], fnmr[i], errors[i]);
-    return figures.measure(measurement, rocs, {}, scratch);
-  };
-  std::vector<Interval> bounds;
-  for (const mb_figure again : figures_at(fmr_moves[0], fnmr_moves[0])) {
-    const double value = measurement.figures[bounds.size()].estimate.value;
-    const bool follows = std::abs(again.value - value) <= 1e-6 * std::abs(value) + 1e-12;
-    bounds.push_back(follows ? Interval{value, value} : Interval{undefined, undefined});
-  }
-  for (const CohortRates& fmr : fmr_moves) {
+  std::vector<mb_error_rates> cohorts(fmrs.size());
+  for (const CohortRates& fmr : extreme_rates(fmrs)) {
     for (const CohortRates& fnmr : fnmr_moves) {
-      // std::min and std::max keep a NaN that comes first, and pass over one that comes second.
-      auto bound = bounds.begin();
-      for (const mb_figure moved : figures_at(fmr, fnmr)) {
-        *bound = {std::min(bound->low, moved.value), std::max(bound->high, moved.value)};
-        ++bound;
-      }
+      for (std::size_t i = 0; i < cohorts.size(); ++i) cohorts[i] = {fmr[i], fnmr[i]};
+      visit(cohorts);
     }
   }
-  return bounds;
 }
 
 }  // namespace matchbench

@@ -5,17 +5,17 @@
 // is the span of its values over the rates that those allow.
 #pragma once
 
+#include <functional>
 #include <span>
-#include <vector>
 
-#include "estimation/figures.hpp"
-#include "stats/inference/intervals.hpp"
+#include "base/results/estimate.hpp"
+#include "matchbench/abi.h"
 
 namespace matchbench {
 
-/// The span of each of the measurement's outputs as its cohorts' rates move within their intervals. A rate is
-/// NaN where a cohort has no such pairs. The span is NaN for an output that the rates alone do not give.
-std::vector<Interval> gap_bounds(const Figures& figures, const Measurement& measurement,
-                                 std::span<const Estimate> fmrs, std::span<const Estimate> fnmrs);
+/// Visits the rates within the cohorts' intervals at which differences and ratios between them are least and
+/// greatest. A rate is NaN where a cohort has no such pairs.
+void for_extreme_rates(std::span<const Estimate> fmrs, std::span<const Estimate> fnmrs,
+                       const std::function<void(std::span<const mb_error_rates>)>& visit);
 
 }  // namespace matchbench

@@ -30,9 +30,8 @@ double strictest_threshold(std::span<const KeyedPair> tail, const FalseMatchSpre
       scale += (score(rank) - score(count)) / static_cast<double>(count);
     return score(0) + scale * std::log(at_the_top / expected);
   }
-  using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-  const double place = std::clamp(together * (boost::math::gamma_q_inva(expected, outside, InDoubles()) - 1),
-                                  0.0, spread.errors);
+  const double place =
+      std::clamp(together * (boost::math::gamma_q_inva(expected, outside) - 1), 0.0, spread.errors);
   const auto rank = static_cast<std::size_t>(place);
   return std::lerp(score(rank), score(rank + 1), place - std::floor(place));
 }

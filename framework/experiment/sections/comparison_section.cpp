@@ -3,24 +3,13 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/results/cohort_key.hpp"
+#include "base/text.hpp"
 #include "experiment/sections/sections.hpp"
 
 namespace matchbench {
 namespace {
-
-void require_compared_output(const ComparedValue& value, const MetricSpec& metric, std::uint64_t seed) {
-  const Instance instance(metric.use, seed);
-  mb_needs needs{.size = sizeof needs};
-  instance.calls<mb_metric>().needs(instance.self(), &needs);
-  std::vector<std::string> outputs;
-  for (const mb_output& output : std::span(needs.outputs, needs.output_count))
-    outputs.emplace_back(output.name);
-  if (std::ranges::count(outputs, value.output) == 0) {
-    throw InputError(fmt::format("the metric `{}` has no output `{}`", value.metric, value.output),
-                     value.where, suggestion(value.output, outputs));
-  }
-}
 
 std::vector<ComparedCohort> read_compared_cohorts(const Node& node) {
   std::vector<ComparedCohort> cohorts;
@@ -104,27 +93,41 @@ ComparisonSpec read_comparison(const Node& node, const Experiment& experiment) {
 
 }  // namespace
 
-ComparedValue read_compared_value(const Node& node, const Experiment& experiment) {
+ComparedValue read_value_name(const Node& node) {
   const std::size_t dot = node.text.rfind('.');
   if (dot == std::string::npos) {
-    throw InputError(fmt::format("`{}` names no output", node.text), node.where(),
-                     "write a metric's name, a dot and one of its outputs, as in `auc.auc` or `low.fnmr`");
+    throw InputError(
+        fmt::format("`{}` names no output", node.text), node.where(),
+        "write a metric's name, a dot and one of its outputs, as in `eer.eer` or `fnmr_at_1e-3.fnmr`");
   }
-  ComparedValue value{node.text.substr(0, dot), node.text.substr(dot + 1), node.where()};
+  return {node.text.substr(0, dot), node.text.substr(dot + 1), node.where()};
+}
+
+const MetricSpec& named_metric(const ComparedValue& value, const std::vector<MetricSpec>& metrics) {
+  if (const MetricSpec* metric = find_named(metrics, value.metric)) return *metric;
+  // No near name is offered, which might be that of another FMR.
+  throw InputError(fmt::format("`{}` is not one of the metrics", value.metric), value.where,
+                   fmt::format("choose from `{}`", join(names_of(metrics), "`, `")));
+}
+
+void require_output(const ComparedValue& value, std::span<const mb_output> outputs) {
+  if (find_named(outputs, value.output) != nullptr) return;
+  throw InputError(fmt::format("the metric `{}` has no output `{}`", value.metric, value.output), value.where,
+                   suggestion(value.output, names_of(outputs)));
+}
+
+ComparedValue read_compared_value(const Node& node, const Experiment& experiment) {
+  ComparedValue value = read_value_name(node);
   if (is_failure_metric(value.metric) && value.output != "failure_rate" && value.output != "failed") {
     throw InputError(fmt::format("`{}` has no output `{}` to judge", value.metric, value.output), value.where,
                      "choose from `failure_rate`, `failed`");
   }
   if (!experiment.metrics || is_counts(value.metric) || is_failure_metric(value.metric)) return value;
-  std::vector<std::string> known;
-  for (const MetricSpec& metric : *experiment.metrics) {
-    known.push_back(metric.name);
-    if (metric.name != value.metric) continue;
-    require_compared_output(value, metric, experiment.seed);
-    return value;
-  }
-  throw InputError(fmt::format("`{}` is not one of the metrics", value.metric), value.where,
-                   suggestion(value.metric, known));
+  const Instance instance(named_metric(value, *experiment.metrics).use, experiment.seed);
+  mb_needs needs{.size = sizeof needs};
+  instance.calls<mb_metric>().needs(instance.self(), &needs);
+  require_output(value, {needs.outputs, needs.output_count});
+  return value;
 }
 
 void require_measured(const ComparedValue& value, const std::string& system, const Experiment& experiment) {

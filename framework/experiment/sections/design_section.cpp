@@ -83,24 +83,14 @@ std::optional<AttributeName> optional_column(const Node& node) {
 }
 
 PilotSpec read_pilot_spec(const Node& node, const Experiment& experiment) {
-  const Node& value = node["value"];
-  const auto dot = value.text.rfind('.');
-  if (dot == std::string::npos) {
-    throw InputError(fmt::format("`{}` names no output", value.text), value.where(),
-                     "write the metric's name, a dot and the output, such as `low.fnmr`");
-  }
+  const ComparedValue value = read_value_name(node["value"]);
+  if (experiment.metrics) named_metric(value, *experiment.metrics);
   PilotSpec pilot{read_system_names(node["system"], experiment).front(),
-                  value.text.substr(0, dot),
-                  value.text.substr(dot + 1),
-                  value.where(),
+                  value.metric,
+                  value.output,
+                  value.where,
                   read_attributes(node["by"]),
                   optional_column(node["site"])};
-  if (experiment.metrics && std::ranges::count(*experiment.metrics, pilot.metric, &MetricSpec::name) == 0) {
-    std::vector<std::string> known(experiment.metrics->size());
-    std::ranges::transform(*experiment.metrics, known.begin(), &MetricSpec::name);
-    throw InputError(fmt::format("`{}` is not a metric", pilot.metric), value.where(),
-                     suggestion(pilot.metric, known));
-  }
   for (const Node& candidate : node["candidates"].list())
     pilot.candidates.push_back(read_attributes(candidate));
   if (const Node& errors = node["label_errors"]) {

@@ -1,5 +1,7 @@
-// `transactions`, `metrics` and `intervals`.
+// `transactions`, `fmrs`, `metrics` and `intervals`.
+#include "experiment/default_metrics.hpp"
 #include "experiment/sections/sections.hpp"
+#include "matchbench/rate.hpp"
 
 namespace matchbench {
 namespace {
@@ -41,7 +43,7 @@ Shape metrics_shape() {
   using namespace shape;
   return named(
       plugin(PluginKind::metric,
-             {{"threshold_from", choice({"all", "cohort", "development"}),
+             {{"threshold_from", choice({threshold_from_names.begin(), threshold_from_names.end()}),
                "The pairs on which its threshold is set; `all` by default\n"
                "With `cohort`, every cohort has the same FMR by construction, which hides that gap. Such "
                "figures carry a note."},
@@ -61,9 +63,19 @@ Shape metrics_shape() {
       1000);
 }
 
-std::vector<MetricSpec> read_metrics(const Node& node, const Experiment& experiment, Registry& registry) {
-  std::vector<MetricSpec> metrics;
-  for (const Node& item : node.items) {
+void read_metrics(const Node& root, Experiment& experiment, Registry& registry) {
+  const Node& named = root["metrics"];
+  experiment.adds_fold_metric = !named || (root["fmrs"] && !named[fold_metric]);
+  if (!named && !root["fmrs"]) return;
+  std::vector<MetricSpec>& metrics = experiment.metrics.emplace();
+  if (root["fmrs"]) {
+    std::vector<mb_rate> fmrs;
+    for (const Node& fmr : root["fmrs"].list())
+      fmrs.push_back(mb::parse_rate(fmr.text).value_or(mb_rate{0, 1}));
+    metrics = default_metrics(registry, fmrs, !experiment.cohorts.empty());
+    std::erase_if(metrics, [&](const MetricSpec& metric) { return static_cast<bool>(named[metric.name]); });
+  }
+  for (const Node& item : named.items) {
     if (is_counts(item.key) || is_failure_metric(item.key)) {
       throw InputError("`" + item.key + "` is a name of matchbench's own", item.key_where(),
                        "give this metric another name");
@@ -74,7 +86,6 @@ std::vector<MetricSpec> read_metrics(const Node& node, const Experiment& experim
     metrics.back().over = read_over(item["over"], experiment);
     if (const Node& quality = item["quality"]) metrics.back().quality = {quality.text, quality.where()};
   }
-  return metrics;
 }
 
 Shape intervals_shape() {

@@ -37,11 +37,6 @@ PluginUse read_plugin(const Node& node, PluginKind kind, Registry& registry) {
   return with_defaults(registry.find(kind, name.text, name.where()), node["options"], name.where());
 }
 
-PluginUse use_plugin(Registry& registry, PluginKind kind, const std::string& name,
-                     const Properties& options) {
-  return use_plugin(registry, registry.find(kind, name), options);
-}
-
 PluginUse use_plugin(Registry& registry, const PluginInfo& plugin, const Properties& options) {
   Node given{.kind = Node::Kind::map, .key = plugin.name};
   for (const auto& [key, text] : options) given.items.push_back({Node::Kind::scalar, key, text});

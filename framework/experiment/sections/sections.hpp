@@ -31,7 +31,11 @@ std::vector<std::string> read_system_names(const Node& node, const Experiment& e
 Shape groupings_shape();
 std::vector<std::vector<AttributeName>> read_groupings(const Node& node);
 
-/// A name such as `own.fnmr`. The default metrics depend on the data, so they are checked once it is read.
+/// A name such as `own.fnmr`, and the checks of its two parts.
+ComparedValue read_value_name(const Node& node);
+const MetricSpec& named_metric(const ComparedValue& value, const std::vector<MetricSpec>& metrics);
+void require_output(const ComparedValue& value, std::span<const mb_output> outputs);
+/// All three. The default metrics depend on the data, so they are checked once it is read.
 ComparedValue read_compared_value(const Node& node, const Experiment& experiment);
 /// Throws if the value's metric is restricted to other systems.
 void require_measured(const ComparedValue& value, const std::string& system, const Experiment& experiment);
@@ -67,7 +71,7 @@ Shape transactions_shape();
 TransactionSpec read_transactions(const Node& node);
 
 Shape metrics_shape();
-std::vector<MetricSpec> read_metrics(const Node& node, const Experiment& experiment, Registry& registry);
+void read_metrics(const Node& root, Experiment& experiment, Registry& registry);  ///< And `fmrs`.
 Shape intervals_shape();
 IntervalSpec read_intervals(const Node& node);
 

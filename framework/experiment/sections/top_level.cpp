@@ -73,11 +73,15 @@ Shape experiment_shape() {
        "numbers in a column `attempt`, or else the rows of the table that holds `id`. A transaction is "
        "accepted against a reference if any allowed attempt is, and is in the cohorts of its first attempt.\n"
        "A matcher or a matrix needs probes and references apart, by `pairs.probe` and `pairs.reference`."},
+      {"fmrs", list(rate(), 1, 100),
+       "The FMRs of the default metrics, in place of the powers of ten\n"
+       "`[1e-3, 0.025]` gives `fnmr_at_1e-3` and `fnmr_at_2.5e-2`. Any `metrics` are then added to the "
+       "default ones, and replace those of the same name."},
       {"metrics", metrics_shape(),
        "The figures to compute, by name\n"
        "The default metrics are `auc`, `eer`, and `fnmr_at_1e-1`, `fnmr_at_1e-2` and so on, as far as the "
        "non-mated pairs allow a false match. With cohorts, each FMR also gets `fnmr_at_1e-2_per_cohort`, in "
-       "which each cohort has its own threshold.\n"
+       "which each cohort has its own threshold. Pairs in folds, as LFW's are, also get `fold_accuracy`.\n"
        "The names `counts`, `counts_completed` and `counts_transactions` are taken by the numbers of trials, "
        "and `enrolment` and `acquisition` by a matcher's failures."},
       {"intervals", intervals_shape(), "The bootstrap of subjects, or `none`"},

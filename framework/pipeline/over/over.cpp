@@ -27,6 +27,7 @@ Experiment with_metrics_over(Over over, Experiment experiment) {
           metric.use.where, "remove its `over`");
     }
   }
+  experiment.adds_fold_metric = false;
   experiment.designs.clear();
   return experiment;
 }

@@ -81,7 +81,7 @@ void add_trace_pair(Chart& figure, Trace solid, Trace dashed, const char* solid_
 
 std::string score_word(const ResultsView& view, const LineSet& set) {
   const auto& system = system_info(view, set.lines.at(0).system);
-  return system.kind == "ratings" ? "Rating" : system.distance ? "Distance" : "Score";
+  return system.kind == SystemKind::ratings ? "Rating" : system.distance ? "Distance" : "Score";
 }
 
 /// Joins a histogram's equal bins until there are about as many as its `pairs` can fill (Rice's rule).
@@ -194,8 +194,8 @@ Html trade_off_charts(const ResultsView& view, ChartList& figures, const std::ve
              fmt::format(
                  "Lower is better in a DET (detection error trade-off), and higher in a ROC (receiver "
                  "operating characteristic). Lines join exactly counted points{}. A line "
-                 "is thin where it rests on fewer than 30 false matches. A DET cannot show an FNMR of zero.",
-                 view.results().replicates > 0 ? ", and bands are their intervals" : ""),
+                 "is thin where it rests on fewer than {} false matches. A DET cannot show an FNMR of zero.",
+                 view.results().replicates > 0 ? ", and bands are their intervals" : "", steady_errors),
              std::move(list)) += note;
 }
 

@@ -64,13 +64,15 @@ Chart dot_figure(const ResultsView& view, const LineSet& set, std::span<const Li
 /// A threshold set on all pairs meets its FMR by construction, and there a cohort's own is the shared one.
 bool says_nothing_on_all_pairs(const ResultsView& view, Measure measure) {
   const auto& metric = *measure.metric;
-  if (std::isnan(metric.fmr) || metric.threshold_from == "development") return false;
+  if (std::isnan(metric.fmr) || metric.threshold_from == ThresholdFrom::development) return false;
   const auto reach = [&](Measure one) {
     const auto has_row = [&](const auto& system) { return view.find(system, "all", one) != nullptr; };
-    return std::pair(std::ranges::count_if(view.systems(), has_row), one.metric->threshold_from == "all");
+    return std::pair(std::ranges::count_if(view.systems(), has_row),
+                     one.metric->threshold_from == ThresholdFrom::all);
   };
   return is_fmr(measure) || std::ranges::any_of(view.featured(), [&](Measure other) {
-           return other.metric->options == metric.options && other.metric->threshold_from != "development" &&
+           return other.metric->options == metric.options &&
+                  other.metric->threshold_from != ThresholdFrom::development &&
                   other.output->name == measure.output->name && reach(other) > reach(measure);
          });
 }

@@ -23,7 +23,7 @@ Html slider_stops(const ResultsView& view, const std::string& system, std::span<
   Html buttons;
   for (const auto& metric : view.results().metric_infos) {
     const auto found = std::ranges::find(thresholds, view.value(system, "all", threshold_output(metric)));
-    if (found == thresholds.end() || metric.threshold_from == "cohort") continue;
+    if (found == thresholds.end() || metric.threshold_from == ThresholdFrom::cohort) continue;
     const Estimate* misses = view.find(system, "all", error_rate(metric, MB_OUTPUT_OF_MATED));
     if (misses != nullptr && misses->sided != Sided::both) continue;
     const auto label = threshold_label(metric);

@@ -23,7 +23,8 @@ std::vector<LineSet> system_sets(const ResultsView& view, ChartList& figures, co
   const auto where = cohort == "all" ? "all pairs" : "the " + cohort_label(cohort) + " cohort";
   std::vector<LineSet> sets{{"fusions-" + cohort, "fusions on " + where}, {"systems-" + cohort, where}};
   for (const auto& system : view.systems()) {
-    const bool apart = view.systems().size() > distinct_pens && system_info(view, system).kind == "fusion";
+    const bool apart =
+        view.systems().size() > distinct_pens && system_info(view, system).kind == SystemKind::fusion;
     sets[apart ? 0 : 1].lines.push_back(
         {system, cohort, view.title("systems", system), figures.system_pen(system)});
   }
@@ -49,11 +50,11 @@ Html system_description(const ResultsView& view, const SystemInfo& system) {
   inputs.reserve(system.inputs.size());
   for (const auto& input : system.inputs) inputs.push_back(system_phrase(view, input));
   Phrase text = view.caption("systems", system.name).description;
-  text.then(system.kind == "fusion"
+  text.then(system.kind == SystemKind::fusion
                 ? phrase("A fusion ({}) of {}.", system.plugin, listed_phrases(inputs, 20))
-            : system.kind == "matcher" ? phrase("Scores from the matcher {}.", system.plugin)
-            : system.kind == "ratings" ? "People's ratings."
-                                       : "Recorded scores.");
+            : system.kind == SystemKind::matcher ? phrase("Scores from the matcher {}.", system.plugin)
+            : system.kind == SystemKind::ratings ? "People's ratings."
+                                                 : "Recorded scores.");
   if (system.distance) text.then("Lower means more alike: a pair is accepted at or below the threshold.");
   Reader reader;
   return html("<p class=explain>{}</p>\n", phrase_markup(text, reader));

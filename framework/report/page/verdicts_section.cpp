@@ -17,7 +17,7 @@ std::string population_text(const ResultsView& view, const RequirementRows& rows
   const char* simulated = view.results().simulated ? " The data is simulated." : "";
   if (const DesignInfo* design = required_design(view, *rows[0])) {
     return fmt::format("The people from whom the sample of `{}` was drawn. {}{}", design->name,
-                       coverage_note(view, *design), simulated);
+                       coverage_note(*design), simulated);
   }
   std::vector<std::string> systems;
   for (const auto* row : rows) add_distinct(systems, row->system);

@@ -24,6 +24,10 @@ constexpr auto enum_names(OutputRole /*role*/) {
   return std::array{"other", "error_rate", "success_rate", "threshold"};
 }
 constexpr auto enum_names(DesignUnit /*unit*/) { return std::array{"plain", "count", "percent", "points"}; }
+constexpr auto enum_names(SystemKind /*kind*/) {
+  return std::array{"scores", "matcher", "fusion", "ratings"};
+}
+constexpr auto enum_names(ThresholdFrom /*source*/) { return threshold_from_names; }
 constexpr auto enum_names(Over /*over*/) { return over_names; }
 constexpr auto enum_names(Sided /*sided*/) { return std::array{"both", "at_least", "at_most"}; }
 constexpr auto enum_names(FindingKind /*kind*/) { return finding_kind_names; }
@@ -97,7 +101,7 @@ void each_json_field(Record& item, const Field& field) {
   } else if constexpr (std::is_same_v<Type, DesignInfo>) {
     field("name", item.name), field("plugin", item.plugin), field("outcome", item.outcome);
     field("is_rate", item.is_rate), field("aim", item.aim), field("outputs", item.outputs);
-    field("charts", item.charts);
+    field("charts", item.charts), field("covers", item.covers);
   } else if constexpr (std::is_same_v<Type, Caption>) {
     field("section", item.section), field("name", item.name), field("title", item.title);
     field("description", item.description);

@@ -57,7 +57,8 @@ ResultsView::ResultsView(const Results& results) : results_(results), cohorts_{"
     if (lead == metric.outputs.end() || metric.name == "counts") continue;
     measures_.push_back({&metric, &*lead});
     const auto fmr = error_rate(metric, MB_OUTPUT_OF_NON_MATED);
-    if (fmr.metric != nullptr && is_fnmr(measures_.back()) && metric.threshold_from != "cohort") {
+    if (fmr.metric != nullptr && is_fnmr(measures_.back()) &&
+        metric.threshold_from != ThresholdFrom::cohort) {
       measures_.push_back(fmr);
     }
   }
@@ -79,7 +80,7 @@ void ResultsView::choose_featured() {
   std::ranges::stable_sort(featured_, {}, [&](Measure one) {
     if (one.metric->name == results_.operating_point) return 0;
     if (error_rate(*one.metric, MB_OUTPUT_OF_MATED).metric == nullptr) return 3;
-    return one.metric->threshold_from == "cohort" ? 2 : 1;
+    return one.metric->threshold_from == ThresholdFrom::cohort ? 2 : 1;
   });
 }
 
@@ -155,8 +156,8 @@ const SystemInfo& system_info(const ResultsView& view, const std::string& name) 
 
 std::vector<std::string> fusions_first(const ResultsView& view) {
   auto systems = view.systems();
-  std::ranges::stable_partition(systems,
-                                [&](const auto& name) { return system_info(view, name).kind == "fusion"; });
+  std::ranges::stable_partition(
+      systems, [&](const auto& name) { return system_info(view, name).kind == SystemKind::fusion; });
   return systems;
 }
 
@@ -164,48 +165,6 @@ Estimate long_estimate(const LongRows& rows, std::string_view place, std::string
   const auto found = std::ranges::find_if(
       rows, [&](const LongRow& row) { return row.place == place && row.output == output; });
   return found == rows.end() ? Estimate{} : *found->estimate;
-}
-
-std::string property(const Properties& properties, const std::string& name) {
-  return properties.contains(name) ? properties.at(name) : "";
-}
-
-std::span<const double> number_column(const Dataset& dataset, const std::string& name) {
-  if (!dataset.numbers.contains(name)) return {};
-  return dataset.numbers.at(name);
-}
-
-std::span<const std::string> text_column(const Dataset& dataset, std::string_view name) {
-  const auto found = dataset.texts.find(std::string(name));
-  if (found == dataset.texts.end()) return {};
-  return found->second;
-}
-
-double number_at(const Dataset& dataset, const std::string& name, std::size_t row) {
-  const auto column = number_column(dataset, name);
-  return row < column.size() ? column[row] : undefined;
-}
-
-std::string text_at(const Dataset& dataset, const std::string& name, std::size_t row) {
-  const auto column = text_column(dataset, name);
-  return row < column.size() ? column[row] : "";
-}
-
-Estimate estimate_at(const Dataset& dataset, const std::string& name, std::size_t row) {
-  return {number_at(dataset, name, row), number_at(dataset, "low", row), number_at(dataset, "high", row)};
-}
-
-std::size_t dataset_rows(const Dataset& dataset) {
-  std::size_t rows = 0;
-  for (const auto& [name, column] : dataset.numbers) rows = std::max(rows, column.size());
-  for (const auto& [name, column] : dataset.texts) rows = std::max(rows, column.size());
-  return rows;
-}
-
-std::size_t add_distinct(std::vector<std::string>& items, const std::string& item) {
-  const auto place = static_cast<std::size_t>(std::ranges::find(items, item) - items.begin());
-  if (place == items.size()) items.push_back(item);
-  return place;
 }
 
 }  // namespace matchbench

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/lists.hpp"
 #include "base/results/results.hpp"
 
 namespace matchbench {
@@ -99,18 +100,7 @@ struct LongRow {
 };
 using LongRows = std::vector<LongRow>;
 
-/// These give an empty or undefined result for what is absent.
+/// Undefined if it is absent.
 Estimate long_estimate(const LongRows& rows, std::string_view place, std::string_view output);
-std::string property(const Properties& properties, const std::string& name);
-std::span<const double> number_column(const Dataset& dataset, const std::string& name);
-std::span<const std::string> text_column(const Dataset& dataset, std::string_view name);
-double number_at(const Dataset& dataset, const std::string& name, std::size_t row);
-std::string text_at(const Dataset& dataset, const std::string& name, std::size_t row);
-/// A number with the columns `low` and `high`.
-Estimate estimate_at(const Dataset& dataset, const std::string& name, std::size_t row);
-std::size_t dataset_rows(const Dataset& dataset);
-
-/// Appends `item` unless it is there, and gives its place.
-std::size_t add_distinct(std::vector<std::string>& items, const std::string& item);
 
 }  // namespace matchbench

@@ -16,12 +16,12 @@ Phrase setting_phrase(const MetricInfo& metric, bool of_cohort) {
   const Phrase fmr = term(target_label(metric),
                           metric.over == Over::transactions ? "false accept rate" : "false match rate");
   const std::string target = short_percent(metric.fmr);
-  if (metric.threshold_from == "development")
+  if (metric.threshold_from == ThresholdFrom::development)
     return phrase("at the development split's threshold for an {} of {}", fmr, target);
   if (!of_cohort) return phrase("at an {} of {}", fmr, target);
-  return phrase(
-      metric.threshold_from == "cohort" ? "at an {} of {} in each cohort" : "at an overall {} of {}", fmr,
-      target);
+  return phrase(metric.threshold_from == ThresholdFrom::cohort ? "at an {} of {} in each cohort"
+                                                               : "at an overall {} of {}",
+                fmr, target);
 }
 
 std::string p_sentence(const Finding& finding) {
@@ -42,7 +42,7 @@ Phrase system_phrase(const ResultsView& view, const std::string& system) {
 bool are_people(const ResultsView& view, const std::string& system) {
   const auto& systems = view.results().systems;
   const auto found = std::ranges::find(systems, system, &SystemInfo::name);
-  return found != systems.end() && found->kind == "ratings";
+  return found != systems.end() && found->kind == SystemKind::ratings;
 }
 
 Phrase system_does(const ResultsView& view, const std::string& system) {

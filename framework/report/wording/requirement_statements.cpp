@@ -27,13 +27,8 @@ const DesignInfo* required_design(const ResultsView& view, const RequirementRow&
   return row.system.empty() && row.comparison.empty() && found != designs.end() ? &*found : nullptr;
 }
 
-std::string coverage_note(const ResultsView& view, const DesignInfo& design) {
-  for (const DesignRow& row : view.results().designs) {
-    const auto start = row.estimate.note.find("covers everyone but");
-    if (row.design == design.name && row.stratum == "all" && start != std::string::npos)
-      return "The sample " + row.estimate.note.substr(start) + '.';
-  }
-  return "";
+std::string coverage_note(const DesignInfo& design) {
+  return design.covers.empty() ? "" : "The sample " + design.covers + '.';
 }
 
 std::string requirement_number(const ResultsView& view, const RequirementRow& row, double number) {
@@ -101,7 +96,7 @@ Statement requirement_statement(const ResultsView& view, const Finding& finding)
     statement.text.then(phrase("The verdict rests {}.", where));
   }
 
-  if (design != nullptr) statement.text.then(coverage_note(view, *design));
+  if (design != nullptr) statement.text.then(coverage_note(*design));
   if (row.verdict == Verdict::undecided)
     statement.text.then(what_would_settle(row, rows));
   else

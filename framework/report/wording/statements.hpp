@@ -32,7 +32,7 @@ std::string statement_text(const Statement& statement);
 /// The design on whose collected sample a requirement is; null if it is on scores.
 const DesignInfo* required_design(const ResultsView& view, const RequirementRow& row);
 /// A sentence on whom a collected sample covers, if strata were left out of it.
-std::string coverage_note(const ResultsView& view, const DesignInfo& design);
+std::string coverage_note(const DesignInfo& design);
 /// `FNMR at FMR 0.1% is at most 3%`.
 Phrase requirement_claim(const ResultsView& view, const RequirementRow& row);
 /// A requirement's figure, bound or limit, in points if it is a difference of rates.

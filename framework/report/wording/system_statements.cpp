@@ -143,7 +143,7 @@ std::vector<Statement> unresolvable_fmr(const ResultsView& view, const MetricInf
     };
     if (short_of_pairs("all")) {
       add_distinct(places, view.title("systems", system));
-    } else if (metric.threshold_from == "cohort" && view.featured()[0].metric == &metric) {
+    } else if (metric.threshold_from == ThresholdFrom::cohort && view.featured()[0].metric == &metric) {
       for (const auto& cohort : view.cohorts()) {
         if (short_of_pairs(cohort)) add_distinct(cohorts, cohort_label(cohort));
       }
@@ -227,7 +227,7 @@ std::vector<Statement> accuracy_statements(const ResultsView& view) {
       const Measure accepted = error_rate(*measure.metric, MB_OUTPUT_OF_NON_MATED);
       const double fmr = view.value(system, "all", accepted);
       const bool set_here =
-          !std::isnan(measure.metric->fmr) && measure.metric->threshold_from != "development";
+          !std::isnan(measure.metric->fmr) && measure.metric->threshold_from != ThresholdFrom::development;
       if (is_fnmr(measure) && !set_here && !std::isnan(fmr))
         clause += phrase(", at an {} of {}", term(accepted.output->label, accepted.output->long_label),
                          strong(percent_text(fmr)));

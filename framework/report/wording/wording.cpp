@@ -205,8 +205,9 @@ std::string threshold_label(const MetricInfo& metric) {
   if (!std::isnan(metric.threshold)) parts.push_back("at threshold " + csv_number(metric.threshold));
   if (!metric.condition.empty()) parts.push_back(metric.condition);
   if (parts.empty() || !std::isnan(metric.threshold)) return join(parts, " ");
-  if (metric.threshold_from == "cohort") parts.emplace_back("(per-cohort thresholds)");
-  if (metric.threshold_from == "development") parts.emplace_back("(set on the development split)");
+  if (metric.threshold_from == ThresholdFrom::cohort) parts.emplace_back("(per-cohort thresholds)");
+  if (metric.threshold_from == ThresholdFrom::development)
+    parts.emplace_back("(set on the development split)");
   return join(parts, " ");
 }
 

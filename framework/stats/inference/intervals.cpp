@@ -1,4 +1,5 @@
 #include "stats/inference/intervals.hpp"
+#include "matchbench/errors.hpp"
 
 #include <algorithm>
 #include <boost/math/distributions/normal.hpp>
@@ -8,12 +9,6 @@
 #include <limits>
 
 namespace matchbench {
-namespace {
-
-/// Boost's default works in long double, several times slower for no digit that is shown.
-using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-
-}  // namespace
 
 double replicate_variance(std::span<const float> values) {
   double count = 0;
@@ -39,12 +34,11 @@ double resampled_variance(std::span<const float> subjects, std::span<const float
 }
 
 double normal_quantile(double level) {
-  return quantile(boost::math::normal_distribution<double, InDoubles>(), (1 + level) / 2);
+  return quantile(boost::math::normal_distribution<double>(), (1 + level) / 2);
 }
 
 double student_quantile(double level, double degrees_of_freedom) {
-  return quantile(boost::math::students_t_distribution<double, InDoubles>(degrees_of_freedom),
-                  (1 + level) / 2);
+  return quantile(boost::math::students_t_distribution<double>(degrees_of_freedom), (1 + level) / 2);
 }
 
 double simultaneous_level(double level, double intervals) { return 1 - (1 - level) / intervals; }
@@ -61,8 +55,8 @@ Interval beta_interval(double p, double trials, double level) {
   }
   // Below this a bound is 0 or 1 to every digit of a double, and Boost's search for it may not end.
   constexpr double negligible = 1e-3;
-  return {hits > negligible ? boost::math::ibeta_inv(hits, misses + 1, outside, InDoubles()) : 0,
-          misses > negligible ? boost::math::ibetac_inv(hits + 1, misses, outside, InDoubles()) : 1};
+  return {hits > negligible ? boost::math::ibeta_inv(hits, misses + 1, outside) : 0,
+          misses > negligible ? boost::math::ibetac_inv(hits + 1, misses, outside) : 1};
 }
 
 double unbiased_variance(double variance, const Support& support) {
@@ -76,7 +70,11 @@ double effective_count(double p, double variance, const Support& support) {
                   support.most);
 }
 
-double difficult_share_at(double p) { return std::clamp(10 * std::min(p, 1 - p), difficult_share, 1.0); }
+double error_free_bound(double trials, double level) { return mb::error_free_bound(trials, (1 - level) / 2); }
+
+Interval allowing_for(double unseen, double p, Interval ends) {
+  return {std::min(ends.low, p * (1 - unseen)), std::max(ends.high, p + (1 - p) * unseen)};
+}
 
 Interval proportion_interval(double p, double variance, const Support& support, double level) {
   if (support.independent) return beta_interval(p, support.most, level);
@@ -87,11 +85,11 @@ Interval proportion_interval(double p, double variance, const Support& support, 
       std::pow(normal_quantile(level) / student_quantile(level, support.subjects - 1), 2);
   const auto [low, high] =
       beta_interval(p, p > 0 && p < 1 ? effective_count(p, variance, support) * shrinkage : eventless, level);
-  const double unseen = beta_interval(0, eventless, level).high;
+  const double unseen = error_free_bound(eventless, level);
   // In a large test, the allowance would double a sound interval for a group of no weight. It fades out.
   constexpr double slight_share = 0.01;
-  const double beyond = std::clamp(2 * (unseen - slight_share), 0.0, unseen);
-  return {std::min({low, 1 - unseen, p * (1 - beyond)}), std::max({high, unseen, p + (1 - p) * beyond})};
+  return allowing_for(std::clamp(2 * (unseen - slight_share), 0.0, unseen), p,
+                      {std::min(low, 1 - unseen), std::max(high, unseen)});
 }
 
 Interval leaning(std::span<const float> deviations, const Uncertainty& uncertainty, double level) {
@@ -124,10 +122,10 @@ Interval leaning(std::span<const float> deviations, const Uncertainty& uncertain
 }
 
 double missed_losses(double mean, const Support& support, double level) {
-  return 10 * mean * beta_interval(0, support.subjects, level).high / normal_quantile(level);
+  return 10 * mean * error_free_bound(support.subjects, level) / normal_quantile(level);
 }
 
-Interval interval_of(double value, const Uncertainty& uncertainty, double level) {
+Interval interval_of(double value, const Uncertainty& uncertainty, double level, Allowance allowance) {
   const auto& [shape, variance, support, range, unseen] = uncertainty;
   constexpr double none = std::numeric_limits<double>::quiet_NaN();
   if (shape == Uncertainty::Shape::none) return {none, none};
@@ -138,6 +136,8 @@ Interval interval_of(double value, const Uncertainty& uncertainty, double level)
   Interval ends{};
   if (shape == Uncertainty::Shape::proportion) {
     ends = with_unseen(proportion_interval(value, variance, support, level));
+    if (allowance == Allowance::full && !support.independent)
+      ends = allowing_for(error_free_bound(effective_count(0, 0, support), level), value, ends);
   } else {
     const double reach = student_quantile(level, std::max(support.subjects - 1, 1.0)) * std::sqrt(variance);
     const double scale = shape == Uncertainty::Shape::log_normal ? value : 1;

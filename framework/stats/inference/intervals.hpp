@@ -27,6 +27,13 @@ double simultaneous_level(double level, double intervals);
 /// Clopper and Pearson's interval for proportion `p` of `trials`, which need not be whole.
 Interval beta_interval(double p, double trials, double level);
 
+/// Its upper end where no trial is an event.
+double error_free_bound(double trials, double level);
+
+/// Widens the interval of `p` to hold the rates that it would be, were a further share `unseen` of the units
+/// to have events always, or never.
+Interval allowing_for(double unseen, double p, Interval ends);
+
 /// What a figure rests on.
 struct Support {
   double most = 0;           ///< The cap on a proportion's effective count: the pairs or searches counted.
@@ -45,13 +52,6 @@ double effective_count(double p, double variance, const Support& support);
 /// seen, the test may lack some that always fail, or never do. So it reaches at least as far beyond `p` as
 /// the interval of no events reaches beyond 0, unless such units would be under about one in a hundred.
 Interval proportion_interval(double p, double variance, const Support& support, double level);
-
-/// A few difficult subjects make most errors, and a test that happens to lack them looks both better and
-/// steadier than the truth. A bound therefore allows for one more, who fails at least this share of trials.
-inline constexpr double difficult_share = 0.5;
-
-/// The share of trials that such a subject fails where the overall proportion is `p`.
-double difficult_share_at(double p);
 
 /// All that it takes to give a figure an interval at any level.
 struct Uncertainty {
@@ -74,7 +74,11 @@ Interval leaning(std::span<const float> deviations, const Uncertainty& uncertain
 /// test may have missed, each with ten times the mean loss.
 double missed_losses(double mean, const Support& support, double level);
 
+/// For units that always fail. It fades out of a large test's intervals, but a verdict keeps all of it.
+enum class Allowance { fading, full };
+
 /// NaN for the shape `none`.
-Interval interval_of(double value, const Uncertainty& uncertainty, double level);
+Interval interval_of(double value, const Uncertainty& uncertainty, double level,
+                     Allowance allowance = Allowance::fading);
 
 }  // namespace matchbench

@@ -40,8 +40,7 @@ std::uint64_t extreme_draws(std::vector<double> values, std::size_t count, doubl
 double normal_p(double z) { return std::erfc(std::abs(z) / std::numbers::sqrt2); }
 
 double f_test_p(double f, double df1, double df2) {
-  using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-  return std::isnan(f) ? f : boost::math::ibeta(df2 / 2, df1 / 2, df2 / (df2 + df1 * f), Plain());
+  return std::isnan(f) ? f : boost::math::ibeta(df2 / 2, df1 / 2, df2 / (df2 + df1 * f));
 }
 
 std::vector<double> holm(std::span<const double> p, double unlisted) {

@@ -451,6 +451,11 @@ typedef struct mb_describer {
   void (*series)(void* context, const mb_series_description* description);
 } mb_describer;
 
+/* One cohort's rates at a metric's threshold. A rate is NaN if the cohort has no such pairs. */
+typedef struct mb_error_rates {
+  double fmr, fnmr;
+} mb_error_rates;
+
 typedef struct mb_metric {
   size_t size;
   void (*needs)(const void* self, mb_needs* needs);
@@ -463,6 +468,11 @@ typedef struct mb_metric {
   /* With MB_NEEDS_MEANS. Replaces each score, which is in the system's own units or NaN, by a term that
    * depends on nothing but it and `mated`. From many threads at once. */
   void (*transform)(const void* self, uint32_t mated, double* scores, size_t count);
+  /* Optional, for a metric that declares one FMR or threshold. Fills the figures that follow from the rates
+   * there and from nothing else, and leaves the rest NaN. `cohorts` are its siblings, or else its one cohort.
+   * An interval then spans the figure's values over the rates' own intervals, which holds where replicates
+   * mislead: for gaps between cohorts, and with few errors. From many threads at once. */
+  void (*from_rates)(const void* self, const mb_error_rates* cohorts, size_t count, mb_figure* figures);
 } mb_metric;
 
 /* ---- Sampling designs ---- */
@@ -576,7 +586,9 @@ typedef struct mb_estimate {
 
 enum {
   MB_DESIGN_STRATIFIED = 1, /* It draws in each stratum apart. */
-  MB_DESIGN_STAGED = 2,     /* It draws clusters, then units within them. */
+  /* It draws clusters, then units within them. Where a frame's first-stage clusters differ greatly in size,
+   * classes of like size arrive as strata: an interval cannot allow for large ones that a sample missed. */
+  MB_DESIGN_STAGED = 2,
   MB_DESIGN_PER_STRATUM = 4 /* It plans for each stratum alone, so their shares may be unknown. */
 };
 

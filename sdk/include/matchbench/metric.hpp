@@ -7,6 +7,8 @@
 // `void evaluate(const mb::Evidence&, std::span<mb::Figure>) const`.
 // An optional `describe(const mb::Describer&) const` gives the report its words and axes.
 // With MB_NEEDS_MEANS it has `transform(bool mated, std::span<double> scores) const`, which must not throw.
+// An optional `from_rates(std::span<const mb::ErrorRates>) const` returns what `evaluate` would for those
+// rates, and must not throw either; see mb_metric.
 //
 // `evaluate` runs once for each bootstrap replicate, from many threads: keep no state and allocate nothing.
 #pragma once
@@ -36,6 +38,8 @@ constexpr Figure share(std::uint64_t part, std::uint64_t whole, const char* reas
 
 inline constexpr const char* no_mated_pairs = "no mated pairs";
 inline constexpr const char* no_non_mated_pairs = "no non-mated pairs";
+
+using ErrorRates = mb_error_rates;
 
 enum class Better : std::int32_t { lower = -1, neither = 0, higher = 1 };
 
@@ -338,8 +342,18 @@ struct Binding<Metric> {
     }
   }
 
+  static constexpr decltype(mb_metric::from_rates) from_rates() {
+    if constexpr (requires { &Metric::from_rates; }) {
+      return [](const void* self, const ErrorRates* cohorts, std::size_t count, mb_figure* figures) noexcept {
+        store(static_cast<const Metric*>(self)->from_rates(std::span(cohorts, count)), figures);
+      };
+    } else {
+      return nullptr;
+    }
+  }
+
   static constexpr std::uint32_t kind = MB_KIND_METRIC;
-  static constexpr mb_metric calls{sizeof(mb_metric), needs, evaluate, describe, transform()};
+  static constexpr mb_metric calls{sizeof(mb_metric), needs, evaluate, describe, transform(), from_rates()};
 };
 
 }  // namespace detail

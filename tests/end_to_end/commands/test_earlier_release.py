@@ -13,6 +13,24 @@ from harness import ROOT, LongTable
 RELEASED = ROOT / "tests" / "data" / "release-0.1.0"
 PLUGINS = ["matchers/simulated", "fusion/weighted_sum", "metrics/fnmr_at_fmr", "metrics/rank", "sampling/stratified"]
 
+# A gap between cohorts, as a user of that release may have written one.
+GAP = """
+#include <matchbench/metric.hpp>
+
+struct Gap {
+  static constexpr auto name = "gap";
+  static constexpr std::array outputs{mb::number_output("fnmr_gap", mb::Better::lower, 0, 1)};
+  static constexpr mb::Rate fmr{1, 100};
+  static mb::Needs needs() { return {.flags = MB_NEEDS_SIBLINGS, .fmrs = {&fmr, 1}}; }
+  static mb::Figure evaluate(const mb::Evidence& seen) {
+    if (seen.roc.mated() > 1000) throw mb::Refusal("these are not the study's pairs");
+    const auto fnmr = [&](mb::Roc cohort) { return cohort.at_fmr(fmr, seen.threshold_source).fnmr().value; };
+    return std::abs(fnmr(seen.siblings[0]) - fnmr(seen.siblings[1]));
+  }
+};
+MATCHBENCH_PLUGINS(Gap)
+"""
+
 
 @pytest.fixture(scope="module")
 def old_plugins(tmp_path_factory):
@@ -20,7 +38,8 @@ def old_plugins(tmp_path_factory):
     folder = tmp_path_factory.mktemp("old")
     with tarfile.open(RELEASED / "sources.tar.gz") as sources:
         sources.extractall(folder)
-    for plugin in PLUGINS:
+    (folder / "plugins/gap.cpp").write_text(GAP)
+    for plugin in [*PLUGINS, "gap"]:
         source = folder / "plugins" / f"{plugin}.cpp"
         source.write_text(re.sub(r'auto name = "', 'auto name = "old_', source.read_text()))
         subprocess.run(
@@ -61,6 +80,15 @@ def test_its_plugins_give_its_figures(bench, old_plugins):
     assert_released_values(run.metrics, "metrics.csv")
     assert_released_values(run.designs, "designs.csv")
     assert run.metrics["one", "all", "low", "fnmr"]["high"] > run.metrics.value("one", "all", "low", "fnmr")
+
+
+def test_its_gap_between_cohorts_has_an_interval_that_never_denies_equal_cohorts(bench, old_plugins):
+    metrics = ["metrics.old={metric: old_gap}", "metrics.new={metric: fairness, options: {fmr: 0.01}}"]
+    run = bench.run(study(bench, ""), "--plugin-dir", old_plugins, *(f"--set={one}" for one in metrics))
+    old, new = (run.metrics["two", "race=*", metric, "fnmr_gap"] for metric in ("old", "new"))
+    assert old["value"] == new["value"]
+    assert old["low"] == 0 < old["value"] < old["high"] < 1
+    assert "one-sided" in old["note"] and "one-sided" not in new["note"]
 
 
 def test_its_study_and_its_model_give_its_figures(bench):

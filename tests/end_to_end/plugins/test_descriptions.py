@@ -1,9 +1,11 @@
 """The host knows a plugin only by what it says of itself."""
 
 import html
+import re
 import subprocess
 
 import numpy as np
+import pytest
 from harness import BUILD, ORACLES, ROOT, read_csv, write_csv
 
 METRICS = {
@@ -79,6 +81,11 @@ struct Novel {
     seen.series("slope", std::array{1.0, 10.0}, std::array{0.5, 0.25});
     return {point.fnmr(), static_cast<double>(point.false_non_matches)};
   }
+#ifdef MISTAKEN
+  static constexpr double threshold = 1;
+  static mb::Needs needs() { return {.thresholds = {&threshold, 1}}; }
+  static std::array<mb::Figure, 2> from_rates(std::span<const mb::ErrorRates> rates) { return {rates[0].fmr}; }
+#endif
 #ifdef DESCRIBED
   static void describe(const mb::Describer& about) {
     about.heading("slipping", "on ice");
@@ -122,7 +129,7 @@ def study(bench, metrics):
 
 def shown(run):
     """All that a reader sees, short of the provenance, which names the plugins' files."""
-    page = (run.out / "report.html").read_text()
+    page = re.sub(r"[0-9.,]+ [µm]s<", "a moment<", (run.out / "report.html").read_text())
     charts = {path.name: path.read_text() for path in run.out.glob("figures/*") if path.suffix != ".pdf"}
     return run.stdout, page[: page.index("<h2>Provenance")], charts
 
@@ -134,8 +141,8 @@ def shown_alike(bench, names, experiment):
     original, copy = (
         shown(bench.run(experiment(prefix), *flags, report=True, out=prefix + "out")) for prefix in ("", "copy_of_")
     )
-    # The page says by which rule a system was fused.
-    assert (copy[0], copy[1].replace("fusion (copy_of_", "fusion ("), copy[2]) == original
+    # The page says which rule or matcher gave a system's scores.
+    assert (copy[0], re.sub(r"(fusion \(|matcher )copy_of_", r"\1", copy[1]), copy[2]) == original
     return copy
 
 
@@ -170,6 +177,49 @@ def test_a_renamed_copy_of_a_shipped_design_gets_the_same_words_and_charts(bench
     _, page, charts = shown_alike(bench, DESIGNS, experiment)
     assert {"size-stratified.csv", "saving-stratified.csv", "power-claim.csv"} <= charts.keys()
     assert all(words in page for words in ("know the overall rate within 1 point", "hance that all strata pass"))
+
+
+def test_renamed_copies_of_a_matcher_of_embeddings_and_of_s_norm_get_the_same_words_charts_and_findings(bench):
+    random = np.random.default_rng(4)
+    np.save(bench.folder / "e.npy", random.normal(size=(40, 8)).repeat(2, axis=0) + random.normal(size=(80, 8)))
+    write_csv(bench.folder / "t.csv", ["id", "subject", "set"], [(i, i // 2, "ab"[i < 20]) for i in range(80)])
+
+    def experiment(prefix):
+        # Only a shipped matcher is trusted by default, and in a worker this one rounds its sums otherwise.
+        raw = {"matcher": prefix + "embeddings", "options": {"file": "e.npy"}, "isolation": "none"}
+        normalised = {"fusion": prefix + "s_norm", "of": ["raw"], "background": {"set": "b"}}
+        return {"samples": "t.csv", "systems": {"raw": raw, "normalised": normalised}, "intervals": {"replicates": 50}}
+
+    page = shown_alike(bench, ["embeddings", "s_norm"], experiment)[1]
+    assert all(words in page for words in ("matcher copy_of_embeddings", "fusion (copy_of_s_norm"))
+
+
+def test_renamed_copies_of_a_cached_matcher_and_of_the_design_for_trials_get_the_same_words_and_trials(bench):
+    def experiment(prefix):
+        return {
+            "samples": {"simulate": {"cohorts": [{"subjects": 80, "noise": 1}]}},
+            "systems": {f"s{n}": {"matcher": prefix + "simulated", "options": {"noise": n / 4}} for n in (1, 2)},
+            "pairs": {"trials": {"design": prefix + "medium_difficulty", "options": {"pairs": 12, "tolerance": 1}}},
+            "intervals": {"replicates": 50},
+        }
+
+    assert "Simulated data" in shown_alike(bench, ["simulated", "medium_difficulty"], experiment)[1]
+    original, copy = (read_csv(bench.folder / out / "trials/key.csv") for out in ("out", "copy_of_out"))
+    assert original == copy and len(copy) == 12
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_a_shipped_metric_passes_every_check_of_plugins(bench, name):
+    options = [f"--option={key}={value}" for key, value in METRICS[name].items()]
+    said = bench.command("check-plugin", BUILD / "lib/matchbench" / f"{name}.so", *options).stdout
+    assert "0 failed, 0 skipped" in said
+    assert ("from the rates" in said) == (name in ("actual_dcf", "fairness"))
+
+
+def test_a_metric_whose_figures_do_not_follow_from_the_rates_that_it_takes_fails_its_check(bench):
+    compile_plugin(bench, NOVEL, "-DMISTAKEN")
+    said = bench.command("check-plugin", "plugins/copies.so", status=1).stdout
+    assert "FAILED   gives the same figures from the rates: `slips` is 1, and not 0" in said
 
 
 def test_a_new_metric_gets_its_words_and_its_chart_from_its_description(bench):

@@ -1,4 +1,4 @@
-#include "host/conformance.hpp"
+#include "host/conformance/conformance.hpp"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "host/conformance.hpp"
+#include "host/conformance/conformance.hpp"
 #include "host/matcher.hpp"
 #include "store/packing.hpp"
 

@@ -5,7 +5,7 @@
 #include <functional>
 #include <limits>
 
-#include "host/conformance.hpp"
+#include "host/conformance/conformance.hpp"
 #include "host/matcher.hpp"
 #include "matchbench/random.hpp"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "host/aligned_store.hpp"
-#include "host/conformance.hpp"
+#include "host/conformance/conformance.hpp"
 #include "host/worker.hpp"
 #include "matchbench/random.hpp"
 #include "store/packing.hpp"
