@@ -1,4 +1,5 @@
 #include "comparisons/check.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "experiment/sections/sections.hpp"
 
@@ -10,8 +11,7 @@ namespace matchbench {
 namespace {
 
 void check_compared_cohort(const ComparedCohort& cohort, const std::string& system, const Cohorts& cohorts) {
-  std::vector<std::string> known;
-  for (const Cohort& each : cohorts.cohorts()) known.push_back(each.name);
+  std::vector<std::string> known = names_of(cohorts.cohorts());
   for (const Division& division : cohorts.divisions()) {
     if (!division.grouping.attributes().empty()) known.push_back(division.grouping.name());
   }
@@ -33,32 +33,30 @@ void check_default_metric(const ComparedValue& value, const Schedule& schedule) 
                    fmt::format("they are `{}`; `fmrs` (`--fmr`) chooses other FMRs", join(names, "`, `")));
 }
 
-void check_range(const RequirementSpec& spec, const mb_output& output) {
-  const bool of_figure = spec.comparison.empty();
-  const double least = of_figure ? output.min : output.min - output.max;
-  const double most = of_figure ? output.max : output.max - output.min;
-  if (spec.at_least ? spec.limit > least && spec.limit <= most : spec.limit >= least && spec.limit < most)
-    return;
-  throw InputError(
-      fmt::format("{}`{}` lies from {} to {}, so a limit of {} tests nothing",
-                  of_figure ? "" : "a difference in ", spec.value.text(), least, most, spec.limit),
-      spec.where, "write a rate as a fraction: 0.03 for 3%");
-}
-
-/// A limit of 3 on a rate, meant as 3%, would pass whatever the system did.
 void check_limit(const RequirementSpec& spec, const Schedule& schedule) {
-  if (is_failure_metric(spec.value.metric) && spec.value.output == "failure_rate" && spec.limit >= 1)
-    throw InputError("a failure rate lies from 0 to 1", spec.where,
-                     "write a rate as a fraction: 0.03 for 3%");
+  if (is_failure_metric(spec.value.metric) && spec.value.output == "failure_rate")
+    require_limit_within(spec, 0, 1, "a failure rate lies from 0 to 1");
   for (const Metric& metric : schedule.metrics) {
-    for (const mb_output& output : metric.outputs()) {
-      if (metric.spec().name != spec.value.metric || output.name != spec.value.output) continue;
-      check_range(spec, output);
-    }
+    const auto outputs = metric.outputs();
+    const mb_output* output = find_named(outputs, spec.value.output);
+    if (metric.spec().name != spec.value.metric || output == nullptr) continue;
+    const bool of_figure = spec.comparison.empty();
+    const double least = of_figure ? output->min : output->min - output->max;
+    const double most = of_figure ? output->max : output->max - output->min;
+    require_limit_within(spec, least, most,
+                         fmt::format("{}`{}` lies from {} to {}", of_figure ? "" : "a difference in ",
+                                     spec.value.text(), least, most));
   }
 }
 
 }  // namespace
+
+void require_limit_within(const RequirementSpec& spec, double least, double most, const std::string& range) {
+  if (spec.at_least ? spec.limit > least && spec.limit <= most : spec.limit >= least && spec.limit < most)
+    return;
+  throw InputError(fmt::format("{}, so a limit of {} tests nothing", range, spec.limit), spec.where,
+                   "write a rate as a fraction: 0.03 for 3%");
+}
 
 void check_compared_names(const Experiment& experiment, const Schedule& schedule) {
   for (const Group& group : schedule.groups) {

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/lists.hpp"
 #include "comparisons/adjustment.hpp"
+#include "comparisons/compared.hpp"
 #include "comparisons/requirements.hpp"
 #include "comparisons/searches.hpp"
 #include "comparisons/writer.hpp"
@@ -34,8 +36,8 @@ void write_contrast(const ComparisonWriter& out, const std::string& term, const 
            out.figures.pair_counts(out.spec.systems.back(), cohort.name);
   };
   // Ratings count a pair once for each rater.
-  const bool rated = holds_ratings(out.experiment, out.spec.systems.front()) ||
-                     holds_ratings(out.experiment, out.spec.systems.back());
+  const bool rated = out.experiment.system(out.spec.systems.front()).is_ratings() ||
+                     out.experiment.system(out.spec.systems.back()).is_ratings();
   if (!rated && !std::isnan(difference.value) && std::ranges::any_of(out.spec.cohorts, saw_other_pairs))
     add_note(difference, "the systems' numbers of pairs differ");
   out.row(term, "difference", difference);
@@ -59,8 +61,8 @@ void compare_interaction(const ComparisonWriter& out) {
   for (const ComparedCohort& cohort : spec.cohorts) {
     write_contrast(out, cohort.name, Contrast(simple_effect(spec, out.figures, cohort, 1)));
     for (const std::string& system : spec.systems) {
-      add_plotted_estimate(plot, out.figures.at(system, cohort, spec.value).estimate,
-                           {{"system", system}, {"cohort", cohort.name}});
+      add_estimate(plot, "value", out.figures.at(system, cohort, spec.value).estimate);
+      add_texts(plot, {{"system", system}, {"cohort", cohort.name}});
     }
   }
   out.results.datasets.push_back(std::move(plot));
@@ -111,43 +113,18 @@ std::map<TermKey, Estimate> adjust_by_holm(std::vector<ComparisonRow>& rows,
   return estimates;
 }
 
-Dataset describe_comparison(const ComparisonSpec& spec) {
-  Dataset compared{"compared",
-                   {{"comparison", spec.name},
-                    {"kind", comparison_kind_names.at(static_cast<std::size_t>(spec.kind))},
-                    {"value", spec.value.text()}}};
-  if (spec.kind == ComparisonKind::stability) compared.keys["rater_value"] = spec.rater_value.text();
-  if (spec.kind == ComparisonKind::permutation)
-    compared.texts["origins"] = {spec.origins.begin(), spec.origins.end()};
-  for (const AttributeName& attribute : spec.adjust_for)
-    compared.texts["adjust_for"].push_back(attribute.name);
-  compared.texts["systems"] = spec.systems;
-  for (const ComparedCohort& cohort : spec.cohorts) compared.texts["cohorts"].push_back(cohort.name);
-  return compared;
-}
-
-void judge_crossover(const ComparisonSpec& spec, double level, std::vector<ComparisonRow>& rows) {
-  const auto cell = [&](const std::string& term, std::string_view output) -> Estimate& {
-    return std::ranges::find_if(rows,
-                                [&](const ComparisonRow& row) {
-                                  return row.comparison == spec.name && row.term == term &&
-                                         row.output == output;
-                                })
-        ->estimate;
+Estimate crossover_of(const ComparisonSpec& spec, const Results& results) {
+  const auto cell = [&](std::size_t cohort, std::string_view output) {
+    return comparison_estimate(results, spec.name, spec.cohorts[cohort].name, output);
   };
-  bool shown =
-      cell(spec.cohorts[0].name, "difference").value * cell(spec.cohorts[1].name, "difference").value < 0;
-  for (const ComparedCohort& cohort : spec.cohorts) {
-    const Estimate& p = cell(cohort.name, "p_holm");
-    if (std::isnan(p.value)) {
-      cell("interaction", "crossover") = p;
-      return;
-    }
-    shown = shown && verdict_of(p.value, level) == Verdict::supported;
+  bool shown = cell(0, "difference").value * cell(1, "difference").value < 0;
+  for (const Estimate& p : {cell(0, "p_holm"), cell(1, "p_holm")}) {
+    if (std::isnan(p.value)) return p;
+    shown = shown && verdict_of(p.value, results.level) == Verdict::supported;
   }
-  cell("interaction", "crossover") = {.value = shown ? 1.0 : 0.0,
-                                      .note = shown ? "each system is ahead in one cohort"
-                                                    : "the data do not show each system ahead in one cohort"};
+  return {.value = shown ? 1.0 : 0.0,
+          .note = shown ? "each system is ahead in one cohort"
+                        : "the data do not show each system ahead in one cohort"};
 }
 
 }  // namespace
@@ -172,19 +149,12 @@ std::vector<ContrastTerm> contrast_terms(const ComparisonSpec& spec, const Figur
             compared_term(spec, figures, spec.systems.back(), spec.cohorts.back(), -1)};
   }
   auto terms = simple_effect(spec, figures, spec.cohorts[0], 1);
-  std::ranges::move(simple_effect(spec, figures, spec.cohorts[1], -1), std::back_inserter(terms));
+  extend(terms, simple_effect(spec, figures, spec.cohorts[1], -1));
   return terms;
 }
 
 Contrast contrast_of(const ComparisonSpec& spec, const FigureFinder& figures) {
   return spec.adjust_for.empty() ? Contrast(contrast_terms(spec, figures)) : adjusted_contrast(spec, figures);
-}
-
-void add_plotted_estimate(Dataset& dataset, const Estimate& estimate, const Properties& texts) {
-  dataset.numbers["value"].push_back(estimate.value);
-  dataset.numbers["low"].push_back(estimate.low);
-  dataset.numbers["high"].push_back(estimate.high);
-  for (const auto& [column, text] : texts) dataset.texts[column].push_back(text);
 }
 
 std::vector<std::vector<AttributeName>> compared_groupings(const Experiment& experiment,
@@ -226,12 +196,12 @@ void run_comparisons(const Experiment& experiment, const Evaluation& evaluation,
   std::map<TermKey, EffectAt> effects;
   for (const ComparisonSpec& spec : experiment.comparisons) {
     kinds.at(static_cast<std::size_t>(spec.kind))({spec, experiment, figures, results, effects});
-    results.datasets.push_back(describe_comparison(spec));
+    results.datasets.push_back(compared_dataset(spec));
   }
   const auto adjusted = adjust_by_holm(results.comparisons, effects, experiment.intervals.level);
-  for (const ComparisonSpec& spec : experiment.comparisons) {
-    if (spec.kind == ComparisonKind::interaction)
-      judge_crossover(spec, experiment.intervals.level, results.comparisons);
+  for (ComparisonRow& row : results.comparisons) {
+    if (row.output == "crossover")
+      row.estimate = crossover_of(*find_named(experiment.comparisons, row.comparison), results);
   }
   const SearchScope scope(experiment, figures, results);
   const auto gaps = find_gaps(scope, results);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/lists.hpp"
+#include "comparisons/compared.hpp"
 #include "comparisons/contrast.hpp"
 #include "comparisons/findings.hpp"
 #include "comparisons/operating_points.hpp"
@@ -10,36 +12,24 @@
 namespace matchbench {
 namespace {
 
-std::vector<std::string> texts_of(const Dataset* dataset, const std::string& column) {
-  return dataset != nullptr && dataset->texts.contains(column) ? dataset->texts.at(column)
-                                                               : std::vector<std::string>();
-}
-
-std::vector<std::string> distinct_texts(const Dataset* dataset, const std::string& column) {
+std::vector<std::string> distinct_texts(const Dataset& dataset, const std::string& column) {
   std::vector<std::string> distinct;
-  for (const std::string& text : texts_of(dataset, column)) {
-    if (std::ranges::count(distinct, text) == 0) distinct.push_back(text);
-  }
+  for (const std::string& text : text_column(dataset, column)) add_distinct(distinct, text);
   return distinct;
 }
 
-/// One comparison, as its `compared` dataset describes it.
-class Declared {
+class DeclaredComparison {
  public:
-  Declared(const Results& results, const Dataset& compared, const std::map<TermKey, Estimate>& adjusted,
-           bool independent_pairs)
+  DeclaredComparison(const Results& results, const ComparisonSpec& spec,
+                     const std::map<TermKey, Estimate>& adjusted, bool independent_pairs)
       : results_(results),
-        compared_(compared),
+        spec_(spec),
         adjusted_(adjusted),
         independent_pairs_(independent_pairs),
-        name_(compared.keys.at("comparison")),
-        kind_(static_cast<ComparisonKind>(std::ranges::find(comparison_kind_names, compared.keys.at("kind")) -
-                                          comparison_kind_names.begin())),
-        systems_(texts_of(&compared, "systems")),
-        cohorts_(texts_of(&compared, "cohorts")) {}
+        cohorts_(names_of(spec.cohorts)) {}
 
   std::vector<Finding> findings() const {
-    switch (kind_) {
+    switch (spec_.kind) {
       case ComparisonKind::difference:
         return {difference()};
       case ComparisonKind::interaction:
@@ -56,41 +46,37 @@ class Declared {
 
  private:
   Estimate cell(const std::string& term, std::string_view output) const {
-    const auto row = std::ranges::find_if(results_.comparisons, [&](const ComparisonRow& one) {
-      return one.comparison == name_ && one.term == term && one.output == output;
-    });
-    return row == results_.comparisons.end() ? Estimate() : row->estimate;
+    return comparison_estimate(results_, spec_.name, term, output);
   }
 
-  const Dataset* plot(std::string_view kind) const {
+  /// Empty if the comparison could plot nothing.
+  Dataset plot(std::string_view kind) const {
     const auto found = std::ranges::find_if(results_.datasets, [&](const Dataset& dataset) {
-      return dataset.kind == kind && dataset.keys.at("comparison") == name_;
+      return dataset.kind == kind && dataset.keys.at("comparison") == spec_.name;
     });
-    return found == results_.datasets.end() ? nullptr : &*found;
+    return found == results_.datasets.end() ? Dataset() : *found;
   }
 
   /// Taken as higher is better where neither is.
   int direction(const Finding& finding) const {
-    const auto metric = std::ranges::find(results_.metric_infos, finding.metric, &MetricInfo::name);
-    if (metric == results_.metric_infos.end()) return 1;
-    const auto output = std::ranges::find(metric->outputs, finding.output, &OutputInfo::name);
-    return output != metric->outputs.end() && good_direction(*output) < 0 ? -1 : 1;
+    const OutputInfo* output = find_output(results_, finding.metric, finding.output);
+    return output != nullptr && good_direction(*output) < 0 ? -1 : 1;
   }
 
   /// The test of one term, whose effect still has its sign. `resampled` are the systems whose subjects it
   /// rests on.
   Finding tested(const std::string& term, std::span<const std::string> resampled,
-                 const char* effect = "difference", const char* value_key = "value") const {
-    const std::string& value = compared_.keys.at(value_key);
-    const auto adjusted = adjusted_.find({name_, term});
+                 const char* effect = "difference", bool of_raters = false) const {
+    const ComparedValue& value = of_raters ? spec_.rater_value : spec_.value;
+    const auto adjusted = adjusted_.find({spec_.name, term});
     const Estimate p = cell(term, "p_holm");
     Finding finding{.kind = FindingKind::comparison,
-                    .metric = value.substr(0, value.rfind('.')),
-                    .output = value.substr(value.rfind('.') + 1),
+                    .metric = value.metric,
+                    .output = value.output,
                     .p_adjusted = p.value,
                     .effect = adjusted != adjusted_.end() ? adjusted->second : cell(term, effect),
-                    .name = name_,
-                    .comparison_kind = kind_,
+                    .name = spec_.name,
+                    .comparison_kind = spec_.kind,
                     .term = term};
     finding.effect.note = p.note;
     const auto has_ids = [&](const std::string& system) { return has_subject_ids(results_, system); };
@@ -121,34 +107,32 @@ class Declared {
   }
 
   Finding difference() const {
-    Finding finding = tested("difference", systems_);
-    const auto& sides = systems_.size() == 2 ? systems_ : cohorts_;
+    Finding finding = tested("difference", spec_.systems);
+    const auto& sides = spec_.systems.size() == 2 ? spec_.systems : cohorts_;
     std::tie(finding.first, finding.second) = std::tie(sides.front(), sides.back());
-    if (systems_.size() == 2) {
+    if (spec_.systems.size() == 2) {
       finding.cohort = cohorts_[0];
     } else {
-      finding.system = systems_[0];
+      finding.system = spec_.systems[0];
       finding.grouping = CohortKey::parse(cohorts_[0]).grouping().name();
     }
     return facing(std::move(finding), &Finding::first, &Finding::second);
   }
 
   Finding interaction() const {
-    Finding finding = crossing(tested("interaction", systems_), systems_, cohorts_);
+    Finding finding = crossing(tested("interaction", spec_.systems), spec_.systems, cohorts_);
     finding.crossover = finding.verdict == Verdict::supported && cell("interaction", "crossover").value == 1;
     return finding;
   }
 
-  Finding permutation() const {
-    return crossing(tested("origin", {}), texts_of(&compared_, "origins"), cohorts_);
-  }
+  Finding permutation() const { return crossing(tested("origin", {}), spec_.origins, cohorts_); }
 
   Finding anova() const {
     auto groups = distinct_texts(plot("interaction"), "system");
     auto levels = distinct_texts(plot("interaction"), "cohort");
     if (groups.size() != 2 || levels.size() != 2) groups = levels = {};
     Finding finding = crossing(tested("interaction", {}), groups, levels);
-    finding.system = systems_[0];
+    finding.system = spec_.systems[0];
     const auto shown = [&](const std::string& group) {
       return verdict_of(cell(group, "p_holm").value, results_.level) == Verdict::supported;
     };
@@ -161,14 +145,12 @@ class Declared {
   std::vector<Finding> stability() const {
     std::vector<Finding> findings;
     for (const ComparisonRow& row : results_.comparisons) {
-      if (row.comparison != name_ || row.output != "range") continue;
-      const std::string& system = *std::ranges::find_if(systems_, [&](const std::string& name) {
+      if (row.comparison != spec_.name || row.output != "range") continue;
+      const std::string& system = *std::ranges::find_if(spec_.systems, [&](const std::string& name) {
         return row.term == name || row.term.starts_with(name + " (");
       });
-      const bool rated =
-          std::ranges::find(results_.systems, system, &SystemInfo::name)->kind == SystemKind::ratings;
-      Finding& finding =
-          findings.emplace_back(tested(row.term, {&system, 1}, "range", rated ? "rater_value" : "value"));
+      const bool rated = find_named(results_.systems, system)->kind == SystemKind::ratings;
+      Finding& finding = findings.emplace_back(tested(row.term, {&system, 1}, "range", rated));
       finding.system = system;
       name_extremes(finding);
     }
@@ -176,13 +158,13 @@ class Declared {
   }
 
   void name_extremes(Finding& finding) const {
-    const Dataset* points = plot("humans");
-    const auto who = texts_of(points, "who");
+    const Dataset points = plot("humans");
+    const auto who = text_column(points, "who");
     std::vector<std::pair<double, std::string>> merits;
     for (std::size_t i = 0; i < who.size(); ++i) {
-      const double value = points->numbers.at("value")[i];
+      const double value = number_at(points, "value", i);
       if (who[i] == finding.term && std::isfinite(value))
-        merits.emplace_back(direction(finding) * value, points->texts.at("cohort")[i]);
+        merits.emplace_back(direction(finding) * value, text_at(points, "cohort", i));
     }
     if (merits.size() < 2) return;
     finding.first = std::ranges::max(merits).second;
@@ -191,12 +173,10 @@ class Declared {
   }
 
   const Results& results_;
-  const Dataset& compared_;
+  const ComparisonSpec& spec_;
   const std::map<TermKey, Estimate>& adjusted_;
   bool independent_pairs_;
-  std::string name_;
-  ComparisonKind kind_;
-  std::vector<std::string> systems_, cohorts_;
+  std::vector<std::string> cohorts_;
 };
 
 }  // namespace
@@ -210,11 +190,8 @@ bool has_subject_ids(const Results& results, const std::string& system) {
 std::vector<Finding> declared_findings(const Results& results, const std::map<TermKey, Estimate>& adjusted,
                                        bool independent_pairs) {
   std::vector<Finding> findings;
-  for (const Dataset& dataset : results.datasets) {
-    if (dataset.kind != "compared") continue;
-    std::ranges::move(Declared(results, dataset, adjusted, independent_pairs).findings(),
-                      std::back_inserter(findings));
-  }
+  for (const ComparisonSpec& spec : recorded_comparisons(results))
+    extend(findings, DeclaredComparison(results, spec, adjusted, independent_pairs).findings());
   return findings;
 }
 

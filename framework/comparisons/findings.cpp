@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "base/lists.hpp"
 #include "comparisons/operating_points.hpp"
 #include "stats/inference/intervals.hpp"
 
@@ -45,11 +46,6 @@ void find_reversals(Finding& finding, std::span<const Candidate> leads,
   }
 }
 
-std::uint32_t output_type(const Results& results, const Finding& finding) {
-  const MetricInfo& metric = *std::ranges::find(results.metric_infos, finding.metric, &MetricInfo::name);
-  return std::ranges::find(metric.outputs, finding.output, &OutputInfo::name)->type;
-}
-
 /// One for each system, grouping and kind of error: at the operating point, unless only another supports one.
 std::vector<Finding> clearest_gaps(std::span<const Candidate> gaps, const Results& results,
                                    const std::string& leader) {
@@ -65,7 +61,8 @@ std::vector<Finding> clearest_gaps(std::span<const Candidate> gaps, const Result
         std::ranges::find(results.systems, finding.system, &SystemInfo::name) - results.systems.begin(),
         std::ranges::find(results.groupings, finding.grouping, &GroupingInfo::name) -
             results.groupings.begin(),
-        is_failure_metric(finding.metric) ? finding.metric : "", output_type(results, finding)}];
+        is_failure_metric(finding.metric) ? finding.metric : "",
+        find_output(results, finding.metric, finding.output)->type}];
     if (best == nullptr || merit(gap) > merit(*best)) best = &gap;
   }
   std::vector<Finding> findings;
@@ -108,8 +105,8 @@ void choose_findings(std::span<const Candidate> leads, std::vector<Finding> comp
     leader = finding.first;
     if (point_of(points, finding.metric) != nullptr) results.operating_point = finding.metric;
   }
-  std::ranges::move(comparisons, std::back_inserter(results.findings));
-  std::ranges::move(clearest_gaps(gaps, results, leader), std::back_inserter(results.findings));
+  extend(results.findings, std::move(comparisons));
+  extend(results.findings, clearest_gaps(gaps, results, leader));
   for (Finding& finding : results.findings) {
     if (const OperatingPoint* point = point_of(points, finding.metric))
       finding.allowed_false_matches = point->allowed;

@@ -83,17 +83,11 @@ class Gap {
   double trusted_p() const { return higher_.figure->people_unknown ? undefined : p(); }
 
   void append_to(Dataset& dataset, bool with_ratio, double level) const {
-    const auto append = [&](const Estimate& estimate, const char* name, const std::string& prefix) {
-      dataset.numbers[name].push_back(estimate.value);
-      dataset.numbers[prefix + "low"].push_back(estimate.low);
-      dataset.numbers[prefix + "high"].push_back(estimate.high);
-    };
-    append(difference(level), "difference", "");
-    if (with_ratio) append(ratio(level), "ratio", "ratio_");
+    add_estimate(dataset, "difference", difference(level));
+    if (with_ratio) add_estimate(dataset, "ratio", ratio(level), "ratio_");
     dataset.numbers["p"].push_back(p());
     dataset.numbers["p_holm"].push_back(undefined);
-    dataset.texts["cohort"].push_back(*higher_.cohort);
-    dataset.texts["other"].push_back(*lower_.cohort);
+    add_texts(dataset, {{"cohort", *higher_.cohort}, {"other", *lower_.cohort}});
   }
 
   /// Fills in the sides and the effect, whose interval is at `level`.

@@ -52,13 +52,8 @@ class Ranking {
 void add_best(const Ranking& ranking, const std::string& cohort, double level, Dataset& dataset) {
   const double simultaneous = simultaneous_level(level, ranking.pairs());
   const ContrastTerm& rival = ranking.runner_up(simultaneous);
-  const Estimate lead = ranking.lead_over(rival).difference(simultaneous);
-  dataset.numbers["difference"].push_back(lead.value);
-  dataset.numbers["low"].push_back(lead.low);
-  dataset.numbers["high"].push_back(lead.high);
-  dataset.texts["cohort"].push_back(cohort);
-  dataset.texts["system"].push_back(ranking.ranked[0].name);
-  dataset.texts["runner_up"].push_back(rival.name);
+  add_estimate(dataset, "difference", ranking.lead_over(rival).difference(simultaneous));
+  add_texts(dataset, {{"cohort", cohort}, {"system", ranking.ranked[0].name}, {"runner_up", rival.name}});
 }
 
 Candidate lead_of(const Ranking& ranking, const MetricInfo& metric, const OutputInfo& output,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "base/lists.hpp"
 #include "matchbench/abi.h"
 
 namespace matchbench {
@@ -29,6 +30,11 @@ std::tuple<int, double> unfitness(const OperatingPoint& point) {
 }
 
 }  // namespace
+
+const OutputInfo* find_output(const Results& results, std::string_view metric, std::string_view output) {
+  const MetricInfo* info = find_named(results.metric_infos, metric);
+  return info != nullptr ? find_named(info->outputs, output) : nullptr;
+}
 
 int good_direction(const OutputInfo& output) {
   if (output.role == OutputRole::error_rate) return -1;

@@ -9,6 +9,9 @@
 
 namespace matchbench {
 
+/// Null for a count of the host's own.
+const OutputInfo* find_output(const Results& results, std::string_view metric, std::string_view output);
+
 /// 1 if higher is better, -1 if lower, 0 if neither. Unlike `better`, it holds for an FMR too.
 int good_direction(const OutputInfo& output);
 

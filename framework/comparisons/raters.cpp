@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "comparisons/writer.hpp"
 #include "stats/inference/anova.hpp"
@@ -15,10 +16,7 @@ namespace {
 
 std::vector<LabelledFigure> figures_of_grouping(const ComparisonWriter& out, const std::string& system,
                                                 const ComparedValue& value) {
-  std::vector<std::string> attributes;
-  for (const auto& attribute : rater_grouping(out.spec, out.experiment, system))
-    attributes.push_back(attribute.name);
-  return out.figures.across(system, attributes, value);
+  return out.figures.across(system, names_of(rater_grouping(out.spec, out.experiment, system)), value);
 }
 
 /// The raters who have a figure at every level. Groups and levels are named as cohorts, in sorted order.
@@ -143,8 +141,8 @@ Dataset cell_means(const ComparisonWriter& out, const RaterTable& table) {
     weights[level] = 1;
     for (std::size_t group = 0; group < table.groups.size(); ++group) {
       const auto [mean, count, variance] = mean_of_people(table.groups[group], weights);
-      add_plotted_estimate(plot, student_estimate(mean, variance, count - 1, out.level()),
-                           {{"system", table.group_names[group]}, {"cohort", table.levels[level]}});
+      add_estimate(plot, "value", student_estimate(mean, variance, count - 1, out.level()));
+      add_texts(plot, {{"system", table.group_names[group]}, {"cohort", table.levels[level]}});
     }
   }
   return plot;
@@ -187,14 +185,10 @@ void write_range(const ComparisonWriter& out, const std::string& who, std::vecto
 
 }  // namespace
 
-bool holds_ratings(const Experiment& experiment, const std::string& system) {
-  return experiment.system(system).is_ratings();
-}
-
 std::vector<AttributeName> rater_grouping(const ComparisonSpec& spec, const Experiment& experiment,
                                           const std::string& system) {
   if (spec.kind == ComparisonKind::anova) return {{"rater", spec.value.where}, spec.between, spec.within};
-  if (spec.between.name.empty() || !holds_ratings(experiment, system)) return {spec.within};
+  if (spec.between.name.empty() || !experiment.system(system).is_ratings()) return {spec.within};
   return {spec.between, spec.within};
 }
 
@@ -232,7 +226,7 @@ void compare_stability(const ComparisonWriter& out) {
   const ComparisonSpec& spec = out.spec;
   Dataset plot{"humans", {{"comparison", spec.name}}};
   for (const std::string& system : spec.systems) {
-    const bool human = holds_ratings(out.experiment, system);
+    const bool human = out.experiment.system(system).is_ratings();
     std::map<std::string, std::vector<ContrastTerm>> cohorts_by_who;
     for (const auto& [labels, figure] :
          figures_of_grouping(out, system, human ? spec.rater_value : spec.value)) {
@@ -241,8 +235,8 @@ void compare_stability(const ComparisonWriter& out) {
                                   : fmt::format("{} ({})", system, cohort_name(spec.between.name, labels[0]));
       const std::string cohort = cohort_name(spec.within.name, labels.back());
       cohorts_by_who[who].push_back({figure, 1, '`' + cohort + '`'});
-      add_plotted_estimate(plot, figure->estimate,
-                           {{"who", who}, {"kind", human ? "human" : "algorithm"}, {"cohort", cohort}});
+      add_estimate(plot, "value", figure->estimate);
+      add_texts(plot, {{"who", who}, {"kind", human ? "human" : "algorithm"}, {"cohort", cohort}});
     }
     if (cohorts_by_who.empty()) write_range(out, system, {});
     for (const auto& [who, cohorts] : cohorts_by_who) write_range(out, who, cohorts);

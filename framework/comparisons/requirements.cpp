@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
+#include "comparisons/operating_points.hpp"
 #include "comparisons/searches.hpp"
+#include "comparisons/verdict_bounds.hpp"
 #include "comparisons/writer.hpp"
-#include "matchbench/errors.hpp"
 
 namespace matchbench {
 namespace {
@@ -39,118 +41,21 @@ double subjects_to_settle(const RequirementRow& row, const BoundsAt& bounds) {
   return enough;
 }
 
-/// The level of the two-sided interval whose ends are one-sided bounds at the row's confidence.
-double two_sided_level(const RequirementRow& row) { return 2 * row.confidence - 1; }
-
-/// With more subjects, their pairs grow faster than they do, unless the list is sparse.
-bool most_meet(double subject_pairs, double subjects) { return 8 * subject_pairs >= subjects * subjects; }
-
-Uncertainty grown(Uncertainty uncertainty, double growth, const FalseMatchSpread* spread = nullptr) {
-  Support& support = uncertainty.support;
-  const bool all_meet =
-      spread != nullptr && !support.independent && most_meet(support.fallback, support.subjects);
-  const double pair_growth = all_meet ? growth * growth : growth;
-  const double of_pairs =
-      all_meet && spread->by_pair > 0 ? std::min(1.0, 3 * spread->by_pair / uncertainty.variance) : 0;
-  uncertainty.variance *= of_pairs / pair_growth + (1 - of_pairs) / growth;
-  support.most *= pair_growth;
-  support.fallback *= pair_growth;
-  support.subjects *= growth;
-  uncertainty.unseen = {uncertainty.unseen.low / std::sqrt(growth),
-                        uncertainty.unseen.high / std::sqrt(growth)};
-  return uncertainty;
-}
-
-/// The rule of three: with fewer pairs of subjects, no threshold can be shown to meet the target FMR, even if
-/// none of them matches. Look-alikes that the test lacks may then put the true threshold anywhere.
-double pairs_to_show(const TargetFmr& target, const RequirementRow& row) {
-  return std::ceil(std::log1p(-row.confidence) / std::log1p(-target.fmr));
-}
-
-bool shows_target(const Figure& figure, const RequirementRow& row, double growth) {
-  if (!figure.target) return true;
-  const TargetFmr& target = *figure.target;
-  const double pair_growth = most_meet(target.subject_pairs, target.subjects) ? growth * growth : growth;
-  return target.subject_pairs * pair_growth >= pairs_to_show(target, row);
-}
-
-/// How much worse one more difficult subject makes a proportion. For an FMR, it is one more like the worst.
-double shift_of_proportion(double value, const Uncertainty& uncertainty, bool of_trials,
-                           const FalseMatchSpread* spread, double growth) {
-  const Support& support = uncertainty.support;
-  // Clopper and Pearson's bound already allows for one more event, where there are events to count.
-  const double event = of_trials ? 1 / effective_count(value, uncertainty.variance, support) : 0;
-  if (spread != nullptr)
-    return std::max(mb::least_difficult_share / support.fallback - event, spread->worst_subject / growth);
-  return std::max(0.0, mb::difficult_share(value) / support.subjects - event);
-}
-
-/// The same for a figure that counts no errors, for which such a subject is three standard deviations out.
-double shift_of_number(double value, const Uncertainty& uncertainty) {
-  const double scale = uncertainty.shape == Uncertainty::Shape::log_normal ? value : 1;
-  return 3 * scale * std::sqrt(uncertainty.variance / uncertainty.support.subjects);
-}
-
-/// The bound that must meet the limit is that of a test with one more difficult subject.
-Interval figure_bounds(const Figure& figure, const OutputInfo& output, const RequirementRow& row,
-                       double growth) {
-  const auto* spread = std::get_if<FalseMatchSpread>(&figure.spread);
-  Uncertainty uncertainty = grown(figure.uncertainty, growth, spread);
-  const Support& support = uncertainty.support;
-  Interval bounds = interval_of(row.value, uncertainty, two_sided_level(row), Allowance::full);
-  const bool proportion = uncertainty.shape == Uncertainty::Shape::proportion;
-  const bool of_trials = !std::isnan(row.errors) || support.independent;
-  // Searches share their gallery, so not even one a subject gives a plain count.
-  const bool counted = of_trials && output.type < MB_OUTPUT_OF_MATED_SEARCHES;
-  double shift = counted ? 0 : shift_of_number(row.value, uncertainty);
-  if (proportion && !support.independent)
-    shift = std::max(shift, shift_of_proportion(row.value, uncertainty, of_trials, spread, growth));
-  if (shift > 0) {
-    const double worse = std::clamp(row.value + (row.at_least ? -shift : shift), uncertainty.range.low,
-                                    uncertainty.range.high);
-    if (proportion) {
-      uncertainty.variance = worse * (1 - worse) / effective_count(row.value, uncertainty.variance, support) *
-                             (1 - 1 / support.subjects);
-    }
-    const Interval cautious = interval_of(worse, uncertainty, two_sided_level(row), Allowance::full);
-    (row.at_least ? bounds.low : bounds.high) = row.at_least ? cautious.low : cautious.high;
-  }
-  if (figure.estimate.sided == Sided::both && shows_target(figure, row, growth)) return bounds;
-  if (output.role == OutputRole::error_rate) bounds.high = uncertainty.range.high;
-  if (output.role == OutputRole::success_rate) bounds.low = uncertainty.range.low;
-  return bounds;
-}
-
-/// A difference of rates may rest on a handful of subjects whom one side always fails and the other never.
-/// The terms in `event` make its bounds those of a Poisson count where that is so, and vanish where they are
-/// many.
-Interval contrast_bounds(const Contrast& contrast, const RequirementRow& row, double growth) {
-  Uncertainty uncertainty = grown(contrast.uncertainty, growth);
-  const Support& support = uncertainty.support;
-  const double event = support.most > 0 ? 1 / std::min(support.most, support.fallback) : 0;
-  const double shift = event * (2 + std::pow(normal_quantile(two_sided_level(row)), 2)) / 3;
-  uncertainty.variance += event * event;
-  return {interval_of(row.value - shift, uncertainty, two_sided_level(row)).low,
-          interval_of(row.value + shift, uncertainty, two_sided_level(row)).high};
-}
-
-class Judge {
+class RequirementJudge {
  public:
-  Judge(const Experiment& experiment, const Evaluation& evaluation, const RequirementSpec& spec,
-        Results& results)
+  RequirementJudge(const Experiment& experiment, const Evaluation& evaluation, const RequirementSpec& spec,
+                   Results& results)
       : experiment_(experiment),
         evaluation_(evaluation),
         figures_(evaluation),
         spec_(spec),
         results_(results) {
-    const auto metric = std::ranges::find(results.metric_infos, spec.value.metric, &MetricInfo::name);
-    if (metric != results.metric_infos.end())
-      output_ = *std::ranges::find(metric->outputs, spec.value.output, &OutputInfo::name);
+    if (const OutputInfo* output = find_output(results, spec.value.metric, spec.value.output))
+      output_ = *output;
   }
 
   void judge_comparison() const {
-    const ComparisonSpec& comparison =
-        *std::ranges::find(experiment_.comparisons, spec_.comparison, &ComparisonSpec::name);
+    const ComparisonSpec& comparison = *find_named(experiment_.comparisons, spec_.comparison);
     const Contrast contrast = contrast_of(comparison, figures_);
     RequirementRow& row = add_row(comparison.systems[0], comparison.cohorts[0].name, contrast.value);
     for (const ContrastTerm& term : contrast_terms(comparison, figures_))
@@ -167,8 +72,7 @@ class Judge {
   void judge_figures() const {
     const std::size_t earlier = results_.requirements.size();
     std::vector<std::string> cohorts{"all"};
-    for (const auto& attributes : spec_.cohorts)
-      std::ranges::move(cohorts_of(attributes), std::back_inserter(cohorts));
+    for (const auto& attributes : spec_.cohorts) extend(cohorts, cohorts_of(attributes));
     for (const SystemInfo& system : results_.systems) {
       if (!spec_.systems.empty() && std::ranges::count(spec_.systems, system.name) == 0) continue;
       require_cohorts(system.name);
@@ -212,16 +116,7 @@ class Judge {
   }
 
   RequirementRow& add_row(const std::string& system, const std::string& cohort, double value) const {
-    return results_.requirements.emplace_back(RequirementRow{.requirement = spec_.name,
-                                                             .system = system,
-                                                             .cohort = cohort,
-                                                             .metric = spec_.value.metric,
-                                                             .output = spec_.value.output,
-                                                             .comparison = spec_.comparison,
-                                                             .value = value,
-                                                             .limit = spec_.limit,
-                                                             .at_least = spec_.at_least,
-                                                             .confidence = spec_.confidence});
+    return results_.requirements.emplace_back(requirement_row(spec_, system, cohort, value));
   }
 
   void judge_figure(const Figure& figure, RequirementRow& row) const {
@@ -279,6 +174,20 @@ class Judge {
 
 }  // namespace
 
+RequirementRow requirement_row(const RequirementSpec& spec, const std::string& system,
+                               const std::string& cohort, double value) {
+  return {.requirement = spec.name,
+          .system = system,
+          .cohort = cohort,
+          .metric = spec.value.metric,
+          .output = spec.value.output,
+          .comparison = spec.comparison,
+          .value = value,
+          .limit = spec.limit,
+          .at_least = spec.at_least,
+          .confidence = spec.confidence};
+}
+
 void settle(RequirementRow& row, const BoundsAt& bounds) {
   const Interval now = bounds(1);
   row.bound = row.at_least ? now.low : now.high;
@@ -302,7 +211,7 @@ void settle(RequirementRow& row, const BoundsAt& bounds) {
 void judge_requirements(const Experiment& experiment, const Evaluation& evaluation, Results& results) {
   for (const RequirementSpec& spec : experiment.requirements) {
     if (!spec.design.empty()) continue;
-    const Judge judge(experiment, evaluation, spec, results);
+    const RequirementJudge judge(experiment, evaluation, spec, results);
     spec.comparison.empty() ? judge.judge_figures() : judge.judge_comparison();
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/lists.hpp"
 #include "comparisons/contrast.hpp"
 #include "comparisons/declared_findings.hpp"
 #include "comparisons/findings.hpp"
@@ -26,8 +27,7 @@ ComparisonKind kind_by_rows(const Results& results, const std::string& compariso
 /// A row of a `gaps` or `best` dataset, still without its sides and its verdict.
 Candidate stored_candidate(FindingKind kind, const Dataset& dataset, std::size_t row,
                            const std::string& system) {
-  const auto number = [&](const char* column) { return dataset.numbers.at(column).at(row); };
-  const Estimate effect = size_of({number("difference"), number("low"), number("high")});
+  const Estimate effect = size_of(estimate_at(dataset, "difference", row));
   return {{.kind = kind,
            .system = system,
            .metric = dataset.keys.at("metric"),
@@ -39,14 +39,13 @@ Candidate stored_candidate(FindingKind kind, const Dataset& dataset, std::size_t
 /// Null where no finding can rest on the dataset's figure.
 const OutputInfo* usable_output(const Results& results, std::span<const OperatingPoint> points,
                                 const Dataset& dataset) {
-  const auto metric = std::ranges::find(results.metric_infos, dataset.keys.at("metric"), &MetricInfo::name);
-  if (metric == results.metric_infos.end()) return nullptr;
+  const MetricInfo* metric = find_named(results.metric_infos, dataset.keys.at("metric"));
+  if (metric == nullptr) return nullptr;
   const OperatingPoint* point = point_of(points, metric->name);
   if (point != nullptr ? point->allowed == 0
                        : metric->threshold_from == ThresholdFrom::cohort && !points.empty())
     return nullptr;
-  const auto output = std::ranges::find(metric->outputs, dataset.keys.at("output"), &OutputInfo::name);
-  return output == metric->outputs.end() ? nullptr : &*output;
+  return find_named(metric->outputs, dataset.keys.at("output"));
 }
 
 Candidate stored_lead(const Dataset& best) {

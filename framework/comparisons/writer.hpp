@@ -30,13 +30,8 @@ struct ComparisonWriter {
   void test(const std::string& term, double p, const std::string& reason = {}) const;
 };
 
-/// Appends a point to a dataset's `value`, `low` and `high`, and to the text columns in `texts`.
-void add_plotted_estimate(Dataset& dataset, const Estimate& estimate, const Properties& texts);
-
 void compare_by_anova(const ComparisonWriter& out);
 void compare_stability(const ComparisonWriter& out);
-
-bool holds_ratings(const Experiment& experiment, const std::string& system);
 
 /// The attributes whose cohorts an ANOVA or a stability comparison reads for `system`.
 std::vector<AttributeName> rater_grouping(const ComparisonSpec& spec, const Experiment& experiment,

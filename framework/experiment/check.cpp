@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "experiment/shape.hpp"
 #include "experiment/values.hpp"
@@ -40,12 +41,6 @@ const Shape* choose_alternative(const Node& node, const Shape& shape) {
     if (second_best == nullptr && (wrong_word || node[key->name])) second_best = &part;
   }
   return second_best;
-}
-
-void add_key_names(const Shape& shape, std::vector<std::string>& names) {
-  for (const shape::Key& key : shape.keys) {
-    if (std::ranges::count(names, key.name) == 0) names.push_back(key.name);
-  }
 }
 
 InputError unknown_key(const Node& item, const std::vector<std::string>& known) {
@@ -112,9 +107,8 @@ class ShapeChecker {
     std::vector<std::string> known;
     std::vector<std::string> telling;
     for (const Shape& part : shape.parts) {
-      add_key_names(part, known);
-      const shape::Key* key = telling_key(part);
-      if (key != nullptr && std::ranges::count(telling, key->name) == 0) telling.push_back(key->name);
+      for (const shape::Key& key : part.keys) add_distinct(known, key.name);
+      if (const shape::Key* key = telling_key(part)) add_distinct(telling, key->name);
     }
     for (const Node& item : node.items) {
       if (std::ranges::count(known, item.key) == 0) throw unknown_key(item, known);
@@ -143,11 +137,9 @@ class ShapeChecker {
   void check_record(Node& node, const Shape& shape) {
     bool all_known = true;
     for (Node& item : node.items) {
-      const auto key = std::ranges::find(shape.keys, item.key, &shape::Key::name);
-      if (key == shape.keys.end()) {
-        std::vector<std::string> known;
-        add_key_names(shape, known);
-        if (mistakes_.size() < most_mistakes) note(unknown_key(item, known));
+      const shape::Key* key = find_named(shape.keys, item.key);
+      if (key == nullptr) {
+        if (mistakes_.size() < most_mistakes) note(unknown_key(item, names_of(shape.keys)));
         all_known = false;
       } else if (!shape.plugin || item.key != "options") {
         check(item, key->shape);

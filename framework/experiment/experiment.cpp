@@ -5,11 +5,9 @@
 #include <fstream>
 #include <set>
 
-#include "experiment/overrides.hpp"
 #include "experiment/sections/scores_section.hpp"
 #include "experiment/sections/sections.hpp"
 #include "experiment/tree.hpp"
-#include "experiment/yaml.hpp"
 
 namespace matchbench {
 namespace {

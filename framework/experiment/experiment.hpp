@@ -81,6 +81,10 @@ struct MetricSpec {
   std::vector<std::string> systems;  ///< Empty for all of them.
   AttributeName quality;             ///< Nameless unless the metric reads one.
   Over over = Over::comparisons;
+
+  bool is_for(const std::string& system) const {
+    return systems.empty() || std::ranges::count(systems, system) > 0;
+  }
 };
 
 struct TransactionSpec {
@@ -133,7 +137,7 @@ struct Experiment {
 Experiment load_experiment(const std::string& file, const std::vector<std::string>& overrides,
                            Registry& registry);
 
-/// The same for `text` that stands, or will stand, in `file`. yaml.hpp quotes text and paths for it.
+/// The same for `text` that stands, or will stand, in `file`.
 Experiment parse_experiment(std::string_view text, const std::string& file,
                             const std::vector<std::string>& overrides, Registry& registry);
 

@@ -1,8 +1,7 @@
-#include "experiment/overrides.hpp"
 
 #include <algorithm>
 
-#include "experiment/yaml.hpp"
+#include "experiment/tree.hpp"
 #include "matchbench/rate.hpp"
 
 namespace matchbench {

@@ -9,6 +9,7 @@
 #include <map>
 
 #include "base/input_path.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "matchbench/rate.hpp"
 
@@ -188,9 +189,7 @@ std::string describe(const Shape& shape) {
       break;
   }
   std::vector<std::string> ways;
-  for (const Shape& part : shape.parts) {
-    if (const std::string way = describe(part); std::ranges::count(ways, way) == 0) ways.push_back(way);
-  }
+  for (const Shape& part : shape.parts) add_distinct(ways, describe(part));
   return join(ways, " or ");
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "experiment/yaml.hpp"
+#include "experiment/tree.hpp"
 
 namespace matchbench {
 namespace {

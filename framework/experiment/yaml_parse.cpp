@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "dataset/words.hpp"
-#include "experiment/yaml.hpp"
+#include "experiment/tree.hpp"
 
 namespace matchbench {
 namespace {

@@ -20,8 +20,8 @@ Metric::Metric(MetricSpec spec, std::uint64_t seed) : spec_(std::move(spec)), in
 }
 
 bool Metric::applies_to(const std::string& system) const {
-  if (spec_.over != Over::comparisons) return false;  // Such a metric has a study of its own.
-  return spec_.systems.empty() || std::ranges::find(spec_.systems, system) != spec_.systems.end();
+  // A metric over other trials has a study of its own.
+  return spec_.over == Over::comparisons && spec_.is_for(system);
 }
 
 bool Metric::gives_fmr() const {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/memory.hpp"
 #include "experiment/sections/scores_section.hpp"
 #include "fusion/fusion.hpp"
@@ -14,19 +15,11 @@ namespace matchbench {
 namespace {
 
 SystemInfo describe_system(const SystemSpec& spec) {
-  SystemInfo info{.name = spec.name, .kind = SystemKind::ratings};
-  if (const auto* scores = std::get_if<ScoresRequest>(&spec.source);
-      scores != nullptr && scores->scale.empty()) {
-    info.kind = SystemKind::scores;
-  } else if (const auto* matcher = std::get_if<MatcherSpec>(&spec.source)) {
-    info.kind = SystemKind::matcher;
-    info.plugin = matcher->use.plugin.name;
-  } else if (const auto* fusion = std::get_if<FusionSpec>(&spec.source)) {
-    info.kind = SystemKind::fusion;
-    info.plugin = fusion->use.plugin.name;
-    info.inputs = fusion->of;
-  }
-  return info;
+  if (const auto* matcher = std::get_if<MatcherSpec>(&spec.source))
+    return {spec.name, SystemKind::matcher, matcher->use.plugin.name};
+  if (const auto* fusion = std::get_if<FusionSpec>(&spec.source))
+    return {spec.name, SystemKind::fusion, fusion->use.plugin.name, false, fusion->of};
+  return {spec.name, spec.is_ratings() ? SystemKind::ratings : SystemKind::scores};
 }
 
 }  // namespace
@@ -67,10 +60,6 @@ void Assembly::record_files() {
   }
 }
 
-SystemInfo& Assembly::info(const std::string& system) {
-  return *std::ranges::find(results_->systems, system, &SystemInfo::name);
-}
-
 Study Assembly::study(bool score) {
   Study study{.samples = context_.samples};
   for (const auto& spec : experiment_->systems) {
@@ -101,7 +90,7 @@ std::optional<System> Assembly::build_matcher(const SystemSpec& spec, bool score
       (matching.flags() & (MB_MATCHER_BY_INDEX | MB_MATCHER_SIMULATED)) == MB_MATCHER_BY_INDEX;
   if (const Unmetered matchers_own; score && matching.failure().empty())
     system.source = matching.score(matcher_pairs_);
-  info(spec.name).failure = matching.failure();
+  find_named(results_->systems, spec.name)->failure = matching.failure();
   if (score ? !system.source : !matching.failure().empty()) return std::nullopt;
   return system;
 }
@@ -111,7 +100,7 @@ std::optional<System> Assembly::build_fusion(const SystemSpec& spec, bool score)
   for (const auto& name : std::get<FusionSpec>(spec.source).of) {
     auto input = build(experiment_->system(name), score);
     if (!input) {
-      info(spec.name).failure = fmt::format("its input `{}` has no scores", name);
+      find_named(results_->systems, spec.name)->failure = fmt::format("its input `{}` has no scores", name);
       return std::nullopt;
     }
     if (!score) input->source = nullptr;

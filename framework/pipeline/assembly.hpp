@@ -37,7 +37,6 @@ class Assembly {
   std::optional<System> build_matcher(const SystemSpec& spec, bool score);
   std::optional<System> build_fusion(const SystemSpec& spec, bool score);
   BackgroundScores background_scores(const System& input, const Condition& background);
-  SystemInfo& info(const std::string& system);
 
   const Experiment* experiment_;
   const Machine* machine_;

@@ -1,4 +1,4 @@
-// The description of the work that `plan` prints.
+#include "pipeline/plan.hpp"
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -50,14 +50,19 @@ std::string describe_group(const Group& group) {
 
 }  // namespace
 
+DryRun::DryRun(const Experiment& experiment, Registry& registry, const Machine& machine, Assembly& assembly,
+               Results& results)
+    : study(assembly.study(false)),
+      schedule(make_schedule(experiment, study, registry, machine, results)),
+      budget(plan_budget(schedule, experiment.intervals, machine)) {
+  const OverStudies checked(experiment, study, registry, machine);
+  run_designs(experiment, schedule.metrics, nullptr, results, assembly.files());
+}
+
 std::string plan_experiment(const Experiment& experiment, Registry& registry, const Machine& machine) {
   Results results;
   Assembly assembly(experiment, machine, results);
-  const Study study = assembly.study(false);
-  const Schedule schedule = make_schedule(experiment, study, registry, machine, results);
-  const Budget budget = plan_budget(schedule, experiment.intervals, machine);
-  const OverStudies checked(experiment, study, registry, machine);
-  run_designs(experiment, schedule.metrics, nullptr, results, assembly.files());
+  const auto [study, schedule, budget] = DryRun(experiment, registry, machine, assembly, results);
 
   std::string text = results.simulated ? "The data is simulated.\n\n" : "";
   for (const auto& group : schedule.groups) text += describe_group(group);

@@ -199,10 +199,6 @@ std::vector<System> read_recorded_systems(const Experiment& experiment, InputCon
 
 std::shared_ptr<const Pairs> pairs_to_match(const Experiment& experiment, InputContext& context,
                                             const std::vector<System>& recorded, const Location& where) {
-  if (!context.samples) {
-    throw InputError("a matcher needs samples", where,
-                     "add `samples: FILE`, a table with columns `id` and `subject`");
-  }
   if (context.list) return checked_for_matching(context.list, where);
   for (const auto& system : recorded) {
     const Pairs& pairs = *system.pairs;

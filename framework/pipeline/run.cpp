@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <set>
 
+#include "base/lists.hpp"
 #include "base/log.hpp"
 #include "base/memory.hpp"
 #include "base/text.hpp"
@@ -16,10 +17,11 @@
 #include "estimation/failure_rates.hpp"
 #include "model/description.hpp"
 #include "pipeline/assembly.hpp"
+#include "pipeline/batches.hpp"
 #include "pipeline/exports.hpp"
-#include "pipeline/fit_variation.hpp"
 #include "pipeline/headcount.hpp"
 #include "pipeline/over/over.hpp"
+#include "pipeline/plan.hpp"
 #include "pipeline/provenance.hpp"
 #include "pipeline/schedule.hpp"
 #include "sampling/designs.hpp"
@@ -39,17 +41,6 @@ bool any_cached(const Assembly& assembly) {
 bool none_failed(const Assembly& assembly) {
   return std::ranges::all_of(assembly.matchings(),
                              [](const auto& entry) { return entry.second->failure().empty(); });
-}
-
-/// A mistake, or a budget that cannot be met, must show before a matcher has worked for hours.
-void check_before_scoring(const Experiment& experiment, Registry& registry, const Machine& machine,
-                          Assembly& assembly) {
-  Results scratch;
-  const Study unscored = assembly.study(false);
-  const Schedule schedule = make_schedule(experiment, unscored, registry, machine, scratch);
-  plan_budget(schedule, experiment.intervals, machine);
-  const OverStudies checked(experiment, unscored, registry, machine);
-  run_designs(experiment, schedule.metrics, nullptr, scratch, assembly.files());
 }
 
 /// Narrows every system to the pairs that `pairs.trials` picks, if given, and adds simulated raters.
@@ -74,7 +65,9 @@ void apply_trials(const Experiment& experiment, Study& study, Results& results) 
 struct Prepared {
   Prepared(const Experiment& experiment, Registry& registry, const Machine& machine, Assembly& assembly,
            Results& results) {
-    if (any_cached(assembly)) check_before_scoring(experiment, registry, machine, assembly);
+    // A mistake, or a budget that cannot be met, must show before a matcher has worked for hours.
+    if (Results unused; any_cached(assembly))
+      const DryRun checked(experiment, registry, machine, assembly, unused);
     study = assembly.study(true);
     apply_trials(experiment, study, results);
     schedule = make_schedule(experiment, study, registry, machine, results);
@@ -113,13 +106,13 @@ void describe_schedule(const Schedule& schedule, Results& results) {
   tell_apart(results.metric_infos);
   for (const auto& group : schedule.groups) {
     for (const System* system : group.systems) {
-      std::ranges::find(results.systems, system->name, &SystemInfo::name)->distance = system->sign < 0;
+      find_named(results.systems, system->name)->distance = system->sign < 0;
     }
     for (const auto& division : group.cohorts->divisions()) {
       if (division.grouping.attributes().empty()) continue;
-      auto info = std::ranges::find(results.groupings, division.grouping.name(), &GroupingInfo::name);
-      if (info == results.groupings.end())
-        info = results.groupings.insert(info, {division.grouping.name(), {}, division.crossed});
+      GroupingInfo* info = find_named(results.groupings, division.grouping.name());
+      if (info == nullptr)
+        info = &results.groupings.emplace_back(GroupingInfo{division.grouping.name(), {}, division.crossed});
       add_cohorts(*group.cohorts, division, *info);
     }
   }
@@ -167,11 +160,6 @@ const Cohorts* cohorts_of(const std::string& system, const Schedule& schedule) {
   return nullptr;
 }
 
-template <class Item>
-void move_to_end(std::vector<Item>& from, std::vector<Item>& to) {
-  std::ranges::move(from, std::back_inserter(to));
-}
-
 }  // namespace
 
 Results run_experiment(const Experiment& experiment, Registry& registry, const Machine& machine) {
@@ -193,10 +181,7 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
                          : nullptr;
   Evaluation evaluation;
   std::map<std::string, SystemFindings> findings;
-  for (const Unmetered planned; const auto& batch : prepared.budget.batches)
-    BatchRun(context, batch).evaluate(units.get(), evaluation, findings);
-
-  add_fit_variation(experiment, machine, prepared.schedule, prepared.budget, evaluation);
+  evaluate_batches(context, prepared.budget, units.get(), evaluation, findings);
   if (experiment.transactions && std::ranges::none_of(prepared.schedule.metrics, [](const Metric& metric) {
         return metric.spec().over == Over::transactions;
       })) {
@@ -209,9 +194,9 @@ Results run_experiment(const Experiment& experiment, Registry& registry, const M
   warn_of_protocols(prepared.schedule, experiment.intervals, results);
   for (const auto& system : experiment.systems) {
     SystemFindings& found = findings[system.name];
-    move_to_end(found.rows, results.metrics);
-    move_to_end(found.datasets, results.datasets);
-    move_to_end(found.warnings, results.warnings);
+    extend(results.metrics, std::move(found.rows));
+    extend(results.datasets, std::move(found.datasets));
+    extend(results.warnings, std::move(found.warnings));
     const auto matching = assembly.matchings().find(system.name);
     const Cohorts* cohorts = cohorts_of(system.name, prepared.schedule);
     if (matching == assembly.matchings().end() || cohorts == nullptr) continue;
@@ -235,7 +220,7 @@ bool run_shard(const Experiment& experiment, Registry& registry, const Machine& 
   Assembly assembly(experiment, machine, results);
   // Scoring dwarfs counting, and counting needs all the mated scores: such shards only score.
   if (any_cached(assembly) || machine.extract_only) {
-    check_before_scoring(experiment, registry, machine, assembly);
+    const DryRun checked(experiment, registry, machine, assembly, results);
     for (const auto& [name, matching] : assembly.matchings()) {
       if (matching->failure().empty() && caches_scores(*matching)) {
         const Unmetered matchers_own;

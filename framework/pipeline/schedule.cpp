@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "comparisons/check.hpp"
 #include "comparisons/comparisons.hpp"
@@ -18,9 +19,7 @@ namespace {
 using Groupings = std::vector<std::vector<AttributeName>>;
 
 std::string grouping_text(const std::vector<AttributeName>& grouping) {
-  std::string text;
-  for (const auto& attribute : grouping) text += (text.empty() ? "" : " and ") + attribute.name;
-  return text;
+  return join(names_of(grouping), " and ");
 }
 
 bool has_folds(const Experiment& experiment, const System& system) {

@@ -37,7 +37,7 @@ std::string findings_table(const ResultsView& view) {
     append_row(table, finding_kind_names.at(static_cast<std::size_t>(one.kind)), one.system, one.grouping,
                one.metric, one.output, one.first, one.second,
                one.kind == FindingKind::design ? "" : csv_cell(one.verdict), one.p_adjusted,
-               statement_text(statement));
+               Reader().plain(with_cautions(statement).then(statement.detail)));
   }
   return table;
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "matchbench/rate.hpp"
 #include "sampling/draw_file.hpp"
@@ -97,8 +98,7 @@ class CollectedReader {
   /// Checks that every stratum of the draw, or else of the design, has rows or is left out. Gives whether
   /// each row is left out.
   std::vector<bool> leave_out_strata(const Population& population) {
-    Labels strata{.codes = sample_.units.strata};
-    for (const Stratum& stratum : sample_.strata) strata.names.push_back(stratum.name);
+    Labels strata{names_of(sample_.strata), sample_.units.strata};
     std::vector<Stratum> planned = record_.strata;
     if (!planned.empty()) {
       strata = table_.ids(table_.column("stratum"));
@@ -119,9 +119,7 @@ class CollectedReader {
     std::vector<bool> skipped(table_.rows());
     if (left_out.empty()) return skipped;
 
-    std::vector<std::string> names;
-    for (const Stratum& stratum : left_out) names.push_back('`' + stratum.name + '`');
-    output_.info.covers = "covers everyone but " + join(names, ", ");
+    output_.info.covers = "covers everyone but `" + join(names_of(left_out), "`, `") + '`';
     if (const double share = 1 - total_of(left_out, &Stratum::share); !std::isnan(share)) {
       output_.row("all", "share_covered", share);
       output_.info.covers +=

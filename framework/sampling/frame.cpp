@@ -8,6 +8,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "base/lists.hpp"
 #include "base/results/cohort_key.hpp"
 #include "base/text.hpp"
 #include "dataset/words.hpp"
@@ -150,8 +151,7 @@ Frame make_frame(const Labels& strata, std::vector<std::string> stages, std::vec
 }
 
 Frame read_frame(const FrameSpec& spec, const std::vector<Banding>& bands, Output& output) {
-  std::vector<std::string> stages;
-  for (const auto& stage : spec.stages) stages.push_back(stage.name);
+  std::vector<std::string> stages = names_of(spec.stages);
   const Table table(spec.file, spec.where, stages);
   refuse_row_of_sums(table);
   std::vector<Labels> columns;

@@ -24,7 +24,7 @@ Frame make_frame(const Labels& strata, std::vector<std::string> stages, std::vec
 Frame read_frame(const FrameSpec& spec, const std::vector<Banding>& bands, Output& output);
 
 /// Splits each stratum whose sites differ greatly in size into classes of sites of like size. Otherwise a
-/// sample that missed the largest sites could not show how much they matter.
+/// sample that missed the largest sites could not show how much they matter, whichever design drew it.
 void stratify_by_site_size(Population& population, const std::string& site, Output& output);
 
 /// The labels of a column, or of a band of one.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "sampling/stratum_names.hpp"
 
@@ -16,8 +17,7 @@ bool is_left_out(const CollectedSpec& spec, const std::string& stratum) {
 
 std::vector<Stratum> left_out_strata(const CollectedSpec& spec, const std::vector<Stratum>& planned,
                                      std::span<const std::string> collected) {
-  std::vector<std::string> names(planned.size());
-  std::ranges::transform(planned, names.begin(), &Stratum::name);
+  const auto names = names_of(planned);
   for (const AttributeName& group : spec.leave_out) {
     if (std::ranges::any_of(names, [&](const auto& name) { return lies_within(name, group.name); })) continue;
     throw InputError(fmt::format("there is no stratum `{}` to leave out", group.name), group.where,

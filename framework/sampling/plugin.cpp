@@ -1,11 +1,11 @@
 #include "sampling/plugin.hpp"
 #include "base/text.hpp"
 #include "model/description.hpp"
+#include "store/packing.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <span>
 
 namespace matchbench::sampling {
@@ -139,8 +139,7 @@ std::vector<mb_pick> Design::select(const Population& population, std::uint64_t 
   mb_message message{};
   instance_.check(calls().select(instance_.self(), PopulationView(population).get(), seed, &sink, &message),
                   message);
-  std::vector<mb_pick> picks(bytes.size() / sizeof(mb_pick));
-  if (!picks.empty()) std::memcpy(picks.data(), bytes.data(), picks.size() * sizeof(mb_pick));
+  auto picks = unpack_array<mb_pick>(bytes);
   if (std::ranges::any_of(picks, [&](const mb_pick& pick) { return pick.unit >= population.units.size(); })) {
     throw std::runtime_error(
         fmt::format("design `{}` drew a unit that is not in the frame", use_.plugin.name));

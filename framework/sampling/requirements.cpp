@@ -4,13 +4,15 @@
 
 #include <cmath>
 
+#include "comparisons/check.hpp"
 #include "comparisons/requirements.hpp"
+#include "comparisons/verdict_bounds.hpp"
 
 namespace matchbench::sampling {
 namespace {
 
 void judge_estimate(const SurveyEstimate& found, RequirementRow& row) {
-  const double level = 2 * row.confidence - 1;
+  const double level = two_sided_level(row);
   const Estimate now = found.at_level(level);
   if (std::isnan(now.low) && !found.is_census()) {
     row.note = now.note;
@@ -29,22 +31,11 @@ void judge_estimate(const SurveyEstimate& found, RequirementRow& row) {
 
 void judge_estimates(const RequirementSpec& spec, const GroupEstimates& estimates, bool is_rate,
                      Results& results) {
-  if (is_rate && (spec.at_least ? spec.limit <= 0 || spec.limit > 1 : spec.limit < 0 || spec.limit >= 1)) {
-    throw InputError(fmt::format("the outcomes of `{}` are 0 or 1, so a limit of {} tests nothing",
-                                 spec.design, spec.limit),
-                     spec.where, "write a rate as a fraction: 0.03 for 3%");
-  }
+  if (is_rate) require_limit_within(spec, 0, 1, fmt::format("the outcomes of `{}` are 0 or 1", spec.design));
   for (const auto& [group, found] : estimates) {
-    RequirementRow& row = results.requirements.emplace_back(RequirementRow{.requirement = spec.name,
-                                                                           .cohort = group,
-                                                                           .metric = spec.design,
-                                                                           .output = "estimate",
-                                                                           .value = found.value(),
-                                                                           .limit = spec.limit,
-                                                                           .at_least = spec.at_least,
-                                                                           .confidence = spec.confidence,
-                                                                           .exact = found.is_binomial(),
-                                                                           .subjects = found.subjects()});
+    RequirementRow& row = results.requirements.emplace_back(requirement_row(spec, "", group, found.value()));
+    row.exact = found.is_binomial();
+    row.subjects = found.subjects();
     if (is_rate) {
       row.trials = found.rows();
       row.errors = spec.at_least ? found.rows() - found.sum() : found.sum();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/lists.hpp"
 #include "base/results/cohort_key.hpp"
 #include "dataset/words.hpp"
 #include "protocol/grouping.hpp"
@@ -69,9 +70,8 @@ std::optional<std::size_t> place_of_stratum(const std::vector<Stratum>& strata, 
 std::size_t find_stratum(const std::vector<Stratum>& strata, const std::string& name,
                          const std::string& holder, const Location& where) {
   if (const auto place = place_of_stratum(strata, name)) return *place;
-  std::vector<std::string> known(strata.size());
-  std::ranges::transform(strata, known.begin(), &Stratum::name);
-  throw InputError(fmt::format("{} has no stratum `{}`", holder, name), where, suggestion(name, known));
+  throw InputError(fmt::format("{} has no stratum `{}`", holder, name), where,
+                   suggestion(name, names_of(strata)));
 }
 
 }  // namespace matchbench::sampling

@@ -71,11 +71,10 @@ ComparisonSpec read_comparison(const Node& node, const Experiment& experiment) {
   spec.systems = read_system_names(node[node["system"] ? "system" : "systems"], experiment);
   spec.cohorts = read_compared_cohorts(node[node["cohort"] ? "cohort" : "cohorts"]);
   if (node["origins"]) read_origins(node["origins"], experiment, spec);
-  if (node["between"]) spec.between = {node["between"].text, node["between"].where()};
-  if (const Node& within = node[node["across"] ? "across" : "within"]) {
-    spec.within = {within.text, within.where()};
-    if (spec.within.name == spec.between.name) throw InputError("this is also `between`", within.where());
-  }
+  spec.between = read_attribute(node["between"]);
+  spec.within = read_attribute(node[node["across"] ? "across" : "within"]);
+  if (node["between"] && spec.within.name == spec.between.name)
+    throw InputError("this is also `between`", spec.within.where);
   if (spec.kind == ComparisonKind::difference) {
     const bool of_systems = node["systems"] && !node["system"] && !node["cohorts"];
     const bool of_cohorts = node["cohorts"] && node["system"] && !node["systems"] && !node["cohort"];
@@ -131,14 +130,10 @@ ComparedValue read_compared_value(const Node& node, const Experiment& experiment
 }
 
 void require_measured(const ComparedValue& value, const std::string& system, const Experiment& experiment) {
-  if (!experiment.metrics) return;
-  for (const MetricSpec& metric : *experiment.metrics) {
-    if (metric.name == value.metric && !metric.systems.empty() &&
-        std::ranges::count(metric.systems, system) == 0) {
-      throw InputError(fmt::format("`{}` is not measured for `{}`", metric.name, system), value.where,
-                       "add the system to that metric's `systems`");
-    }
-  }
+  const MetricSpec* metric = experiment.metrics ? find_named(*experiment.metrics, value.metric) : nullptr;
+  if (metric == nullptr || metric->is_for(system)) return;
+  throw InputError(fmt::format("`{}` is not measured for `{}`", value.metric, system), value.where,
+                   "add the system to that metric's `systems`");
 }
 
 Shape comparisons_shape() {

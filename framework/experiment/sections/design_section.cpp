@@ -78,8 +78,7 @@ Shape collected_shape() {
 }
 
 std::optional<AttributeName> optional_column(const Node& node) {
-  if (!node) return std::nullopt;
-  return AttributeName{node.text, node.where()};
+  return node ? std::optional(read_attribute(node)) : std::nullopt;
 }
 
 PilotSpec read_pilot_spec(const Node& node, const Experiment& experiment) {
@@ -97,8 +96,7 @@ PilotSpec read_pilot_spec(const Node& node, const Experiment& experiment) {
     auto swapped = errors["swapped"] ? errors["swapped"].numbers() : std::vector{0.1, 0.33};
     std::ranges::sort(swapped);
     swapped.erase(std::unique(swapped.begin(), swapped.end()), swapped.end());
-    pilot.label_errors = {{errors["of"].text, errors["of"].where()},
-                          swapped,
+    pilot.label_errors = {read_attribute(errors["of"]), swapped,
                           static_cast<std::uint32_t>(errors["draws"].integer().value_or(1000))};
   }
   return pilot;
@@ -122,11 +120,8 @@ FrameSpec read_frame_spec(const Node& node, const DesignSpec& design) {
 }
 
 CollectedSpec read_collected_spec(const Node& node) {
-  CollectedSpec collected{node["file"].text,
-                          node["file"].where(),
-                          {node["outcome"].text, node["outcome"].where()},
-                          read_attributes(node["stratum"]),
-                          optional_column(node["weight"])};
+  CollectedSpec collected{node["file"].text, node["file"].where(), read_attribute(node["outcome"]),
+                          read_attributes(node["stratum"]), optional_column(node["weight"])};
   for (const Node& stage : node["stages"].list()) {
     collected.stages.push_back({optional_column(stage["unit"]), optional_column(stage["of"])});
   }

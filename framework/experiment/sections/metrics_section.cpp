@@ -35,8 +35,7 @@ Shape transactions_shape() {
 }
 
 TransactionSpec read_transactions(const Node& node) {
-  return {{node["id"].text, node["id"].where()},
-          static_cast<std::uint32_t>(node["attempts"].integer().value_or(1))};
+  return {read_attribute(node["id"]), static_cast<std::uint32_t>(node["attempts"].integer().value_or(1))};
 }
 
 Shape metrics_shape() {
@@ -82,9 +81,8 @@ void read_metrics(const Node& root, Experiment& experiment, Registry& registry) 
     }
     metrics.push_back({item.key, read_plugin(item, PluginKind::metric, registry),
                        read_threshold_from(item["threshold_from"], experiment),
-                       read_system_names(item["systems"], experiment)});
-    metrics.back().over = read_over(item["over"], experiment);
-    if (const Node& quality = item["quality"]) metrics.back().quality = {quality.text, quality.where()};
+                       read_system_names(item["systems"], experiment), read_attribute(item["quality"]),
+                       read_over(item["over"], experiment)});
   }
 }
 

@@ -3,18 +3,17 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "experiment/sections/sections.hpp"
 
 namespace matchbench {
 namespace {
 
 void read_limited_comparison(const Node& node, const Experiment& experiment, RequirementSpec& spec) {
-  const auto comparison = std::ranges::find(experiment.comparisons, node.text, &ComparisonSpec::name);
-  if (comparison == experiment.comparisons.end()) {
-    std::vector<std::string> known(experiment.comparisons.size());
-    std::ranges::transform(experiment.comparisons, known.begin(), &ComparisonSpec::name);
+  const ComparisonSpec* comparison = find_named(experiment.comparisons, node.text);
+  if (comparison == nullptr) {
     throw InputError(fmt::format("`{}` is not one of the comparisons", node.text), node.where(),
-                     suggestion(node.text, known));
+                     suggestion(node.text, names_of(experiment.comparisons)));
   }
   if (comparison->kind != ComparisonKind::difference && comparison->kind != ComparisonKind::interaction) {
     throw InputError(fmt::format("`{}` has no one difference to put a limit on", node.text), node.where(),
@@ -47,6 +46,7 @@ RequirementSpec read_requirement(const Node& node, const Experiment& experiment)
   spec.confidence = node["confidence"].number().value_or(spec.confidence);
   if (node["design"]) {
     spec.design = read_limited_design(node["design"], experiment);
+    spec.value = {spec.design, "estimate"};
     return spec;
   }
   if (node["comparison"]) {

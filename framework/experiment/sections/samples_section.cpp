@@ -10,7 +10,7 @@ Banding read_banding(const Node& node) {
   for (std::size_t i = 1; i < edges.size(); ++i) {
     if (edges[i].value <= edges[i - 1].value) throw InputError("`edges` must rise", edges[i].where());
   }
-  return {node.key, {node["of"].text, node["of"].where()}, node["edges"].numbers()};
+  return {node.key, read_attribute(node["of"]), node["edges"].numbers()};
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "experiment/sections/sections.hpp"
-#include "experiment/yaml.hpp"
+#include "experiment/tree.hpp"
 
 namespace matchbench {
 namespace {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 
 namespace matchbench {
@@ -67,10 +68,12 @@ Condition read_condition(const Node& node) {
   return condition;
 }
 
+AttributeName read_attribute(const Node& node) { return {node.text, node.where()}; }
+
 std::vector<AttributeName> read_attributes(const Node& node) {
   require_distinct(node);
   std::vector<AttributeName> names;
-  for (const Node& item : node.list()) names.push_back({item.text, item.where()});
+  for (const Node& item : node.list()) names.push_back(read_attribute(item));
   return names;
 }
 
@@ -89,11 +92,9 @@ std::vector<std::vector<AttributeName>> read_groupings(const Node& node) {
 std::vector<std::string> read_system_names(const Node& node, const Experiment& experiment) {
   require_distinct(node);
   for (const Node& item : node.list()) {
-    if (std::ranges::count(experiment.systems, item.text, &SystemSpec::name) != 0) continue;
-    std::vector<std::string> known(experiment.systems.size());
-    std::ranges::transform(experiment.systems, known.begin(), &SystemSpec::name);
+    if (find_named(experiment.systems, item.text) != nullptr) continue;
     throw InputError(fmt::format("`{}` is not a system", item.text), item.where(),
-                     suggestion(item.text, known));
+                     suggestion(item.text, names_of(experiment.systems)));
   }
   return node.texts();
 }

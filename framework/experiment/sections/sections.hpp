@@ -21,6 +21,8 @@ PluginUse read_plugin(const Node& node, PluginKind kind, Registry& registry);
 Shape condition_shape();
 Condition read_condition(const Node& node);
 
+/// Nameless if the node is absent.
+AttributeName read_attribute(const Node& node);
 /// A list of attributes, none of them twice.
 std::vector<AttributeName> read_attributes(const Node& node);
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "base/memory.hpp"
-#include "pipeline/fit_variation.hpp"
+#include "base/lists.hpp"
+#include "pipeline/batches.hpp"
 #include "pipeline/over/completed.hpp"
 #include "pipeline/over/transactions.hpp"
 #include "pipeline/schedule.hpp"
@@ -33,9 +33,8 @@ Experiment with_metrics_over(Over over, Experiment experiment) {
 }
 
 bool is_measured(const Experiment& experiment, const System& system) {
-  return std::ranges::any_of(*experiment.metrics, [&](const MetricSpec& metric) {
-    return metric.systems.empty() || std::ranges::count(metric.systems, system.name) > 0;
-  });
+  return std::ranges::any_of(*experiment.metrics,
+                             [&](const auto& metric) { return metric.is_for(system.name); });
 }
 
 /// Single pairs are drawn by their places, which merging changes.
@@ -87,7 +86,7 @@ OverStudies::OverStudies(const Experiment& experiment, const Study& study, Regis
 }
 
 std::vector<Group> OverStudies::with_groups(std::vector<Group> groups) const {
-  for (const Part& part : parts_) std::ranges::copy(part.schedule.groups, std::back_inserter(groups));
+  for (const Part& part : parts_) extend(groups, part.schedule.groups);
   return groups;
 }
 
@@ -100,9 +99,7 @@ void OverStudies::evaluate(const Machine& machine, const ResamplingUnits* units,
     const RunContext context{part.experiment, without_curves, part.schedule, none};
     Evaluation own;
     std::map<std::string, SystemFindings> found;
-    for (const Unmetered planned; const auto& batch : part.budget.batches)
-      BatchRun(context, batch).evaluate(units, own, found);
-    add_fit_variation(part.experiment, without_curves, part.schedule, part.budget, own);
+    evaluate_batches(context, part.budget, units, own, found);
     for (auto& [system, more] : found) {
       for (MetricRow& row : more.rows) {
         Figure& figure = own.figures.at({system, row.cohort, row.metric, row.output});
@@ -110,7 +107,7 @@ void OverStudies::evaluate(const Machine& machine, const ResamplingUnits* units,
         evaluation.figures[{system, row.cohort, row.metric, row.output}] = std::move(figure);
         findings[system].rows.push_back(std::move(row));
       }
-      std::ranges::move(more.datasets, std::back_inserter(findings[system].datasets));
+      extend(findings[system].datasets, std::move(more.datasets));
     }
   }
 }

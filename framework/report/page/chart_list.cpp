@@ -9,13 +9,13 @@
 namespace matchbench {
 namespace {
 
-constexpr std::string_view figure_marker = "<!--figure ";
+constexpr std::string_view chart_marker = "<!--figure ";
 /// In bytes: with its drawings, and with their files too.
 constexpr std::size_t largest_page = 4'500'000;
 constexpr std::size_t largest_with_files = 9'000'000;
 
 /// A name that is safe in a path and in a link.
-std::string figure_slug(std::string_view name) {
+std::string chart_slug(std::string_view name) {
   std::string slug;
   for (const char letter : name.substr(0, 100)) {
     const auto byte = static_cast<unsigned char>(letter);
@@ -54,20 +54,20 @@ Html ChartList::swatched(const std::string& cohort) {
               fmt::format("{:06x}", cohort_pen(cohort).colour), cohort_label(cohort));
 }
 
-Html ChartList::add(const std::string& heading, const std::string& explanation, std::vector<Chart> figures) {
+Html ChartList::add(const std::string& heading, const std::string& explanation, std::vector<Chart> charts) {
   Html places;
-  for (auto& figure : figures) {
-    for (auto& trace : figure.traces) {
+  for (auto& chart : charts) {
+    for (auto& trace : chart.traces) {
       std::erase_if(trace.points, [](const Point& point) { return !std::isfinite(point.x + point.y); });
     }
-    std::erase_if(figure.traces, [](const Trace& trace) { return trace.points.empty(); });
-    if (figure.traces.empty()) continue;
-    const auto slug = figure_slug(figure.name);
-    figure.name = slug;
-    for (int copy = 2; !names_.insert(figure.name).second; ++copy)
-      figure.name = fmt::format("{}-{}", slug, copy);
-    places += Html::trusted(fmt::format("{}{}-->", figure_marker, figures_.size()));
-    figures_.push_back(std::move(figure));
+    std::erase_if(chart.traces, [](const Trace& trace) { return trace.points.empty(); });
+    if (chart.traces.empty()) continue;
+    const auto slug = chart_slug(chart.name);
+    chart.name = slug;
+    for (int copy = 2; !names_.insert(chart.name).second; ++copy)
+      chart.name = fmt::format("{}-{}", slug, copy);
+    places += Html::trusted(fmt::format("{}{}-->", chart_marker, charts_.size()));
+    charts_.push_back(std::move(chart));
   }
   return around(places, "{}{}<div class=figures>{}</div>\n", around(heading, "<h3>{}</h3>\n"),
                 around(explanation, "<p class=explain>{}</p>\n"));
@@ -75,53 +75,53 @@ Html ChartList::add(const std::string& heading, const std::string& explanation, 
 
 std::string ChartList::fill(std::string_view page, const std::vector<Drawing>& drawings,
                             const std::vector<std::string>& numbers) const {
-  std::size_t size = page.size() + 300 * figures_.size();
+  std::size_t size = page.size() + 300 * charts_.size();
   const auto fits = [&](std::size_t bytes, std::size_t limit) {
     return size + bytes <= limit && (size += bytes) > 0;
   };
   std::vector<Html> pictures;
-  for (std::size_t index = 0; index < figures_.size(); ++index) {
-    const Chart& figure = figures_[index];
+  for (std::size_t index = 0; index < charts_.size(); ++index) {
+    const Chart& chart = charts_[index];
     const auto& svg = drawings[index].svg;
     pictures.push_back(fits(svg.size(), largest_page)
                            ? html("<div class=drawing>{}</div>", Html::trusted(svg))
-                           : html("<p class=absent>{}<small>{}</small></p>", figure.title,
-                                  "To keep this page small, it is only in figures/" + figure.name + ".svg"));
+                           : html("<p class=absent>{}<small>{}</small></p>", chart.title,
+                                  "To keep this page small, it is only in figures/" + chart.name + ".svg"));
   }
-  std::vector<Html> links(figures_.size());
+  std::vector<Html> links(charts_.size());
   const auto embed = [&](std::size_t index, const std::string& file, const char* extension, const char* type,
                          const char* label) {
     if (!fits(file.size() * 4 / 3, largest_with_files)) return;
-    links[index] += html(R"(<a download="{}.{}" href="data:{};base64,{}">{}</a>)", figures_[index].name,
+    links[index] += html(R"(<a download="{}.{}" href="data:{};base64,{}">{}</a>)", charts_[index].name,
                          extension, type, Html::trusted(base_64(file)), label);
   };
-  for (std::size_t index = 0; index < figures_.size(); ++index)
+  for (std::size_t index = 0; index < charts_.size(); ++index)
     embed(index, numbers[index], "csv", "text/csv", "Data");
   std::vector<Html> shown;
-  for (std::size_t index = 0; index < figures_.size(); ++index) {
+  for (std::size_t index = 0; index < charts_.size(); ++index) {
     embed(index, drawings[index].pdf, "pdf", "application/pdf", "PDF");
     shown.push_back(
         html("<figure data-name=\"{}\"{}>{}<figcaption class=downloads>{}</figcaption></figure>\n",
-             figures_[index].name, figures_[index].x.categories.size() > 16 ? " class=wide" : "",
+             charts_[index].name, charts_[index].x.categories.size() > 16 ? " class=wide" : "",
              pictures[index], links[index]));
   }
   std::string filled;
-  for (auto at = page.find(figure_marker); at != std::string_view::npos; at = page.find(figure_marker)) {
+  for (auto at = page.find(chart_marker); at != std::string_view::npos; at = page.find(chart_marker)) {
     filled += page.substr(0, at);
-    filled += shown.at(std::stoul(std::string(page.substr(at + figure_marker.size(), 9)))).markup();
+    filled += shown.at(std::stoul(std::string(page.substr(at + chart_marker.size(), 9)))).markup();
     page.remove_prefix(page.find('>', at) + 1);
   }
   return filled.append(page);
 }
 
-std::vector<Chart> in_panels(const Chart& figure, std::size_t traces_for_each_pen) {
-  const std::size_t pens = figure.traces.size() / traces_for_each_pen;
+std::vector<Chart> in_panels(const Chart& chart, std::size_t traces_for_each_pen) {
+  const std::size_t pens = chart.traces.size() / traces_for_each_pen;
   const std::size_t count = (pens + distinct_pens - 1) / distinct_pens;
-  auto frame = figure;
+  auto frame = chart;
   frame.traces.clear();
   std::vector<Chart> panels(count, frame);
   for (std::size_t index = 0; index < pens * traces_for_each_pen; ++index) {
-    panels[index / traces_for_each_pen * count / pens].traces.push_back(figure.traces[index]);
+    panels[index / traces_for_each_pen * count / pens].traces.push_back(chart.traces[index]);
   }
   for (std::size_t index = 0; count > 1 && index < count; ++index) {
     panels[index].name += fmt::format("-{}", index + 1);

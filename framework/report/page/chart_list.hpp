@@ -1,4 +1,4 @@
-// A report's figures: their colours, their files, and their places in the page.
+// A report's charts: their colours, their files, and their places in the page.
 #pragma once
 
 #include <set>
@@ -23,8 +23,8 @@ class ChartList {
   Html swatched(const std::string& cohort);
 
   /// Takes those that have points, and gives markup that holds places for them under `explanation`.
-  Html add(const std::string& heading, const std::string& explanation, std::vector<Chart> figures);
-  [[nodiscard]] const std::vector<Chart>& figures() const { return figures_; }
+  Html add(const std::string& heading, const std::string& explanation, std::vector<Chart> charts);
+  [[nodiscard]] const std::vector<Chart>& all() const { return charts_; }
 
   /// Puts the drawings in their places, with their `numbers` and PDFs to download, for as long as the page
   /// has room.
@@ -33,12 +33,12 @@ class ChartList {
 
  private:
   std::vector<std::string> cohorts_, systems_;
-  std::vector<Chart> figures_;
+  std::vector<Chart> charts_;
   std::set<std::string> names_;
 };
 
-/// `figure` if its traces can be told apart; otherwise several figures that share them out.
-std::vector<Chart> in_panels(const Chart& figure, std::size_t traces_for_each_pen = 1);
+/// `chart` if its traces can be told apart; otherwise several charts that share them out.
+std::vector<Chart> in_panels(const Chart& chart, std::size_t traces_for_each_pen = 1);
 
 /// Sets a log or probit axis to round limits that hold the positive values of `values`.
 void fit_axis(Axis& axis, const std::vector<double>& values);

@@ -1,4 +1,4 @@
-// Figures with a curve for each system or cohort.
+// Charts with a curve for each system or cohort.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -11,28 +11,28 @@ namespace matchbench {
 namespace {
 
 /// FNMR against FMR, on an FMR axis that starts just short of what the largest cohort resolves.
-Chart det_figure(const ResultsView& view, const LineSet& set) {
-  Chart figure = chart_of(set, "det", "DET", {"False match rate (FMR)", Scale::probit, true},
-                          {"False non-match rate (FNMR)", Scale::probit, true});
+Chart det_chart(const ResultsView& view, const LineSet& set) {
+  Chart chart = chart_of(set, "det", "DET", {"False match rate (FMR)", Scale::probit, true},
+                         {"False non-match rate (FNMR)", Scale::probit, true});
   double most_pairs = 1;
   for (const auto& line : set.lines) {
     const auto* curve = line_dataset(view, "curve", line);
     const double pairs = view.value(line.system, line.cohort, "counts", "non_mated");
     if (curve == nullptr || !(pairs > 0)) continue;
     auto& trace =
-        figure.traces.emplace_back(line_trace(line, *curve, {"fmr", "fnmr", "fnmr_low", "fnmr_high"}));
+        chart.traces.emplace_back(line_trace(line, *curve, {"fmr", "fnmr", "fnmr_low", "fnmr_high"}));
     std::erase_if(trace.points, [](const Point& point) { return !(point.x > 0) || std::isnan(point.y); });
     // With no errors left, the interval is only a bound from the number of subjects, which would flood the
-    // figure.
+    // chart.
     for (auto& point : trace.points) {
       if (point.y == 0) point.low = point.high = undefined;
     }
     trace.thin_below = steady_errors / pairs;
     most_pairs = std::max(most_pairs, pairs);
   }
-  figure.unresolved_below = 1 / std::max(most_pairs, 4.0);
-  figure.x.low = figure.unresolved_below / std::max(2.0, std::pow(most_pairs, 0.1));
-  return figure;
+  chart.unresolved_below = 1 / std::max(most_pairs, 4.0);
+  chart.x.low = chart.unresolved_below / std::max(2.0, std::pow(most_pairs, 0.1));
+  return chart;
 }
 
 /// False if there are curves but no false non-match to show.
@@ -54,29 +54,25 @@ bool fit_trade_off(Chart& det, Chart& roc) {
   return true;
 }
 
-Chart roc_figure(Chart figure, const LineSet& set) {
-  figure.name = "roc-" + set.name;
-  figure.title = "ROC: " + set.title;
-  figure.kind = "roc";
-  figure.x.scale = Scale::log;
-  figure.y = {"True accept rate (TAR = 1 − FNMR)", Scale::linear, true};
-  for (auto& trace : figure.traces) {
+Chart roc_chart(Chart chart, const LineSet& set) {
+  chart.name = "roc-" + set.name;
+  chart.title = "ROC: " + set.title;
+  chart.kind = "roc";
+  chart.x.scale = Scale::log;
+  chart.y = {"True accept rate (TAR = 1 − FNMR)", Scale::linear, true};
+  for (auto& trace : chart.traces) {
     for (auto& point : trace.points) point = {point.x, 1 - point.y, 1 - point.high, 1 - point.low};
   }
-  return figure;
+  return chart;
 }
 
-void append_figures(std::vector<Chart>& list, const std::vector<Chart>& more) {
-  list.insert(list.end(), more.begin(), more.end());
-}
-
-void add_trace_pair(Chart& figure, Trace solid, Trace dashed, const char* solid_part,
+void add_trace_pair(Chart& chart, Trace solid, Trace dashed, const char* solid_part,
                     const char* dashed_part) {
   solid.part = solid_part;
   dashed.part = dashed_part;
   dashed.dashed = true;
-  figure.traces.push_back(std::move(solid));
-  figure.traces.push_back(std::move(dashed));
+  chart.traces.push_back(std::move(solid));
+  chart.traces.push_back(std::move(dashed));
 }
 
 std::string score_word(const ResultsView& view, const LineSet& set) {
@@ -106,8 +102,8 @@ Trace with_wider_bins(Trace trace, double pairs) {
   return trace;
 }
 
-Chart density_figure(const ResultsView& view, const LineSet& set) {
-  Chart figure = chart_of(set, "density", "Scores", {score_word(view, set)}, {.label = "Density", .low = 0});
+Chart density_chart(const ResultsView& view, const LineSet& set) {
+  Chart chart = chart_of(set, "density", "Scores", {score_word(view, set)}, {.label = "Density", .low = 0});
   for (const auto& line : set.lines) {
     const auto* density = line_dataset(view, "density", line);
     if (density == nullptr) continue;
@@ -115,14 +111,14 @@ Chart density_figure(const ResultsView& view, const LineSet& set) {
       return with_wider_bins(line_trace(line, *density, {"score", kind}),
                              view.value(line.system, line.cohort, "counts", kind));
     };
-    add_trace_pair(figure, histogram("mated"), histogram("non_mated"), "mated", "non-mated");
+    add_trace_pair(chart, histogram("mated"), histogram("non_mated"), "mated", "non-mated");
   }
-  return figure;
+  return chart;
 }
 
-Chart threshold_figure(const ResultsView& view, const LineSet& set) {
-  Chart figure = chart_of(set, "thresholds", "Error rates", {score_word(view, set) + " threshold"},
-                          {"Error rate", Scale::log, true});
+Chart threshold_chart(const ResultsView& view, const LineSet& set) {
+  Chart chart = chart_of(set, "thresholds", "Error rates", {score_word(view, set) + " threshold"},
+                         {"Error rate", Scale::log, true});
   std::vector<double> rates{1};
   for (const auto& line : set.lines) {
     const auto* counts = line_dataset(view, "thresholds", line);
@@ -134,11 +130,11 @@ Chart threshold_figure(const ResultsView& view, const LineSet& set) {
       for (auto& point : trace.points) rates.push_back(point.y /= total);
       return trace;
     };
-    add_trace_pair(figure, rate_trace("false_non_matches", "mated"), rate_trace("false_matches", "non_mated"),
+    add_trace_pair(chart, rate_trace("false_non_matches", "mated"), rate_trace("false_matches", "non_mated"),
                    "FNMR", "FMR");
   }
-  fit_axis(figure.y, rates);
-  return figure;
+  fit_axis(chart.y, rates);
+  return chart;
 }
 
 }  // namespace
@@ -166,12 +162,12 @@ Trace line_trace(const Line& line, const Dataset& dataset, const std::vector<std
   return {.name = line.label, .pen = line.pen, .points = dataset_points(dataset, columns)};
 }
 
-Html trade_off_charts(const ResultsView& view, ChartList& figures, const std::vector<LineSet>& sets) {
+Html trade_off_charts(const ResultsView& view, ChartList& charts, const std::vector<LineSet>& sets) {
   std::vector<Chart> list;
   std::vector<std::string> flawless;
   for (const auto& set : sets) {
-    auto det = det_figure(view, set);
-    auto roc = roc_figure(det, set);
+    auto det = det_chart(view, set);
+    auto roc = roc_chart(det, set);
     if (!fit_trade_off(det, roc)) {
       flawless.push_back(set.title);
       continue;
@@ -187,9 +183,9 @@ Html trade_off_charts(const ResultsView& view, ChartList& figures, const std::ve
                            "<p class=\"explain apart\">There is no DET or ROC for {}: the curves hold no "
                            "false non-match at all.</p>\n");
   if (!sets.empty() && sets[0].roc_only)
-    return figures.add("The systems within each cohort", "ROC curves, as above. Higher is better.",
-                       std::move(list)) += note;
-  return figures.add(
+    return charts.add("The systems within each cohort", "ROC curves, as above. Higher is better.",
+                      std::move(list)) += note;
+  return charts.add(
              "The trade-off between the two errors",
              fmt::format(
                  "Lower is better in a DET (detection error trade-off), and higher in a ROC (receiver "
@@ -199,13 +195,13 @@ Html trade_off_charts(const ResultsView& view, ChartList& figures, const std::ve
              std::move(list)) += note;
 }
 
-Html score_charts(const ResultsView& view, ChartList& figures, const std::vector<LineSet>& sets) {
+Html score_charts(const ResultsView& view, ChartList& charts, const std::vector<LineSet>& sets) {
   std::vector<Chart> list;
   for (const auto& set : sets) {
-    append_figures(list, in_panels(density_figure(view, set), 2));
-    append_figures(list, in_panels(threshold_figure(view, set), 2));
+    extend(list, in_panels(density_chart(view, set), 2));
+    extend(list, in_panels(threshold_chart(view, set), 2));
   }
-  return figures.add(
+  return charts.add(
       "Scores and thresholds",
       "Errors come from where mated and non-mated scores overlap. A stricter threshold lowers FMR and "
       "raises FNMR. A log axis cannot show a rate of zero.",

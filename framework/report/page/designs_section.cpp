@@ -15,23 +15,23 @@ namespace {
 constexpr std::size_t most_bars = 60;
 constexpr std::size_t most_open_designs = 3;
 
-Chart allocation_figure(const DesignView& design, ChartList& figures) {
-  Chart figure{.name = "allocation-" + design.info->name,
-               .title = "Allocation: " + design.title,
-               .kind = "allocation",
-               .x = {.label = "Sample size", .low = 0}};
+Chart allocation_chart(const DesignView& design, ChartList& charts) {
+  Chart chart{.name = "allocation-" + design.info->name,
+              .title = "Allocation: " + design.title,
+              .kind = "allocation",
+              .x = {.label = "Sample size", .low = 0}};
   for (const auto& [stratum, output, estimate] : design.rows) {
     if (output != "size" || stratum == "all") continue;
-    const auto place = static_cast<double>(figure.y.categories.size());
-    figure.y.categories.push_back(cohort_label(stratum));
-    figure.traces.push_back({.name = stratum,
-                             .mark = Mark::bars,
-                             .pen = figures.cohort_pen(stratum),
-                             .points = {{estimate->value, place}},
-                             .in_key = false});
+    const auto place = static_cast<double>(chart.y.categories.size());
+    chart.y.categories.push_back(cohort_label(stratum));
+    chart.traces.push_back({.name = stratum,
+                            .mark = Mark::bars,
+                            .pen = charts.cohort_pen(stratum),
+                            .points = {{estimate->value, place}},
+                            .in_key = false});
   }
-  if (figure.traces.size() < 2 || figure.traces.size() > most_bars) figure.traces.clear();
-  return figure;
+  if (chart.traces.size() < 2 || chart.traces.size() > most_bars) chart.traces.clear();
+  return chart;
 }
 
 Chart described_chart(const DesignView& design, const DesignChartInfo& info, const Dataset& table) {
@@ -53,23 +53,23 @@ Chart described_chart(const DesignView& design, const DesignChartInfo& info, con
   return chart;
 }
 
-Chart label_error_figure(const DesignView& design, const Dataset& errors, ChartList& figures) {
-  Chart figure{.name = "label-errors-" + design.info->name,
-               .title = "Wrong labels: " + design.title,
-               .kind = "label_errors",
-               .x = {"Share of subjects given a wrong label at random", Scale::linear, true},
-               .y = {"Rate seen under each label", Scale::linear, true}};
+Chart label_error_chart(const DesignView& design, const Dataset& errors, ChartList& charts) {
+  Chart chart{.name = "label-errors-" + design.info->name,
+              .title = "Wrong labels: " + design.title,
+              .kind = "label_errors",
+              .x = {"Share of subjects given a wrong label at random", Scale::linear, true},
+              .y = {"Rate seen under each label", Scale::linear, true}};
   std::vector<std::string> cohorts;
   const auto points = dataset_points(errors, {"swapped", "value", "low", "high"});
   for (std::size_t row = 0; row < points.size(); ++row) {
     const auto cohort = text_at(errors, "cohort", row);
-    if (add_distinct(cohorts, cohort) == figure.traces.size()) {
-      figure.traces.push_back(
-          {.name = cohort_label(cohort), .mark = Mark::joined, .pen = figures.cohort_pen(cohort)});
+    if (add_distinct(cohorts, cohort) == chart.traces.size()) {
+      chart.traces.push_back(
+          {.name = cohort_label(cohort), .mark = Mark::joined, .pen = charts.cohort_pen(cohort)});
     }
-    figure.traces[add_distinct(cohorts, cohort)].points.push_back(points[row]);
+    chart.traces[add_distinct(cohorts, cohort)].points.push_back(points[row]);
   }
-  return figure;
+  return chart;
 }
 
 Html design_cell(const DesignView& design, const std::string& output, const Estimate& estimate,
@@ -117,27 +117,26 @@ Html design_tables(const DesignView& design) {
 }
 
 /// Its charts, and as tables those of its datasets that no chart shows.
-Html design_datasets(const ResultsView& view, const DesignView& design, ChartList& figures) {
-  std::vector<Chart> charts{allocation_figure(design, figures)};
+Html design_datasets(const ResultsView& view, const DesignView& design, ChartList& charts) {
+  std::vector<Chart> list{allocation_chart(design, charts)};
   Html tables;
   for (const Dataset& dataset : view.results().datasets) {
     if (property(dataset.keys, "design") != design.info->name) continue;
-    const auto drawn = charts.size();
-    if (dataset.kind == "label_errors")
-      std::ranges::move(in_panels(label_error_figure(design, dataset, figures)), std::back_inserter(charts));
+    const auto drawn = list.size();
+    if (dataset.kind == "label_errors") extend(list, in_panels(label_error_chart(design, dataset, charts)));
     for (const DesignChartInfo& info : design.info->charts) {
-      if (info.table == dataset.kind) charts.push_back(described_chart(design, info, dataset));
+      if (info.table == dataset.kind) list.push_back(described_chart(design, info, dataset));
     }
-    if (charts.size() == drawn)
+    if (list.size() == drawn)
       tables += folded(capitalised(output_label(dataset.kind)), dataset_table("", {&dataset}, dataset.keys));
   }
-  for (auto& chart : charts) chart.from_scores = design.has("pilot_subjects");
-  return figures.add("", "", std::move(charts)) += tables;
+  for (auto& chart : list) chart.from_scores = design.has("pilot_subjects");
+  return charts.add("", "", std::move(list)) += tables;
 }
 
 }  // namespace
 
-Html designs_section(const ResultsView& view, ChartList& figures) {
+Html designs_section(const ResultsView& view, ChartList& charts) {
   const auto designs = design_views(view);
   const auto columns = headline_outputs(designs);
   HtmlTable overview("Design");
@@ -153,7 +152,7 @@ Html designs_section(const ResultsView& view, ChartList& figures) {
     Html panel = around(caption.description, "<p class=explain>{}</p>\n");
     if (!design.info->aim.empty())
       panel += html("<p class=explain>The aim is to {}.</p>\n", design.info->aim);
-    panel += design_datasets(view, design, figures);
+    panel += design_datasets(view, design, charts);
     panels += folded(
         html("{}{}", design.title, caption.title.empty() ? Html() : html(" <code>{}</code>", caption.name)),
         panel += design_tables(design),

@@ -58,11 +58,11 @@ Statement withheld_statement(const Dataset& withheld) {
   };
   Phrase text =
       phrase("This page has no figures for cohorts of fewer than five people: {}.", cohorts("cohort"));
-  if (const std::string screens = cohorts("screen"); !screens.empty()) {
+  if (const std::string complements = cohorts("complement"); !complements.empty()) {
     text.then(
         phrase("So that theirs cannot be had by subtraction, it also leaves out the same-person errors and "
                "the curves of {}.",
-               screens));
+               complements));
   }
   return {.tag = "Withheld",
           .text = text,
@@ -104,10 +104,8 @@ Html statement_list(const std::vector<Statement>& statements) {
   Reader reader;
   Html items;
   for (const Statement& statement : statements) {
-    Phrase text = statement.text;
-    for (const std::string& caution : statement.cautions) text.then(caution);
     // The sentence is set first, so that it is the one to spell a term out.
-    const Html sentence = phrase_markup(text, reader);
+    const Html sentence = phrase_markup(with_cautions(statement), reader);
     items += html("<li><span class=tag data-tag=\"{}\">{}</span><p>{}{}{}</p>\n", statement.tag,
                   statement.tag, around(statement.heading, "<em>{}</em> "), sentence,
                   around(phrase_markup(statement.detail, reader), " <small>{}</small>"));

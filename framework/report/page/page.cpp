@@ -67,14 +67,14 @@ struct Section {
   Html content;
 };
 
-/// The page with places held for its figures.
-std::string page_markup(const ResultsView& view, ChartList& figures) {
+/// The page with places held for its charts.
+std::string page_markup(const ResultsView& view, ChartList& charts) {
   const auto& results = view.results();
-  // In the order in which their figures claim room in the page.
-  const auto comparisons = comparisons_section(view, figures);
-  const auto designs = designs_section(view, figures);
-  const auto systems = systems_section(view, figures);
-  const auto panels = panels_section(view, figures);
+  // In the order in which their charts claim room in the page.
+  const auto comparisons = comparisons_section(view, charts);
+  const auto designs = designs_section(view, charts);
+  const auto systems = systems_section(view, charts);
+  const auto panels = panels_section(view, charts);
   Html contents;
   Html body;
   for (const auto& [id, title, content] :
@@ -105,15 +105,15 @@ std::string page_markup(const ResultsView& view, ChartList& figures) {
 
 std::vector<OutputFile> drawn_report(const Results& results) {
   const ResultsView view(results);
-  ChartList figures(view);
-  const auto page = page_markup(view, figures);
-  auto drawings = draw_charts(figures.figures(), results.simulated);
+  ChartList charts(view);
+  const auto page = page_markup(view, charts);
+  auto drawings = draw_charts(charts.all(), results.simulated);
   std::vector<std::string> numbers;
-  for (const auto& figure : figures.figures()) numbers.push_back(chart_csv(figure));
-  std::vector<OutputFile> files{{"report.html", figures.fill(page, drawings, numbers)}};
+  for (const auto& chart : charts.all()) numbers.push_back(chart_csv(chart));
+  std::vector<OutputFile> files{{"report.html", charts.fill(page, drawings, numbers)}};
   for (std::size_t index = 0; index < drawings.size(); ++index) {
     auto& [svg, pdf] = drawings[index];
-    const auto stem = "figures/" + figures.figures()[index].name;
+    const auto stem = "figures/" + charts.all()[index].name;
     files.push_back(movable_file(stem + ".csv", std::move(numbers[index])));
     files.push_back(movable_file(stem + ".svg", std::move(svg)));
     files.push_back(movable_file(stem + ".pdf", std::move(pdf)));
@@ -129,9 +129,9 @@ std::vector<OutputFile> report_files(const Results& results) {
 
 std::string report_charts_json(const Results& results) {
   const ResultsView view(results);
-  ChartList figures(view);
-  page_markup(view, figures);
-  return charts_json(figures.figures(), results.simulated);
+  ChartList charts(view);
+  page_markup(view, charts);
+  return charts_json(charts.all(), results.simulated);
 }
 
 }  // namespace matchbench

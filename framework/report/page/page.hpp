@@ -50,12 +50,12 @@ Html statement_list(const std::vector<Statement>& statements);
 
 Html verdicts_section(const ResultsView& view);
 Html findings_section(const ResultsView& view);
-Html comparisons_section(const ResultsView& view, ChartList& figures);
-Html designs_section(const ResultsView& view, ChartList& figures);
-Html systems_section(const ResultsView& view, ChartList& figures);
+Html comparisons_section(const ResultsView& view, ChartList& charts);
+Html designs_section(const ResultsView& view, ChartList& charts);
+Html systems_section(const ResultsView& view, ChartList& charts);
 /// A panel for each system, of which the page shows one at a time.
-Html panels_section(const ResultsView& view, ChartList& figures);
-Html threshold_slider(const ResultsView& view, ChartList& figures, const std::string& system);
+Html panels_section(const ResultsView& view, ChartList& charts);
+Html threshold_slider(const ResultsView& view, ChartList& charts, const std::string& system);
 Html provenance_section(const Results& results);
 
 }  // namespace matchbench

@@ -74,7 +74,7 @@ std::vector<Chart> finished_panels(std::vector<Chart> charts, const SeriesInfo& 
   std::vector<Chart> panels;
   for (Chart& chart : charts) {
     fit_log_axes(chart);
-    std::ranges::move(in_panels(chart), std::back_inserter(panels));
+    extend(panels, in_panels(chart));
   }
   if (style.mark == MB_MARK_AGAINST_DIAGONAL) {
     for (Chart& panel : panels) panel.traces.push_back(diagonal_of(panel));
@@ -129,22 +129,20 @@ void fit_log_axes(Chart& chart) {
   fit_log_axis(chart.y, chart.traces, &Point::y);
 }
 
-Html series_charts(const ResultsView& view, ChartList& figures, const std::vector<LineSet>& sets) {
+Html series_charts(const ResultsView& view, ChartList& charts, const std::vector<LineSet>& sets) {
   const auto groups = series_groups(view);
   Html markup;
-  std::vector<Chart> charts;
+  std::vector<Chart> list;
   for (auto group = groups.begin(); group != groups.end(); ++group) {
     // Beside a system's charts by cohort, its metrics of one kind share one on all pairs.
     if (!sets.empty() && sets[0].lines[0].cohort != "all" && group->metrics.size() > 1) {
       const std::string& system = sets[0].lines[0].system;
       const LineSet whole{system, view.title("systems", system), {{system, "all", system, {}}}};
-      if (group->style.mark != MB_MARK_SCATTER)
-        std::ranges::move(group_charts(view, whole, *group), std::back_inserter(charts));
+      if (group->style.mark != MB_MARK_SCATTER) extend(list, group_charts(view, whole, *group));
     }
-    for (const auto& set : sets)
-      std::ranges::move(group_charts(view, set, *group), std::back_inserter(charts));
+    for (const auto& set : sets) extend(list, group_charts(view, set, *group));
     if (group + 1 == groups.end() || group[1].style.heading != group->style.heading)
-      markup += figures.add(group->style.heading, group->style.explanation, std::exchange(charts, {}));
+      markup += charts.add(group->style.heading, group->style.explanation, std::exchange(list, {}));
   }
   return markup;
 }

@@ -24,7 +24,7 @@ Html slider_stops(const ResultsView& view, const std::string& system, std::span<
   for (const auto& metric : view.results().metric_infos) {
     const auto found = std::ranges::find(thresholds, view.value(system, "all", threshold_output(metric)));
     if (found == thresholds.end() || metric.threshold_from == ThresholdFrom::cohort) continue;
-    const Estimate* misses = view.find(system, "all", error_rate(metric, MB_OUTPUT_OF_MATED));
+    const Estimate* misses = view.find(system, "all", fnmr_of(metric));
     if (misses != nullptr && misses->sided != Sided::both) continue;
     const auto label = threshold_label(metric);
     buttons += html("<button type=button value={} data-metric=\"{}\"{}>{}</button>",
@@ -37,7 +37,7 @@ Html slider_stops(const ResultsView& view, const std::string& system, std::span<
 
 }  // namespace
 
-Html threshold_slider(const ResultsView& view, ChartList& figures, const std::string& system) {
+Html threshold_slider(const ResultsView& view, ChartList& charts, const std::string& system) {
   const auto points = view.datasets("thresholds", {{"system", system}});
   if (points.empty()) return {};
   const auto thresholds = number_column(*points[0], "threshold");
@@ -51,7 +51,7 @@ Html threshold_slider(const ResultsView& view, ChartList& figures, const std::st
     if (const auto label = grouping_label(cohort); std::exchange(grouping, label) != label) {
       rows += html("<tr class=group><th colspan=3><span>By {}</span>", label);
     }
-    rows += html("<tr data-cohort=\"{}\"><th>{}", cohort, figures.swatched(cohort));
+    rows += html("<tr data-cohort=\"{}\"><th>{}", cohort, charts.swatched(cohort));
     for (const auto& [errors, trials] :
          {std::pair{"false_non_matches", "mated"}, {"false_matches", "non_mated"}}) {
       rows += html("<td data-trials={} data-errors=\"{}\">",

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <cmath>
 
+#include "base/results/cohort_key.hpp"
 #include "base/text.hpp"
 #include "report/page/charts.hpp"
 #include "report/page/page.hpp"
@@ -12,35 +13,35 @@
 namespace matchbench {
 namespace {
 
-/// Further systems get their tables but no figures, which bounds the time and the disk that a report takes.
-constexpr std::size_t most_figures = 400;
+/// Further systems get their tables but no charts, which bounds the time and the disk that a report takes.
+constexpr std::size_t most_charts = 400;
 /// Past this many bytes of tables, further systems are left to metrics.csv.
 constexpr std::size_t most_panel_bytes = 3'000'000;
 constexpr std::size_t most_matrix_cells_listed = 64;
 
 /// All systems on one cohort; where they are many, the fusions apart from the rest.
-std::vector<LineSet> system_sets(const ResultsView& view, ChartList& figures, const std::string& cohort) {
+std::vector<LineSet> system_sets(const ResultsView& view, ChartList& charts, const std::string& cohort) {
   const auto where = cohort == "all" ? "all pairs" : "the " + cohort_label(cohort) + " cohort";
   std::vector<LineSet> sets{{"fusions-" + cohort, "fusions on " + where}, {"systems-" + cohort, where}};
   for (const auto& system : view.systems()) {
     const bool apart =
         view.systems().size() > distinct_pens && system_info(view, system).kind == SystemKind::fusion;
     sets[apart ? 0 : 1].lines.push_back(
-        {system, cohort, view.title("systems", system), figures.system_pen(system)});
+        {system, cohort, view.title("systems", system), charts.system_pen(system)});
   }
   std::erase_if(sets, [](const LineSet& set) { return set.lines.empty(); });
   return sets;
 }
 
 /// A fusion, in the ink of the whole, with as many of its inputs to a chart as can be told apart.
-std::vector<LineSet> fusion_sets(const ResultsView& view, ChartList& figures, const std::string& fusion) {
+std::vector<LineSet> fusion_sets(const ResultsView& view, ChartList& charts, const std::string& fusion) {
   const std::string title = view.title("systems", fusion);
   std::vector<LineSet> sets;
   for (const auto& input : system_info(view, fusion).inputs) {
     if (std::ranges::count(view.systems(), input) == 0) continue;
     if (sets.empty() || sets.back().lines.size() == distinct_pens)
       sets.push_back({"inputs-" + fusion, title + " and its inputs", {{fusion, "all", title, {}}}});
-    sets.back().lines.push_back({input, "all", view.title("systems", input), figures.system_pen(input)});
+    sets.back().lines.push_back({input, "all", view.title("systems", input), charts.system_pen(input)});
   }
   return sets;
 }
@@ -90,16 +91,15 @@ Html worst_errors(const ResultsView& view, const std::string& system) {
       view.results().identities ? "" : "Letters stand for people here; worst_errors.csv has their ids.");
 }
 
-Html cohort_tables(const ResultsView& view, ChartList& figures, const std::string& system) {
-  std::vector<TableEntry> entries{{figures.swatched("all"), system, "all"}};
+Html cohort_tables(const ResultsView& view, ChartList& charts, const std::string& system) {
+  std::vector<TableEntry> entries{{charts.swatched("all"), system, "all"}};
   Html raters;
   for (const auto& grouping : view.results().groupings) {
     if (grouping.crossed) continue;
     const auto heading = "By " + grouping_label(grouping.name);
     std::vector<TableEntry> rows;
     for (const auto& cohort : grouping.cohorts) {
-      rows.push_back(
-          {is_charted(grouping) ? figures.swatched(cohort) : cohort_label(cohort), system, cohort});
+      rows.push_back({is_charted(grouping) ? charts.swatched(cohort) : cohort_label(cohort), system, cohort});
     }
     rows.push_back({"across cohorts", system, grouping.name});
     if (is_charted(grouping)) {
@@ -126,13 +126,13 @@ Html fmr_matrix_table(const ResultsView& view, const std::string& system) {
     std::vector<TableEntry> entries;
     for (const auto& cohort : grouping.cohorts) entries.push_back({cohort_label(cohort), system, cohort});
     tables += folded("The counts behind the matrix by " +
-                         side_label(grouping.name.substr(0, grouping.name.find("&reference."))),
+                         grouping_label(CohortKey::parse(grouping.name).side("probe.").name()),
                      fmr_table(view, entries));
   }
   return tables;
 }
 
-Html system_panel(const ResultsView& view, ChartList& figures, const std::string& system) {
+Html system_panel(const ResultsView& view, ChartList& charts, const std::string& system) {
   const std::string title = view.title("systems", system);
   std::vector<LineSet> sets;
   LineSet rows{system, title + " by cohort", {{system, "all", "all", {}}}};
@@ -143,7 +143,7 @@ Html system_panel(const ResultsView& view, ChartList& figures, const std::string
     LineSet set{fmt::format("{}-{}", system, label), fmt::format("{} by {}", title, label)};
     for (const auto& cohort : grouping.cohorts) {
       if (view.find(system, cohort, "counts", "mated") == nullptr) continue;
-      set.lines.push_back({system, cohort, cohort_label(cohort), figures.cohort_pen(cohort)});
+      set.lines.push_back({system, cohort, cohort_label(cohort), charts.cohort_pen(cohort)});
     }
     if (set.lines.empty()) continue;
     if (groupings > 1) rows.lines.push_back({.starts_group = true});
@@ -151,19 +151,19 @@ Html system_panel(const ResultsView& view, ChartList& figures, const std::string
     sets.push_back(std::move(set));
   }
   const bool by_cohort = !sets.empty();
-  if (!by_cohort) sets.push_back({system, title, {{system, "all", title, figures.system_pen(system)}}});
+  if (!by_cohort) sets.push_back({system, title, {{system, "all", title, charts.system_pen(system)}}});
 
   auto panel = system_description(view, system_info(view, system));
-  panel += around(cohort_tables(view, figures, system), "<div data-part=errors>{}</div>\n");
-  panel += threshold_slider(view, figures, system);
-  if (figures.figures().size() < most_figures) {
-    panel += dot_charts(view, figures, rows);
-    auto traded = fusion_sets(view, figures, system);
+  panel += around(cohort_tables(view, charts, system), "<div data-part=errors>{}</div>\n");
+  panel += threshold_slider(view, charts, system);
+  if (charts.all().size() < most_charts) {
+    panel += dot_charts(view, charts, rows);
+    auto traded = fusion_sets(view, charts, system);
     if (by_cohort || view.systems().size() == 1) traded.insert(traded.begin(), sets.begin(), sets.end());
-    Html curves = trade_off_charts(view, figures, traded);
-    curves += score_charts(view, figures, sets);
-    panel += around(curves += series_charts(view, figures, sets), "<div data-part=curves>{}</div>\n");
-    panel += fmr_matrix_charts(view, figures, system);
+    Html curves = trade_off_charts(view, charts, traded);
+    curves += score_charts(view, charts, sets);
+    panel += around(curves += series_charts(view, charts, sets), "<div data-part=curves>{}</div>\n");
+    panel += fmr_matrix_charts(view, charts, system);
     panel += fmr_matrix_table(view, system);
   } else {
     panel += html(
@@ -206,39 +206,39 @@ Html system_link(const std::string& system, const std::string& title) {
   return html("<a href=\"#system={}\">{}</a>", encoded, title);
 }
 
-Html systems_section(const ResultsView& view, ChartList& figures) {
+Html systems_section(const ResultsView& view, ChartList& charts) {
   if (view.systems().size() < 2) return {};
   std::vector<TableEntry> entries;
   LineSet rows{"systems", "Systems on all pairs"};
   for (const auto& system : view.systems()) {
     const std::string title = view.title("systems", system);
     entries.push_back({system_link(system, title), system, "all"});
-    rows.lines.push_back({system, "all", title, figures.system_pen(system)});
+    rows.lines.push_back({system, "all", title, charts.system_pen(system)});
   }
-  const auto sets = system_sets(view, figures, "all");
+  const auto sets = system_sets(view, charts, "all");
   std::vector<LineSet> within;
   // With few cohorts, the systems are compared on each too.
   const auto& groupings = view.results().groupings;
   if (!groupings.empty() && is_charted(groupings[0]) && groupings[0].cohorts.size() <= 4) {
     for (const auto& cohort : groupings[0].cohorts) {
-      within.emplace_back(system_sets(view, figures, cohort)[0]).roc_only = true;
+      within.emplace_back(system_sets(view, charts, cohort)[0]).roc_only = true;
     }
   }
   auto section = metric_tables(view, entries);
-  section += dot_charts(view, figures, rows);
-  section += trade_off_charts(view, figures, sets);
-  section += trade_off_charts(view, figures, within);
-  return section += series_charts(view, figures, sets);
+  section += dot_charts(view, charts, rows);
+  section += trade_off_charts(view, charts, sets);
+  section += trade_off_charts(view, charts, within);
+  return section += series_charts(view, charts, sets);
 }
 
-Html panels_section(const ResultsView& view, ChartList& figures) {
+Html panels_section(const ResultsView& view, ChartList& charts) {
   Html panels;
   for (const auto& system : fusions_first(view)) {
     const auto heading =
         view.systems().size() > 1 ? html("<h3 class=name>{}</h3>", view.title("systems", system)) : Html();
     panels += html("<div class=system data-system=\"{}\">{}\n{}</div>\n", system, heading,
                    panels.markup().size() < most_panel_bytes
-                       ? system_panel(view, figures, system)
+                       ? system_panel(view, charts, system)
                        : html("<p class=explain>To keep this page small, this system's figures for each "
                               "cohort are only in metrics.csv.</p>"));
   }

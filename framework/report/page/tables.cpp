@@ -36,7 +36,7 @@ Html metric_cell(const ResultsView& view, const TableEntry& entry, Measure measu
   if (measure.output->type == MB_OUTPUT_COUNT) return value_text(estimate->value, measure);
   // A rate of successes repeats its metric's error rate, beside which the evidence stands.
   if (measure.output->role == OutputRole::success_rate &&
-      error_rate(*measure.metric, measure.output->type).metric != nullptr)
+      rate_of(*measure.metric, measure.output->type, OutputRole::error_rate).metric != nullptr)
     return figure_text(*estimate, measure);
   return figure_cell(figure_text(*estimate, measure), interval_text(*estimate, measure), estimate->note,
                      table, counts_text(view, entry.system, entry.cohort, measure));
@@ -101,7 +101,6 @@ Html metric_tables(const ResultsView& view, const std::vector<TableEntry>& entri
   Html lead;
   Html others;
   for (const auto& metric : view.results().metric_infos) {
-    if (metric.name == "counts") continue;
     if (metric.outputs.size() == 1) {
       singles.push_back({&metric, metric.outputs.data()});
       continue;

@@ -53,7 +53,7 @@ Strata telling_strata(const std::vector<DesignRow>& rows, const SmallCohorts& sm
   for (const DesignRow& row : rows) {
     if (row.stratum == "all") continue;
     const bool few = is_head_count(row) && row.estimate.value < fewest_people_shown;
-    if (few || small.contains(row.stratum) || small.is_screen(row.stratum))
+    if (few || small.contains(row.stratum) || small.is_complement(row.stratum))
       telling.emplace(row.design, row.stratum);
     if (row.output == "units" && row.estimate.value > 0)
       observed[row.design].emplace(row.estimate.value, row.stratum);
@@ -85,7 +85,7 @@ void withhold_rows(Dataset& dataset, const SmallCohorts& small) {
   for (const char* name : {"cohort", "other"}) {
     const auto cohorts = text_column(dataset, name);
     for (std::size_t row = 0; row < cohorts.size(); ++row)
-      telling[row] = telling[row] || small.contains(cohorts[row]) || small.is_screen(cohorts[row]);
+      telling[row] = telling[row] || small.contains(cohorts[row]) || small.is_complement(cohorts[row]);
   }
   if (std::ranges::count(telling, true) == 0) return;
   const auto thin = [&](auto& columns) {
@@ -128,7 +128,7 @@ void withhold_datasets(Results& results, const SmallCohorts& small, const std::s
                        const Redactor& redactor) {
   std::erase_if(results.datasets, [&](const Dataset& dataset) {
     return small.contains(property(dataset.keys, "cohort")) ||
-           small.is_screen(property(dataset.keys, "cohort")) ||
+           small.is_complement(property(dataset.keys, "cohort")) ||
            small.contains(property(dataset.keys, "grouping")) ||
            comparisons.contains(property(dataset.keys, "comparison"));
   });
@@ -146,7 +146,7 @@ void withhold_datasets(Results& results, const SmallCohorts& small, const std::s
   }
   if (!small.listed().empty())
     results.datasets.push_back(
-        {.kind = "withheld", .texts = {{"cohort", small.listed()}, {"screen", small.screens()}}});
+        {.kind = "withheld", .texts = {{"cohort", small.listed()}, {"complement", small.complements()}}});
 }
 
 std::string unnamed(const std::string& cohort, const SmallCohorts& small) {

@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/results/cohort_key.hpp"
 #include "experiment/sections/sections.hpp"
-#include "experiment/yaml.hpp"
+#include "experiment/tree.hpp"
 #include "matchbench/rate.hpp"
 #include "protocol/grouping.hpp"
 #include "report/wording/wording.hpp"

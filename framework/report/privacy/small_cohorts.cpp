@@ -14,41 +14,33 @@
 namespace matchbench {
 namespace {
 
-/// The cohorts on the two sides of a cell of an FMR matrix.
-std::vector<std::string> sides_of(const std::string& cell) {
-  std::map<bool, CohortKey> sides;
-  for (const auto& [attribute, label] : CohortKey::parse(cell).terms)
-    sides[attribute.starts_with("probe.")].terms.push_back({without_side(attribute), label});
-  return {sides[true].name(), sides[false].name()};
-}
-
-struct Counted {
+struct Headcount {
   std::string cohort;
   double people;
 };
 
 /// Sets of cohorts whose same-person errors add up: first the total, which is `all` or a cohort of a coarser
 /// grouping, and then its parts.
-std::vector<std::vector<Counted>> sums_of_cohorts(const Results& results) {
-  std::vector<std::vector<Counted>> groupings{{{"all", HUGE_VAL}}};
+std::vector<std::vector<Headcount>> sums_of_cohorts(const Results& results) {
+  std::vector<std::vector<Headcount>> groupings{{{"all", HUGE_VAL}}};
   for (const GroupingInfo& grouping : results.groupings) {
     if (grouping.crossed || grouping.people.size() != grouping.cohorts.size()) continue;
     auto& cohorts = groupings.emplace_back();
     for (std::size_t i = 0; i < grouping.cohorts.size(); ++i)
       cohorts.push_back({grouping.cohorts[i], grouping.people[i]});
   }
-  const auto terms_of = [](const Counted& one) {
+  const auto terms_of = [](const Headcount& one) {
     const auto terms = CohortKey::parse(one.cohort).terms;
     return std::set(terms.begin(), terms.end());
   };
-  std::vector<std::vector<Counted>> sums;
+  std::vector<std::vector<Headcount>> sums;
   for (const auto& coarse : groupings) {
     for (const auto& fine : groupings) {
       if (coarse.empty() || fine.empty() || terms_of(fine[0]).size() <= terms_of(coarse[0]).size()) continue;
-      for (const Counted& total : coarse) {
+      for (const Headcount& total : coarse) {
         auto& sum = sums.emplace_back(1, total);
         std::ranges::copy_if(fine, std::back_inserter(sum),
-                             [&, shared = terms_of(total)](const Counted& part) {
+                             [&, shared = terms_of(total)](const Headcount& part) {
                                return std::ranges::includes(terms_of(part), shared);
                              });
         if (sum.size() == 1) sums.pop_back();
@@ -95,38 +87,41 @@ SmallCohorts::SmallCohorts(const Results& results) {
   for (const MetricRow& row : results.metrics) {
     if (!counted.contains(row.cohort)) small_.insert(row.cohort);
   }
-  if (!listed_.empty()) add_screens(results);
+  if (!listed_.empty()) add_complements(results);
 }
 
-void SmallCohorts::add_screens(const Results& results) {
-  kept_by_screens_ = outputs_that_do_not_add_up(results);
-  const auto is_hidden = [&](const Counted& one) { return contains(one.cohort) || is_screen(one.cohort); };
+void SmallCohorts::add_complements(const Results& results) {
+  kept_by_complements_ = outputs_that_do_not_add_up(results);
+  const auto is_hidden = [&](const Headcount& one) {
+    return contains(one.cohort) || is_complement(one.cohort);
+  };
   // What a sum gives away is one hidden term, or several that together are still very few people.
-  const auto screen = [&](std::vector<Counted> sum) {
+  const auto complement = [&](std::vector<Headcount> sum) {
     const auto hidden = std::ranges::partition(sum, std::not_fn(is_hidden));
     double people = 0;
-    for (const Counted& one : hidden) people += one.people;
+    for (const Headcount& one : hidden) people += one.people;
     if (people == 0 || (hidden.size() > 1 && people >= fewest_people_shown)) return false;
-    const auto next = std::ranges::min_element(sum.begin(), hidden.begin(), {}, [](const Counted& one) {
+    const auto next = std::ranges::min_element(sum.begin(), hidden.begin(), {}, [](const Headcount& one) {
       return std::pair(one.people, one.cohort);
     });
     if (next == hidden.begin() || next->cohort == "all") return false;
-    screens_.push_back(next->cohort);
+    complements_.push_back(next->cohort);
     return true;
   };
   const auto sums = sums_of_cohorts(results);
-  while (std::ranges::count_if(sums, screen) > 0) {
+  while (std::ranges::count_if(sums, complement) > 0) {
   }
 }
 
-bool SmallCohorts::is_screen(const std::string& cohort) const {
-  return std::ranges::count(screens_, cohort) > 0;
+bool SmallCohorts::is_complement(const std::string& cohort) const {
+  return std::ranges::count(complements_, cohort) > 0;
 }
 
 bool SmallCohorts::hides(const std::string& cohort, const std::string& metric,
                          const std::string& output) const {
   const bool size = is_counts(metric) && !output.starts_with("failed");
-  return contains(cohort) || (is_screen(cohort) && !size && !kept_by_screens_.contains({metric, output}));
+  return contains(cohort) ||
+         (is_complement(cohort) && !size && !kept_by_complements_.contains({metric, output}));
 }
 
 void SmallCohorts::add_small(const GroupingInfo& grouping) {
@@ -134,9 +129,11 @@ void SmallCohorts::add_small(const GroupingInfo& grouping) {
   for (std::size_t i = 0; i < grouping.cohorts.size(); ++i) {
     const std::string& cohort = grouping.cohorts[i];
     const bool few = i < grouping.people.size() && grouping.people[i] < fewest_people_shown;
+    const auto is_small = [&](const char* side) {
+      return contains(CohortKey::parse(cohort).side(side).name());
+    };
     const bool by_side =
-        grouping.crossed && !small_.empty() &&
-        std::ranges::any_of(sides_of(cohort), [&](const auto& side) { return contains(side); });
+        grouping.crossed && !small_.empty() && (is_small("probe.") || is_small("reference."));
     if (!personal && !few && !by_side) continue;
     small_.insert({cohort, grouping.name});
     if (!personal && !grouping.crossed) listed_.push_back(cohort);
@@ -157,7 +154,7 @@ bool SmallCohorts::any_among(const std::set<CohortKey::Term>& terms, const std::
   };
   return std::ranges::any_of(
              terms, [&](const auto& term) { return personal_.contains(without_side(term.attribute)); }) ||
-         std::ranges::any_of(listed_, is_among) || std::ranges::any_of(screens_, is_among);
+         std::ranges::any_of(listed_, is_among) || std::ranges::any_of(complements_, is_among);
 }
 
 }  // namespace matchbench

@@ -21,9 +21,9 @@ class SmallCohorts {
   /// Also true of a grouping's own name, if figures across its cohorts would give a small one's away.
   [[nodiscard]] bool contains(const std::string& cohort) const { return small_.contains(cohort); }
   /// Cohorts that are not small, but whose errors, taken from a total, would leave a small one's.
-  [[nodiscard]] const std::vector<std::string>& screens() const { return screens_; }
-  [[nodiscard]] bool is_screen(const std::string& cohort) const;
-  /// Whether an output is withheld for a cohort. A screen keeps those that do not add up to a total's.
+  [[nodiscard]] const std::vector<std::string>& complements() const { return complements_; }
+  [[nodiscard]] bool is_complement(const std::string& cohort) const;
+  /// Whether an output is withheld for a cohort. A complement keeps those that do not add up to a total's.
   [[nodiscard]] bool hides(const std::string& cohort, const std::string& metric,
                            const std::string& output) const;
   /// Whether a cohort for which the output is withheld can be made of `terms`.
@@ -35,12 +35,12 @@ class SmallCohorts {
  private:
   /// The cells of an FMR matrix must come after the cohorts on their sides.
   void add_small(const GroupingInfo& grouping);
-  void add_screens(const Results& results);
+  void add_complements(const Results& results);
 
   std::set<std::string> personal_{"id", "subject", "rater", "path"};
   std::set<std::string> small_;
-  std::vector<std::string> listed_, screens_;
-  std::set<std::pair<std::string, std::string>> kept_by_screens_;  ///< Metric and output.
+  std::vector<std::string> listed_, complements_;
+  std::set<std::pair<std::string, std::string>> kept_by_complements_;  ///< Metric and output.
 };
 
 }  // namespace matchbench

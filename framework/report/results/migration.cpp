@@ -5,10 +5,11 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/replace.hpp>
 #include <map>
 #include <vector>
 
+#include "base/lists.hpp"
+#include "base/text.hpp"
 #include "comparisons/findings.hpp"
 #include "matchbench/abi.h"
 #include "matchbench/rate.hpp"
@@ -76,10 +77,8 @@ DesignUnit shipped_unit(const std::string& output, bool is_rate) {
 
 void describe_designs(Results& results) {
   for (const DesignRow& row : results.designs) {
-    if (std::ranges::count(results.design_infos, row.design, &DesignInfo::name) == 0)
-      results.design_infos.push_back({row.design});
-    if (row.output == "assumed_rate")
-      std::ranges::find(results.design_infos, row.design, &DesignInfo::name)->is_rate = true;
+    if (find_named(results.design_infos, row.design) == nullptr) results.design_infos.push_back({row.design});
+    if (row.output == "assumed_rate") find_named(results.design_infos, row.design)->is_rate = true;
   }
   for (DesignInfo& design : results.design_infos) {
     for (const DesignRow& row : results.designs) {
@@ -87,8 +86,8 @@ void describe_designs(Results& results) {
       const bool headline = row.output.ends_with("size") || row.output == "bound" || row.output == "cost" ||
                             row.output == "estimate";
       if (std::ranges::count(design.outputs, row.output, &DesignOutputInfo::name) == 0)
-        design.outputs.push_back({row.output, boost::replace_all_copy(row.output, "_", " "),
-                                  shipped_unit(row.output, design.is_rate), headline});
+        design.outputs.push_back(
+            {row.output, spaced(row.output), shipped_unit(row.output, design.is_rate), headline});
       if (row.output == "bound" && row.estimate.value > 0) {
         design.aim = design.is_rate
                          ? fmt::format("know the overall rate within {:.2f} points", 100 * row.estimate.value)

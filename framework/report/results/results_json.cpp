@@ -153,6 +153,16 @@ std::vector<MetricRow> telling_rows(const Results& results) {
   return rows;
 }
 
+/// Quotes included. Bytes that are not UTF-8 become U+FFFD.
+std::string json_string(std::string_view text) {
+  // Nearly every name needs no escaping, and the library's serialiser is slow to set up.
+  const auto plain = [](char letter) {
+    return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
+  };
+  if (std::ranges::all_of(text, plain)) return fmt::format(FMT_COMPILE("\"{}\""), text);
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
 /// Appends directly, as building a document first would cost more than a small run does.
 template <class Value>
 void append_json(std::string& out, const Value& value) {
@@ -224,15 +234,6 @@ void assign_json(const nlohmann::json& json, Value& value) {
 }
 
 }  // namespace
-
-std::string json_string(std::string_view text) {
-  // Nearly every name needs no escaping, and the library's serialiser is slow to set up.
-  const auto plain = [](char letter) {
-    return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
-  };
-  if (std::ranges::all_of(text, plain)) return fmt::format(FMT_COMPILE("\"{}\""), text);
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 std::string results_to_json(const Results& results, AllRows all) {
   std::string out = fmt::format("{{\"format_version\": {}", results_format);

@@ -17,7 +17,4 @@ std::string results_to_json(const Results& results, AllRows all = AllRows::no);
 /// Unknown keys are passed over and absent ones keep their defaults. `file` is for messages.
 Results results_from_json(std::string_view text, const std::string& file);
 
-/// A JSON string, quotes included. Bytes that are not UTF-8 become U+FFFD.
-std::string json_string(std::string_view text);
-
 }  // namespace matchbench

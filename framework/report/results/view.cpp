@@ -6,13 +6,14 @@
 #include <set>
 
 #include "base/results/cohort_key.hpp"
+#include "comparisons/operating_points.hpp"
 #include "matchbench/abi.h"
 
 namespace matchbench {
 
-Measure error_rate(const MetricInfo& metric, std::uint32_t type) {
+Measure rate_of(const MetricInfo& metric, std::uint32_t type, OutputRole role) {
   for (const auto& output : metric.outputs) {
-    if (output.type == type && output.role == OutputRole::error_rate) return {&metric, &output};
+    if (output.type == type && output.role == role) return {&metric, &output};
   }
   return {};
 }
@@ -22,13 +23,9 @@ Measure threshold_output(const MetricInfo& metric) {
   return found == metric.outputs.end() ? Measure{} : Measure{&metric, &*found};
 }
 
-bool is_fmr(Measure measure) {
-  return measure.metric != nullptr && measure == error_rate(*measure.metric, MB_OUTPUT_OF_NON_MATED);
-}
+bool is_fmr(Measure measure) { return measure.metric != nullptr && measure == fmr_of(*measure.metric); }
 
-bool is_fnmr(Measure measure) {
-  return measure.metric != nullptr && measure == error_rate(*measure.metric, MB_OUTPUT_OF_MATED);
-}
+bool is_fnmr(Measure measure) { return measure.metric != nullptr && measure == fnmr_of(*measure.metric); }
 
 std::size_t ResultsView::RowHash::operator()(const RowKey& key) const {
   std::size_t hash = 0;
@@ -54,9 +51,9 @@ ResultsView::ResultsView(const Results& results) : results_(results), cohorts_{"
   for (const auto& metric : results.metric_infos) {
     auto lead = std::ranges::find_if(metric.outputs, [](const auto& output) { return output.better != 0; });
     if (lead == metric.outputs.end()) lead = metric.outputs.begin();
-    if (lead == metric.outputs.end() || metric.name == "counts") continue;
+    if (lead == metric.outputs.end()) continue;
     measures_.push_back({&metric, &*lead});
-    const auto fmr = error_rate(metric, MB_OUTPUT_OF_NON_MATED);
+    const auto fmr = fmr_of(metric);
     if (fmr.metric != nullptr && is_fnmr(measures_.back()) &&
         metric.threshold_from != ThresholdFrom::cohort) {
       measures_.push_back(fmr);
@@ -66,9 +63,9 @@ ResultsView::ResultsView(const Results& results) : results_(results), cohorts_{"
 }
 
 void ResultsView::choose_featured() {
-  const auto point = std::ranges::find(results_.metric_infos, results_.operating_point, &MetricInfo::name);
+  const MetricInfo* point = find_named(results_.metric_infos, results_.operating_point);
   constexpr double usual_fmr = 1e-3;
-  const double wanted = point != results_.metric_infos.end() && point->fmr > 0 ? point->fmr : usual_fmr;
+  const double wanted = point != nullptr && point->fmr > 0 ? point->fmr : usual_fmr;
   const auto distance = [&](Measure one) { return std::abs(std::log(one.metric->fmr / wanted)); };
   std::ranges::copy_if(measures_, std::back_inserter(featured_), [&](Measure measure) {
     return std::ranges::none_of(measures_, [&](Measure other) {
@@ -79,7 +76,7 @@ void ResultsView::choose_featured() {
   });
   std::ranges::stable_sort(featured_, {}, [&](Measure one) {
     if (one.metric->name == results_.operating_point) return 0;
-    if (error_rate(*one.metric, MB_OUTPUT_OF_MATED).metric == nullptr) return 3;
+    if (fnmr_of(*one.metric).metric == nullptr) return 3;
     return one.metric->threshold_from == ThresholdFrom::cohort ? 2 : 1;
   });
 }
@@ -118,10 +115,8 @@ double ResultsView::value(std::string_view system, std::string_view cohort, std:
 }
 
 Measure ResultsView::measure(std::string_view metric, std::string_view output) const {
-  const auto info = std::ranges::find(results_.metric_infos, metric, &MetricInfo::name);
-  if (info == results_.metric_infos.end()) return {};
-  const auto found = std::ranges::find(info->outputs, output, &OutputInfo::name);
-  return found == info->outputs.end() ? Measure{} : Measure{&*info, &*found};
+  const OutputInfo* found = find_output(results_, metric, output);
+  return found == nullptr ? Measure{} : Measure{find_named(results_.metric_infos, metric), found};
 }
 
 std::vector<const Dataset*> ResultsView::datasets(std::string_view kind, const Properties& keys) const {
@@ -138,7 +133,7 @@ bool is_charted(const GroupingInfo& grouping) {
 
 std::optional<PooledRate> pooled_rate(const ResultsView& view, const std::string& system,
                                       const std::string& grouping, Measure measure) {
-  if (!grouping.ends_with('*') || !is_fmr(measure)) return std::nullopt;
+  if (!is_fmr(measure)) return std::nullopt;
   for (const auto* pooled : view.datasets("within_cohorts", {{"system", system}, {"grouping", grouping}})) {
     for (std::size_t row = 0; row < dataset_rows(*pooled); ++row) {
       if (text_at(*pooled, "metric", row) == measure.metric->name &&
@@ -151,7 +146,7 @@ std::optional<PooledRate> pooled_rate(const ResultsView& view, const std::string
 }
 
 const SystemInfo& system_info(const ResultsView& view, const std::string& name) {
-  return *std::ranges::find(view.results().systems, name, &SystemInfo::name);
+  return *find_named(view.results().systems, name);
 }
 
 std::vector<std::string> fusions_first(const ResultsView& view) {

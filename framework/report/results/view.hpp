@@ -11,6 +11,7 @@
 
 #include "base/lists.hpp"
 #include "base/results/results.hpp"
+#include "matchbench/abi.h"
 
 namespace matchbench {
 
@@ -22,8 +23,14 @@ struct Measure {
   bool operator==(const Measure&) const = default;
 };
 
-/// A metric's first rate of errors among trials of `type`, such as its FMR; its `metric` is null if none.
-Measure error_rate(const MetricInfo& metric, std::uint32_t type);
+/// A metric's first rate with this `role` among trials of `type`; its `metric` is null if it has none.
+Measure rate_of(const MetricInfo& metric, std::uint32_t type, OutputRole role);
+inline Measure fmr_of(const MetricInfo& metric) {
+  return rate_of(metric, MB_OUTPUT_OF_NON_MATED, OutputRole::error_rate);
+}
+inline Measure fnmr_of(const MetricInfo& metric) {
+  return rate_of(metric, MB_OUTPUT_OF_MATED, OutputRole::error_rate);
+}
 /// The output that holds a metric's threshold, likewise.
 Measure threshold_output(const MetricInfo& metric);
 bool is_fmr(Measure measure);

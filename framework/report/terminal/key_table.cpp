@@ -26,11 +26,7 @@ std::string key_cell(const Estimate* estimate, Measure measure) {
 
 /// The share of mated pairs that a metric accepts, for readers who look for a TAR.
 Measure success_rate(const MetricInfo& metric) {
-  for (const auto& output : metric.outputs) {
-    if (output.type == MB_OUTPUT_OF_MATED && output.role == OutputRole::success_rate)
-      return {&metric, &output};
-  }
-  return {};
+  return rate_of(metric, MB_OUTPUT_OF_MATED, OutputRole::success_rate);
 }
 
 std::string success_cell(const ResultsView& view, const std::string& system, const std::string& cohort,
@@ -62,8 +58,7 @@ KeyTable measures_down(const ResultsView& view) {
     row.resize(table.rows[0].size());
     if (!alone || !is_fnmr(measure)) continue;
     const std::string& system = view.systems()[0];
-    const std::array beside{success_rate(*measure.metric),
-                            error_rate(*measure.metric, MB_OUTPUT_OF_NON_MATED),
+    const std::array beside{success_rate(*measure.metric), fmr_of(*measure.metric),
                             threshold_output(*measure.metric)};
     for (std::size_t i = 0; i < beside.size(); ++i) {
       const Measure other = beside.at(i);

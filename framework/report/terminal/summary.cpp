@@ -44,10 +44,8 @@ std::string statement_lines(const ResultsView& view, std::ptrdiff_t room, Reader
                             std::size_t& left_out) {
   std::string text;
   for (const Statement& statement : opening_statements(view)) {
-    Phrase whole = statement.text;
-    for (const std::string& caution : statement.cautions) whole.then(caution);
     Reader further = reader;
-    const std::string lines = paragraph(further.plain(whole), statement.tag, tag_width);
+    const std::string lines = paragraph(further.plain(with_cautions(statement)), statement.tag, tag_width);
     const bool must = text.empty() || (statement.finding.kind == FindingKind::requirement &&
                                        statement.finding.verdict != Verdict::pass);
     if (!must && (left_out > 0 || line_count(text) + line_count(lines) > room)) {
@@ -83,11 +81,11 @@ std::string summary_table(const Results& results, bool details) {
   Reader reader;
   std::size_t left_out = 0;
   const std::string statements = statement_lines(view, details ? PTRDIFF_MAX : room, reader, left_out);
-  const std::string more = details ? ""
-                           : left_out == 0
-                               ? "--details shows every table.\n"
-                               : fmt::format("--details shows {} and every table.\n",
-                                             counted(static_cast<double>(left_out), "more finding"));
+  const std::string more =
+      details || (results.metrics.empty() && results.designs.empty() && left_out == 0) ? ""
+      : left_out == 0 ? "--details shows every table.\n"
+                      : fmt::format("--details shows {} and every table.\n",
+                                    counted(static_cast<double>(left_out), "more finding"));
   return title + statements + table + legend(view, key.outputs, reader) + failures + more;
 }
 

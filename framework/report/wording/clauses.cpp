@@ -40,9 +40,8 @@ Phrase system_phrase(const ResultsView& view, const std::string& system) {
 }
 
 bool are_people(const ResultsView& view, const std::string& system) {
-  const auto& systems = view.results().systems;
-  const auto found = std::ranges::find(systems, system, &SystemInfo::name);
-  return found != systems.end() && found->kind == SystemKind::ratings;
+  const SystemInfo* info = find_named(view.results().systems, system);
+  return info != nullptr && info->kind == SystemKind::ratings;
 }
 
 Phrase system_does(const ResultsView& view, const std::string& system) {

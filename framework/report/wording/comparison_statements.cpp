@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/results/cohort_key.hpp"
+#include "comparisons/compared.hpp"
 #include "comparisons/operating_points.hpp"
 #include "report/wording/clauses.hpp"
 #include "report/wording/wording.hpp"
@@ -33,18 +34,13 @@ Phrase against(double one, double other, Measure measure) {
 
 /// The evidence of a difference that is adjusted for other attributes; empty for any other.
 Phrase adjusted_evidence(const ResultsView& view, const Finding& finding, Measure measure) {
-  const auto compared = view.datasets("compared", {{"comparison", finding.name}});
-  const auto held =
-      compared.empty() ? std::span<const std::string>() : text_column(*compared[0], "adjust_for");
-  if (held.empty()) return {};
+  const auto comparisons = recorded_comparisons(view.results());
+  const ComparisonSpec* spec = find_named(comparisons, finding.name);
+  if (spec == nullptr || spec->adjust_for.empty()) return {};
   const auto adjusted = [&](const std::string& cohort) {
-    for (const ComparisonRow& row : view.results().comparisons) {
-      if (row.comparison == finding.name && row.term == cohort && row.output == "adjusted")
-        return row.estimate.value;
-    }
-    return undefined;
+    return comparison_estimate(view.results(), finding.name, cohort, "adjusted").value;
   };
-  return phrase("with {} held equal, {} is {}, a difference of {}", listed({held.begin(), held.end()}),
+  return phrase("with {} held equal, {} is {}, a difference of {}", listed(names_of(spec->adjust_for)),
                 measure_phrase(measure), against(adjusted(finding.first), adjusted(finding.second), measure),
                 effect_text(finding, measure));
 }

@@ -10,8 +10,8 @@ namespace matchbench {
 bool DesignView::has(const std::string& output) const { return !std::isnan(total(output).value); }
 
 DesignOutputInfo DesignView::output(const std::string& name) const {
-  const auto found = std::ranges::find(info->outputs, name, &DesignOutputInfo::name);
-  return found != info->outputs.end() ? *found : DesignOutputInfo{name, output_label(name)};
+  const DesignOutputInfo* found = find_named(info->outputs, name);
+  return found != nullptr ? *found : DesignOutputInfo{name, output_label(name)};
 }
 
 std::string DesignView::text(const std::string& name, double value) const {

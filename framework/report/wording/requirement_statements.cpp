@@ -22,9 +22,8 @@ Phrase what_would_settle(const RequirementRow& row, const std::vector<Requiremen
 }  // namespace
 
 const DesignInfo* required_design(const ResultsView& view, const RequirementRow& row) {
-  const auto& designs = view.results().design_infos;
-  const auto found = std::ranges::find(designs, row.metric, &DesignInfo::name);
-  return row.system.empty() && row.comparison.empty() && found != designs.end() ? &*found : nullptr;
+  return row.system.empty() && row.comparison.empty() ? find_named(view.results().design_infos, row.metric)
+                                                      : nullptr;
 }
 
 std::string coverage_note(const DesignInfo& design) {

@@ -80,17 +80,13 @@ void put_answers_first(std::vector<Statement>& statements) {
     std::rotate(lead, lead + 1, end);
 }
 
-void append_statements(std::vector<Statement>& statements, std::vector<Statement> more) {
-  std::ranges::move(more, std::back_inserter(statements));
-}
-
 }  // namespace
 
 std::vector<Statement> finding_statements(const ResultsView& view) {
   std::vector<Statement> statements;
   for (const Finding& finding : view.results().findings)
     statements.push_back(statement_of(view, std::array{&finding}));
-  append_statements(statements, design_statements(view, false));
+  extend(statements, design_statements(view, false));
   return statements;
 }
 
@@ -115,8 +111,8 @@ std::vector<Statement> opening_statements(const ResultsView& view) {
     const auto accuracy = accuracy_statements(view);
     statements.insert(first_gap, accuracy.begin(), accuracy.end());
   }
-  append_statements(statements, design_statements(view, true));
-  append_statements(statements, limit_statements(view));
+  extend(statements, design_statements(view, true));
+  extend(statements, limit_statements(view));
   std::set<std::string> said;
   for (Statement& statement : statements)
     std::erase_if(statement.cautions,
@@ -124,10 +120,10 @@ std::vector<Statement> opening_statements(const ResultsView& view) {
   return statements;
 }
 
-std::string statement_text(const Statement& statement) {
+Phrase with_cautions(const Statement& statement) {
   Phrase whole = statement.text;
   for (const std::string& caution : statement.cautions) whole.then(caution);
-  return Reader().plain(whole.then(statement.detail));
+  return whole;
 }
 
 }  // namespace matchbench

@@ -26,8 +26,7 @@ std::vector<Statement> finding_statements(const ResultsView& view);
 /// system that has no rival and with what limits the figures.
 std::vector<Statement> opening_statements(const ResultsView& view);
 
-/// All of a statement as plain text that stands alone.
-std::string statement_text(const Statement& statement);
+Phrase with_cautions(const Statement& statement);
 
 /// The design on whose collected sample a requirement is; null if it is on scores.
 const DesignInfo* required_design(const ResultsView& view, const RequirementRow& row);

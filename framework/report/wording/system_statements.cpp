@@ -42,9 +42,8 @@ Phrase reversal_sentence(const ResultsView& view, const Finding& lead) {
   std::vector<std::string> systems;
   std::vector<std::vector<std::string>> settings;
   for (std::size_t i = 0; i < std::min(lead.reversed_at.size(), lead.reversed_by.size()); ++i) {
-    const auto& metrics = view.results().metric_infos;
-    const auto metric = std::ranges::find(metrics, lead.reversed_at[i], &MetricInfo::name);
-    if (metric == metrics.end()) continue;
+    const MetricInfo* metric = find_named(view.results().metric_infos, lead.reversed_at[i]);
+    if (metric == nullptr) continue;
     const auto place = add_distinct(systems, lead.reversed_by[i]);
     settings.resize(systems.size());
     const auto setting = threshold_label(*metric);
@@ -112,8 +111,8 @@ Phrase completed_sentence(const ResultsView& view, const std::string& system) {
   if (view.featured().empty()) return {};
   const MetricInfo& metric = *view.featured()[0].metric;
   if (metric.over != Over::comparisons) return {};
-  const Measure fnmr = error_rate(metric, MB_OUTPUT_OF_MATED);
-  const Measure fmr = error_rate(metric, MB_OUTPUT_OF_NON_MATED);
+  const Measure fnmr = fnmr_of(metric);
+  const Measure fmr = fmr_of(metric);
   if (counts_text(view, system, "all", fnmr).empty() || counts_text(view, system, "all", fmr).empty())
     return {};
   const auto count = [&](const char* output) { return view.value(system, "all", "counts", output); };
@@ -133,7 +132,7 @@ Phrase completed_sentence(const ResultsView& view, const std::string& system) {
 std::vector<Statement> unresolvable_fmr(const ResultsView& view, const MetricInfo& metric) {
   if (!(metric.fmr > 0)) return {};
   const double needed = std::ceil(1 / metric.fmr - 1e-6);
-  const Measure fmr = error_rate(metric, MB_OUTPUT_OF_NON_MATED);
+  const Measure fmr = fmr_of(metric);
   std::vector<std::string> places;
   std::vector<std::string> cohorts;
   for (const auto& system : view.systems()) {
@@ -224,7 +223,7 @@ std::vector<Statement> accuracy_statements(const ResultsView& view) {
       const Estimate& estimate = *view.find(system, "all", measure);
       if (const auto interval = interval_text(estimate, measure); !interval.empty())
         clause += " (interval " + interval + ")";
-      const Measure accepted = error_rate(*measure.metric, MB_OUTPUT_OF_NON_MATED);
+      const Measure accepted = fmr_of(*measure.metric);
       const double fmr = view.value(system, "all", accepted);
       const bool set_here =
           !std::isnan(measure.metric->fmr) && measure.metric->threshold_from != ThresholdFrom::development;
@@ -245,8 +244,7 @@ std::vector<Statement> accuracy_statements(const ResultsView& view) {
 
 std::vector<Statement> limit_statements(const ResultsView& view) {
   std::vector<Statement> statements;
-  for (const auto& metric : view.results().metric_infos)
-    std::ranges::move(unresolvable_fmr(view, metric), std::back_inserter(statements));
+  for (const auto& metric : view.results().metric_infos) extend(statements, unresolvable_fmr(view, metric));
   std::vector<Phrase> failures;
   Phrase completed;
   for (const auto& system : view.systems()) {

@@ -159,10 +159,6 @@ std::string grouping_label(std::string_view grouping) {
   return listed(attributes, attributes.size());
 }
 
-std::string side_label(std::string_view side) {
-  return grouping_label(replaced(replaced(side, "probe.", ""), "reference.", ""));
-}
-
 std::pair<std::string, std::string> split_term(std::string_view term) {
   const auto group = term.rfind(" (", term.find('='));
   if (group == std::string_view::npos || !term.ends_with(')') || term.find('=') == std::string_view::npos)
@@ -177,21 +173,14 @@ std::string term_label(std::string_view term) {
   return cohort_label(term);
 }
 
-std::string output_label(std::string_view output) {
+std::string output_label(const std::string& output) {
   static const Properties special{{"p_holm", "p (Holm)"},
                                   {"non_mated", "non-mated"},
                                   {"f", "F"},
                                   {"welch_f", "Welch F"},
                                   {"partial_eta_squared", "partial η²"},
                                   {"failed_non_mated", "failed non-mated"}};
-  if (const auto found = special.find(std::string(output)); found != special.end()) return found->second;
-  auto words = ' ' + replaced(output, "_", " ") + ' ';
-  for (std::string word : {" fmr ", " fnmr ", " tmr ", " fnir ", " fpir "}) {
-    auto capitals = word;
-    std::ranges::transform(word, capitals.begin(), [](char letter) { return std::toupper(letter); });
-    words = replaced(words, word, capitals);
-  }
-  return words.substr(1, words.size() - 2);
+  return special.contains(output) ? special.at(output) : spaced(output);
 }
 
 std::string target_label(const MetricInfo& metric) {

@@ -43,15 +43,13 @@ bool stands_under_a_rate(Measure measure);
 /// `race=asian&sex=f` as `asian, f`, and `race=*&sex=*` as `race and sex`.
 std::string cohort_label(std::string_view cohort);
 std::string grouping_label(std::string_view grouping);
-/// `probe.race=*&probe.sex=*` as `race and sex`.
-std::string side_label(std::string_view side);
 
 /// `humans (rater_race=a)` as its system and its group of raters. Any other term is all in the second part.
 std::pair<std::string, std::string> split_term(std::string_view term);
 /// A comparison's term or a design's stratum: a cohort, a grouping, or raters as in `humans (race=a)`.
 std::string term_label(std::string_view term);
 /// For what no metric describes: `standard_error` as `standard error`.
-std::string output_label(std::string_view output);
+std::string output_label(const std::string& output);
 /// What its target is a limit on: `FMR`, or over transactions `FAR`.
 std::string target_label(const MetricInfo& metric);
 /// Where a metric's threshold is, as in `at FMR 0.1%`; empty if it has none.

@@ -9,6 +9,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "base/lists.hpp"
 #include "base/results/cohort_key.hpp"
 
 namespace matchbench::sampling {
@@ -135,9 +136,7 @@ std::vector<Labels> subject_stages(const Pilot& pilot) {
     stages.push_back(pilot.groups({*pilot.spec.site}).first);
     for (auto& name : stages[0].names) name = CohortKey::parse(name).terms[0].label;
   }
-  std::vector<std::string> names(pilot.subjects.size());
-  std::ranges::transform(pilot.subjects, names.begin(), &PilotSubject::name);
-  stages.push_back(Labels::of(names));
+  stages.push_back(Labels::of(names_of(pilot.subjects)));
   return stages;
 }
 
@@ -214,8 +213,7 @@ Pilot read_pilot(const PilotSpec& spec, const PilotValue& value, const Evaluatio
 }
 
 Frame pilot_frame(const Pilot& pilot) {
-  Labels strata;
-  for (const Stratum& stratum : pilot.population.strata) strata.names.push_back(stratum.name);
+  Labels strata{names_of(pilot.population.strata)};
   std::vector<double> rates;
   for (const PilotSubject& subject : pilot.subjects) {
     strata.codes.push_back(subject.stratum);

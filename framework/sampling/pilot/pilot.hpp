@@ -48,6 +48,7 @@ Pilot read_pilot(const PilotSpec& spec, const PilotValue& value, const Evaluatio
                  Output& output);
 
 /// Splits the variance of an FMR, a U-statistic of the subjects, into that of subjects and of their pairs.
+/// Unlike a `FalseMatchSpread`, which is of the pilot as it was, these hold for any number of subjects.
 /// Where the false matches cannot show it, the trials of a pair of subjects count as one.
 Stratum fmr_stratum(const Pairs& pairs, const Figure& figure, std::span<const Cell> false_matches);
 

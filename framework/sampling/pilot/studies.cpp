@@ -180,10 +180,8 @@ void simulate_label_errors(const Pilot& pilot, const LabelErrorSpec& spec, std::
       const Estimate rate = over_draws(rates[group], output.level);
       output.row(groups.names[group], "rate" + at, share > 0 ? rate : Estimate{rate.value});
       table.texts["cohort"].push_back(groups.names[group]);
-      for (const auto& [column, number] :
-           {std::pair{"swapped", share}, {"value", rate.value}, {"low", rate.low}, {"high", rate.high}}) {
-        table.numbers[column].push_back(number);
-      }
+      table.numbers["swapped"].push_back(share);
+      add_estimate(table, "value", rate);
     }
     if (share == 0) {
       output.row(grouping, "gap", gap,

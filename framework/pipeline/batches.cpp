@@ -1,11 +1,10 @@
-// Each fold's fit has left out one group of subjects. So the figures that the K fits give on the same pairs
-// are those of a jackknife, whose variance is (K-1)/K times their sum of squares.
-#include "pipeline/fit_variation.hpp"
+#include "pipeline/batches.hpp"
 
 #include <cmath>
 #include <map>
 #include <numeric>
 
+#include "base/memory.hpp"
 #include "estimation/batch.hpp"
 #include "matchbench/random.hpp"
 #include "stats/inference/intervals.hpp"
@@ -37,19 +36,23 @@ std::vector<std::vector<float>> replicate_signs(const Experiment& experiment, st
   return signs;
 }
 
-}  // namespace
-
-void add_fit_variation(const Experiment& experiment, const Machine& machine, const Schedule& schedule,
-                       const Budget& budget, Evaluation& evaluation) {
+/// Adds the variation of the fit to the replicates of each cross-validated fusion's figures, so that every
+/// comparison allows for it. The bootstrap alone holds the fit still, and so finds one rule better on one
+/// seed and its rival on the next.
+///
+/// Each fold's fit has left out one group of subjects. So the figures that the K fits give on the same pairs
+/// are those of a jackknife, whose variance is (K-1)/K times their sum of squares.
+void add_fit_variation(const RunContext& run, const Budget& budget, Evaluation& evaluation) {
+  const Experiment& experiment = run.experiment;
   const std::uint32_t folds = experiment.development ? experiment.development->folds : 0;
   if (folds == 0 || experiment.intervals.replicates == 0) return;
   Experiment counts_only = experiment;
   counts_only.intervals.replicates = 0;
   counts_only.designs.clear();
-  Machine without_report = machine;
+  Machine without_report = run.machine;
   without_report.report = false;
-  const Shards no_shards(machine.cache, experiment.resolved);
-  const RunContext context{counts_only, without_report, schedule, no_shards, std::nullopt};
+  const Shards no_shards(run.machine.cache, experiment.resolved);
+  const RunContext context{counts_only, without_report, run.schedule, no_shards, std::nullopt};
 
   std::map<FigureKey, std::vector<double>> values;
   for (std::uint32_t fold = 0; fold < folds; ++fold) {
@@ -74,6 +77,15 @@ void add_fit_variation(const Experiment& experiment, const Machine& machine, con
       for (std::size_t i = 0; i < deviations.size(); ++i) deviations[i] += signs[fold][i] * shift;
     }
   }
+}
+
+}  // namespace
+
+void evaluate_batches(const RunContext& context, const Budget& budget, const ResamplingUnits* units,
+                      Evaluation& evaluation, std::map<std::string, SystemFindings>& findings) {
+  for (const Unmetered planned; const Batch& batch : budget.batches)
+    BatchRun(context, batch).evaluate(units, evaluation, findings);
+  add_fit_variation(context, budget, evaluation);
 }
 
 }  // namespace matchbench
