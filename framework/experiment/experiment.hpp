@@ -97,7 +97,7 @@ inline constexpr auto attempt_column = "attempt";
 struct IntervalSpec {
   std::uint32_t replicates = 1000;  ///< 0 for `intervals: none`.
   double level = 0.95;
-  std::uint32_t kept_pairs = 32768;  ///< Non-mated pairs that a cohort keeps in each band of its sample.
+  std::uint32_t kept_pairs = 32768;  ///< Non-mated pairs that a cohort keeps in each of its subsamples.
   bool independent_pairs = false;    ///< Without subject ids: the user's word that no person repeats.
 };
 

@@ -66,29 +66,29 @@ BatchScores Caller::score(const PairBatch& batch, const Watch& watch) {
   const CompareCall all = batch.all();
   BatchScores result{std::vector<double>(all.size(), undefined)};
   runner_->hold(batch.templates);
-  std::size_t doubted_end = 0;  // Pairs before it were in a call that failed, and now go one by one.
-  std::size_t unexplained = 0;  // That call's size, until one of its pairs fails alone.
+  std::size_t singly_until = 0;  // Pairs before it were in a call that failed, and now go one by one.
+  std::size_t unexplained = 0;   // That call's size, until one of its pairs fails alone.
   for (std::size_t first = 0; first < all.size();) {
-    const bool doubted = first < doubted_end;
-    const CompareCall call = next_call(all, first, doubted ? 1 : comparison_.size());
-    const bool last_try = doubted && runner_->fresh();
+    const bool singly = first < singly_until;
+    const CompareCall call = next_call(all, first, singly ? 1 : comparison_.size());
+    const bool last_try = singly && runner_->fresh();
     const Reply reply = runner_->compare(call);
     result.seconds = reply.seconds;
     if (reply.outcome == Outcome::done) {
       std::memcpy(&result.scores[first], reply.content.data(),
                   std::min(reply.content.size(), call.size() * sizeof(double)));
-      if (!doubted) comparison_.note_call(call.size(), reply.seconds);
+      if (!singly) comparison_.note_call(call.size(), reply.seconds);
     } else if (call.size() == 1 && (last_try || reply.outcome == Outcome::refused)) {
       result.failures[first] = reply;
       unexplained = 0;
     } else {
-      if (!doubted) unexplained = call.size();
-      doubted_end = std::max(doubted_end, first + call.size());
+      if (!singly) unexplained = call.size();
+      singly_until = std::max(singly_until, first + call.size());
       continue;
     }
     if (watch) watch(first, call.size(), reply);
     first += call.size();
-    if (first == doubted_end && unexplained > 1) comparison_.note_too_many(unexplained);
+    if (first == singly_until && unexplained > 1) comparison_.note_too_many(unexplained);
   }
   return result;
 }

@@ -1,8 +1,10 @@
 #include "model/description.hpp"
 
 #include <fmt/core.h>
+#include <boost/algorithm/string/replace.hpp>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <string>
 
@@ -92,6 +94,30 @@ void tell_apart(std::vector<MetricInfo>& metrics) {
     if (alike.size() == 1) continue;
     for (MetricInfo* metric : alike)
       metric->condition += (metric->condition.empty() ? "(" : " (") + metric->name + ")";
+  }
+}
+
+void describe_over(Over over, MetricInfo& metric) {
+  metric.over = over;
+  if (over == Over::comparisons) return;
+  metric.condition += metric.condition.empty() ? "" : " ";
+  metric.condition += over == Over::completed ? "over completed comparisons" : "over transactions";
+  if (over != Over::transactions) return;
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> words{
+      {{"FNMR", "FRR"},
+       {"FMR", "FAR"},
+       {"false non-matches", "false rejects"},
+       {"false matches", "false accepts"},
+       {"false non-match", "false reject"},
+       {"false match", "false accept"},
+       {"two samples of the same person are", "a person's own transaction is"},
+       {"samples of two different people are", "a transaction against someone else's reference is"}}};
+  const auto reword = [&](std::string& text) {
+    for (const auto& [from, to] : words) boost::replace_all(text, from, to);
+  };
+  reword(metric.title);
+  for (OutputInfo& output : metric.outputs) {
+    for (std::string* text : {&output.label, &output.long_label, &output.meaning}) reword(*text);
   }
 }
 

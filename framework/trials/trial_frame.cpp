@@ -109,12 +109,12 @@ std::uint64_t trial_priority(const Roster& roster, Cell cell) {
 
 /// Keeps the pairs of lowest priority, whatever the order in which they are offered.
 struct TrialPool {
-  static constexpr std::size_t room = 5000;
+  static constexpr std::size_t most_kept = 5000;
 
   void offer(std::uint64_t priority, Cell cell) {
     ++offered;
     const std::pair entry(priority, cell);
-    if (kept.size() == room) {
+    if (kept.size() == most_kept) {
       if (kept.front() < entry) return;
       std::ranges::pop_heap(kept);
       kept.pop_back();
@@ -182,6 +182,8 @@ TrialFrame trial_frame(const TrialSpec& spec, const Experiment& experiment, cons
   const Roster roster(frame.pairs, experiment.pairs.yoke, split, experiment.seed);
   set_judges_thresholds(judges, roster, spec.fmr);
   auto pools = fill_trial_pools(spec, judges, roster, frame.strata);
+  sampling::Units& units = frame.units;
+  units.clusters.resize(3);
   for (std::uint32_t stratum = 0; stratum < pools.size(); ++stratum) {
     for (std::size_t right = 0; right <= judges.size(); ++right) {
       auto& [offered, kept] = pools[stratum][right];
@@ -189,12 +191,12 @@ TrialFrame trial_frame(const TrialSpec& spec, const Experiment& experiment, cons
       std::ranges::sort(kept);
       for (const auto& [priority, cell] : kept) {
         frame.cells.push_back(cell);
-        frame.stratum.push_back(stratum);
-        frame.probe_subject.push_back(roster.probes.subjects[frame.pairs->probe_of(cell)]);
-        frame.reference_subject.push_back(roster.references.subjects[frame.pairs->reference_of(cell)]);
-        frame.block.push_back(frame.strata[stratum].block);
-        frame.right.push_back(static_cast<double>(right) / static_cast<double>(judges.size()));
-        frame.weight.push_back(static_cast<double>(offered) / static_cast<double>(kept.size()));
+        units.strata.push_back(stratum);
+        units.clusters[0].push_back(roster.probes.subjects[frame.pairs->probe_of(cell)]);
+        units.clusters[1].push_back(roster.references.subjects[frame.pairs->reference_of(cell)]);
+        units.clusters[2].push_back(frame.strata[stratum].block);
+        units.values.push_back(static_cast<double>(right) / static_cast<double>(judges.size()));
+        units.weights.push_back(static_cast<double>(offered) / static_cast<double>(kept.size()));
       }
     }
   }

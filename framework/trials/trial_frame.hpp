@@ -7,6 +7,7 @@
 
 #include "experiment/experiment.hpp"
 #include "model/study.hpp"
+#include "sampling/population.hpp"
 
 namespace matchbench {
 
@@ -18,14 +19,13 @@ struct TrialStratum {
   double size = 0;  ///< All its pairs, of which the frame may hold only some.
 };
 
-/// A bounded, seeded sample of each stratum's pairs at each level of difficulty. The arrays are by pair.
+/// A bounded, seeded sample of each stratum's pairs at each level of difficulty. `cells` are by unit.
 struct TrialFrame {
   std::shared_ptr<const Pairs> pairs;
   std::vector<TrialStratum> strata;
 
   std::vector<Cell> cells;
-  std::vector<std::uint32_t> stratum, probe_subject, reference_subject, block;
-  std::vector<double> right, weight;
+  sampling::Units units;  ///< As MB_POPULATION_TRIALS has them.
 };
 
 TrialFrame trial_frame(const TrialSpec& spec, const Experiment& experiment, const Study& study);

@@ -14,13 +14,7 @@ namespace matchbench {
 namespace {
 
 std::vector<mb_pick> pick_trials(const TrialSpec& spec, const TrialFrame& frame, std::uint64_t seed) {
-  sampling::Population population{
-      .is_rate = true,
-      .units = {.strata = frame.stratum,
-                .values = frame.right,
-                .clusters = {frame.probe_subject, frame.reference_subject, frame.block},
-                .weights = frame.weight},
-      .holds_trials = true};
+  sampling::Population population{.is_rate = true, .units = frame.units, .holds_trials = true};
   for (const TrialStratum& stratum : frame.strata) {
     population.strata.push_back(
         {stratum.cohort + (stratum.mated ? ", mated" : ", non-mated"), stratum.share, stratum.size});
@@ -28,7 +22,7 @@ std::vector<mb_pick> pick_trials(const TrialSpec& spec, const TrialFrame& frame,
   const sampling::Design design(spec.use, seed);
   if (!design.selects() || design.allocates()) {
     throw InputError(fmt::format("`{}` is not a design for picking trials", spec.use.plugin.name),
-                     spec.use.where, "use `medium_difficulty`");
+                     spec.use.where, "name one that only selects, such as `medium_difficulty`");
   }
   auto picks = design.select(population, mb::subseed(seed, "trials"));
   if (picks.empty()) throw std::runtime_error(fmt::format("`{}` picked no pair", spec.use.plugin.name));
@@ -73,7 +67,8 @@ void attach_trial_lists(const TrialSpec& spec, const TrialFrame& frame, const st
   for (const mb_pick& pick : picks) {
     TrialSheet& list = lists[pick.list];
     list.add("trial", std::to_string(list.rows() + 1));
-    if (!spec.blocks.attribute.name.empty()) list.add("block", spec.blocks.labels[frame.block[pick.unit]]);
+    if (!spec.blocks.attribute.name.empty())
+      list.add("block", spec.blocks.labels[frame.strata[frame.units.strata[pick.unit]].block]);
     list.add_names(*frame.pairs, frame.cells[pick.unit], false);
     list.end_row();
   }
@@ -82,11 +77,11 @@ void attach_trial_lists(const TrialSpec& spec, const TrialFrame& frame, const st
   }
   TrialSheet key;
   for (const std::uint32_t unit : units) {
-    const TrialStratum& stratum = frame.strata[frame.stratum[unit]];
+    const TrialStratum& stratum = frame.strata[frame.units.strata[unit]];
     key.add_names(*frame.pairs, frame.cells[unit], true);
     key.add("mated", stratum.mated ? "1" : "0");
     key.add("stratum", stratum.cohort);
-    key.add("judges_right", csv_number(frame.right[unit]));
+    key.add("judges_right", csv_number(frame.units.values[unit]));
     key.end_row();
   }
   results.attachments.push_back({"trials/key.csv", key.text()});
@@ -129,11 +124,10 @@ std::shared_ptr<const Pairs> narrow_to_trials(const TrialSpec& spec, const Exper
     system.direction_stated = true;
     system.cached = false;
   }
-  results.warnings.push_back(
-      fmt::format("Every figure is on {} pairs that were picked by the algorithms' errors. They are not a "
-                  "random sample: they "
-                  "understate accuracy, most of all that of the algorithms that judged them.",
-                  units.size()));
+  results.warnings.push_back(fmt::format(
+      "Every figure is on {} pairs that were picked by the algorithms' errors. They are not a "
+      "random sample: they understate accuracy, most of all that of the algorithms that judged them.",
+      units.size()));
   return trials.pairs;
 }
 

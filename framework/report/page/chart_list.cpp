@@ -47,6 +47,12 @@ Pen ChartList::cohort_pen(const std::string& cohort) {
   return cohort == "all" ? Pen{} : nth_pen(add_distinct(cohorts_, cohort) - 1);
 }
 
+Trace& ChartList::cohort_trace(Chart& chart, const std::string& cohort, Mark mark) {
+  const std::string label = cohort_label(cohort);
+  if (Trace* trace = find_named(chart.traces, label)) return *trace;
+  return chart.traces.emplace_back(Trace{.name = label, .mark = mark, .pen = cohort_pen(cohort)});
+}
+
 Pen ChartList::system_pen(const std::string& system) { return nth_pen(add_distinct(systems_, system)); }
 
 Html ChartList::swatched(const std::string& cohort) {

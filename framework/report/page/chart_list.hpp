@@ -19,6 +19,8 @@ class ChartList {
   /// The same for a name wherever it appears.
   Pen cohort_pen(const std::string& cohort);
   Pen system_pen(const std::string& system);
+  /// The chart's trace for a cohort, which is added when it is first asked for.
+  Trace& cohort_trace(Chart& chart, const std::string& cohort, Mark mark);
   /// A cohort's label behind its colour.
   Html swatched(const std::string& cohort);
 

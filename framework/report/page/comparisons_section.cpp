@@ -66,18 +66,12 @@ Chart humans_chart(const ResultsView& view, const ComparisonView& one, const Dat
               .title = one.title,
               .kind = "humans",
               .x = {.label = capitalised(one.what), .percent = is_rate(one.measure)}};
-  std::vector<std::string> cohorts;
   for (std::size_t row = 0; row < dataset_rows(plot); ++row) {
-    const auto cohort = text_at(plot, "cohort", row);
-    if (add_distinct(cohorts, cohort) == chart.traces.size()) {
-      chart.traces.push_back(
-          {.name = cohort_label(cohort), .mark = Mark::dots, .pen = charts.cohort_pen(cohort)});
-    }
     const auto [value, low, high, note, sided] = estimate_at(plot, "value", row);
     const auto place =
         add_distinct(chart.y.categories, term_label(view.title("systems", text_at(plot, "who", row))));
-    chart.traces[add_distinct(cohorts, cohort)].points.push_back(
-        {value, static_cast<double>(place), low, high});
+    charts.cohort_trace(chart, text_at(plot, "cohort", row), Mark::dots)
+        .points.push_back({value, static_cast<double>(place), low, high});
   }
   return chart;
 }
@@ -88,8 +82,7 @@ Chart origins_chart(const ResultsView& view, const ComparisonView& one, ChartLis
       .name = "origins-" + one.name, .title = one.title, .kind = "origins", .x = measure_axis(one.measure)};
   for (const auto& system : one.systems) chart.y.categories.push_back(view.title("systems", system));
   for (const std::string& cohort : names_of(one.cohorts)) {
-    Trace& trace = chart.traces.emplace_back(
-        Trace{.name = cohort_label(cohort), .mark = Mark::dots, .pen = charts.cohort_pen(cohort)});
+    Trace& trace = charts.cohort_trace(chart, cohort, Mark::dots);
     for (std::size_t row = 0; row < one.systems.size(); ++row) {
       const Estimate* estimate = view.find(one.systems[row], cohort, one.measure);
       if (estimate != nullptr && estimate->sided == Sided::both)

@@ -59,16 +59,9 @@ Chart label_error_chart(const DesignView& design, const Dataset& errors, ChartLi
               .kind = "label_errors",
               .x = {"Share of subjects given a wrong label at random", Scale::linear, true},
               .y = {"Rate seen under each label", Scale::linear, true}};
-  std::vector<std::string> cohorts;
   const auto points = dataset_points(errors, {"swapped", "value", "low", "high"});
-  for (std::size_t row = 0; row < points.size(); ++row) {
-    const auto cohort = text_at(errors, "cohort", row);
-    if (add_distinct(cohorts, cohort) == chart.traces.size()) {
-      chart.traces.push_back(
-          {.name = cohort_label(cohort), .mark = Mark::joined, .pen = charts.cohort_pen(cohort)});
-    }
-    chart.traces[add_distinct(cohorts, cohort)].points.push_back(points[row]);
-  }
+  for (std::size_t row = 0; row < points.size(); ++row)
+    charts.cohort_trace(chart, text_at(errors, "cohort", row), Mark::joined).points.push_back(points[row]);
   return chart;
 }
 

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <cmath>
+#include <deque>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "model/evaluation.hpp"
+#include "model/metric.hpp"
 #include "protocol/grouping.hpp"
 #include "sampling/frame.hpp"
-#include "sampling/pilot/value.hpp"
 
 namespace matchbench::sampling {
 
@@ -21,6 +22,15 @@ struct UnusablePilot : std::runtime_error {
 inline std::size_t events_of(const Figure& figure) {
   return static_cast<std::size_t>(std::llround(figure.estimate.value * static_cast<double>(figure.trials)));
 }
+
+/// The figure that a pilot learns from.
+struct PilotValue {
+  MetricInfo metric;
+  OutputInfo output;
+};
+
+/// What `spec` names, which must be a rate that subjects have a part in.
+PilotValue pilot_value(const PilotSpec& spec, const std::deque<Metric>& metrics);
 
 /// One subject's mated pairs or searches within one stratum.
 struct PilotSubject {

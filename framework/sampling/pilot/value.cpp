@@ -1,4 +1,4 @@
-#include "sampling/pilot/value.hpp"
+#include "sampling/pilot/pilot.hpp"
 
 #include <fmt/core.h>
 
