@@ -4,6 +4,15 @@
 
 using matchbench::CohortKey;
 
+TEST_CASE("a cell of an FMR matrix gives back the cohorts on its sides") {
+  const CohortKey probe = CohortKey::parse("race=a%26reference.b&sex=f");
+  const CohortKey reference = CohortKey::parse("race=c&sex=m");
+  const CohortKey cell =
+      CohortKey::parse(probe.on_side("probe.").joined(reference.on_side("reference.")).name());
+  CHECK(cell.side("probe.") == probe);
+  CHECK(cell.side("reference.") == reference);
+}
+
 TEST_CASE("a cohort's name reads back, whatever its labels hold") {
   const CohortKey key{{{"a&b", "50%26"}, {"sex", "x=y"}, {"site", ""}}};
   CHECK(key.name() == "a%26b=50%2526&sex=x%3Dy&site=");
