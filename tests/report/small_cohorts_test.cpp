@@ -2,6 +2,8 @@
 
 #include <catch2/catch.hpp>
 
+#include "matchbench/abi.h"
+
 namespace matchbench {
 namespace {
 

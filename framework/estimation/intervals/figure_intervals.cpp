@@ -28,32 +28,6 @@ bool rests_on_few_errors(const Measurement& measurement) {
   return std::min(errors.false_matches, errors.false_non_matches) < steady_errors;
 }
 
-/// Chance only pulls equal cohorts apart. So where a metric has no `from_rates`, its replicates show how
-/// large a gap may be, but not that there is one.
-void open_towards_equality(Figure& figure, int better) {
-  const double edge = better > 0 ? figure.uncertainty.range.high : figure.uncertainty.range.low;
-  if (std::isnan(figure.estimate.low) || std::isinf(edge)) return;
-  (better > 0 ? figure.estimate.high : figure.estimate.low) = edge;
-  figure.uncertainty.shape = Uncertainty::Shape::none;
-  add_note(figure.estimate, "the interval is one-sided, as the plugin has no `from_rates`");
-}
-
-/// The span of each figure over the cohorts' rates. It is the figure alone if that does not follow from them.
-std::vector<Interval> span_over(const Measurement& measurement, std::span<const Estimate> fmrs,
-                                std::span<const Estimate> fnmrs) {
-  std::vector<Interval> bounds;
-  for (const Figure& figure : measurement.figures)
-    bounds.push_back({figure.estimate.value, figure.estimate.value});
-  std::vector<mb_figure> moved(bounds.size());
-  for_extreme_rates(fmrs, fnmrs, [&](std::span<const mb_error_rates> cohorts) {
-    measurement.metric->from_rates(cohorts, moved);
-    // std::min and std::max keep a NaN that comes first, and pass over one that comes second.
-    for (std::size_t i = 0; i < bounds.size(); ++i)
-      bounds[i] = {std::min(bounds[i].low, moved[i].value), std::max(bounds[i].high, moved[i].value)};
-  });
-  return bounds;
-}
-
 /// Sets the spreads of all errors at thresholds, a cohort at a time.
 std::vector<EffectiveSubjects> trace_errors(const Cohorts& cohorts, Figures& figures) {
   std::vector<std::vector<CohortErrors*>> by_cohort(cohorts.cohorts().size());

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <vector>
 
 #include "matchbench/metric.hpp"
 
@@ -87,6 +86,29 @@ void for_extreme_rates(std::span<const Estimate> fmrs, std::span<const Estimate>
       visit(cohorts);
     }
   }
+}
+
+void open_towards_equality(Figure& figure, int better) {
+  const double edge = better > 0 ? figure.uncertainty.range.high : figure.uncertainty.range.low;
+  if (std::isnan(figure.estimate.low) || std::isinf(edge)) return;
+  (better > 0 ? figure.estimate.high : figure.estimate.low) = edge;
+  figure.uncertainty.shape = Uncertainty::Shape::none;
+  add_note(figure.estimate, "the interval is one-sided, as the plugin has no `from_rates`");
+}
+
+std::vector<Interval> span_over(const Measurement& measurement, std::span<const Estimate> fmrs,
+                                std::span<const Estimate> fnmrs) {
+  std::vector<Interval> bounds;
+  for (const Figure& figure : measurement.figures)
+    bounds.push_back({figure.estimate.value, figure.estimate.value});
+  std::vector<mb_figure> moved(bounds.size());
+  for_extreme_rates(fmrs, fnmrs, [&](std::span<const mb_error_rates> cohorts) {
+    measurement.metric->from_rates(cohorts, moved);
+    // std::min and std::max keep a NaN that comes first, and pass over one that comes second.
+    for (std::size_t i = 0; i < bounds.size(); ++i)
+      bounds[i] = {std::min(bounds[i].low, moved[i].value), std::max(bounds[i].high, moved[i].value)};
+  });
+  return bounds;
 }
 
 }  // namespace matchbench

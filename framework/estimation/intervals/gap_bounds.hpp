@@ -7,8 +7,10 @@
 
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "base/results/estimate.hpp"
+#include "estimation/figures.hpp"
 #include "matchbench/abi.h"
 
 namespace matchbench {
@@ -17,5 +19,13 @@ namespace matchbench {
 /// greatest. A rate is NaN where a cohort has no such pairs.
 void for_extreme_rates(std::span<const Estimate> fmrs, std::span<const Estimate> fnmrs,
                        const std::function<void(std::span<const mb_error_rates>)>& visit);
+
+/// The span of each figure over the cohorts' rates. It is the figure alone if that does not follow from them.
+std::vector<Interval> span_over(const Measurement& measurement, std::span<const Estimate> fmrs,
+                                std::span<const Estimate> fnmrs);
+
+/// Chance only pulls equal cohorts apart. So where a metric has no `from_rates`, its replicates show how
+/// large a gap may be, but not that there is one.
+void open_towards_equality(Figure& figure, int better);
 
 }  // namespace matchbench
