@@ -4,11 +4,15 @@
 #include <sys/mman.h>
 
 #include <cstddef>
+#include <memory>
 #include <new>
 #include <utility>
 #include <vector>
 
 namespace matchbench {
+
+inline constexpr std::size_t huge_page = std::size_t{2} << 20U;
+inline constexpr std::size_t worth_huge_pages = 2 * huge_page;
 
 /// Leaves new elements unset and asks for huge pages: zeroing and faulting in a large array cost more
 /// than filling it.
@@ -34,8 +38,6 @@ struct BufferAllocator {
   bool operator==(const BufferAllocator&) const = default;
 
  private:
-  static constexpr std::size_t huge_page = std::size_t{2} << 20U;
-  static constexpr std::size_t worth_huge_pages = 2 * huge_page;
   static std::align_val_t alignment(std::size_t bytes) {
     return std::align_val_t{bytes >= worth_huge_pages ? huge_page : 64};
   }
@@ -43,5 +45,17 @@ struct BufferAllocator {
 
 template <class T>
 using Buffer = std::vector<T, BufferAllocator<T>>;
+
+/// A plain vector of `count` elements, in huge pages as far as it fills them.
+template <class T>
+std::vector<T> large_vector(std::size_t count) {
+  std::vector<T> values;
+  values.reserve(count);
+  void* start = values.data();
+  if (std::size_t bytes = count * sizeof(T); std::align(huge_page, huge_page, start, bytes) != nullptr)
+    ::madvise(start, bytes, MADV_HUGEPAGE);
+  values.resize(count);
+  return values;
+}
 
 }  // namespace matchbench

@@ -1,8 +1,8 @@
 // Parallel loops. A thread that waits for one takes up no other work, so it may hold a lock or scratch space.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 #include "base/buffer.hpp"
@@ -16,14 +16,7 @@ void for_each_index(std::size_t count, const std::function<void(std::size_t)>& b
 /// Cuts `count` small steps into runs that are worth a task each.
 void for_each_range(std::size_t count, const std::function<void(std::size_t begin, std::size_t end)>& body);
 
-/// Appends `count` copies of `value`. Threads share the work, most of which is to fault in the pages.
-template <class T>
-void append_copies(Buffer<T>& values, std::size_t count, T value) {
-  values.resize(values.size() + count);
-  for_each_range(count,
-                 [added = values.data() + values.size() - count, value](std::size_t begin, std::size_t end) {
-                   std::fill(added + begin, added + end, value);
-                 });
-}
+/// Appends `count` copies of `value`. Many zeros take neither time nor memory until they are changed.
+void append_copies(Buffer<std::uint32_t>& values, std::size_t count, std::uint32_t value);
 
 }  // namespace matchbench

@@ -1,5 +1,6 @@
 // Parses the command line, runs the command and turns its faults into exit statuses.
 #include <hwy/targets.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <CLI/App.hpp>
@@ -120,6 +121,10 @@ int dispatch(int count, char** words) {
 
 int main(int count, char** words) {
   matchbench::handle_signals();
+  // Fresh pages cost more than most of what is done with them, so freed memory is kept for the next stage.
+  ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  ::mallopt(M_TOP_PAD, 16 << 20);
   // For timing and testing the code that a processor without AVX-512 runs.
   if (std::getenv("MATCHBENCH_NO_AVX512") != nullptr) hwy::DisableTargets(HWY_AVX2 - 1);
   try {

@@ -21,6 +21,7 @@ class CountingNeeds {
   std::size_t most_rivals = 0;
   std::vector<ScoreKey> thresholds;
 
+  bool replicated() const { return intervals_.replicates > 0; }
   /// Empty for a cohort that keeps no pairs of its own.
   std::vector<Subsample> subsamples(std::uint32_t cohort) const;
   /// The ranks of the thresholds that the first pass is to find in windows, since the tail cannot tell every

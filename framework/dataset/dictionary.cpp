@@ -5,6 +5,7 @@
 #include <bit>
 #include <new>
 #include <numeric>
+#include <ranges>
 
 namespace matchbench {
 
@@ -30,7 +31,7 @@ std::string_view Dictionary::text(std::size_t code, std::size_t field) const {
 
 std::vector<std::string> Dictionary::texts(std::span<const std::uint32_t> codes) const {
   constexpr std::size_t ahead = 16;
-  std::vector<std::string> found(codes.size());
+  auto found = large_vector<std::string>(codes.size());
   for_each_range(codes.size(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       if (i + 2 * ahead < end) __builtin_prefetch(&starts_[codes[i + 2 * ahead]]);
@@ -79,9 +80,12 @@ bool Dictionary::find_tags(std::span<std::uint32_t> codes) const {
   constexpr std::size_t cached_slots = 1U << 12U;
   const Slot* const slots = source().slots_.data();
   const std::size_t mask = source().slots_.size() - 1;
-  for (std::size_t i = 0; mask >= cached_slots && i < codes.size(); ++i)
+  // A sorted column, or one of truth, mostly has one text for a whole batch.
+  const std::size_t count =
+      std::equal(&tags_[1], tags_.data() + codes.size(), tags_.data()) ? 1 : codes.size();
+  for (std::size_t i = 0; mask >= cached_slots && i < count; ++i)
     __builtin_prefetch(slots + (spread(tags_[i]) & mask));
-  for (std::size_t i = 0; i < codes.size(); ++i) {
+  for (std::size_t i = 0; i < count; ++i) {
     const std::uint64_t tag = tags_[i];
     std::size_t place = spread(tag) & mask;
     // The first step needs no branch, which could not be predicted.
@@ -91,6 +95,7 @@ bool Dictionary::find_tags(std::span<std::uint32_t> codes) const {
     }
     codes[i] = slots[place].code;
   }
+  std::ranges::fill(codes.subspan(count), std::uint32_t{codes[0]});
   return true;
 }
 
@@ -156,6 +161,7 @@ void Dictionary::rehash(std::size_t slots) {
 }
 
 void recode(std::span<std::uint32_t> codes, std::span<const std::uint32_t> new_codes) {
+  if (std::ranges::equal(new_codes, std::views::iota(std::size_t{0}, new_codes.size()))) return;
   for_each_range(codes.size(), [&](std::size_t begin, std::size_t end) {
     for (auto& code : codes.subspan(begin, end - begin)) code = new_codes[code];
   });

@@ -223,6 +223,7 @@ bool name_pairs_alike(const Pairs& a, const Pairs& b) {
 std::vector<std::uint32_t> entries_in(Listing& listing, const Pairs& donor) {
   Pairs& pairs = listing.pairs;
   if (!name_pairs_alike(pairs, donor)) return {};
+  listing.index.reset();
   if (pairs.has_sample_ids() && donor.has_sample_ids()) return entries_either_way(pairs, donor);
   const Labels names = Labels::of(donor.pair_ids);
   const DistinctRows distinct({&names}, names.codes.size());
@@ -249,6 +250,7 @@ std::vector<std::uint32_t> entries_in(Listing& listing, const Pairs& donor) {
 
 void adopt(Listing& listing, const Pairs& donor, std::span<const std::uint32_t> entries) {
   Pairs& pairs = listing.pairs;
+  listing.index.reset();
   for (std::uint32_t i = 0; has_truth(pairs) && has_truth(donor) && i < entries.size(); ++i) {
     if (is_mated(pairs, i) == is_mated(donor, entries[i])) continue;
     throw InputError(fmt::format("pair {} is {}mated here, but not in the table that it is joined to",

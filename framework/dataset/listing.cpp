@@ -80,19 +80,6 @@ bool never_falls(std::span<const std::uint32_t> codes) {
 
 }  // namespace
 
-std::vector<std::uint32_t> renumber(Buffer<std::uint32_t>& codes, std::size_t count) {
-  std::vector<std::uint32_t> fresh(count, Dictionary::absent);
-  std::vector<std::uint32_t> old;
-  for (auto& code : codes) {
-    if (fresh[code] == Dictionary::absent) {
-      fresh[code] = static_cast<std::uint32_t>(old.size());
-      old.push_back(code);
-    }
-    code = fresh[code];
-  }
-  return old;
-}
-
 void mark_again(std::vector<bool>& marked, const std::vector<bool>& of_the_rest) {
   if (marked.empty()) marked.resize(of_the_rest.size());
   std::size_t next = 0;

@@ -43,8 +43,9 @@ Listing nameless_listing(const std::string& file, std::size_t count);
 template <class Column>
 void erase_marked(Column& column, const std::vector<bool>& marked) {
   std::size_t kept = 0;
-  for (std::size_t i = 0; i < column.size(); ++i) {
-    if (!marked[i] && kept++ != i) column[kept - 1] = std::move(column[i]);
+  auto mark = marked.begin();
+  for (std::size_t i = 0; i < column.size(); ++i, ++mark) {
+    if (!*mark && kept++ != i) column[kept - 1] = std::move(column[i]);
   }
   column.resize(kept);
 }
@@ -53,8 +54,6 @@ void erase_marked(Column& column, const std::vector<bool>& marked) {
 void mark_again(std::vector<bool>& marked, const std::vector<bool>& of_the_rest);
 /// The index of the element that is number `unmarked` among those with no mark. `marked` may be empty.
 std::size_t place_among(const std::vector<bool>& marked, std::size_t unmarked);
-/// Numbers `codes` anew in order of first appearance, and gives the old code of each new one.
-std::vector<std::uint32_t> renumber(Buffer<std::uint32_t>& codes, std::size_t count);
 
 inline std::shared_ptr<const Samples>& side_of(Pairs& pairs, std::size_t side) {
   return side == 0 ? pairs.probes : pairs.references;

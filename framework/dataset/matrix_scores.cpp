@@ -4,6 +4,39 @@
 #include <limits>
 
 namespace matchbench {
+namespace {
+
+class ChainedScores final : public ScoreSource {
+ public:
+  ChainedScores(std::shared_ptr<const MatrixScores> first, std::shared_ptr<const MatrixScores> second)
+      : first_(std::move(first)),
+        second_(std::move(second)),
+        joint_(static_cast<std::uint32_t>(first_->matrix().columns)) {}
+
+  Block read(const Tile& tile, Scratch& scratch) const override {
+    if (tile.column + tile.columns <= joint_) return first_->read(tile, scratch);
+    if (tile.column >= joint_) return second_->read({0, 1, tile.column - joint_, tile.columns}, scratch);
+    scratch.wide.resize(tile.columns);
+    first_->read_row(0, tile.column, std::span(scratch.wide).first(joint_ - tile.column));
+    second_->read_row(0, 0, std::span(scratch.wide).subspan(joint_ - tile.column));
+    return {.wide = scratch.wide.data(), .stride = tile.columns};
+  }
+
+  void pick(std::span<const Cell> cells, std::span<double> scores) const override {
+    const auto in_first = [&](Cell cell) { return cell.column < joint_; };
+    if (std::ranges::all_of(cells, in_first)) return first_->pick(cells, scores);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const Cell own{0, cells[i].column - (in_first(cells[i]) ? 0 : joint_)};
+      (in_first(cells[i]) ? first_ : second_)->pick({&own, 1}, scores.subspan(i, 1));
+    }
+  }
+
+ private:
+  std::shared_ptr<const MatrixScores> first_, second_;
+  std::uint32_t joint_;
+};
+
+}  // namespace
 
 MatrixScores::MatrixScores(std::shared_ptr<const void> owner, std::shared_ptr<FileHash> hash,
                            const mb::Matrix& matrix, std::vector<double> failures)
@@ -51,9 +84,9 @@ const Real* MatrixScores::tile_as(const Tile& tile, Buffer<Real>& room, std::siz
 }
 
 Block MatrixScores::read(const Tile& tile, Scratch& scratch) const {
-  if (hash_ && !matrix_.column_major && tile.columns == matrix_.columns) {
-    const std::size_t row_bytes = matrix_.columns * matrix_.width;
-    hash_->touch({matrix_.data + tile.row * row_bytes, tile.rows * row_bytes});
+  if (hash_ && !matrix_.column_major && (tile.columns == matrix_.columns || tile.rows == 1)) {
+    hash_->touch({matrix_.data + (tile.row * matrix_.columns + tile.column) * matrix_.width,
+                  tile.size() * matrix_.width});
   }
   Block block;
   if (matrix_.width <= (matrix_.kind == 'f' ? 4 : 2))
@@ -77,6 +110,11 @@ void MatrixScores::pick(std::span<const Cell> cells, std::span<double> scores) c
 
 void MatrixScores::read_row(std::size_t row, std::size_t column, std::span<double> scores) const {
   convert(row, column, scores);
+}
+
+std::shared_ptr<const ScoreSource> chained(std::shared_ptr<const MatrixScores> first,
+                                           std::shared_ptr<const MatrixScores> second) {
+  return std::make_shared<ChainedScores>(std::move(first), std::move(second));
 }
 
 }  // namespace matchbench

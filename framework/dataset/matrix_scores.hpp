@@ -43,6 +43,10 @@ class MatrixScores final : public ScoreSource {
   std::vector<std::uint32_t> order_;
 };
 
+/// One list of scores followed by another, each left where it is. Both have one row.
+std::shared_ptr<const ScoreSource> chained(std::shared_ptr<const MatrixScores> first,
+                                           std::shared_ptr<const MatrixScores> second);
+
 struct Grid {
   std::string file;
   std::shared_ptr<const Pairs> pairs;

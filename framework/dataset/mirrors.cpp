@@ -50,32 +50,47 @@ std::vector<std::uint32_t> rows_in_union(std::span<const std::uint32_t> twins, s
   return rows;
 }
 
-Samples union_of(const Samples& probes, const Samples& references, std::span<const std::uint32_t> rows) {
-  Samples all{std::max<std::size_t>(probes.count, std::ranges::max(rows) + 1)};
-  const auto merged = [&](auto column, const auto& more) {
-    if (column.empty() || more.empty()) return decltype(column){};
-    column.resize(all.count);
-    for (std::size_t row = 0; row < more.size(); ++row) column[rows[row]] = more[row];
-    return column;
-  };
-  const auto merged_labels = [&](const Labels& first, const Labels& second) {
-    std::vector<std::string_view> texts(first.empty() && second.empty() ? 0 : all.count);
-    for (std::size_t row = 0; row < first.codes.size(); ++row) texts[row] = first[row];
-    for (std::size_t row = 0; row < second.codes.size(); ++row) texts[rows[row]] = second[row];
-    return labels_of(texts.size(), [&](std::size_t row) { return texts[row]; });
-  };
-  all.ids = merged(probes.ids, references.ids);
-  all.paths = merged(probes.paths, references.paths);
-  all.contents = merged(probes.contents, references.contents);
-  all.rows = merged(probes.rows, references.rows);
-  if (!probes.subjects.empty() && !references.subjects.empty())
-    all.subjects = merged_labels(probes.subjects, references.subjects);
-  Attributes others = references.attributes;
-  for (const auto& [name, labels] : probes.attributes)
-    all.attributes[name] = merged_labels(labels, others[name]);
-  for (const auto& [name, labels] : others) {
-    if (!all.attributes.contains(name)) all.attributes[name] = merged_labels({}, labels);
+/// `first`, with `second` at `rows`. Where a row has neither, its label is empty.
+Labels merged_labels(Labels first, const Labels& second, std::span<const std::uint32_t> rows,
+                     std::size_t count) {
+  if (first.names.shares(second.names)) {
+    first.codes.resize(count);
+    for (std::size_t row = 0; row < second.codes.size(); ++row) first.codes[rows[row]] = second.codes[row];
+    return first;
   }
+  std::vector<std::string_view> texts(count);
+  for (std::size_t row = 0; row < first.codes.size(); ++row) texts[row] = first[row];
+  for (std::size_t row = 0; row < second.codes.size(); ++row) texts[rows[row]] = second[row];
+  return labels_of(count, [&](std::size_t row) { return texts[row]; });
+}
+
+/// The probes, followed by the other references, whose rows among them are `rows`.
+Samples union_of(Samples all, const Samples& references, std::span<const std::uint32_t> rows) {
+  const std::size_t probes = all.count;
+  all.count = std::max<std::size_t>(probes, std::ranges::max(rows) + 1);
+  all.unnamed = false;
+  all.stacked = {};
+  const auto merge = [&]<class T>(std::vector<T>& column, const std::vector<T>& more) {
+    auto both = large_vector<T>(column.empty() || more.empty() ? 0 : all.count);
+    if (!both.empty()) std::ranges::move(column, both.begin());
+    for (std::size_t row = 0; !both.empty() && row < more.size(); ++row) {
+      if (rows[row] >= probes) both[rows[row]] = more[row];
+    }
+    column = std::move(both);
+  };
+  for_each_index(2, [&](std::size_t task) {
+    if (task == 0) return merge(all.ids, references.ids);
+    merge(all.paths, references.paths);
+    merge(all.contents, references.contents);
+    merge(all.rows, references.rows);
+    all.subjects = all.subjects.empty() || references.subjects.empty()
+                       ? Labels()
+                       : merged_labels(std::move(all.subjects), references.subjects, rows, all.count);
+    Attributes others = references.attributes;
+    for (const auto& [name, labels] : others) all.attributes[name];
+    for (auto& [name, labels] : all.attributes)
+      labels = merged_labels(std::move(labels), others[name], rows, all.count);
+  });
   return all;
 }
 
@@ -124,12 +139,9 @@ bool is_symmetric(const MatrixScores& scores, std::span<const Cell> diagonal) {
                      }));
 }
 
-}  // namespace
-
-Mirrors mirrors_in(const Listing& listing, std::span<const std::uint32_t> twins) {
-  if (twins.empty()) return {};
+/// `rows` are those of the references in the union of the two sides.
+Mirrors mirrored_entries(const Listing& listing, std::span<const std::uint32_t> rows) {
   const Pairs& pairs = listing.pairs;
-  const auto rows = rows_in_union(twins, pairs.probes->count);
   Buffer<std::uint32_t> low(listing.size());
   Buffer<std::uint32_t> high(listing.size());
   for_each_range(listing.size(), [&](std::size_t begin, std::size_t end) {
@@ -152,24 +164,11 @@ Mirrors mirrors_in(const Listing& listing, std::span<const std::uint32_t> twins)
   return mirrors;
 }
 
-Mirrors mirrors_in(const Grid& grid) {
-  const auto diagonal = diagonal_of(grid.twins);
-  if (diagonal.size() < 2) return {};
-  return {diagonal.size() * (diagonal.size() - 1) / 2, is_symmetric(*grid.scores, diagonal)};
-}
-
-bool is_one_set(const Grid& grid) {
-  return grid.twins.size() == grid.pairs->probes->count &&
-         std::ranges::count(grid.twins, Dictionary::absent) == 0;
-}
-
-bool is_triangle(const Listing& listing, std::span<const std::uint32_t> twins) {
+bool is_triangle(const Listing& listing, std::span<const std::uint32_t> rows) {
   const Pairs& pairs = listing.pairs;
-  const auto shared =
-      static_cast<std::size_t>(std::ssize(twins) - std::ranges::count(twins, Dictionary::absent));
-  const std::size_t samples = pairs.probes->count + pairs.references->count - shared;
+  const std::size_t samples = std::max<std::size_t>(pairs.probes->count, std::ranges::max(rows) + 1);
+  const std::size_t shared = pairs.probes->count + pairs.references->count - samples;
   if (2 * shared <= samples) return false;
-  const auto rows = rows_in_union(twins, pairs.probes->count);
   DisjointSets connected(samples);
   std::uint64_t possible = 0;
   for (std::size_t i = 0; i < listing.size() && possible < 2 * listing.size(); ++i) {
@@ -181,13 +180,40 @@ bool is_triangle(const Listing& listing, std::span<const std::uint32_t> twins) {
   return possible < 2 * listing.size();
 }
 
-void fold(Listing& listing, const Mirrors& mirrors) {
-  if (mirrors.count != 0) listing.drop(mirrors.later);
+}  // namespace
+
+Mirrors mirrors_in(const Listing& listing, std::span<const std::uint32_t> twins) {
+  if (twins.empty()) return {};
+  const auto rows = rows_in_union(twins, listing.pairs.probes->count);
+  Mirrors mirrors;
+  bool triangle = false;
+  for_each_index(2, [&](std::size_t task) {
+    if (task == 0) mirrors = mirrored_entries(listing, rows);
+    if (task == 1) triangle = is_triangle(listing, rows);
+  });
+  mirrors.triangle = triangle;
+  return mirrors;
+}
+
+Mirrors mirrors_in(const Grid& grid) {
+  const auto diagonal = diagonal_of(grid.twins);
+  if (diagonal.size() < 2) return {};
+  return {diagonal.size() * (diagonal.size() - 1) / 2, is_symmetric(*grid.scores, diagonal)};
+}
+
+bool is_one_set(const Grid& grid) {
+  return grid.twins.size() == grid.pairs->probes->count &&
+         std::ranges::count(grid.twins, Dictionary::absent) == 0;
+}
+
+void fold(Listing& listing, const Mirrors& mirrors, std::vector<std::uint32_t> twins) {
   Pairs& pairs = listing.pairs;
-  const auto rows =
-      rows_in_union(Dictionary(pairs.probes->ids).find(pairs.references->ids), pairs.probes->count);
+  if (mirrors.count != 0) listing.drop(mirrors.later);
+  if (mirrors.count != 0 || twins.empty()) twins = Dictionary(pairs.probes->ids).find(pairs.references->ids);
+  const auto rows = rows_in_union(twins, pairs.probes->count);
+  Samples probes = std::move(own_side(pairs, 0));
   pairs.probes = pairs.references =
-      std::make_shared<Samples>(union_of(*pairs.probes, *pairs.references, rows));
+      std::make_shared<Samples>(union_of(std::move(probes), *pairs.references, rows));
   recode(pairs.reference, rows);
   pairs.one_set = true;
 }

@@ -20,6 +20,9 @@ struct Mirrors {
   std::uint64_t count = 0;
   bool agree = true;        ///< Every one of them, to rounding.
   std::vector<bool> later;  ///< Of a list: the second entry of each.
+  /// Of a list that has none: whether it is one set against itself, with each pair listed one way only. Most
+  /// samples then stand on both sides, and it holds most of the pairs among the samples that it connects.
+  bool triangle = false;
 };
 
 /// `twins` are those of the list's sides. The list holds no repeat.
@@ -29,12 +32,8 @@ Mirrors mirrors_in(const Grid& grid);
 /// Whether the grid's rows and columns are the same samples, in any order.
 bool is_one_set(const Grid& grid);
 
-/// Whether a list with no mirrored pair is one set against itself, with each pair listed one way only: most
-/// samples stand on both sides, and it holds most of the pairs among the samples that it connects.
-bool is_triangle(const Listing& listing, std::span<const std::uint32_t> twins);
-
 /// Makes each one set against itself. The grid must be `is_one_set`.
-void fold(Listing& listing, const Mirrors& mirrors);
+void fold(Listing& listing, const Mirrors& mirrors, std::vector<std::uint32_t> twins);
 void fold(Grid& grid);
 
 /// Refuses a square matrix of which one triangle was never filled in. A symmetric one that is labelled by

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "dataset/dictionary.hpp"
@@ -30,6 +31,28 @@ void refuse_sides_spelt_apart(const Pairs& pairs, const std::string& file) {
   }
 }
 
+/// False if no two of these can be alike but for case or spacing, as is quickly seen of most ids.
+bool may_be_alike(std::span<const Names* const> lists) {
+  std::array<bool, 256> used{};
+  for (const Names* names : lists) {
+    for (const std::string& name : *names) {
+      for (const unsigned char letter : name) used[letter] = true;
+    }
+  }
+  for (int letter = 0; letter < std::ssize(used); ++letter) {
+    const bool upper = letter >= 'A' && letter <= 'Z';
+    if (used.at(letter) && (letter <= ' ' || letter > '~' || (upper && used.at(letter - 'A' + 'a'))))
+      return true;
+  }
+  return false;
+}
+
+bool share_a_subject(const Names& probes, const Names& references) {
+  if (probes.shares(references)) return true;
+  const auto found = Dictionary(probes).find(references);
+  return std::ranges::count(found, Dictionary::absent) != std::ssize(found);
+}
+
 }  // namespace
 
 void refuse_empty(const Labels& labels, std::string_view what, const Locator& where) {
@@ -51,7 +74,7 @@ std::vector<std::string> distinct_ids(Labels ids, const Locator& where) {
     throw InputError(fmt::format("sample {} is here and also {}", shown(ids[row]), place), where(row),
                      "name each sample once, with an id of its own");
   }
-  return std::move(ids.names);
+  return std::move(ids.names.own());
 }
 
 void refuse_two_labels(std::string_view owner, std::string_view what, std::string_view first,
@@ -69,10 +92,12 @@ void refuse_two_labels(std::string_view owner, std::string_view what, std::strin
 }
 
 void warn_of_subjects_alike(const Pairs& pairs, const std::string& file, Notes& notes) {
-  Dictionary subjects(pairs.probes->subjects.names);
-  subjects.add(pairs.references->subjects.names);
-  if (subjects.size() == pairs.probes->subjects.names.size() + pairs.references->subjects.names.size())
-    refuse_sides_spelt_apart(pairs, file);
+  const Names& probes = pairs.probes->subjects.names;
+  const Names& references = pairs.references->subjects.names;
+  if (!share_a_subject(probes, references)) refuse_sides_spelt_apart(pairs, file);
+  if (!may_be_alike(std::array{&probes, &references})) return;
+  Dictionary subjects(probes);
+  subjects.add(references);
   const Labels lower =
       labels_of(subjects.size(), [&](std::size_t code) { return folded(subjects.text(code)); });
   for (std::size_t code = 0; code < subjects.size(); ++code) {
@@ -96,7 +121,7 @@ std::vector<std::uint32_t> checked_twins(std::vector<std::uint32_t> twins, const
   if (std::ranges::count(twins, Dictionary::absent) == std::ssize(twins)) return {};
   const auto compare = [&](std::string_view what, const Labels& ours, const Labels& theirs) {
     for (std::size_t row = 0; row < twins.size() && !ours.empty() && !theirs.empty(); ++row) {
-      if (twins[row] == Dictionary::absent || ours[twins[row]] == theirs[row]) continue;
+      if (twins[row] == Dictionary::absent || ours.same(twins[row], theirs, row)) continue;
       refuse_two_labels("sample " + shown(references.ids[row]), what, ours[twins[row]],
                         probe_place(twins[row]), theirs[row], reference_place(row));
     }

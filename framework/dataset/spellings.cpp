@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 
+#include "base/parallel.hpp"
 #include "dataset/dictionary.hpp"
 #include "dataset/words.hpp"
 #include "protocol/grouping.hpp"
@@ -28,7 +30,7 @@ void Spellings::unify(const std::string& attribute, Labels& labels, std::vector<
   std::size_t changed = 0;
   bool respaced = false;
   for (const auto code : order) {
-    std::string& name = labels.names[code];
+    std::string& name = labels.names.own()[code];
     // No one can type a no-break space into a condition.
     for (std::size_t at = 0; (at = name.find("\u00A0", at)) != std::string::npos; respaced = true)
       name.erase(at, 1)[at] = ' ';
@@ -46,8 +48,12 @@ void Spellings::unify(const std::string& attribute, Labels& labels, std::vector<
 }
 
 void check_encoding(const Labels& labels, const Locator& where) {
-  const auto bad = std::ranges::find_if_not(labels.names, is_utf8);
-  if (bad == labels.names.end()) return;
+  std::atomic<bool> fine = true;
+  for_each_range(labels.names.size(), [&](std::size_t begin, std::size_t end) {
+    if (!std::all_of(labels.names.begin() + begin, labels.names.begin() + end, is_utf8)) fine = false;
+  });
+  if (fine) return;
+  const auto* bad = std::ranges::find_if_not(labels.names, is_utf8);
   const Location place =
       where(std::ranges::find(labels.codes, bad - labels.names.begin()) - labels.codes.begin());
   throw InputError("the text is not UTF-8", {place.file, place.line},

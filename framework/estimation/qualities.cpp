@@ -1,13 +1,12 @@
 #include "estimation/qualities.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
-#include <tbb/parallel_sort.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "base/parallel.hpp"
@@ -28,44 +27,71 @@ std::array<const Labels*, 3> quality_columns(const Pairs& pairs, const std::stri
 /// Qualities by their places among the distinct ones, so that pairs are ordered without being sorted.
 class QualityPlaces {
  public:
-  QualityPlaces(const Pairs& pairs, const AttributeName& attribute)
-      : pairs_(&pairs), columns_(quality_columns(pairs, attribute.name)) {
-    std::vector<std::pair<double, std::uint32_t*>> numbers;
-    for (std::size_t side = 0; side < columns_.size(); ++side) {
-      if (columns_.at(side) == nullptr) continue;
-      const auto& labels = columns_.at(side)->names;
-      places_.at(side).resize(labels.size());
-      const std::size_t first = numbers.size();
-      numbers.resize(first + labels.size());
-      tbb::parallel_for(std::size_t{0}, labels.size(), [&](std::size_t code) {
-        numbers[first + code] = {numeric_label(labels[code], attribute).value_or(-HUGE_VAL),
-                                 &places_.at(side)[code]};
-      });
-    }
-    tbb::parallel_sort(numbers, [](const auto& one, const auto& other) { return one.first < other.first; });
-    for (const auto& [number, place] : numbers) {
-      if (qualities.empty() || qualities.back() != number) qualities.push_back(number);
-      *place = static_cast<std::uint32_t>(qualities.size() - 1);
-    }
+  QualityPlaces(const Pairs& pairs, const AttributeName& attribute) : pairs_(&pairs) {
+    const auto columns = quality_columns(pairs, attribute.name);
+    const auto by_name = place_names(columns, attribute);
+    for_each_index(columns.size(), [&](std::size_t side) {
+      if (columns.at(side) == nullptr) return;
+      places_.at(side) = columns.at(side)->codes;
+      for (auto& place : places_.at(side)) place = by_name.at(owner(columns, side))[place];
+    });
+    // Mated pairs come in order of their scores, and one cache miss for each is enough.
+    of_entries_.resize(pairs.listed ? pairs.columns() : 0);
+    for_each_range(of_entries_.size(), [&](std::size_t begin, std::size_t end) {
+      for (auto entry = static_cast<std::uint32_t>(begin); entry < end; ++entry)
+        of_entries_[entry] = lowest({0, entry});
+    });
   }
 
   /// Of the lowest quality that is known of the pair.
-  std::uint32_t of(Cell cell) const {
-    const std::array rows{pairs_->probe_of(cell), pairs_->reference_of(cell), pairs_->kind_of(cell)};
-    std::uint32_t place = no_index;
-    for (std::size_t side = 0; side < rows.size(); ++side) {
-      if (columns_[side] != nullptr)
-        place = std::min(place, places_[side][columns_[side]->codes[rows[side]]]);
-    }
-    return place;
-  }
+  std::uint32_t of(Cell cell) const { return pairs_->listed ? of_entries_[cell.column] : lowest(cell); }
 
   std::vector<double> qualities;  ///< Rising.
 
  private:
+  using Columns = std::array<const Labels*, 3>;
+
+  /// The first column that has the names of this one.
+  static std::size_t owner(const Columns& columns, std::size_t side) {
+    return side == 1 && columns[0] != nullptr && columns[0]->names.shares(columns[1]->names) ? 0 : side;
+  }
+
+  /// Fills `qualities`, and gives the place of each name of the columns that are owners.
+  std::array<std::vector<std::uint32_t>, 3> place_names(const Columns& columns,
+                                                        const AttributeName& attribute) {
+    std::array<std::vector<std::uint32_t>, 3> places;
+    Buffer<KeyedPair> numbers;  // Each cell is a column and a code.
+    for (std::uint32_t side = 0; side < columns.size(); ++side) {
+      if (columns.at(side) == nullptr || owner(columns, side) != side) continue;
+      const Names& labels = columns.at(side)->names;
+      places.at(side).resize(labels.size());
+      const std::size_t first = numbers.size();
+      numbers.resize(first + labels.size());
+      for_each_range(labels.size(), [&](std::size_t begin, std::size_t end) {
+        for (auto code = static_cast<std::uint32_t>(begin); code < end; ++code)
+          numbers[first + code] = {{side, code},
+                                   key_of(numeric_label(labels[code], attribute).value_or(-HUGE_VAL))};
+      });
+    }
+    sort_falling_in_parallel(numbers);
+    for (const auto [name, key] : std::views::reverse(numbers)) {
+      if (qualities.empty() || qualities.back() != score_of(key)) qualities.push_back(score_of(key));
+      places.at(name.row)[name.column] = static_cast<std::uint32_t>(qualities.size() - 1);
+    }
+    return places;
+  }
+
+  std::uint32_t lowest(Cell cell) const {
+    const std::array rows{pairs_->probe_of(cell), pairs_->reference_of(cell), pairs_->kind_of(cell)};
+    std::uint32_t place = no_index;
+    for (std::size_t side = 0; side < rows.size(); ++side)
+      place = places_[side].empty() ? place : std::min(place, places_[side][rows[side]]);
+    return place;
+  }
+
   const Pairs* pairs_;
-  std::array<const Labels*, 3> columns_;
-  std::array<std::vector<std::uint32_t>, 3> places_;
+  std::array<std::vector<std::uint32_t>, 3> places_;  ///< By row of each column.
+  Buffer<std::uint32_t> of_entries_;
 };
 
 /// The qualities at which the steps of replicates end, in every cohort alike. As with the steps of a ROC,
@@ -107,12 +133,29 @@ std::vector<std::uint32_t> in_order_of_bins(std::span<const std::uint32_t> bins,
 /// Twice the place of each pair's quality, plus 1 for an error.
 std::vector<std::uint32_t> quality_bins(const QualityPlaces& places, std::span<const KeyedPair> mated,
                                         ScoreKey lowest_accepted) {
-  std::vector<std::uint32_t> bins(mated.size());
+  auto bins = large_vector<std::uint32_t>(mated.size());
   for_each_range(mated.size(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i)
       bins[i] = 2 * places.of(mated[i].cell) + (mated[i].key < lowest_accepted ? 1 : 0);
   });
   return bins;
+}
+
+/// Adds `bins` to their `sizes`, and gives the places that they are at, rising.
+std::vector<std::uint32_t> count_bins(std::span<const std::uint32_t> bins, std::span<std::uint32_t> sizes) {
+  for (const std::uint32_t bin : bins) ++sizes[bin];
+  std::vector<std::uint32_t> met;
+  // Among many cohorts, each has few of all the places.
+  if (bins.size() < sizes.size() / 16) {
+    for (const std::uint32_t bin : bins) met.push_back(bin / 2);
+    std::ranges::sort(met);
+    met.erase(std::unique(met.begin(), met.end()), met.end());
+    return met;
+  }
+  for (std::size_t place = 0; place < sizes.size() / 2; ++place) {
+    if (sizes[2 * place] + sizes[2 * place + 1] != 0) met.push_back(static_cast<std::uint32_t>(place));
+  }
+  return met;
 }
 
 }  // namespace
@@ -145,20 +188,19 @@ QualitySteps::QualitySteps(const Cohorts& cohorts, const Counted& counted, const
   const QualityPlaces places(cohorts.pairs(), metric.spec().quality);
   const ScoreKey lowest_accepted = key_of(counted.system->sign * *metric.needs().thresholds);
   std::vector<double> ends;
-  std::vector<mb_quality_step> at_place(places.qualities.size());
-  std::vector<std::uint32_t> merged_at_place(at_place.size());
+  std::vector<std::uint32_t> sizes(2 * places.qualities.size());  // By bin, and all 0 between cohorts.
+  std::vector<std::uint32_t> merged_at_place(places.qualities.size());
   for (std::uint32_t cohort = 0; cohort < cohorts_.size(); ++cohort) {
     if (cohorts.division_of(cohort).crossed) continue;
     auto& [steps, merged, order, ends_of_bins, segments] = cohorts_[cohort];
     std::vector<std::uint32_t> bins = quality_bins(places, counted.known.mated[cohort], lowest_accepted);
-    std::vector<std::uint32_t> met;
-    for (const std::uint32_t bin : bins) {
-      if (at_place[bin / 2].mated++ == 0) met.push_back(bin / 2);
-      at_place[bin / 2].false_non_matches += bin % 2;
+    const std::vector<std::uint32_t> met = count_bins(bins, sizes);
+    steps.reserve(met.size());
+    for (const std::size_t place : met) {
+      const std::uint64_t errors = std::exchange(sizes[2 * place + 1], 0);
+      steps.push_back({places.qualities[place], std::exchange(sizes[2 * place], 0) + errors, errors});
     }
-    tbb::parallel_sort(met);
-    for (const auto place : met)
-      steps.emplace_back(std::exchange(at_place[place], {})).quality = places.qualities[place];
+    if (!counted.needs.replicated()) continue;
     if (cohort == Cohorts::all) ends = merged_ends(steps);
     for (const auto place : met) {
       const double quality = places.qualities[place];

@@ -156,10 +156,10 @@ void fold_mirrors(std::vector<Input>& inputs, InputContext& context) {
     if (input.mirrors.count == 0) {
       // A list of the pairs to evaluate says which side each sample is on.
       if (dissenter != nullptr || context.list || input.counts_every_row() || input.grid) continue;
-      if (input.pairing != one_set_pairing && !is_triangle(*input.listing, input.twins)) continue;
+      if (input.pairing != one_set_pairing && !input.mirrors.triangle) continue;
       add_once(context.remarks,
                fmt::format("{} is one set against itself, with each pair listed once.", file));
-      fold(*input.listing, input.mirrors);
+      fold(*input.listing, input.mirrors, std::move(input.twins));
       continue;
     }
     const std::string mirrors = fmt::format("{} mirrored pair{}", with_commas(input.mirrors.count),
@@ -174,10 +174,10 @@ void fold_mirrors(std::vector<Input>& inputs, InputContext& context) {
              fmt::format("Counted once in {}: {}, since the two directions agree.", file, mirrors));
     if (input.grid && !is_one_set(*input.grid)) {
       const Listing& listing = input.listing.emplace(listing_of(*std::exchange(input.grid, std::nullopt)));
-      input.mirrors =
-          mirrors_in(listing, Dictionary(listing.pairs.probes->ids).find(listing.pairs.references->ids));
+      input.twins = Dictionary(listing.pairs.probes->ids).find(listing.pairs.references->ids);
+      input.mirrors = mirrors_in(listing, input.twins);
     }
-    input.grid ? fold(*input.grid) : fold(*input.listing, input.mirrors);
+    input.grid ? fold(*input.grid) : fold(*input.listing, input.mirrors, std::move(input.twins));
   }
 }
 
@@ -192,8 +192,9 @@ Recorded recorded_of(Input& input, std::size_t reader, std::shared_ptr<const Pai
       !input.ratings() && recorded.distance != false && is_distance_name(column) ? column : "",
       input.by_position, !input.ratings() && request.failure.empty() && !request.no_failures};
   if (!recorded.assumptions.distance_column.empty()) recorded.as_read.distance = true;
-  recorded.scores = input.grid ? input.grid->scores
-                               : std::make_shared<MatrixScores>(std::move(input.listing->scores[reader]), 1);
+  recorded.scores = input.grid ? input.grid->scores : input.stored;
+  if (!recorded.scores)
+    recorded.scores = std::make_shared<MatrixScores>(std::move(input.listing->scores[reader]), 1);
   if (!input.ratings()) return recorded;
   const RatingScale scale(request);
   recorded.distance = scale.distance();

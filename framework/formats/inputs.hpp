@@ -19,6 +19,8 @@
 
 namespace matchbench {
 
+class Dictionary;
+
 /// The `samples` and `subjects` keys. Paths here and below are ready to open; empty means not given.
 struct SamplesRequest {
   std::string table;
@@ -80,7 +82,8 @@ struct ScoresRequest : RowKeys {
 struct InputContext : Notes {
   SamplesRequest request;                  ///< Its `subjects` table is joined to every side that is read.
   std::shared_ptr<const Samples> samples;  ///< The experiment's sample table, or null.
-  std::shared_ptr<const Pairs> list;       ///< `pairs.list`, or null.
+  std::shared_ptr<const Dictionary> sample_ids;  ///< Numbers its ids by their rows, or is null.
+  std::shared_ptr<const Pairs> list;             ///< `pairs.list`, or null.
   bool list_has_reference_first = false;
   /// The requests with what was detected stated, for the resolved experiment.
   ScoresRequest list_as_read;

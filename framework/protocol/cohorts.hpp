@@ -57,8 +57,11 @@ struct ListPart {
   struct Run {
     std::uint32_t cohort, end;
   };
-  Buffer<std::uint16_t> offsets;  ///< From the stretch's start.
+  Buffer<std::uint16_t> listed;  ///< Empty if the offsets are 0, 1, 2 and so on.
   std::vector<Run> runs;
+
+  /// Of the runs' entries, from the stretch's start.
+  std::span<const std::uint16_t> offsets() const;
 };
 
 class Cohorts {

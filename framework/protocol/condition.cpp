@@ -9,9 +9,9 @@
 
 namespace matchbench {
 
-std::optional<double> numeric_label(std::string label, const AttributeName& attribute) {
-  if (label.empty() || label == "NA") return std::nullopt;
-  const std::string typed = label;
+std::optional<double> numeric_label(std::string_view typed, const AttributeName& attribute) {
+  if (typed.empty() || typed == "NA") return std::nullopt;
+  std::string label(typed);
   std::ranges::replace(label, ',', '.');
   const auto number = mb::parse_number<double>(label);
   if (!number) {
@@ -91,7 +91,8 @@ Labels banded(const Banding& banding, const Labels& numbers) {
   Labels bands{.names = {fmt::format("<{}", edges.front())}};
   for (std::size_t i = 1; i < edges.size(); ++i)
     bands.names.push_back(fmt::format("{}-{}", edges[i - 1], edges[i]));
-  bands.names.insert(bands.names.end(), {fmt::format("{}+", edges.back()), ""});
+  bands.names.push_back(fmt::format("{}+", edges.back()));
+  bands.names.push_back("");
   std::vector<std::uint32_t> band_of;
   for (const auto& name : numbers.names) {
     // Bands may take the name of their attribute, and tables that were joined to a banded one come again.

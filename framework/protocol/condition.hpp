@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/error.hpp"
@@ -38,7 +39,7 @@ struct Banding {
 std::optional<Labels> column_of(const Samples& samples, const std::string& name);
 
 /// None for a missing value. Refuses any other label that is no number.
-std::optional<double> numeric_label(std::string label, const AttributeName& attribute);
+std::optional<double> numeric_label(std::string_view typed, const AttributeName& attribute);
 
 InputError unknown_attribute(const AttributeName& attribute, std::span<const Attributes* const> tables);
 

@@ -2,6 +2,8 @@
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
+#include <array>
 #include <iterator>
 #include <mutex>
 #include <numeric>
@@ -10,10 +12,17 @@
 #include "matchbench/random.hpp"
 #include "protocol/cohorts.hpp"
 #include "protocol/subject_set.hpp"
+#include "stats/scan_kernels.hpp"
 #include "stats/score_key.hpp"
 
 namespace matchbench {
 namespace {
+
+constexpr auto every_offset = [] {
+  std::array<std::uint16_t, longest_run> offsets{};
+  std::iota(offsets.begin(), offsets.end(), 0);
+  return offsets;
+}();
 
 /// Sorts one part at a time. Its runs hold the groupings' numbers until the cohorts have theirs.
 class PartSorter {
@@ -45,8 +54,10 @@ class PartSorter {
       }
       ends.push_back(static_cast<std::uint32_t>(part.runs.size()));
     }
-    part.offsets.resize(offsets_.size());
-    std::ranges::copy(offsets_, part.offsets.begin());
+    if (offsets_.size() <= count && std::equal(offsets_.begin(), offsets_.end(), every_offset.begin()))
+      return part;
+    part.listed.resize(offsets_.size());
+    std::ranges::copy(offsets_, part.listed.begin());
     return part;
   }
 
@@ -56,10 +67,18 @@ class PartSorter {
   std::span<const std::uint16_t> choose(const Wanted& wanted) {
     chosen_.resize(statuses_.size());
     std::uint16_t* end = chosen_.data();
-    std::uint16_t offset = 0;
-    for (const Roster::Status status : statuses_) {
-      *end = offset++;
-      end += wanted(status) ? 1 : 0;
+    constexpr std::size_t step = 128;
+    for (std::size_t first = 0; first < statuses_.size(); first += step) {
+      const auto some = std::span(statuses_).subspan(first, std::min(step, statuses_.size() - first));
+      if (all_alike(std::span<const Roster::Status>(some))) {
+        if (wanted(some[0])) end = std::copy_n(&every_offset[first], some.size(), end);
+        continue;
+      }
+      auto offset = static_cast<std::uint16_t>(first);
+      for (const Roster::Status status : some) {
+        *end = offset++;
+        end += wanted(status) ? 1 : 0;
+      }
     }
     return {chosen_.data(), end};
   }
@@ -195,6 +214,10 @@ class SubjectPairCounter {
 
 }  // namespace
 
+std::span<const std::uint16_t> ListPart::offsets() const {
+  return listed.empty() ? std::span<const std::uint16_t>(every_offset) : listed;
+}
+
 void Cohorts::count_list() {
   const std::uint32_t entries = pairs().columns();
   parts_.resize((std::size_t{entries} + part_size_ - 1) / part_size_);
@@ -236,8 +259,8 @@ void Cohorts::count_list_subjects(bool with_pairs) {
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     std::uint32_t start = 0;
     for (const auto [cohort, end] : parts_[i].runs) {
-      runs[cohort].push_back({static_cast<std::uint32_t>(i * part_size_),
-                              std::span(parts_[i].offsets).subspan(start, end - start)});
+      runs[cohort].push_back(
+          {static_cast<std::uint32_t>(i * part_size_), parts_[i].offsets().subspan(start, end - start)});
       start = end;
     }
   }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,6 +13,12 @@
 #include "protocol/samples.hpp"
 
 namespace matchbench {
+
+/// Whether plain values, of which there is at least one, are all the same. Lists are full of such stretches.
+template <class Plain>
+bool all_alike(std::span<const Plain> values) {
+  return std::memcmp(values.data(), values.data() + 1, values.size_bytes() - sizeof(Plain)) == 0;
+}
 
 /// What a list says of whole pairs rather than of one side. Entries that agree on all of it share a kind.
 struct PairKinds {

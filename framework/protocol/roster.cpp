@@ -47,9 +47,12 @@ Roster::Roster(std::shared_ptr<const Pairs> pairs, std::span<const AttributeName
     side->subjects.resize(samples->count);
     side->yokes.resize(samples->count);
     side->roles.resize(samples->count, evaluated);
+    if (side == &references && pairs_->one_set) {
+      side->priorities = probes.priorities;
+      continue;
+    }
     side->priorities.resize(samples->count);
-    const std::uint64_t side_seed =
-        mb::subseed(seed, side == &probes || pairs_->one_set ? "probe" : "reference");
+    const std::uint64_t side_seed = mb::subseed(seed, side == &probes ? "probe" : "reference");
     for_each_range(samples->count, [&ids = samples->ids, &priorities = side->priorities, side_seed](
                                        std::size_t begin, std::size_t end) {
       for (std::size_t row = begin; row < end; ++row)
@@ -71,8 +74,15 @@ Roster::Roster(std::shared_ptr<const Pairs> pairs, std::span<const AttributeName
 
 void Roster::number_subjects() {
   struct Name {
+    std::uint64_t start;  ///< Its first bytes, which settle most comparisons.
     std::string_view text;
     std::uint32_t* number;
+  };
+  const auto name_of = [](std::string_view text, std::uint32_t* number) {
+    std::uint64_t start = 0;
+    for (std::size_t i = 0; i < sizeof start; ++i)
+      start = start << 8U | (i < text.size() ? static_cast<unsigned char>(text[i]) : 0U);
+    return Name{start, text, number};
   };
   const std::array tables{&pairs_->probes->subjects, &pairs_->references->subjects};
   std::array<std::vector<std::uint32_t>, 2> numbers;
@@ -82,10 +92,14 @@ void Roster::number_subjects() {
     numbers.at(side).resize(tables.at(side)->names.size(), no_index);
     for (const auto code : tables.at(side)->codes) {
       auto& number = numbers.at(side)[code];
-      if (std::exchange(number, 0) == no_index) names.push_back({tables.at(side)->names[code], &number});
+      if (std::exchange(number, 0) == no_index)
+        names.push_back(name_of(tables.at(side)->names[code], &number));
     }
   }
-  tbb::parallel_sort(names, [](const Name& one, const Name& other) { return one.text < other.text; });
+  tbb::parallel_sort(names, [](const Name& one, const Name& other) {
+    return one.start != other.start ? one.start < other.start : one.text < other.text;
+  });
+  subjects.reserve(names.size());
   for (const auto& name : names) {
     if (subjects.empty() || subjects.back() != name.text) subjects.emplace_back(name.text);
     *name.number = static_cast<std::uint32_t>(subjects.size() - 1);
@@ -229,6 +243,11 @@ void Roster::priorities(std::uint32_t first, std::span<const std::uint16_t> offs
 void Roster::statuses(std::uint32_t first, std::span<Status> out) const {
   if (!unconditional_ || (stated_ && pairs_->kind.empty())) {
     for (Status& each : out) each = status(first++);
+  } else if (stated_ && all_alike(std::span(pairs_->kind).subspan(first, out.size()))) {
+    // Two bytes at a time, a fill of structs is not made a vector loop.
+    out[0] = status(first);
+    for (std::size_t done = 1; done < out.size(); done *= 2)
+      std::copy_n(out.begin(), std::min(done, out.size() - done), &out[done]);
   } else if (stated_) {
     std::ranges::transform(std::span(pairs_->kind).subspan(first, out.size()), out.begin(),
                            [mated = pairs_->kinds.mated.data()](auto kind) {

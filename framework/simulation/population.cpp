@@ -63,7 +63,8 @@ class PopulationBuilder {
   void add_subject(const SimulatedCohort& cohort, Features identity, const std::string& lines,
                    mb::Random random) {
     const auto code = static_cast<std::uint32_t>(samples_.subjects.names.size());
-    const std::string& subject = samples_.subjects.names.emplace_back(fmt::format("sim{:05}", code + 1));
+    const std::string& subject =
+        samples_.subjects.names.own().emplace_back(fmt::format("sim{:05}", code + 1));
     mb::simulated::add_noise(identity, std::sqrt(1 - cohort.likeness), random.bits());
     const double noise = cohort.noise * std::exp(spec_.subject_spread * random.normal());
     Properties labels = cohort.labels;

@@ -11,7 +11,7 @@
 namespace matchbench {
 namespace {
 
-using Names = std::vector<std::string>;
+using Texts = std::vector<std::string>;
 
 /// With the metrics `1` to `5`, at FMRs of ten to the minus that.
 Results results_on(double non_mated) {
@@ -26,9 +26,9 @@ Results results_on(double non_mated) {
   return results;
 }
 
-Names tested_on(double non_mated) {
+Texts tested_on(double non_mated) {
   const Results results = results_on(non_mated);
-  Names names;
+  Texts names;
   for (const OperatingPoint& point : operating_points(results)) {
     if (point.tested) names.push_back(point.metric->name);
   }
@@ -50,9 +50,9 @@ Candidate candidate(const std::string& metric, const std::string& first, double 
 }  // namespace
 
 TEST_CASE("the tested FMRs are the three that tell most") {
-  CHECK(tested_on(1e7) == Names{"3", "4", "2"});
-  CHECK(tested_on(2730) == Names{"2", "1", "3"});
-  CHECK(tested_on(100) == Names{"1", "2"});
+  CHECK(tested_on(1e7) == Texts{"3", "4", "2"});
+  CHECK(tested_on(2730) == Texts{"2", "1", "3"});
+  CHECK(tested_on(100) == Texts{"1", "2"});
   CHECK(tested_on(9).empty());
 }
 
@@ -64,8 +64,8 @@ TEST_CASE("the headline is the clearest lead at a deployed FMR, and names where 
   CHECK(lead.first == "a");
   CHECK(results.operating_point == "2");
   CHECK(lead.allowed_false_matches == 27);
-  CHECK(lead.reversed_at == Names{"1"});
-  CHECK(lead.reversed_by == Names{"b"});
+  CHECK(lead.reversed_at == Texts{"1"});
+  CHECK(lead.reversed_by == Texts{"b"});
 }
 
 TEST_CASE("gaps keep to the operating point unless only another supports one") {

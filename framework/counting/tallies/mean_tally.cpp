@@ -18,7 +18,7 @@ void add_list_terms(const Cohorts& cohorts, const Metric& metric, const Tile& ti
   std::uint32_t start = 0;
   for (const auto [cohort, end] : part.runs) {
     if (!cohorts.division_of(cohort).crossed) {
-      for (auto at = start; at < end; ++at) sums[cohort].add(terms[part.offsets[at]]);
+      for (const auto at : part.offsets().subspan(start, end - start)) sums[cohort].add(terms[at]);
     }
     start = end;
   }

@@ -17,7 +17,7 @@ std::size_t mates_above(std::span<const ScoreKey> mates, ScoreKey key) {
 
 }  // namespace
 
-struct RankTally::Room {
+struct RankTally::RunScratch {
   Buffer<float> similarities = Buffer<float>(longest_run);
   Buffer<std::uint32_t> selection = Buffer<std::uint32_t>(longest_run + selection_slack);
   std::vector<std::uint32_t> rivals;
@@ -41,42 +41,43 @@ RankTally::RankTally(const Roster& roster, double sign, std::span<const KeyedPai
 }
 
 template <class Score>
-void RankTally::add_run(std::uint32_t probe, std::uint32_t first, std::span<const Score> scores, Room& room) {
+void RankTally::add_run(std::uint32_t probe, std::uint32_t first, std::span<const Score> scores,
+                        RunScratch& scratch) {
   auto mates = mates_of(probe);
   mates = mates.first(mates_above(mates, failed_key));
   if (mates.empty()) return;
-  ScoreRun run{.scores = room.similarities.data(),
+  ScoreRun run{.scores = scratch.similarities.data(),
                .count = scores.size(),
                .subjects = roster_->references.subjects.data() + first,
                .subject = roster_->probes.subjects[probe]};
   if constexpr (std::is_same_v<Score, float>) {
     if (sign_ > 0) run.scores = scores.data();
   }
-  if (run.scores == room.similarities.data())
-    convert_scores(scores.data(), scores.size(), sign_, room.similarities.data());
+  if (run.scores == scratch.similarities.data())
+    convert_scores(scores.data(), scores.size(), sign_, scratch.similarities.data());
   const SubsampleFloors last_mate{.floors = {static_cast<float>(score_of(mates.back()))}};
-  const std::size_t count = select_above_floors(run, last_mate, {}, room.selection.data());
+  const std::size_t count = select_above_floors(run, last_mate, {}, scratch.selection.data());
   if (count == 0) return;
-  room.rivals.assign(mates.size() + 1, 0);
-  for (const auto at : std::span(room.selection).first(count)) {
+  scratch.rivals.assign(mates.size() + 1, 0);
+  for (const auto at : std::span(scratch.selection).first(count)) {
     const std::uint32_t other = first + at;
     const bool swapped = roster_->pairs().one_set && other < probe;
     if (roster_->status(swapped ? Cell{other, probe} : Cell{probe, other}).role == evaluated)
-      ++room.rivals[mates_above(mates, key_of(sign_ * scores[at]))];
+      ++scratch.rivals[mates_above(mates, key_of(sign_ * scores[at]))];
   }
   for (std::size_t mate = 0; mate < mates.size(); ++mate) {
-    if (room.rivals[mate] > 0)
-      rivals_[starts_[probe] + mate].fetch_add(room.rivals[mate], std::memory_order_relaxed);
+    if (scratch.rivals[mate] > 0)
+      rivals_[starts_[probe] + mate].fetch_add(scratch.rivals[mate], std::memory_order_relaxed);
   }
 }
 
 template <class Score>
 void RankTally::add_grid(const Tile& tile, const Score* scores, std::size_t stride) {
   const bool triangle = roster_->pairs().one_set;
-  Room room;
+  RunScratch scratch;
   const auto add_runs = [&](std::uint32_t probe, std::uint32_t first, std::span<const Score> all) {
     for (std::size_t at = 0; at < all.size(); at += longest_run)
-      add_run(probe, first + at, all.subspan(at, std::min(longest_run, all.size() - at)), room);
+      add_run(probe, first + at, all.subspan(at, std::min(longest_run, all.size() - at)), scratch);
   };
   for (std::uint32_t i = 0; i < tile.rows; ++i) {
     const std::uint32_t row = tile.row + i;

@@ -33,12 +33,12 @@ class RankTally {
   std::vector<std::uint32_t> ranks() const;
 
  private:
-  struct Room;
+  struct RunScratch;
 
   void add_list(const Tile& tile, const Block& block);
   /// `scores` are those of `probe` against the references from `first` on.
   template <class Score>
-  void add_run(std::uint32_t probe, std::uint32_t first, std::span<const Score> scores, Room& room);
+  void add_run(std::uint32_t probe, std::uint32_t first, std::span<const Score> scores, RunScratch& scratch);
   template <class Score>
   void add_grid(const Tile& tile, const Score* scores, std::size_t stride);
 

@@ -13,8 +13,8 @@ constexpr std::size_t offers_at_once = 256;
 
 }  // namespace
 
-RunCounter::RunCounter(const Cohorts& cohorts, Tally& tally, Room& room)
-    : cohorts_(&cohorts), tally_(&tally), room_(&room), shares_(tally.cohorts.size()) {
+RunCounter::RunCounter(const Cohorts& cohorts, Tally& tally, Selection& selection)
+    : cohorts_(&cohorts), tally_(&tally), selection_(&selection), shares_(tally.cohorts.size()) {
   const auto crossed = std::ranges::find_if(
       cohorts.divisions(), [](const Division& division) { return division.crossed && division.count > 0; });
   if (cohorts.pairs().listed || crossed == cohorts.divisions().end()) return;
@@ -39,7 +39,7 @@ void RunCounter::for_each_selected(const Run& run, std::size_t count, const Visi
   const Block block = block_;
   const double sign = tally_->system->sign;
   const auto visit_all = [&](auto cell_at) {
-    for (const auto entry : std::span(room_->selection).first(count)) {
+    for (const auto entry : std::span(selection_->entries).first(count)) {
       const Cell cell = cell_at(entry & 0xFFFFU);
       visit(entry & 0xFFFFU,
             KeyedPair{cell, key_of(sign * block.at(cell.row - tile.row, cell.column - tile.column))});
@@ -63,7 +63,7 @@ void RunCounter::for_each_selected(const Run& run, std::size_t count, const Visi
 void RunCounter::count(std::uint32_t cohort, const Run& run) {
   const CohortTally& tally = tally_->cohorts[cohort];
   const ScoreRun& scores = run.scores;
-  std::uint32_t* selection = room_->selection.data();
+  std::uint32_t* selection = selection_->entries.data();
   if (tally.keeps()) {
     const SubsampleFloors floors = tally.kept
                                        ? tally.kept->subsample_floors()
@@ -77,21 +77,21 @@ void RunCounter::count(std::uint32_t cohort, const Run& run) {
   }
   if (!places(cohort)) return;
   SlotCounter& slots = counter(cohort);
-  ScoreKey* end = room_->keys.data();
+  ScoreKey* end = selection_->keys.data();
   for_each_selected(run, slots.add(scores, selection),
                     [&](std::uint32_t /*at*/, KeyedPair pair) { *end++ = pair.key; });
-  slots.add({room_->keys.data(), end});
+  slots.add({selection_->keys.data(), end});
 }
 
 void RunCounter::count_matrices(const Run& run) {
   if (!matrices_) return;
   MatrixCounter& matrices = *matrices_;
-  for_each_selected(run, matrices.add(run.scores, run.sample, run.others, room_->selection.data()),
+  for_each_selected(run, matrices.add(run.scores, run.sample, run.others, selection_->entries.data()),
                     [&](std::uint32_t /*at*/, KeyedPair pair) { matrices.add(pair.cell, pair.key); });
 }
 
 void RunCounter::search(const Run& run) {
-  std::uint32_t* selection = room_->selection.data();
+  std::uint32_t* selection = selection_->entries.data();
   std::size_t selected = run.scores.count;
   if (run.offsets != nullptr) {
     std::iota(selection, selection + selected, 0U);

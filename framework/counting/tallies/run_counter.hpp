@@ -26,13 +26,13 @@ struct Run {
 /// Vector code settles most pairs from their floats, and selects the rest for an exact look.
 class RunCounter {
  public:
-  /// Room that a thread's counters use in turn.
-  struct Room {
-    Buffer<std::uint32_t> selection = Buffer<std::uint32_t>(longest_run + selection_slack);
+  /// The pairs of a run that need an exact look. A thread's counters use one in turn.
+  struct Selection {
+    Buffer<std::uint32_t> entries = Buffer<std::uint32_t>(longest_run + selection_slack);
     Buffer<ScoreKey> keys = Buffer<ScoreKey>(longest_run);
   };
 
-  RunCounter(const Cohorts& cohorts, Tally& tally, Room& room);
+  RunCounter(const Cohorts& cohorts, Tally& tally, Selection& selection);
 
   /// Whether `count` has anything to do for this cohort, and whether `count_matrices` has.
   bool counts(std::uint32_t cohort) const { return tally_->cohorts[cohort].keeps() || places(cohort); }
@@ -72,7 +72,7 @@ class RunCounter {
 
   const Cohorts* cohorts_;
   Tally* tally_;
-  Room* room_;
+  Selection* selection_;
   Tile tile_;
   Block block_;
   std::vector<Share> shares_;  ///< By cohort.

@@ -36,7 +36,7 @@ TileCounter::TileCounter(const Cohorts& cohorts, Tally& tally, CountingScratch& 
     : cohorts_(&cohorts),
       tally_(&tally),
       scratch_(&scratch),
-      runs_(cohorts, tally, scratch.room),
+      runs_(cohorts, tally, scratch.selection),
       swaps_(tally.searches && cohorts.pairs().one_set),
       screens_(tally.system->source->screens(tally.system->sign) && !cohorts.pairs().listed) {
   for (const auto& division : cohorts.divisions()) {
@@ -128,13 +128,17 @@ void TileCounter::count_list(const Tile& tile, Narrow scores, bool rounded) {
   const ListPart& part = cohorts_->part(tile.column);
   std::uint32_t start = 0;
   for (const auto [cohort, end] : part.runs) {
-    const auto offsets = std::span(part.offsets).subspan(start, end - start);
+    const auto offsets = part.offsets().subspan(start, end - start);
     start = end;
     Run run{.scores = {scratch_->gathered.data(), offsets.size(), rounded}, .offsets = offsets.data()};
     if (tally_->searches && cohort == Cohorts::all) runs_.search(run);
     if (!runs_.counts(cohort)) continue;
-    std::ranges::transform(offsets, scratch_->gathered.data(),
-                           [&](std::uint16_t offset) { return scores.scores[offset]; });
+    if (offsets.back() - offsets.front() == std::ssize(offsets) - 1) {
+      run.scores.scores = scores.scores + offsets.front();
+    } else {
+      std::ranges::transform(offsets, scratch_->gathered.data(),
+                             [&](std::uint16_t offset) { return scores.scores[offset]; });
+    }
     if (const auto& kept = tally_->cohorts[cohort].kept; kept && kept->subsample_floors().count > 1) {
       cohorts_->roster().priorities(tile.column, offsets, scratch_->priorities.data());
       run.scores.priorities = scratch_->priorities.data();

@@ -14,7 +14,7 @@ struct CountingScratch {
   Buffer<float> narrow, transposed;
   Buffer<float> gathered = Buffer<float>(longest_run);
   Buffer<std::uint32_t> priorities = Buffer<std::uint32_t>(longest_run);
-  RunCounter::Room room;
+  RunCounter::Selection selection;
   std::vector<double> row_floors, column_floors;
   std::vector<ScoredCell> hits;
 };

@@ -43,7 +43,7 @@ std::vector<std::size_t> sizes_of(const Pairs& pairs, std::size_t side) {
 
 std::set<std::string> placeholders_in(const Pairs& pairs) {
   std::set<std::string> found;
-  for (const std::size_t side : {0, 1}) {
+  for (std::size_t side = 0; side < (pairs.one_set && pairs.has_sample_ids() ? 1U : 2U); ++side) {
     const auto& names = samples_of(pairs, side).subjects.names;
     for (std::size_t code = 0; code < names.size(); ++code) {
       if (is_placeholder(names[code])) found.insert(names[code]);

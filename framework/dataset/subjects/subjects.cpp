@@ -92,6 +92,21 @@ bool join_most_pairs(std::span<Pairs* const> lists, std::span<const SideSubjects
   });
 }
 
+/// Of a list with stated truth.
+std::vector<std::uint32_t> mated_entries(const Pairs& list) {
+  constexpr std::size_t step = 64;
+  std::vector<std::uint32_t> entries;
+  for (std::uint32_t first = 0; first < list.columns(); first += step) {
+    const std::size_t count = std::min<std::size_t>(step, list.columns() - first);
+    const bool alike = list.kind.empty() || all_alike(std::span(list.kind).subspan(first, count));
+    if (alike && !is_mated(list, first)) continue;
+    for (std::uint32_t entry = first; entry < first + count; ++entry) {
+      if (list.is_mated({0, entry})) entries.push_back(entry);
+    }
+  }
+  return entries;
+}
+
 /// The sets of samples that mated pairs join. Each is named after its least id, so that the order of the rows
 /// does not matter, or takes the subject that one of its samples is known to have.
 class Links {
@@ -102,10 +117,8 @@ class Links {
     DisjointSets sets(samples_.size());
     for (std::size_t i = 0; i < lists.size(); ++i) {
       const Pairs& list = *lists[i];
-      for (std::uint32_t entry = 0; entry < list.probe.size(); ++entry) {
-        if (list.kinds.mated[list.kind_of({0, entry})] != 0)
-          sets.join(numbers_[i][0][list.probe[entry]], numbers_[i][1][list.reference[entry]]);
-      }
+      for (const std::uint32_t entry : mated_entries(list))
+        sets.join(numbers_[i][0][list.probe[entry]], numbers_[i][1][list.reference[entry]]);
     }
     names_.resize(samples_.size());
     for (std::uint32_t sample = 0; sample < samples_.size(); ++sample) {

@@ -77,7 +77,7 @@ Listing read_lfw(const Sheet& sheet) {
     const DistinctRows distinct({&images}, count);
     codes_of(listing.pairs, side).assign(images.codes.begin(), images.codes.end());
     side_of(listing.pairs, side) =
-        std::make_shared<Samples>(Samples{distinct.firsts.size(), std::move(images.names),
+        std::make_shared<Samples>(Samples{distinct.firsts.size(), std::move(images.names.own()),
                                           Labels::of(read.subjects.at(side)).subset(distinct.firsts)});
   }
   const Labels folds = Labels::of(read.folds);

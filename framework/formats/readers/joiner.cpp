@@ -7,6 +7,7 @@
 #include "dataset/listing.hpp"
 #include "formats/context.hpp"
 #include "formats/readers/sample_tables.hpp"
+#include "protocol/grouping.hpp"
 
 namespace matchbench {
 namespace {
@@ -24,7 +25,9 @@ void fill_labels(Labels& ours, const Labels& theirs, std::string_view what, cons
                  const Locator& where, const std::string& table) {
   if (theirs.empty()) return;
   if (ours.empty()) {
-    ours = theirs.compact();
+    // So many are measurements, such as qualities, which nothing lists.
+    const bool measured = what != "subject" && theirs.names.size() > most_cohorts;
+    ours = measured ? theirs : theirs.compact();
     return;
   }
   for (std::size_t row = 0; row < side.count; ++row) {
@@ -48,26 +51,28 @@ std::string samples_source(const InputContext& context) {
 
 std::vector<std::uint32_t> Joiner::rows_of(std::span<const std::string> ids, bool loose) {
   const Samples& table = *context_.samples;
-  if (!sample_ids_) sample_ids_.emplace(table.ids);
-  auto rows = sample_ids_->find(ids);
+  if (!context_.sample_ids) context_.sample_ids = std::make_shared<Dictionary>(table.ids);
+  auto rows = context_.sample_ids->find(ids);
   if (!loose || std::ranges::none_of(rows, is_absent)) return rows;
   const auto stems = stems_of(ids);
-  if (auto by_stem = sample_ids_->find(stems); std::ranges::none_of(by_stem, is_absent)) return by_stem;
+  if (auto by_stem = context_.sample_ids->find(stems); std::ranges::none_of(by_stem, is_absent))
+    return by_stem;
   Dictionary table_stems(stems_of(table.ids));
   return table_stems.size() == table.count ? table_stems.find(stems) : rows;
 }
 
-void Joiner::complete(Samples& side, Ids ids, const Locator& where) {
+void Joiner::complete(Samples& side, Ids ids, const Locator& where, std::span<const std::uint32_t> known) {
   if (!context_.samples) return add_subject_attributes(side, where);
-  const auto rows = rows_of(side.ids, ids == Ids::loose);
+  const auto rows =
+      known.empty() ? rows_of(side.ids, ids == Ids::loose) : std::vector(known.begin(), known.end());
   const auto unknown = std::ranges::find_if(rows, is_absent);
   if (unknown != rows.end() && (ids != Ids::optional || side.subjects.empty())) {
     const std::size_t row = unknown - rows.begin();
-    const std::span<const std::string> known = context_.samples->ids;
+    const std::span<const std::string> all = context_.samples->ids;
     throw InputError(
         fmt::format("sample {} is not in {}", shown(side.ids[row]), shown_file(samples_source(context_))),
         where(row),
-        suggestion(side.ids[row], known.first(std::min<std::size_t>(known.size(), 100'000))) + "; " +
+        suggestion(side.ids[row], all.first(std::min<std::size_t>(all.size(), 100'000))) + "; " +
             setting("names", "id", "COLUMN") + " picks another column of ids");
   }
   if (rows.empty() || unknown != rows.end()) {
@@ -77,7 +82,8 @@ void Joiner::complete(Samples& side, Ids ids, const Locator& where) {
   add_once(context_.remarks,
            fmt::format("{} is joined on the sample ids, and has all {} that were looked up.",
                        shown_file(samples_source(context_)), with_commas(rows.size())));
-  Samples found = context_.samples->subset(rows);
+  Samples found =
+      ids == Ids::loose ? context_.samples->subset(rows) : context_.samples->subset_without_ids(rows);
   if (ids == Ids::loose) {
     if (Dictionary(found.ids).size() != found.count)
       throw InputError("two ids name one sample of the sample table", {where(0).file},

@@ -1,8 +1,10 @@
 // Readers of files with a row for each pair.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "dataset/listing.hpp"
 #include "formats/detection/reading.hpp"
@@ -39,10 +41,12 @@ std::string list_name(const Reading& list);
 /// Whether an array has one dimension, and only 1, 0 and -1 in it.
 bool is_array_of_truth(const FileBytes& file);
 Listing read_truth_array(const FileBytes& file);
+/// Nameless pairs, from which no rule drops any, so their scores need not be copied into the listing.
+using TwoLists = std::pair<Listing, std::shared_ptr<const ScoreSource>>;
 /// `request.mated` and `request.non_mated`.
-Listing read_two_lists(const ScoresRequest& request, InputContext& context);
+TwoLists read_two_lists(const ScoresRequest& request, InputContext& context);
 /// A file of shape `two_lists`.
-Listing read_side_by_side(const Reading& lists, const ScoresRequest& request, Notes& notes);
+TwoLists read_side_by_side(const Reading& lists, const ScoresRequest& request, Notes& notes);
 
 /// The cosine of each pair of templates, pooled from the embeddings in `file`.
 Buffer<double> score_ijb_templates(const SharedFile& file, const ScoresRequest& request,

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <filesystem>
 #include <limits>
 #include <numeric>
@@ -45,11 +46,18 @@ const unsigned char* mask_for(const mb::Matrix& scores, const FileBytes& file) {
                      {file.path()});
   }
   const std::span marks(reinterpret_cast<const unsigned char*>(mask.data), mask.rows * mask.columns);
-  const auto odd = std::ranges::find_if(
-      marks, [](auto mark) { return mark != 0 && mark != mask_mated && mark != mask_non_mated; });
-  if (odd != marks.end())
-    throw InputError(fmt::format("the mask holds {:#x}, which is none of 0xff, 0x7f and 0", *odd),
+  const auto is_odd = [](unsigned char mark) {
+    return mark != mask_non_mated && mark != 0 && mark != mask_mated;
+  };
+  std::atomic<bool> any_odd = false;
+  for_each_range(marks.size(), [&](std::size_t begin, std::size_t end) {
+    if (std::ranges::any_of(marks.subspan(begin, end - begin), is_odd)) any_odd = true;
+  });
+  if (any_odd) {
+    throw InputError(fmt::format("the mask holds {:#x}, which is none of 0xff, 0x7f and 0",
+                                 *std::ranges::find_if(marks, is_odd)),
                      {file.path()});
+  }
   return marks.data();
 }
 
@@ -94,8 +102,10 @@ Listing listing_of(const Grid& grid, const FileBytes* mask) {
       pairs.kind[i] = marks[i] == mask_mated ? 1 : 0;
   });
   std::vector<bool> ignored(count);
-  for (std::size_t i = 0; marks != nullptr && i < count; ++i) {
-    if (marks[i] == 0) ignored[i] = true;
+  if (marks != nullptr) {
+    const std::string_view cells(reinterpret_cast<const char*>(marks), count);
+    if (cells.find('\0') == std::string_view::npos) return listing;
+    for (std::size_t i = 0; i < count; ++i) ignored[i] = marks[i] == 0;
   }
   for (std::size_t column = 0; marks == nullptr && column < grid.twins.size(); ++column) {
     if (grid.twins[column] < matrix.rows) ignored[grid.twins[column] * matrix.columns + column] = true;

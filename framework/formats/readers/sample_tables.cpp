@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <numeric>
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "dataset/listing.hpp"
 #include "dataset/subjects/identity.hpp"
@@ -107,11 +108,22 @@ SampleFile read_sample_table(const SharedFile& file, const Renames& names, Input
                                             shown(table.columns()[*subject])));
     }
   }
-  if (subject) samples.subjects = table.ids(*subject);
-  refuse_empty(samples.subjects, "subject", read.where);
-  if (const auto id = column_for(table, names, "id", as_sample_id); id && id != subject) {
-    samples.ids = distinct_ids(table.ids(*id), read.where);
-  }
+  const auto id = column_for(table, names, "id", as_sample_id);
+  const auto numbering = id && id != subject ? std::make_shared<Dictionary>() : nullptr;
+  Labels ids;
+  for_each_index(2, [&](std::size_t task) {
+    if (task == 0 && numbering) {
+      numbering->reserve(table.rows());
+      ids = table.texts(*id, *numbering);
+    } else if (task == 1) {
+      if (subject) samples.subjects = table.ids(*subject);
+      refuse_empty(samples.subjects, "subject", read.where);
+      samples.attributes = read_attributes(table, names, context);
+    }
+  });
+  check_encoding(ids, read.where);
+  samples.ids = distinct_ids(std::move(ids), read.where);
+  read.ids = numbering;
   samples.unnamed = samples.ids.empty();
   for (std::size_t row = samples.ids.size(); row < samples.count; ++row) {
     samples.ids.push_back(fmt::format("{}:{}", path.string(), row + 1));
@@ -122,7 +134,6 @@ SampleFile read_sample_table(const SharedFile& file, const Renames& names, Input
       samples.paths.push_back(cell.empty() ? "" : (path.parent_path() / cell).string());
     }
   }
-  samples.attributes = read_attributes(table, names, context);
   mark_attacks(table, samples.attributes, context);
   return read;
 }
@@ -184,6 +195,8 @@ Samples read_samples(InputContext& context) {
   if (!request.references.empty()) {
     const SampleFile references = read_sample_file(request.references, request.where, request.names, context);
     read = stacked(std::move(read), references, context);
+  } else {
+    context.sample_ids = read.ids;
   }
   take_subjects(read.samples, request.subject_from, request.table + request.pattern, context);
   if (read.samples.subjects.empty() && !request.subjects_optional) {

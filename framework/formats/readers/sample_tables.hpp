@@ -17,6 +17,7 @@ namespace matchbench {
 struct SampleFile {
   Samples samples;
   Locator where;
+  std::shared_ptr<const Dictionary> ids;  ///< Numbers them by their rows, or is null.
 };
 
 /// A sample table or an OpenBR signature set. Samples with no id are named after their file and row.
@@ -46,7 +47,8 @@ class Joiner {
 
   explicit Joiner(InputContext& context) : context_(context) {}
 
-  void complete(Samples& side, Ids ids, const Locator& where);
+  /// `known` are the side's rows in the sample table, if they were looked up already.
+  void complete(Samples& side, Ids ids, const Locator& where, std::span<const std::uint32_t> known = {});
   void add_subject_attributes(Samples& side, const Locator& where);
   /// Whether `labels` name the sample table's samples rather than its subjects.
   bool are_sample_ids(std::span<const std::string> labels);
@@ -58,7 +60,6 @@ class Joiner {
   void add_from_samples_by_subject(Samples& side, const Locator& where);
 
   InputContext& context_;
-  std::optional<Dictionary> sample_ids_;
   std::optional<SubjectTable> subjects_;
 };
 

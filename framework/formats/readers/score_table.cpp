@@ -106,7 +106,7 @@ std::shared_ptr<const Samples> side_from(ColumnGroup& group, const SideRoles& ro
     if (sample_ids) refuse_shared_id(ids, side, where);
     ids.names = distinct_ids(Labels::of(qualified_ids(ids, side)), where);
   }
-  side.ids = std::move(ids.names);
+  side.ids = std::move(ids.names.own());
   return std::make_shared<Samples>(std::move(side));
 }
 
@@ -132,7 +132,8 @@ void apply_return_codes(std::vector<Buffer<double>>& scores, std::size_t count) 
   }
 }
 
-ColumnPlan plan_for(const Reading& table, const ScoresRequest& request, Readers readers, RowOptions options) {
+ColumnPlan plan_for(const Reading& table, const ScoresRequest& request, Readers readers, RowOptions options,
+                    const InputContext& context) {
   const Roles& roles = table.roles;
   const auto& [probe, reference] = roles.sides;
   ColumnPlan plan{{group_of({probe.id, probe.subject}, probe.attributes),
@@ -143,6 +144,8 @@ ColumnPlan plan_for(const Reading& table, const ScoresRequest& request, Readers 
   plan.index_ids = bare_ids && options.index_ids && table.contents[*probe.id].kind == ColumnContents::text;
   if (bare_ids && options.trials != nullptr && plan.groups[TableRows::kind].empty())
     plan.known_ids = options.trials->index.get();
+  if (bare_ids && plan.known_ids == nullptr) plan.likely_ids = context.sample_ids;
+  plan.index_ids = plan.index_ids || plan.likely_ids;
   for (const ScoresRequest* reader : readers) {
     if (request.scale.empty())
       plan.numbers.push_back({score_column(table, *reader), 1, FailureMarkers(reader->failure)});
@@ -230,17 +233,8 @@ Listing read_rows(Reading& table, const ScoresRequest& request, Readers readers,
     throw InputError("there is no `rater` column", sheet.locate_header(),
                      "add it, or name it, as in `names: {rater: judge}`");
   }
-  const ColumnPlan plan = plan_for(table, request, readers, options);
+  const ColumnPlan plan = plan_for(table, request, readers, options, context);
   TableRows rows(sheet, plan);
-  const auto has_unknown_id = [](const ColumnGroup& side) {
-    return std::ranges::count(side.codes, Dictionary::absent) != 0;
-  };
-  if (plan.known_ids != nullptr &&
-      std::ranges::any_of(std::span(rows.columns.groups).first(2), has_unknown_id)) {
-    rows.columns = {};
-    options.trials = nullptr;
-    return read_rows(table, request, readers, options, context);
-  }
   auto& numbers = rows.columns.numbers;
   const std::size_t scored = ratings ? 0 : readers.size();
   if (table.roles.status) apply_return_codes(numbers, scored);
@@ -273,7 +267,7 @@ Listing read_rows(Reading& table, const ScoresRequest& request, Readers readers,
   listing.index = rows.columns.index;
   for (const ScoresRequest* reader : readers)
     listing.score_names.push_back(sheet.names[score_column(table, *reader)]);
-  fill_pairs(listing.pairs, rows, table.roles, plan.known_ids != nullptr ? &options.trials->pairs : nullptr,
+  fill_pairs(listing.pairs, rows, table.roles, rows.columns.ids_known ? &options.trials->pairs : nullptr,
              context);
   if (!ratings && !readers.empty() && !table.roles.partitions.empty() && has_truth(listing.pairs)) {
     refuse_unnamed_systems(listing, rows, table);

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/text.hpp"
+#include "dataset/id_index.hpp"
 #include "dataset/joins.hpp"
 #include "dataset/mirrors.hpp"
 #include "dataset/pair_rules.hpp"
@@ -153,7 +155,7 @@ void SystemFiles::read(ScoreSet& set) {
   const ScoresRequest& request = set.request();
   for (const ScoresRequest* reader : set.readers) set.as_read.push_back(*reader);
   if (request.file.empty()) {
-    set.listing = read_two_lists(request, context_);
+    std::tie(set.listing, set.stored) = read_two_lists(request, context_);
     return;
   }
   const SharedFile file = open_input(request.file, request.where, context_);
@@ -170,7 +172,7 @@ void SystemFiles::read(ScoreSet& set) {
   if (!request.templates.empty() || is_list(reading, request))
     read_in_order(reading, truth, set);
   else if (reading.shape == Reading::two_lists)
-    set.listing = read_side_by_side(reading, request, context_);
+    std::tie(set.listing, set.stored) = read_side_by_side(reading, request, context_);
   else if (reading.shape == Reading::rows)
     read_table(reading, truth, set);
   else
@@ -275,9 +277,11 @@ void SystemFiles::complete_sides(Listing& listing, const ScoresRequest& request,
   if (loose) listing.index.reset();
   const auto strict = loose ? Joiner::Ids::loose : Joiner::Ids::exact;
   const auto ids = listing.pairs.has_sample_ids() ? strict : Joiner::Ids::optional;
+  const bool looked_up = listing.index && listing.index->ids == context_.sample_ids;
   for (const std::size_t side : {0, 1}) {
-    joiner_.complete(own_side(listing.pairs, side), ids,
-                     [&](std::size_t row) { return listing.locate_sample(side, row); });
+    joiner_.complete(
+        own_side(listing.pairs, side), ids, [&](std::size_t row) { return listing.locate_sample(side, row); },
+        looked_up ? listing.index->codes.at(side) : std::span<const std::uint32_t>());
   }
 }
 

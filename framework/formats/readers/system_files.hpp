@@ -14,6 +14,7 @@ namespace matchbench {
 struct ScoreSet {
   std::vector<const ScoresRequest*> readers;
   std::optional<Listing> listing;
+  std::shared_ptr<const ScoreSource> stored;  ///< If set, the listing's scores, of which it holds no copy.
   std::optional<Grid> grid;
   std::vector<ScoresRequest> as_read;  ///< For each of `readers`, with what was detected stated.
   std::optional<bool> distance;        ///< If the format says.

@@ -62,39 +62,45 @@ Buffer<double> scores_counted_by(std::span<const double> counts, const std::stri
   return scores;
 }
 
-Listing listing_of_lists(const std::string& file, std::span<const double> mated,
-                         std::span<const double> others, const std::string& name) {
-  Listing listing = nameless_listing(file, mated.size() + others.size());
+using ValueList = std::shared_ptr<const MatrixScores>;
+
+ValueList list_of(Buffer<double> values) { return std::make_shared<MatrixScores>(std::move(values), 1); }
+
+/// An array stays where it is.
+ValueList open_values(const Reading& list, const FailureMarkers& failure) {
+  if (list.shape != Reading::array) return list_of(read_values(list, failure));
+  return scores_in(list.sheet.file, vector_in(*list.sheet.file, "scores"), failure);
+}
+
+Buffer<double> first_values(const MatrixScores& list, std::size_t most = SIZE_MAX) {
+  Buffer<double> values(std::min(list.matrix().columns, most));
+  for_each_range(values.size(), [&](std::size_t begin, std::size_t end) {
+    list.read_row(0, begin, std::span(values).subspan(begin, end - begin));
+  });
+  return values;
+}
+
+bool looks_like_histogram(const MatrixScores& list) {
+  constexpr std::size_t few = 1024;
+  return std::ranges::all_of(first_values(list, few), is_tally) && looks_like_histogram(first_values(list));
+}
+
+TwoLists two_lists(const std::string& file, ValueList mated, ValueList others, const std::string& name) {
+  Listing listing = nameless_listing(file, mated->matrix().columns + others->matrix().columns);
   listing.score_names = {name};
-  listing.pairs.kinds = {2, {1, 0}};
+  listing.pairs.kinds = {2, {0, 1}};
   listing.pairs.kind.reserve(listing.size());
-  double* next = listing.scores.emplace_back(listing.size()).data();
-  for (const std::uint32_t kind : {0, 1}) {
-    const auto scores = kind == 0 ? mated : others;
-    append_copies(listing.pairs.kind, scores.size(), kind);
-    for_each_range(scores.size(), [&](std::size_t begin, std::size_t end) {
-      std::ranges::copy(scores.subspan(begin, end - begin), next + begin);
-    });
-    next += scores.size();
-  }
-  return listing;
+  append_copies(listing.pairs.kind, mated->matrix().columns, 1);
+  append_copies(listing.pairs.kind, others->matrix().columns, 0);
+  return {std::move(listing), chained(std::move(mated), std::move(others))};
 }
 
 }  // namespace
 
 Buffer<double> read_values(const Reading& list, const FailureMarkers& failure) {
-  const SharedFile& file = list.sheet.file;
-  if (list.shape != Reading::array)
-    return std::move(
-        read_columns(list.sheet, {{}, {{list.roles.scores[0], list.roles.scores.size(), failure}}})
-            .numbers[0]);
-  const mb::Matrix matrix = vector_in(*file, "scores");
-  Buffer<double> values(matrix.columns);
-  const auto source = scores_in(file, matrix, failure);
-  for_each_range(values.size(), [&](std::size_t begin, std::size_t end) {
-    source->read_row(0, begin, std::span(values).subspan(begin, end - begin));
-  });
-  return values;
+  if (list.shape == Reading::array) return first_values(*open_values(list, failure));
+  return std::move(
+      read_columns(list.sheet, {{}, {{list.roles.scores[0], list.roles.scores.size(), failure}}}).numbers[0]);
 }
 
 std::string list_name(const Reading& list) {
@@ -136,18 +142,19 @@ Listing read_truth_array(const FileBytes& file) {
   return listing;
 }
 
-Listing read_two_lists(const ScoresRequest& request, InputContext& context) {
+TwoLists read_two_lists(const ScoresRequest& request, InputContext& context) {
   std::string name;
   const auto read = [&](const std::string& path) {
     const Reading list = detect_list(open_input(path, request.where, context), request);
     name = list_name(list);
-    return read_values(list, FailureMarkers(request.failure));
+    return open_values(list, FailureMarkers(request.failure));
   };
-  const Buffer<double> scores = read(request.mated);
-  Buffer<double> others = read(request.non_mated);
-  if (request.format == "histogram") others = scores_counted_by(others, request.non_mated);
+  const ValueList scores = read(request.mated);
+  ValueList others = read(request.non_mated);
+  if (request.format == "histogram")
+    others = list_of(scores_counted_by(first_values(*others), request.non_mated));
   if (request.format.empty() || request.format == "pyeer") {
-    if (looks_like_histogram(others)) {
+    if (looks_like_histogram(*others)) {
       throw InputError(
           "the list has the shape of a histogram: whole numbers that change smoothly and die away",
           {request.non_mated},
@@ -155,20 +162,21 @@ Listing read_two_lists(const ScoresRequest& request, InputContext& context) {
               "if line k counts the non-mated scores equal to k, from 0, state {}; if they are scores, {}",
               setting("format", "histogram"), setting("format", "list")));
     }
-    if (looks_like_histogram(scores)) {
+    if (looks_like_histogram(*scores)) {
       throw InputError(
           "the list has the shape of a histogram: whole numbers that change smoothly and die away",
           {request.mated},
           "write each mated score on a line; if these are scores, state " + setting("format", "list"));
     }
   }
-  add_once(context.remarks, fmt::format("{} is read as {} mated scores and {} as {} non-mated ones.",
-                                        shown_file(request.mated), with_commas(scores.size()),
-                                        shown_file(request.non_mated), with_commas(others.size())));
-  return listing_of_lists(request.mated, scores, others, name);
+  add_once(context.remarks,
+           fmt::format("{} is read as {} mated scores and {} as {} non-mated ones.",
+                       shown_file(request.mated), with_commas(scores->matrix().columns),
+                       shown_file(request.non_mated), with_commas(others->matrix().columns)));
+  return two_lists(request.mated, scores, others, name);
 }
 
-Listing read_side_by_side(const Reading& lists, const ScoresRequest& request, Notes& notes) {
+TwoLists read_side_by_side(const Reading& lists, const ScoresRequest& request, Notes& notes) {
   const FailureMarkers failure(request.failure);
   const auto& columns = lists.roles.scores;
   // Markers are applied once the shorter list has lost the empty cells below it.
@@ -184,7 +192,7 @@ Listing read_side_by_side(const Reading& lists, const ScoresRequest& request, No
            fmt::format("{} is read as {} mated scores in {} and {} non-mated ones in {}.",
                        shown_file(request.file), with_commas(read[0].size()), shown(names[columns[0]]),
                        with_commas(read[1].size()), shown(names[columns[1]])));
-  return listing_of_lists(request.file, read[0], read[1], names[columns[0]]);
+  return two_lists(request.file, list_of(std::move(read[0])), list_of(std::move(read[1])), names[columns[0]]);
 }
 
 }  // namespace matchbench

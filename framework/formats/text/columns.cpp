@@ -31,7 +31,21 @@ struct TablePart {
   std::size_t reached = 0;
   std::vector<Dictionary> dictionaries;
   std::exception_ptr fault;
+  bool met_unknown_id = false;
 };
+
+/// The dictionary in which the two sides' ids are only looked up, or null.
+const Dictionary* given_ids(const ColumnPlan& plan) {
+  return plan.known_ids != nullptr ? plan.known_ids->ids.get() : plan.likely_ids.get();
+}
+
+/// Whether all of a side's ids were found. Those of an index become its rows.
+bool settle_codes(const ColumnPlan& plan, std::size_t side, std::span<std::uint32_t> codes) {
+  if (std::ranges::count(codes, Dictionary::absent) != 0) return false;
+  if (plan.known_ids == nullptr) return true;
+  for (auto& code : codes) code = plan.known_ids->rows.at(side)[code];
+  return std::ranges::count(codes, Dictionary::absent) == 0;
+}
 
 std::vector<TablePart> cut_into_parts(const Sheet& sheet, std::size_t most) {
   constexpr std::size_t smallest = std::size_t{256} << 10U;
@@ -123,8 +137,9 @@ void read_all_scores(const Sheet& sheet, std::span<const Row> rows, const Column
 
 void read_part(const Sheet& sheet, const ColumnPlan& plan, TablePart& part, Columns& columns) {
   for (const auto& group : plan.groups) part.dictionaries.emplace_back(group.size());
-  for (std::size_t side = 0; plan.known_ids != nullptr && side < 2; ++side)
-    part.dictionaries[side] = Dictionary::view_of(plan.known_ids->ids);
+  const std::size_t looked_up = given_ids(plan) != nullptr ? 2 : 0;
+  for (std::size_t side = 0; side < looked_up; ++side)
+    part.dictionaries[side] = Dictionary::view_of(*given_ids(plan));
   std::size_t batches = 0;
   BodyReader reader(sheet, part.begin, part.stop);
   for (auto rows = reader.next(); !rows.empty(); rows = reader.next()) {
@@ -134,7 +149,10 @@ void read_part(const Sheet& sheet, const ColumnPlan& plan, TablePart& part, Colu
       if (plan.groups[i].empty()) continue;
       const auto get = [row = rows.data(), column = plan.groups[i].data()](
                            std::size_t index, std::size_t field) { return row[index].cells[column[field]]; };
-      part.dictionaries[plan.index_ids && i == 1 ? 0 : i].add(rows.size(), get, &columns.groups[i].codes[at]);
+      const auto codes = std::span(columns.groups[i].codes).subspan(at, rows.size());
+      part.dictionaries[plan.index_ids && i == 1 ? 0 : i].add(rows.size(), get, codes.data());
+      part.met_unknown_id = i < looked_up && !settle_codes(plan, i, codes);
+      if (part.met_unknown_id) return;
     }
     read_all_scores(sheet, rows, plan, columns, at);
     part.rows += rows.size();
@@ -176,28 +194,34 @@ void merge_group(std::vector<TablePart>& parts, std::size_t index, std::size_t f
 }
 
 /// Numbers each side's own ids in order of first appearance, as if it had a dictionary to itself.
-std::shared_ptr<const IdIndex> index_sides(std::vector<TablePart>& parts, std::span<ColumnGroup> sides) {
-  auto index = std::make_shared<IdIndex>(IdIndex{std::move(merge_dictionaries(parts, 0, sides))});
+std::shared_ptr<const IdIndex> index_sides(std::shared_ptr<const Dictionary> ids,
+                                           std::span<ColumnGroup> sides) {
+  auto index = std::make_shared<IdIndex>(IdIndex{std::move(ids)});
   for_each_index(2, [&](std::size_t side) {
     ColumnGroup& group = sides[side];
-    const auto own = renumber(group.codes, index->ids.size());
+    const auto& own = index->codes.at(side) = renumber(group.codes, index->ids->size());
     group.count = own.size();
     Labels& labels =
-        group.columns.emplace_back(Labels{index->ids.texts(own), std::vector<std::uint32_t>(own.size())});
+        group.columns.emplace_back(Labels{index->ids->texts(own), std::vector<std::uint32_t>(own.size())});
     std::iota(labels.codes.begin(), labels.codes.end(), 0);
     auto& rows = index->rows.at(side);
-    rows.resize(index->ids.size(), Dictionary::absent);
+    rows.resize(index->ids->size(), Dictionary::absent);
     for (std::uint32_t row = 0; row < own.size(); ++row) rows[own[row]] = row;
   });
   return index;
 }
 
-void find_rows(const std::vector<TablePart>& parts, std::span<const std::uint32_t> rows, ColumnGroup& side) {
-  close_gaps(side.codes, parts, 1);
-  for_each_range(side.codes.size(), [&](std::size_t begin, std::size_t end) {
-    for (auto& code : std::span(side.codes).subspan(begin, end - begin))
-      code = code == Dictionary::absent ? code : rows[code];
-  });
+/// For the first two groups, if their ids were numbered together or looked up.
+void merge_sides(const ColumnPlan& plan, std::vector<TablePart>& parts, Columns& columns) {
+  const auto sides = std::span(columns.groups).first(2);
+  auto ids = plan.likely_ids;
+  if (given_ids(plan) == nullptr) {
+    ids = std::make_shared<Dictionary>(std::move(merge_dictionaries(parts, 0, sides)));
+  } else {
+    for (ColumnGroup& side : sides) close_gaps(side.codes, parts, 1);
+  }
+  columns.ids_known = plan.known_ids != nullptr;
+  if (!columns.ids_known) columns.index = index_sides(std::move(ids), sides);
 }
 
 /// Nothing if a cut fell inside a quoted field.
@@ -216,15 +240,17 @@ std::optional<Columns> read_in_parts(const Sheet& sheet, const ColumnPlan& plan,
   });
   for (const auto& part : parts) {
     if (part.fault) std::rethrow_exception(part.fault);
+    if (part.met_unknown_id) {
+      columns = {};
+      return read_in_parts(sheet, {plan.groups, plan.numbers, plan.index_ids}, most);
+    }
     if (part.reached > part.stop) return std::nullopt;
     columns.rows += part.rows;
   }
+  const bool sides_together = plan.index_ids || plan.known_ids != nullptr;
   for_each_index(plan.groups.size(), [&](std::size_t i) {
-    if (i < 2 && plan.known_ids != nullptr)
-      find_rows(parts, plan.known_ids->rows.at(i), columns.groups[i]);
-    else if (i == 0 && plan.index_ids)
-      columns.index = index_sides(parts, std::span(columns.groups).first(2));
-    else if (!plan.groups[i].empty() && (i != 1 || !plan.index_ids))
+    if (sides_together && i == 0) merge_sides(plan, parts, columns);
+    if (!plan.groups[i].empty() && (!sides_together || i >= 2))
       merge_group(parts, i, plan.groups[i].size(), columns.groups[i]);
   });
   for (std::size_t i = 0; i < plan.numbers.size(); ++i)

@@ -12,6 +12,7 @@
 
 namespace matchbench {
 
+class Dictionary;
 struct IdIndex;
 
 /// What a system writes in place of a score when a comparison fails.
@@ -34,8 +35,9 @@ struct ColumnPlan {
   std::vector<Numbers> numbers;
   /// For ids in the first two groups, of one column each: whether to number them together in an index...
   bool index_ids = false;
-  /// ...or the index in which to look them up. Their codes are then its rows, or absent, and they get no
-  /// labels.
+  /// ...which takes this dictionary for its own, if that has them all...
+  std::shared_ptr<const Dictionary> likely_ids;
+  /// ...or the index in which to look them up first.
   const IdIndex* known_ids = nullptr;
 };
 
@@ -53,6 +55,8 @@ struct Columns {
   std::vector<ColumnGroup> groups;
   std::vector<Buffer<double>> numbers;  ///< NaN for a failure.
   std::shared_ptr<const IdIndex> index;
+  /// All ids were among `known_ids`. Their codes are then its rows, and they have no labels.
+  bool ids_known = false;
 };
 
 /// The result, and the fault that is thrown if there are several, do not depend on the number of threads.

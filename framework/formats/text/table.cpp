@@ -18,7 +18,7 @@ namespace matchbench {
 
 struct Table::Content {
   Sheet sheet;
-  std::vector<const char*> starts;
+  Buffer<const char*> starts;
   Buffer<Field> cells;
   std::deque<std::string> copies;  ///< Of the cells that the file does not hold letter for letter.
   mutable std::once_flag counted;
@@ -60,6 +60,11 @@ Table::Table(std::shared_ptr<const FileBytes> file, const std::vector<std::strin
   content->sheet = sheet_with_header(std::move(file), [&](std::string_view name) {
     return !keys.empty() && std::ranges::count(keys, name_key(name)) != 0;
   });
+  const std::string_view text = content->sheet.text();
+  const std::size_t width = content->sheet.names.size();
+  const std::size_t room = std::min(count_line_ends(text), text.size() / width) + 1;
+  content->starts.reserve(room);
+  content->cells.reserve(room * width);
   BodyReader reader(content->sheet);
   for (auto batch = reader.next(); !batch.empty(); batch = reader.next()) {
     for (const Row& row : batch) content->keep(row);
@@ -95,16 +100,28 @@ std::optional<bool> Table::flag(std::size_t row, std::size_t column) const {
   return parse_truth(text(row, column));
 }
 
+Labels Table::texts(std::size_t column, Dictionary& dictionary) const {
+  std::vector<std::uint32_t> codes(rows());
+  dictionary.add(
+      rows(),
+      [cells = &content_->cells[column], width = columns().size()](std::size_t row, std::size_t /*field*/) {
+        return cells[row * width];
+      },
+      codes.data());
+  return {dictionary.labels(0).names, std::move(codes)};
+}
+
 Labels Table::ids(std::size_t column) const {
-  Labels texts = labels_of(rows(), [&](std::size_t row) { return content_->row(row).cells[column]; });
-  check_encoding(texts, [&](std::size_t row) { return where(row); });
-  return texts;
+  Dictionary dictionary;
+  Labels read = texts(column, dictionary);
+  check_encoding(read, [&](std::size_t row) { return where(row); });
+  return read;
 }
 
 Labels Table::labels(std::size_t column, std::vector<std::string>& warnings) const {
-  Labels texts = ids(column);
-  Spellings().unify(columns()[column], texts, warnings);
-  return texts;
+  Labels read = ids(column);
+  Spellings().unify(columns()[column], read, warnings);
+  return read;
 }
 
 Location Table::header() const { return content_->sheet.locate_header(); }

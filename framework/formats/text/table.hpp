@@ -13,6 +13,7 @@
 
 namespace matchbench {
 
+class Dictionary;
 class FileBytes;
 
 /// A whole table in memory. It may be compressed, use any usual delimiter and line end, and have title and
@@ -45,6 +46,8 @@ class Table {
 
   /// A column of ids: texts that differ at all are distinct. Names are in order of first appearance.
   Labels ids(std::size_t column) const;
+  /// Likewise, numbered by `dictionary`, which starts empty. They are not checked to be UTF-8.
+  Labels texts(std::size_t column, Dictionary& dictionary) const;
   /// A column of group labels: those that differ only by case become the commonest spelling, with a warning.
   Labels labels(std::size_t column, std::vector<std::string>& warnings) const;
 

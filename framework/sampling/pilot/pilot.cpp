@@ -134,7 +134,7 @@ std::vector<Labels> subject_stages(const Pilot& pilot) {
   std::vector<Labels> stages;
   if (pilot.spec.site) {
     stages.push_back(pilot.groups({*pilot.spec.site}).first);
-    for (auto& name : stages[0].names) name = CohortKey::parse(name).terms[0].label;
+    for (auto& name : stages[0].names.own()) name = CohortKey::parse(name).terms[0].label;
   }
   stages.push_back(Labels::of(names_of(pilot.subjects)));
   return stages;
