@@ -24,11 +24,16 @@ std::uint64_t group_bytes(const Group& group, const IntervalSpec& intervals, uns
          cohorts.roster().subjects.size() * (200 + weights);
 }
 
+/// More systems in a batch than this holds save no time. Unless they share what they read, a few for each
+/// thread are enough, and the next batch takes over their memory.
+std::uint64_t ample_batch(const Group& group, unsigned threads) {
+  const bool apart = sharing_sets(group.systems).size() == group.systems.size();
+  return std::min<std::uint64_t>(apart ? 128 * std::uint64_t{threads} : UINT64_MAX, 1024) * mebibyte;
+}
+
 }  // namespace
 
 Budget plan_budget(const Schedule& schedule, const IntervalSpec& intervals, const Machine& machine) {
-  // More systems in a pass than this holds save no time, only lose the cache.
-  constexpr std::uint64_t ample_batch = 1024 * mebibyte;
   constexpr std::uint64_t allowance = 16 * mebibyte;
   std::uint64_t lasting = allowance + 4 * mebibyte * machine.threads;
   std::uint64_t largest = 0;
@@ -58,8 +63,9 @@ Budget plan_budget(const Schedule& schedule, const IntervalSpec& intervals, cons
   auto next = working.begin();
   for (const auto& group : schedule.groups) {
     std::uint64_t held = 0;
+    const std::uint64_t room = std::min(ample_batch(group, machine.threads), machine.memory - lasting);
     for (const System* system : group.systems) {
-      if (system == group.systems.front() || held + *next > std::min(ample_batch, machine.memory - lasting)) {
+      if (system == group.systems.front() || held + *next > room) {
         budget.batches.push_back({&group});
         held = 0;
       }

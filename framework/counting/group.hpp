@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "base/machine.hpp"
@@ -19,6 +20,10 @@ struct Group {
 
   Tiling tiling(const Machine& machine) const;
 };
+
+/// The places of `systems`, in sets whose members read some source in common, as a fusion and its inputs do.
+/// A pass takes one set at a time, so that its tallies stay in the cache.
+std::vector<std::vector<std::size_t>> sharing_sets(std::span<const System* const> systems);
 
 /// A study's groups and metrics. It refers to the study's systems.
 struct Schedule {

@@ -3,12 +3,14 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_group.h>
 
+#include <algorithm>
 #include <atomic>
 #include <map>
 #include <mutex>
 
 #include "base/context.hpp"
 #include "base/progress.hpp"
+#include "counting/group.hpp"
 #include "counting/tallies/tile_counter.hpp"
 
 namespace matchbench {
@@ -59,44 +61,72 @@ class TileReader {
   Held passing_;
 };
 
-void count_tile(const Tally& tally, const Tile& tile, std::uint64_t index, TileReader& reader,
-                TileCounter& counter) {
-  if (!reader.reads_in_full(tally) && counter.screen(tile)) return;
-  const Block block = reader.read(*tally.system->source, tile, index);
-  counter.count(tile, block);
-  if (tally.full) tally.full->add(tile, block);
-}
+/// One thread's share of a pass over systems that read some source in common.
+class SetCounter {
+ public:
+  SetCounter(const Cohorts& cohorts, std::span<Tally> tallies, std::span<const std::size_t> set,
+             CountingScratch& scratch) {
+    counters_.reserve(set.size());
+    for (const std::size_t system : set) {
+      tallies_.push_back(&tallies[system]);
+      reader_.add(tallies[system], counters_.emplace_back(cohorts, tallies[system], scratch).screens());
+    }
+  }
+
+  void count(const Tile& tile, std::uint64_t index) {
+    for (std::size_t i = 0; i < tallies_.size(); ++i) {
+      const Tally& tally = *tallies_[i];
+      if (!reader_.reads_in_full(tally) && counters_[i].screen(tile)) continue;
+      const Block block = reader_.read(*tally.system->source, tile, index);
+      counters_[i].count(tile, block);
+      if (tally.full) tally.full->add(tile, block);
+    }
+  }
+
+  void finish(std::mutex& merging) {
+    for (auto& counter : counters_) counter.finish(merging);
+  }
+
+ private:
+  std::vector<const Tally*> tallies_;
+  TileReader reader_;
+  std::vector<TileCounter> counters_;
+};
 
 }  // namespace
 
 void sweep(const Cohorts& cohorts, const Tiling& tiling, std::span<Tally> tallies, unsigned threads,
            Shard shard) {
-  if (tallies.empty()) return;
+  if (tallies.empty() || tiling.size() == 0) return;
+  std::vector<const System*> systems;
+  std::ranges::transform(tallies, std::back_inserter(systems), &Tally::system);
+  const auto sets = sharing_sets(systems);
 
   // Neighbouring tiles share pages and templates, so a thread takes several at a time.
-  const std::uint64_t handful =
-      std::clamp<std::uint64_t>(tiling.size() / (std::uint64_t{threads} * 128), 1, 64);
+  const std::uint64_t tiles = sets.size() * tiling.size();
+  const std::uint64_t handful = std::clamp<std::uint64_t>(tiles / (std::uint64_t{threads} * 128), 1, 64);
+  const std::uint64_t handfuls = (tiling.size() + handful - 1) / handful;
   std::atomic<std::uint64_t> next = 0;
-  std::mutex finishing;
-  Progress progress("counting", tiling.size());
+  std::mutex merging;
+  Progress progress("counting", tiles);
   tbb::parallel_for(0U, threads, [&](unsigned /*thread*/) {
     CountingScratch scratch;
-    TileReader reader;
-    std::vector<TileCounter> counters;
-    counters.reserve(tallies.size());
-    for (Tally& tally : tallies) reader.add(tally, counters.emplace_back(cohorts, tally, scratch).screens());
-    for (std::uint64_t first = 0; (first = next.fetch_add(handful)) < tiling.size();) {
-      if (tbb::is_current_task_group_canceling()) return;
-      for (auto index = first; index < std::min(first + handful, tiling.size()); ++index) {
-        const auto tile = tiling[index];
-        if (!tile || index % shard.count != shard.index) continue;
-        for (std::size_t i = 0; i < tallies.size(); ++i)
-          count_tile(tallies[i], *tile, index, reader, counters[i]);
-        throw_if_cancelled();
+    for (std::uint64_t job = next++; job < sets.size() * handfuls;) {
+      const std::uint64_t set = job / handfuls;
+      SetCounter counter(cohorts, tallies, sets[set], scratch);
+      for (; job / handfuls == set; job = next++) {
+        if (tbb::is_current_task_group_canceling()) return;
+        const std::uint64_t first = job % handfuls * handful;
+        const std::uint64_t end = std::min(first + handful, tiling.size());
+        for (auto index = first; index < end; ++index) {
+          const auto tile = tiling[index];
+          if (tile && index % shard.count == shard.index) counter.count(*tile, index);
+          throw_if_cancelled();
+        }
+        progress.advance(end - first);
       }
-      progress.advance(std::min(handful, tiling.size() - first));
+      counter.finish(merging);
     }
-    for (auto& counter : counters) counter.finish(finishing);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "stats/scan_kernels.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "stats/scan_kernels.cpp"
@@ -152,16 +153,25 @@ HWY_INLINE std::size_t edges_below(Edge score, std::uint32_t bin, const Edge* ed
 std::size_t placed(const ScoreRun run, std::uint32_t* entries, std::size_t count, const RoundedEdges edges,
                    std::uint32_t* HWY_RESTRICT slots) {
   const bool ties_are_exact = edges.exact && !run.rounded;
+  std::array<std::uint32_t, 256> found;  // NOLINT(*-member-init): written before it is read
   std::size_t doubtful = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::uint32_t entry = entries[i];
-    const float score = run.scores[entry & 0xFFFFU];
-    const std::size_t edge = edges_below(score, entry >> 16U, edges.edges, edges.first);
-    const std::size_t tied = edges.edges[edge] == score ? 1 : 0;
-    const std::size_t doubt = ties_are_exact ? 0 : tied;
-    slots[2 * edge + tied] += 1 - doubt;
-    entries[doubtful] = entry;
-    doubtful += doubt;
+  for (std::size_t first = 0; first < count; first += found.size()) {
+    const std::size_t size = std::min(found.size(), count - first);
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::uint32_t entry = entries[first + i];
+      const float score = run.scores[entry & 0xFFFFU];
+      const std::size_t edge = edges_below(score, entry >> 16U, edges.edges, edges.first);
+      found[i] = static_cast<std::uint32_t>(2 * edge + (edges.edges[edge] <= score ? 1 : 0));
+    }
+    // A load would wait behind each store whose place is not known yet, so the counts come last.
+    const std::uint32_t in_doubt = ties_are_exact ? 0 : 1;
+    for (std::size_t i = 0; i < size; ++i) {
+      if ((found[i] & in_doubt) == 0) [[likely]] {
+        ++slots[found[i]];
+      } else {
+        entries[doubtful++] = entries[first + i];
+      }
+    }
   }
   return doubtful;
 }
@@ -185,13 +195,42 @@ void placed_keys(std::span<const ScoreKey> keys, const ExactEdges edges, std::ui
   for (std::size_t first = 0; first < keys.size(); first += found.size()) {
     const auto some = keys.subspan(first, std::min(found.size(), keys.size() - first));
     bins_of_keys(some, edges.binning, found.data());
-    // A load would wait behind each store whose place is not known yet, so the counts come last.
     for (std::size_t i = 0; i < some.size(); ++i) {
       const std::size_t edge = edges_below(some[i], found[i], edges.edges, edges.first);
       found[i] = static_cast<std::uint32_t>(2 * edge + (edges.edges[edge] == some[i] ? 1 : 0));
     }
     for (const std::uint32_t slot : std::span(found).first(some.size())) ++slots[slot];
   }
+}
+
+float top_floor(std::span<const float> scores, std::size_t count) {
+  const auto reaching = [&](float floor) HWY_ATTR {
+    std::size_t found = 0;
+    for_each_vector(0, scores.size(), [&](auto d, std::size_t at, std::size_t seen) HWY_ATTR {
+      const auto reaches = hn::Ge(hn::LoadU(d, &scores[at]), hn::Set(d, floor));
+      found += hn::CountTrue(d, seen == 0 ? reaches : hn::AndNot(hn::FirstN(d, seen), reaches));
+    });
+    return found;
+  };
+  // The first few say where to look. The search widens until too few scores reach its upper end.
+  float low = HUGE_VALF;
+  float high = -HUGE_VALF;
+  for (const float score : scores.first(std::min<std::size_t>(scores.size(), 64))) {
+    low = std::isfinite(score) ? std::min(low, score) : low;
+    high = std::isfinite(score) ? std::max(high, score) : high;
+  }
+  float floor = -HUGE_VALF;
+  bool bracketed = false;
+  for (int step = 0; step < 16 && low < high; ++step) {
+    const float tried = bracketed ? low / 2 + high / 2 : high;
+    const std::size_t found = reaching(tried);
+    if (found >= count) floor = tried;
+    if (found >= count && found <= count + count / 32) break;
+    bracketed = bracketed || found < count;
+    high = found < count ? tried : (bracketed ? high : 2 * high - low);
+    low = found < count ? low : tried;
+  }
+  return floor;
 }
 
 bool holds_nan(const float* scores, std::size_t count) {
@@ -222,6 +261,7 @@ HWY_EXPORT(binned);
 HWY_EXPORT(placed);
 HWY_EXPORT(bins_of_keys);
 HWY_EXPORT(placed_keys);
+HWY_EXPORT(top_floor);
 HWY_EXPORT(holds_nan);
 HWY_EXPORT(narrow);
 HWY_EXPORT(widen);
@@ -248,6 +288,10 @@ void bin_keys(std::span<const ScoreKey> keys, const Binning& binning, std::uint3
 
 void place_keys(std::span<const ScoreKey> keys, const ExactEdges& edges, std::uint32_t* slots) {
   HWY_DYNAMIC_DISPATCH(placed_keys)(keys, edges, slots);
+}
+
+float floor_of_highest(std::span<const float> scores, std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(top_floor)(scores, count);
 }
 
 bool any_failed(const float* scores, std::size_t count) {

@@ -86,6 +86,9 @@ struct ExactEdges {
 /// Adds keys to their slots, which leaves none in doubt.
 void place_keys(std::span<const ScoreKey> keys, const ExactEdges& edges, std::uint32_t* slots);
 
+/// A score that at least `count` of these reach, and as a rule not many more; or minus infinity.
+float floor_of_highest(std::span<const float> scores, std::size_t count);
+
 bool any_failed(const float* scores, std::size_t count);
 
 /// out[i] = sign x scores[i].

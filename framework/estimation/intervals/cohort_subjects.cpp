@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/parallel.hpp"
 #include "estimation/intervals/resampling_units.hpp"
 
 namespace matchbench {
@@ -33,7 +34,8 @@ CohortSubjects::CohortSubjects(const Cohorts& cohorts)
       non_mated_(mated_),
       scratch_(mated_),
       more_scratch_(mated_),
-      last_of_subject_(cohorts.roster().subjects.size(), no_index) {}
+      places_(cohorts.roster().subjects.size()),
+      seen_(places_.size()) {}
 
 void CohortSubjects::load(std::uint32_t cohort, const ExactRoc& roc) {
   cohort_ = &cohorts_->cohorts()[cohort];
@@ -45,8 +47,12 @@ void CohortSubjects::load(std::uint32_t cohort, const ExactRoc& roc) {
   kept_weight_ = 0;
   const Pairs& pairs = cohorts_->pairs();
   if (!pairs.has_subjects()) return;
-  for (const auto& pair : roc.mated())
-    mated_.add(cohorts_->roster().probes.subjects[pairs.probe_of(pair.cell)], 1);
+  of_mated_.resize(roc.mated().size());
+  for_each_range(of_mated_.size(), [&, mated = roc.mated()](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      of_mated_[i] = cohorts_->roster().probes.subjects[pairs.probe_of(mated[i].cell)];
+  });
+  for (const auto subject : of_mated_) mated_.add(subject, 1);
   if (!pairs.listed) return count_grid_trials(cohort);
   // A list's kept pairs stand for all of it.
   read_kept(HUGE_VAL);
@@ -62,14 +68,18 @@ void CohortSubjects::read_kept(double count) {
   for_each_stretch(roc_->subsamples(), [&](std::span<const KeyedPair> pairs, std::uint64_t thinning) {
     const std::size_t skipped = std::min(read, pairs.size());
     read -= skipped;
-    for (const auto& pair : pairs.subspan(skipped)) {
-      if (kept_weight_ >= count) return;
-      const auto [low, high] =
-          std::minmax(roster.probes.subjects[roster.pairs().probe_of(pair.cell)],
-                      roster.references.subjects[roster.pairs().reference_of(pair.cell)]);
-      kept_.push_back({low, high, static_cast<float>(thinning)});
-      kept_weight_ += static_cast<double>(thinning);
-    }
+    const double wanted = std::ceil(std::max(count - kept_weight_, 0.0) / static_cast<double>(thinning));
+    const auto size = static_cast<std::size_t>(std::min(wanted, static_cast<double>(pairs.size() - skipped)));
+    kept_.resize(kept_.size() + size);
+    std::ranges::transform(
+        pairs.subspan(skipped, size), kept_.end() - static_cast<std::ptrdiff_t>(size),
+        [&](const KeyedPair& pair) {
+          const std::uint32_t probe = roster.probes.subjects[roster.pairs().probe_of(pair.cell)];
+          const std::uint32_t reference = roster.references.subjects[roster.pairs().reference_of(pair.cell)];
+          const std::uint32_t low = std::min(probe, reference);
+          return KeptPair{low, probe ^ reference ^ low, static_cast<float>(thinning)};
+        });
+    kept_weight_ += static_cast<double>(size * thinning);
   });
 }
 
@@ -119,17 +129,23 @@ double CohortSubjects::excess_by_pair(std::span<const KeptPair> errors, double s
       rate * trials / (meeting * (std::pow(non_mated_.sum_of_powers(1), 2) - squares) / 2);
   double excess = expected * expected * meeting * (squares * squares - non_mated_.sum_of_powers(4)) / 2;
 
-  earlier_.resize(errors.size());
-  for (std::uint32_t i = 0; i < errors.size(); ++i)
-    earlier_[i] = std::exchange(last_of_subject_[errors[i].low], i);
+  // In order of their `low` subjects, whose errors then stand side by side.
+  std::uint32_t placed = 0;
+  for (const KeptPair& error : errors) ++places_[error.low];
+  for (const auto subject : scratch_.subjects()) placed += std::exchange(places_[subject], placed);
+  by_subject_.resize(errors.size());
+  for (const KeptPair& error : errors) by_subject_[places_[error.low]++] = error;
+  std::uint32_t first = 0;
   for (const auto subject : scratch_.subjects()) {
-    more_scratch_.clear();
-    for (auto i = std::exchange(last_of_subject_[subject], no_index); i != no_index; i = earlier_[i])
-      more_scratch_.add(errors[i].high, scale * errors[i].weight);
-    for (const auto other : more_scratch_.subjects()) {
-      const double seen = more_scratch_[other];
-      excess += seen * (seen - 2 * expected * non_mated_[subject] * non_mated_[other]);
+    const auto own = std::span(by_subject_).first(std::exchange(places_[subject], 0)).subspan(first);
+    first += own.size();
+    const double twice_expected = 2 * expected * non_mated_[subject];
+    for (const KeptPair& error : own) {
+      const double weight = scale * error.weight;
+      const double before = std::exchange(seen_[error.high], seen_[error.high] + weight);
+      excess += weight * (2 * before + weight - twice_expected * non_mated_[error.high]);
     }
+    for (const KeptPair& error : own) seen_[error.high] = 0;
   }
   return excess;
 }
@@ -195,8 +211,7 @@ MissSpread CohortSubjects::misses(std::uint64_t count) {
     return spread;
   }
   scratch_.clear();
-  for (const auto& pair : roc_->mated().last(count))
-    scratch_.add(cohorts_->roster().probes.subjects[pairs.probe_of(pair.cell)], 1);
+  for (const auto subject : std::span(of_mated_).last(count)) scratch_.add(subject, 1);
   for (const auto subject : mated_.subjects()) spread.add(scratch_[subject], mated_[subject]);
   return spread;
 }

@@ -70,9 +70,13 @@ class CohortSubjects {
   bool sparse_ = false;
   SubjectSums mated_, non_mated_;
   SubjectSums scratch_, more_scratch_;
-  std::vector<KeptPair> kept_;  ///< Most alike first.
+  Buffer<std::uint32_t> of_mated_;  ///< The subject of each mated pair, most alike first.
+  Buffer<KeptPair> kept_;           ///< Most alike first.
   double kept_weight_ = 0;
-  std::vector<std::uint32_t> last_of_subject_, earlier_;  ///< Chains of the errors by their `low` subject.
+  Buffer<KeptPair> by_subject_;
+  /// By subject, and all 0 between questions.
+  std::vector<std::uint32_t> places_;
+  std::vector<double> seen_;
 };
 
 }  // namespace matchbench
