@@ -4,7 +4,6 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <bit>
 #include <limits>
@@ -33,37 +32,31 @@ class StretchScorer {
  public:
   void score(const Layout& layout, const Side& probes, const Side& references, const Pairs& list,
              std::size_t first, std::span<double> scores) {
-    constexpr std::size_t cached_bytes = 32U << 10U;
-    const unsigned shift = std::bit_width(cached_bytes / row_bytes(layout) / 2);
     const auto probe = std::span(list.probe).subspan(first, scores.size());
     const auto reference = std::span(list.reference).subspan(first, scores.size());
+    constexpr std::size_t cached_bytes = 32U << 10U;
+    const unsigned shift = std::bit_width(cached_bytes / row_bytes(layout) / 2);
     starts_.assign((references.size() >> shift) + 2, 0);
     for (const auto position : reference) ++starts_[(position >> shift) + 1];
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    entries_.resize(scores.size());
-    for (std::uint32_t entry = 0; entry < scores.size(); ++entry)
-      entries_[starts_[reference[entry] >> shift]++] = {{probe[entry], reference[entry]}, entry};
-    std::array<Cell, 512> cells{};
-    std::array<double, cells.size()> found{};
-    for (std::size_t at = 0; at < scores.size(); at += cells.size()) {
-      const auto some = std::span(entries_).subspan(at, std::min(cells.size(), scores.size() - at));
-      for (std::size_t i = 0; i < some.size(); ++i) {
-        cells[i] = some[i].cell;
-        __builtin_prefetch(&scores[some[i].place], 1, 2);
-      }
-      score_cells(layout, probes, references, std::span(cells).first(some.size()), found.data());
-      for (std::size_t i = 0; i < some.size(); ++i) scores[some[i].place] = found[i];
+    cells_.resize(scores.size());
+    places_.resize(scores.size());
+    found_.resize(scores.size());
+    for (std::size_t i = 0; i < scores.size(); ++i) {
+      const Cell cell{probe[i], reference[i]};
+      const std::uint32_t place = places_[i] = starts_[cell.column >> shift]++;
+      __builtin_prefetch(cells_.data() + std::min<std::size_t>(place + 8, cells_.size()), 1, 2);
+      cells_[place] = cell;
     }
+    score_cells(layout, probes, references, cells_, found_.data());
+    std::ranges::transform(places_, scores.begin(), [&](std::uint32_t place) { return found_[place]; });
   }
 
  private:
-  struct Entry {
-    Cell cell;
-    std::uint32_t place;
-  };
-
   std::vector<std::uint32_t> starts_;
-  Buffer<Entry> entries_;
+  Buffer<Cell> cells_;
+  Buffer<std::uint32_t> places_;  ///< Of each score, among the cells.
+  Buffer<double> found_;
 };
 
 /// Fills `values`, with zeros past the vector's end.

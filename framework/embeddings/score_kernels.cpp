@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "embeddings/score_kernels.cpp"
@@ -39,11 +40,11 @@ struct Scorer {
     return (euclidean ? std::sqrt(sum) : sum) * (factor * other_factor);
   }
 
-  /// Several pairs at once, as one alone would wait for each of its additions.
+  /// Writes each pair's partial sums. Several go at once, as one alone would wait for each of its additions.
   template <std::size_t count>
-  static HWY_INLINE std::array<Real, count> sums_of(const std::array<const Real*, count>& x,
-                                                    const std::array<const Real*, count>& y,
-                                                    std::size_t dimensions) {
+  static HWY_INLINE void write_partials(const std::array<const Real*, count>& x,
+                                        const std::array<const Real*, count>& y, std::size_t dimensions,
+                                        Real* partials) {
     constexpr std::size_t each = partial_sums / lanes;
     Vector sums[count * each];  // Kept in registers.
 #pragma GCC unroll 16
@@ -55,39 +56,62 @@ struct Scorer {
         sums[i] = add_term(hn::LoadU(Tag(), x[i / each] + at), hn::LoadU(Tag(), y[i / each] + at), sums[i]);
       }
     }
-    alignas(64) std::array<Real, count * partial_sums> partials;
 #pragma GCC unroll 16
-    for (std::size_t i = 0; i < count * each; ++i) hn::Store(sums[i], Tag(), &partials[i * lanes]);
-    // Loading each partial sum is quicker than the shuffles that the compiler would use.
-    asm("" : "+m"(partials));
-    std::array<Real, count> totals{};
-    for (std::size_t i = 0; i < count; ++i) {
-      for (std::size_t p = 0; p < partial_sums; ++p) totals[i] += partials[i * partial_sums + p];
+    for (std::size_t i = 0; i < count * each; ++i) hn::StoreU(sums[i], Tag(), partials + i * lanes);
+  }
+
+  /// The totals of a vector of pairs. Four rounds of parting even from odd put each partial sum of all of
+  /// them in one vector.
+  static HWY_INLINE Vector totals_of(const Real* partials) {
+    Vector rows[partial_sums];  // Kept in registers.
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < partial_sums; ++i) rows[i] = hn::Load(Tag(), partials + i * lanes);
+#if HWY_TARGET != HWY_SCALAR
+#pragma GCC unroll 4
+    for (std::size_t round = 1; round < partial_sums; round *= 2) {
+      Vector parted[partial_sums];
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < partial_sums / 2; ++i) {
+        parted[i] = hn::ConcatEven(Tag(), rows[2 * i + 1], rows[2 * i]);
+        parted[i + partial_sums / 2] = hn::ConcatOdd(Tag(), rows[2 * i + 1], rows[2 * i]);
+      }
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < partial_sums; ++i) rows[i] = parted[i];
     }
-    return totals;
+#endif
+    Vector total = hn::Zero(Tag());
+#pragma GCC unroll 16
+    for (const Vector row : rows) total = hn::Add(total, row);
+    return total;
   }
 
   static void cells(const Layout& layout, const Embedding* probes, const Embedding* references,
                     std::span<const Cell> cells, double* scores) {
     constexpr std::size_t count = 4;
-    for (std::size_t first = 0; first < cells.size(); first += count) {
-      std::array<const Real*, count> x{};
-      std::array<const Real*, count> y{};
-      for (std::size_t i = 0; i < count; ++i) {
-        const Cell cell = cells[std::min(first + i, cells.size() - 1)];
-        x[i] = values(probes[cell.row]);
-        y[i] = values(references[cell.column]);
+    constexpr std::size_t batch = 32;
+    alignas(64) std::array<Real, batch * partial_sums> partials{};
+    alignas(64) std::array<Real, batch> totals{};
+    const auto cell_at = [cells](std::size_t i) { return cells[std::min(i, cells.size() - 1)]; };
+    for (std::size_t first = 0; first < cells.size(); first += batch) {
+      const std::size_t size = std::min(batch, cells.size() - first);
+      for (std::size_t at = 0; at < size; at += count) {
+        std::array<const Real*, count> x{};
+        std::array<const Real*, count> y{};
+        for (std::size_t i = 0; i < count; ++i) {
+          x[i] = values(probes[cell_at(first + at + i).row]);
+          y[i] = values(references[cell_at(first + at + i).column]);
+          // The processor fetches a row ahead by itself only once it has missed its start.
+          const Cell next = cell_at(first + at + i + 2 * count);
+          __builtin_prefetch(probes[next.row].values);
+          __builtin_prefetch(references[next.column].values);
+        }
+        write_partials(x, y, layout.dimensions, &partials[at * partial_sums]);
       }
-      // The processor fetches a row ahead by itself only once it has missed its start.
-      for (const Cell next : cells.subspan(std::min(first + 2 * count, cells.size()))
-                                 .first(first + 3 * count <= cells.size() ? count : 0)) {
-        __builtin_prefetch(probes[next.row].values);
-        __builtin_prefetch(references[next.column].values);
-      }
-      const auto sums = sums_of(x, y, layout.dimensions);
-      for (std::size_t i = 0; i < count && first + i < cells.size(); ++i) {
+      for (std::size_t at = 0; at < size; at += lanes)
+        hn::Store(totals_of(&partials[at * partial_sums]), Tag(), &totals[at]);
+      for (std::size_t i = 0; i < size; ++i) {
         const Cell cell = cells[first + i];
-        scores[first + i] = score_from(sums[i], probes[cell.row].factor, references[cell.column].factor);
+        scores[first + i] = score_from(totals[i], probes[cell.row].factor, references[cell.column].factor);
       }
     }
   }
@@ -196,8 +220,9 @@ Scale normalised(std::span<double> values) {
   const double unit = std::ldexp(1.0, std::ilogb(largest));
   const double per_unit = 1 / unit;
   for (double& value : values) value *= per_unit;
-  return {unit,
-          std::sqrt(Scorer<double, false>::sums_of<1>({values.data()}, {values.data()}, values.size())[0])};
+  std::array<double, partial_sums> partials{};
+  Scorer<double, false>::write_partials<1>({values.data()}, {values.data()}, values.size(), partials.data());
+  return {unit, std::sqrt(std::accumulate(partials.begin(), partials.end(), 0.0))};
 }
 
 }  // namespace matchbench::embeddings::HWY_NAMESPACE

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/context.hpp"
+#include "fusion/highest_scores.hpp"
 #include "protocol/align.hpp"
 
 namespace matchbench {
@@ -13,52 +14,50 @@ namespace {
 
 using SideSummaries = Summaries::value_type;
 
-/// Gathers one side's summaries.
+/// Gathers one side's summaries, from many threads at once.
 class Summarizer {
  public:
-  Summarizer(const Instance& rule, double sign, std::size_t samples)
+  Summarizer(const Instance& rule, const ScoreSource& source, double sign, std::size_t samples)
       : numbers(rule.calls<mb_fusion>().summary_size, std::vector(samples, undefined)),
         rule_(rule),
-        sign_(sign) {}
+        finders_(std::cref(source), sign, depth_of(rule)) {}
 
-  /// From many threads at once.
-  void add(std::size_t sample, std::span<double> scores) {
-    for (double& score : scores.first(sign_ < 0 ? scores.size() : 0)) score = -score;
+  /// For the samples from `first` on, whose scores are a tile's rows or one row that was picked.
+  template <class Scores>
+  void add(std::size_t first, const Scores& scores) {
+    throw_if_cancelled();
+    HighestScores& finder = finders_.local();
     std::vector<double> summary(numbers.size());
-    mb_message message{};
-    rule_.check(rule_.calls<mb_fusion>().summarize(rule_.self(), scores.data(), scores.size(), summary.data(),
-                                                   &message),
-                message);
-    for (std::size_t i = 0; i < summary.size(); ++i) numbers[i][sample] = summary[i];
+    const auto take = [&](std::size_t row, std::span<double> highest) {
+      mb_message message{};
+      rule_.check(rule_.calls<mb_fusion>().summarize(rule_.self(), highest.data(), highest.size(),
+                                                     summary.data(), &message),
+                  message);
+      for (std::size_t i = 0; i < summary.size(); ++i) numbers[i][first + row] = summary[i];
+    };
+    tbb::this_task_arena::isolate([&] { finder.find(scores, take); });
   }
 
   SideSummaries numbers;
 
  private:
+  static std::size_t depth_of(const Instance& rule) {
+    const auto depth = rule.calls<mb_fusion>().summary_depth;
+    return depth != nullptr ? std::clamp<std::size_t>(depth(rule.self()), 1, UINT32_MAX) : UINT32_MAX;
+  }
+
   const Instance& rule_;
-  double sign_;
+  tbb::enumerable_thread_specific<HighestScores> finders_;
 };
 
 /// Each row of a grid whose columns are the background. Whole tiles are much faster than single pairs.
 SideSummaries summarize_rows(const Instance& rule, const BackgroundScores& scores, double sign) {
   const Pairs& grid = *scores.pairs;
-  Summarizer summarizer(rule, sign, grid.rows());
-  const std::uint32_t height = std::clamp((1U << 21U) / grid.columns(), 1U, 192U);
-  tbb::enumerable_thread_specific<Scratch> scratches;
+  Summarizer summarizer(rule, *scores.source, sign, grid.rows());
+  const std::uint32_t height =
+      std::clamp((1U << 22U) / grid.columns(), 1U, scores.source->screens(sign) ? 96U : 192U);
   tbb::parallel_for(0U, grid.rows(), height, [&](std::uint32_t first) {
-    throw_if_cancelled();
-    const Tile tile{first, std::min(height, grid.rows() - first), 0, grid.columns()};
-    const Block block =
-        tbb::this_task_arena::isolate([&] { return scores.source->read(tile, scratches.local()); });
-    Buffer<double> row(tile.columns);
-    for (std::size_t i = 0; i < tile.rows; ++i) {
-      if (block.wide != nullptr) {
-        std::copy_n(block.wide + i * block.stride, row.size(), row.begin());
-      } else {
-        std::copy_n(block.narrow + i * block.stride, row.size(), row.begin());
-      }
-      summarizer.add(first + i, row);
-    }
+    summarizer.add(first, Tile{first, std::min(height, grid.rows() - first), 0, grid.columns()});
   });
   return std::move(summarizer.numbers);
 }
@@ -95,9 +94,8 @@ SideSummaries summarize_recorded(const Instance& rule, const BackgroundScores& s
   }
   const auto entries =
       pairs.listed ? background_entries(pairs, chosen, of_references) : std::vector<std::vector<Cell>>();
-  Summarizer summarizer(rule, sign, own.count);
+  Summarizer summarizer(rule, *scores.source, sign, own.count);
   tbb::parallel_for(std::uint32_t{0}, static_cast<std::uint32_t>(own.count), [&](std::uint32_t sample) {
-    throw_if_cancelled();
     if (pairs.one_set && chosen[sample]) return;
     std::vector<Cell> cells = pairs.listed ? entries[sample] : std::vector<Cell>();
     for (const std::uint32_t other : std::span(others).first(pairs.listed ? 0 : others.size())) {
@@ -111,9 +109,16 @@ SideSummaries summarize_recorded(const Instance& rule, const BackgroundScores& s
   return std::move(summarizer.numbers);
 }
 
-SideSummaries carried(const SideSummaries& summaries, const Samples& from, const Samples& to,
-                      const Location& where) {
-  const auto places = sample_places(from, to, where);
+/// Each sample's row in `from`, or `no_index`. Both are parts of the sample table.
+std::vector<std::uint32_t> places_by_row(const Samples& from, const Samples& to) {
+  std::vector<std::uint32_t> place_of(std::ranges::max(from.rows) + std::size_t{1}, no_index);
+  for (std::uint32_t place = 0; place < from.count; ++place) place_of[from.rows[place]] = place;
+  std::vector<std::uint32_t> places;
+  for (const std::uint32_t row : to.rows) places.push_back(row < place_of.size() ? place_of[row] : no_index);
+  return places;
+}
+
+SideSummaries carried(const SideSummaries& summaries, std::span<const std::uint32_t> places) {
   SideSummaries result;
   for (const auto& numbers : summaries) {
     auto& own = result.emplace_back();
@@ -140,6 +145,8 @@ std::shared_ptr<const Pairs> pairs_against_background(const Samples& table, cons
     throw InputError("`background` must hold at least two samples, and leave some to evaluate",
                      background.front().attribute.where);
   }
+  // Backgrounds are often listed by sex or language, and their first samples are to stand for all.
+  std::ranges::sort(columns, {}, [](std::uint32_t row) { return row * 0x9E3779B9U; });
   return std::make_shared<Pairs>(Pairs{.probes = std::make_shared<Samples>(table.subset(rows)),
                                        .references = std::make_shared<Samples>(table.subset(columns))});
 }
@@ -148,13 +155,17 @@ Summaries summarize_background(const Instance& rule, const BackgroundScores& sco
                                const Condition& background, const Pairs& pairs) {
   const Location& where = background.front().attribute.where;
   const Pairs& held = *scores.pairs;
-  const SideSummaries probes = scores.made_for_it ? summarize_rows(rule, scores, sign)
-                                                  : summarize_recorded(rule, scores, sign, background, false);
-  return {carried(probes, *held.probes, *pairs.probes, where),
-          scores.made_for_it || held.one_set
-              ? carried(probes, *held.probes, *pairs.references, where)
-              : carried(summarize_recorded(rule, scores, sign, background, true), *held.references,
-                        *pairs.references, where)};
+  if (scores.made_for_it) {
+    const SideSummaries rows = summarize_rows(rule, scores, sign);
+    const auto places = [&](const Samples& side) {
+      return side.rows.empty() ? sample_places(*held.probes, side, where) : places_by_row(*held.probes, side);
+    };
+    return {carried(rows, places(*pairs.probes)), carried(rows, places(*pairs.references))};
+  }
+  const SideSummaries probes = summarize_recorded(rule, scores, sign, background, false);
+  return {carried(probes, sample_places(*held.probes, *pairs.probes, where)),
+          carried(held.one_set ? probes : summarize_recorded(rule, scores, sign, background, true),
+                  sample_places(*held.references, *pairs.references, where))};
 }
 
 }  // namespace matchbench

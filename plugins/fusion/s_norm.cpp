@@ -9,12 +9,6 @@ MB_VECTORISED void add_standardized(const double* scores, const double* means, c
   for (std::size_t i = 0; i < count; ++i) sums[i] += weight * ((scores[i] - means[i]) * scales[i]);
 }
 
-MB_VECTORISED std::size_t count_above(std::span<const double> scores, double floor) {
-  std::size_t count = 0;
-  for (const double score : scores) count += score > floor ? 1 : 0;
-  return count;
-}
-
 class SNorm {
  public:
   static constexpr auto name = "s_norm";
@@ -32,9 +26,10 @@ the references.)";
 
   explicit SNorm(const mb::Settings& settings) : top_(static_cast<std::size_t>(settings.integer("top"))) {}
 
+  std::size_t summary_depth() const { return top_; }
+
   /// The mean, and one over the deviation. A sample with fewer than two scores fails.
-  std::array<double, 2> summarize(std::span<double> scores) const {
-    const auto top = highest(scores);
+  static std::array<double, 2> summarize(std::span<double> top) {
     if (top.size() < 2) return {mb::nan, mb::nan};
     const auto count = static_cast<double>(top.size());
     double mean = 0;
@@ -64,43 +59,6 @@ the references.)";
   }
 
  private:
-  /// Moves the `top` highest to the front. Counting is many times faster than selecting, so most of the
-  /// others are first cut off by bisection.
-  std::span<double> highest(std::span<double> scores) const {
-    for (std::size_t before = SIZE_MAX; scores.size() != before;) {
-      before = scores.size();
-      const double floor = floor_below_top(scores);
-      std::size_t kept = 0;
-      for (const double score : scores) {
-        scores[kept] = score;
-        kept += score > floor ? 1 : 0;
-      }
-      scores = scores.first(kept);
-      if (kept <= top_) return scores;
-    }
-    std::ranges::nth_element(scores, scores.begin() + static_cast<std::ptrdiff_t>(top_), std::greater{});
-    return scores.first(top_);
-  }
-
-  /// A score that at least `top` exceed, and not many more; or minus infinity.
-  double floor_below_top(std::span<const double> scores) const {
-    double low = mb::infinity;
-    double high = -mb::infinity;
-    for (const double score : scores.first(std::min<std::size_t>(scores.size(), 64))) {
-      low = std::min(low, score);
-      high = std::max(high, score);
-    }
-    double floor = -mb::infinity;
-    for (int halving = 0; halving < 12; ++halving) {
-      const double middle = (low + high) / 2;
-      const std::size_t above = count_above(scores, middle);
-      (above < top_ ? high : low) = middle;
-      if (above >= top_) floor = middle;
-      if (above == top_ || (above > top_ && above < scores.size() / 8)) break;
-    }
-    return floor;
-  }
-
   std::size_t top_;
 };
 

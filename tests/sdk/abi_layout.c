@@ -114,6 +114,7 @@ MEMBER(mb_fusion, apply, 32, 8);
 MEMBER(mb_fusion, summarize, 40, 8);
 MEMBER(mb_fusion, summary_size, 48, 8);
 MEMBER(mb_fusion, rises, 56, 8);
+MEMBER(mb_fusion, summary_depth, 64, 8);
 
 FROZEN(mb_rate, 16);
 MEMBER(mb_rate, numerator, 0, 8);

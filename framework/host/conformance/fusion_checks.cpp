@@ -36,7 +36,9 @@ struct MadeUpColumns {
     // Every sample has the same scores against the background.
     const auto& calls = rule.calls<mb_fusion>();
     std::vector<double> summary(calls.summary_size);
-    std::vector background{0.1, 0.4, undefined, 0.2};
+    std::vector background{0.4, 0.2, 0.1};
+    if (calls.summary_depth != nullptr)
+      background.resize(std::min(background.size(), calls.summary_depth(rule.self())));
     mb_message message{};
     if (calls.summarize != nullptr)
       rule.check(calls.summarize(rule.self(), background.data(), background.size(), summary.data(), &message),

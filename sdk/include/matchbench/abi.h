@@ -236,13 +236,16 @@ typedef struct mb_fusion {
   /* After `load`, from many threads at once. A fused score depends on its own pair alone. */
   mb_status (*apply)(const void* self, const mb_columns* columns, double* fused, mb_message* message);
   /* Added. Optional. Reduces one sample's scores against the background samples to `summary_size`
-   * numbers. Before `fit`, from many threads at once. It may reorder `scores`. */
+   * numbers. No failure is among them. Before `fit`, from many threads at once. It may
+   * reorder `scores`. */
   mb_status (*summarize)(const void* self, double* scores, size_t count, double* summary,
                          mb_message* message);
   size_t summary_size;
   /* Added. Optional. After `load`: non-zero if a fused score never falls when an input's rises. The host may
    * then apply the rule to upper bounds, and pass over the pairs that cannot matter. */
   int32_t (*rises)(const void* self);
+  /* Added. Optional. `summarize` is given only so many of the highest scores, which is faster. */
+  size_t (*summary_depth)(const void* self);
 } mb_fusion;
 
 /* ---- Metrics ---- */

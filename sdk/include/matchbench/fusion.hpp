@@ -3,7 +3,8 @@
 // A rule is a class with `void apply(const mb::Columns&, std::span<double> fused) const`. One that is
 // fitted also has `std::string fit(const mb::Columns&)` and `void load(std::string_view model)`, and one
 // that reads `mated` while fitting declares `static constexpr bool learns_from_labels = true`. One that
-// normalises against background samples has `std::array<double, N> summarize(std::span<double>) const`.
+// normalises against background samples has `std::array<double, N> summarize(std::span<double>) const`, and
+// is faster if its `std::size_t summary_depth() const` says how many of a sample's highest scores that needs.
 // One that declares `static constexpr bool reads_ranks = true` is given minus the ranks in place of scores.
 // A rule is faster on embeddings if its `bool rises() const` says that no higher input lowers its score.
 #pragma once
@@ -111,9 +112,11 @@ struct Binding<Rule> {
       (learns ? MB_FUSION_LEARNS_FROM_LABELS : 0) | (ranks ? MB_FUSION_READS_RANKS : 0);
   static constexpr std::uint32_t kind = MB_KIND_FUSION;
   static constexpr mb_fusion calls = [] {
-    mb_fusion table{sizeof(mb_fusion), flags, fit, load, apply, nullptr, 0, nullptr};
+    mb_fusion table{sizeof(mb_fusion), flags, fit, load, apply, nullptr, 0, nullptr, nullptr};
     if constexpr (requires { &Rule::rises; })
       table.rises = [](const void* self) -> std::int32_t { return static_cast<const Rule*>(self)->rises(); };
+    if constexpr (requires { &Rule::summary_depth; })
+      table.summary_depth = [](const void* self) { return static_cast<const Rule*>(self)->summary_depth(); };
     if constexpr (requires { &Rule::summarize; }) {
       table.summary_size = std::tuple_size_v<decltype(std::declval<const Rule&>().summarize({}))>;
       table.summarize = [](const void* self, double* scores, std::size_t count, double* summary,
