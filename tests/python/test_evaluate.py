@@ -35,6 +35,12 @@ def test_embeddings(bench, people):
     assert_same_tables(results, bench.eval("embeddings.npy", *flags))
 
 
+def test_a_named_series_is_a_grouping(people):
+    race = pytest.importorskip("pandas").Series(people.race, name="race")
+    results = mb.evaluate(embeddings=people.vectors, subjects=people.subjects, by=race)
+    assert results.value("counts.mated", cohort="race=a") == 15 * 6
+
+
 def test_probes_and_references(bench, people):
     probe = np.arange(120) % 4 == 0
     results = mb.evaluate(
