@@ -13,6 +13,7 @@ struct TruthOrigin {
   bool stated = false;          ///< The user has said which value means mated.
   bool named = true;            ///< The column's name says that it is the truth.
   std::string advice;           ///< With no truth: how to name a column that may be it.
+  std::string overruling;       ///< Beside subjects: how to let the column overrule them.
 };
 
 struct Assumptions {

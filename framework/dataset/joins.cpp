@@ -50,7 +50,7 @@ class EntryFinder {
   Buffer<std::uint64_t> keys_;  ///< Reference, then entry, in a sorted run for each probe.
 };
 
-std::vector<std::uint32_t> entries_by_ids(const Pairs& pairs, const Pairs& donor) {
+std::vector<std::uint32_t> entries_by_ids(const Pairs& pairs, const Pairs& donor, bool loose) {
   std::array<std::vector<std::uint32_t>, 2> rows;
   for_each_index(2, [&](std::size_t side) {
     const Samples& ours = samples_of(pairs, side);
@@ -59,7 +59,9 @@ std::vector<std::uint32_t> entries_by_ids(const Pairs& pairs, const Pairs& donor
     if (&ours == &theirs)
       std::iota(rows.at(side).begin(), rows.at(side).end(), 0);
     else
-      rows.at(side) = Dictionary(theirs.ids).find(ours.ids);
+      rows.at(side) =
+          loose ? find_files_loosely(theirs.ids, ours.ids) : Dictionary(theirs.ids).find(ours.ids);
+    rows.at(side).resize(ours.count, Dictionary::absent);
   });
   const EntryFinder finder(donor);
   std::vector<std::uint32_t> entries(pairs.probe.size());
@@ -79,16 +81,16 @@ std::vector<std::uint32_t> entries_by_ids(const Pairs& pairs, const Pairs& donor
   return entries;
 }
 
-std::vector<std::uint32_t> entries_either_way(Pairs& pairs, const Pairs& donor) {
+std::vector<std::uint32_t> entries_either_way(Pairs& pairs, const Pairs& donor, bool loose = false) {
   const auto swap_sides = [&] {
     std::swap(pairs.probes, pairs.references);
     std::swap(pairs.probe, pairs.reference);
   };
-  auto entries = entries_by_ids(pairs, donor);
+  auto entries = entries_by_ids(pairs, donor, loose);
   const auto met = std::ssize(entries) - std::ranges::count(entries, Dictionary::absent);
   if (2 * met > std::min(std::ssize(entries), std::ssize(donor.probe))) return entries;
   swap_sides();
-  auto swapped = entries_by_ids(pairs, donor);
+  auto swapped = entries_by_ids(pairs, donor, loose);
   if (std::ssize(swapped) - std::ranges::count(swapped, Dictionary::absent) > met) return swapped;
   swap_sides();
   return entries;
@@ -305,9 +307,14 @@ void leave_out_unlisted(Listing& listing, std::vector<std::uint32_t>& entries, s
 void join_by_name(Listing& listing, Listing truth, Notes& notes) {
   const bool by_ids = listing.pairs.has_sample_ids() && truth.pairs.has_sample_ids();
   auto entries = entries_in(listing, truth.pairs);
+  const bool loose = by_ids && std::ranges::count(entries, Dictionary::absent) == std::ssize(entries);
+  if (loose) entries = entries_either_way(listing.pairs, truth.pairs, true);
+  const char* key = loose    ? "the two sample ids, without extensions and leading folders"
+                    : by_ids ? "the two sample ids"
+                             : "the pairs' ids";
   add_once(notes.remarks,
            fmt::format("{} is joined to {} on {}: {} of its {} rows meet.", shown_file(listing.file),
-                       shown_file(truth.file), by_ids ? "the two sample ids" : "the pairs' ids",
+                       shown_file(truth.file), key,
                        with_commas(entries.size() - std::ranges::count(entries, Dictionary::absent)),
                        with_commas(entries.size())));
   if (!has_truth(truth.pairs)) return mark_true_pairs(listing, truth, entries);

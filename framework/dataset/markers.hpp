@@ -5,19 +5,25 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.hpp"
 
 namespace matchbench {
 
-/// -1, -999, 9999 and the like.
-bool is_conventional_marker(double score);
+/// -1, -999, 9999 and the like, or any negative whole number.
+bool may_be_marker(double score);
 
-/// The highest finite score, or the lowest, if it is such a marker and lies well outside all the others.
+/// The highest finite score, or the lowest, if it is a conventional marker that lies well outside all the
+/// others, or a whole number below zero where hardly any other is.
 std::optional<double> stray_marker(std::span<const double> scores, bool highest);
 
-/// `harm` says what the marker would do as a score.
-InputError marker_error(const std::string& system, double marker, std::string_view harm,
+/// Likewise, if it is a whole number that several of the `non_mated` share, and no other score comes close.
+std::optional<double> shared_marker(std::span<const double> scores, std::span<const double> non_mated,
+                                    bool highest);
+
+/// `harm` says what the markers would do as scores.
+InputError marker_error(const std::string& system, const std::vector<double>& markers, std::string_view harm,
                         const Location& where);
 
 }  // namespace matchbench

@@ -31,6 +31,19 @@ std::string setting(std::string_view key, std::string_view name, std::string_vie
 std::string settings(std::string_view key, const std::vector<std::pair<std::string, std::string>>& entries);
 /// Likewise for a list: "`header: [mated, score]` (`--header mated,score`)".
 std::string list_setting(std::string_view key, std::span<const std::string> values);
+/// Likewise for a list whose flag is given once for each value: "`ignore: [a, b]` (`--ignore a --ignore b`)".
+std::string repeated_setting(std::string_view key, std::span<const std::string> values);
+std::string repeated_setting(std::string_view key, std::string_view name,
+                             std::span<const std::string> values);
+/// Two of the above as one.
+std::string together(std::string_view first, std::string_view second);
+/// Their parts, for advice whose key and flag differ.
+std::string as_key(std::string_view key, std::string_view name, std::string_view value);
+std::string as_flag(std::string_view key, std::string_view argument);
+std::string both_ways(std::string_view key, std::string_view flag);
+/// Quoted as a shell needs it.
+std::string in_shell(std::string_view text);
+
 /// Joins the remedies that are not empty, as alternatives.
 std::string either(std::vector<std::string> remedies);
 

@@ -30,6 +30,7 @@ void remark_left_out(const Listing& listing, std::size_t count, std::string_view
                   mated ? "" : ", which may be forgeries or other attacks,", setting("conflicts", "omit"));
   if (!column.empty())
     help += fmt::format("; if {} is not the truth, state {}", shown(column), setting("ignore", column));
+  if (!listing.truth.overruling.empty()) help += "; " + listing.truth.overruling;
   throw InputError(
       fmt::format("the pair is marked {}mated{}, but its subjects are {} and {}", mated ? "" : "non-",
                   column.empty() || column == "mated" ? "" : " by " + shown(column),
@@ -80,6 +81,10 @@ std::string per_side_advice() {
          setting("labels", "per_side");
 }
 
+std::string people_advice(const Listing& listing) {
+  return listing.pairs.has_subjects() ? "" : "; if the ids name people, " + setting("labels", "subjects");
+}
+
 std::size_t mark_self_comparisons(const Listing& listing, std::span<const std::uint32_t> twins,
                                   std::vector<bool>& marked) {
   const Pairs& pairs = listing.pairs;
@@ -103,7 +108,7 @@ void refuse_if_only_selves_are_mated(const Listing& listing, const std::vector<b
   }
   throw InputError("every mated pair has one id on both sides, and a sample against itself is left out",
                    listing.where(std::ranges::find(selves, true) - selves.begin()),
-                   per_side_advice() + "; if the ids name people, " + setting("labels", "subjects"));
+                   per_side_advice() + people_advice(listing));
 }
 
 std::vector<Repeat> repeats_in(const Listing& listing, bool ratings) {
@@ -145,7 +150,7 @@ std::string repeat_advice(const Listing& listing, const Location& first, const L
   if (auto advice = listing.tell_apart ? listing.tell_apart(first, second) : ""; !advice.empty())
     return advice;
   return "remove one; if they are repeated attempts with one system, state " + setting("repeats", "keep") +
-         (listing.pairs.has_subjects() ? "" : "; if the ids name people, " + setting("labels", "subjects"));
+         people_advice(listing);
 }
 
 std::size_t mark_repeats(const Listing& listing, bool ratings, std::vector<bool>& marked) {
@@ -181,6 +186,7 @@ std::vector<std::uint32_t> apply_pair_rules(Listing& listing, const PairRules& r
         *pairs.references, [&](std::size_t row) { return listing.locate_sample(1, row); });
   };
   if (rules.ids_per_side) name_sides_apart(pairs);
+  if (rules.loose_subjects) spell_subjects_plainly(pairs);
   if (!rules.keep_attacks) hold_truth_to_subjects(listing, rules.omit_conflicts, notes);
   merge_equal_kinds(pairs);
   warn_of_subjects_alike(pairs, listing.file, notes);

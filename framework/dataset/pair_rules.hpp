@@ -15,6 +15,7 @@ struct PairRules {
   bool omit_conflicts = false;  ///< `conflicts: omit`.
   bool keep_attacks = false;    ///< `attacks: non_mated`: non-mated pairs may then have one subject.
   bool ids_per_side = false;    ///< `labels: per_side`.
+  bool loose_subjects = false;  ///< `labels: loose`.
 };
 
 /// Returns `twins_of` the list's sides.

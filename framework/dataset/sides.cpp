@@ -7,18 +7,21 @@
 #include <map>
 
 #include "dataset/dictionary.hpp"
+#include "dataset/listing.hpp"
 #include "matchbench/rate.hpp"
 
 namespace matchbench {
 namespace {
 
+/// One spelling for `007`, `7.0` and `7`, and for `S1` and `s1`.
+std::string plain(const std::string& subject) {
+  const auto number = mb::parse_number<double>(subject);
+  constexpr std::size_t most_exact_digits = 15;
+  return number && subject.size() <= most_exact_digits ? fmt::format("{}", *number) : folded(subject);
+}
+
 /// For sides that share no subject, as when one has `007` or `7.0` and the other `7`.
 void refuse_sides_spelt_apart(const Pairs& pairs, const std::string& file) {
-  const auto plain = [](const std::string& subject) {
-    const auto number = mb::parse_number<double>(subject);
-    constexpr std::size_t most_exact_digits = 15;
-    return number && subject.size() <= most_exact_digits ? fmt::format("{}", *number) : folded(subject);
-  };
   std::map<std::string, std::string_view> probes;
   for (const std::string& subject : pairs.probes->subjects.names) probes.emplace(plain(subject), subject);
   for (const std::string& subject : pairs.references->subjects.names) {
@@ -27,7 +30,7 @@ void refuse_sides_spelt_apart(const Pairs& pairs, const std::string& file) {
     throw InputError(
         fmt::format("no pair is mated, since the two sides spell their subjects differently, as {} and {}",
                     shown(alike->second), shown(subject)),
-        {file}, "ids are text: write each person's in one way on both sides");
+        {file}, "ids are text; to take such spellings for one person, state " + setting("labels", "loose"));
   }
 }
 
@@ -51,6 +54,18 @@ bool share_a_subject(const Names& probes, const Names& references) {
   if (probes.shares(references)) return true;
   const auto found = Dictionary(probes).find(references);
   return std::ranges::count(found, Dictionary::absent) != std::ssize(found);
+}
+
+std::size_t folders_in(const std::string& id) {
+  return std::ranges::count_if(id, [](char letter) { return letter == '/' || letter == '\\'; });
+}
+
+/// A file's name without its extension, below its last few `folders`.
+std::string ending_of(std::string id, std::size_t folders) {
+  std::ranges::replace(id, '\\', '/');
+  if (is_file_name(id)) id.erase(id.rfind('.'));
+  while (folders_in(id) > folders) id.erase(0, id.find('/') + 1);
+  return id;
 }
 
 }  // namespace
@@ -91,6 +106,13 @@ void refuse_two_labels(std::string_view owner, std::string_view what, std::strin
                    "correct one of them, or give different samples different ids");
 }
 
+void spell_subjects_plainly(Pairs& pairs) {
+  for (const std::size_t side : {0, 1}) {
+    Labels& subjects = own_side(pairs, side).subjects;
+    subjects = labels_of(subjects.codes.size(), [&](std::size_t row) { return plain(subjects[row]); });
+  }
+}
+
 void warn_of_subjects_alike(const Pairs& pairs, const std::string& file, Notes& notes) {
   const Names& probes = pairs.probes->subjects.names;
   const Names& references = pairs.references->subjects.names;
@@ -107,6 +129,21 @@ void warn_of_subjects_alike(const Pairs& pairs, const std::string& file, Notes& 
         fmt::format("In {}, subjects {} and {} differ only by case or spacing, and count as two people.",
                     shown_file(file), shown(subjects.text(lower.codes[code])), shown(subjects.text(code))));
   }
+}
+
+std::vector<std::uint32_t> find_files_loosely(std::span<const std::string> known,
+                                              std::span<const std::string> wanted) {
+  if (known.empty() || wanted.empty()) return {};
+  const std::size_t folders = std::min(folders_in(known[0]), folders_in(wanted[0]));
+  const auto endings = [&](std::span<const std::string> ids) {
+    std::vector<std::string> found;
+    for (const std::string& id : ids) found.push_back(ending_of(id, folders));
+    return found;
+  };
+  Dictionary theirs(endings(known));
+  const auto ours = endings(wanted);
+  if (theirs.size() != known.size() || Dictionary(ours).size() != wanted.size()) return {};
+  return theirs.find(ours);
 }
 
 std::vector<std::uint32_t> twins_of(const Samples& probes, const Locator& probe_place,

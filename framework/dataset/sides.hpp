@@ -37,4 +37,12 @@ std::vector<std::uint32_t> checked_twins(std::vector<std::uint32_t> twins, const
                                          const Locator& probe_place, const Samples& references,
                                          const Locator& reference_place);
 
+/// `labels: loose`.
+void spell_subjects_plainly(Pairs& pairs);
+
+/// As Dictionary::find, but whatever the ids' extensions, and the leading folders that only one list has.
+/// Empty if two ids of one list would then be alike.
+std::vector<std::uint32_t> find_files_loosely(std::span<const std::string> known,
+                                              std::span<const std::string> wanted);
+
 }  // namespace matchbench

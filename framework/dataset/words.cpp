@@ -15,9 +15,11 @@ namespace {
 constexpr auto blanks = std::to_array<std::string_view>(
     {" ", "\t", "\r", "\n", "\x1A", "\u00A0", "\u202F", "\u200B", byte_order_mark});
 
-constexpr auto true_words = std::to_array<std::string_view>(
-    {"true",   "t",        "yes", "y",    "genuine", "target", "tgt", "mated", "mate",  "match",  "same",
-     "client", "positive", "pos", "wahr", "vrai",    "ja",     "oui", "gen",   "intra", "matched"});
+/// `km` is a known match. A true positive and a false negative are both mated.
+constexpr auto true_words =
+    std::to_array<std::string_view>({"true", "t",     "yes",  "y",      "genuine",  "target", "tgt",  "mated",
+                                     "mate", "match", "same", "client", "positive", "pos",    "wahr", "vrai",
+                                     "ja",   "oui",   "gen",  "intra",  "matched",  "km",     "tp",   "fn"});
 constexpr auto false_words = std::to_array<std::string_view>({"false",
                                                               "f",
                                                               "no",
@@ -46,7 +48,10 @@ constexpr auto false_words = std::to_array<std::string_view>({"false",
                                                               "zeroeffort",
                                                               "zeroeffortimpostor",
                                                               "randomimpostor",
-                                                              "randomforgery"});
+                                                              "randomforgery",
+                                                              "knm",
+                                                              "tn",
+                                                              "fp"});
 /// What may follow those, as in `genuine pair` and `different people`.
 constexpr auto truth_endings =
     std::to_array<std::string_view>({"pair", "trial", "comparison", "person", "persons", "people", "speaker",
@@ -128,6 +133,12 @@ std::string snake_case(std::string_view name) {
   return words;
 }
 
+std::vector<std::string> words_of(std::string_view name) {
+  std::vector<std::string> words(1);
+  for (const char letter : snake_case(name)) letter == '_' ? words.emplace_back() : words.back() += letter;
+  return words;
+}
+
 std::string name_key(std::string_view name) {
   std::string key = snake_case(name);
   std::erase(key, '_');
@@ -160,6 +171,12 @@ std::optional<bool> parse_truth(std::string_view text) {
   if (among(word, true_words)) return true;
   if (among(word, false_words)) return false;
   return std::nullopt;
+}
+
+bool is_file_name(std::string_view text) {
+  const std::size_t dot = text.rfind('.');
+  return dot != std::string_view::npos && text.size() - dot >= 4 && text.size() - dot <= 5 &&
+         std::isalpha(static_cast<unsigned char>(text[dot + 1])) != 0;
 }
 
 std::string shown(std::string_view text) {

@@ -24,6 +24,8 @@ std::string folded(std::string_view text);
 
 /// A column's name as lower-case words joined by `_`: `Probe ID` and `probeId` give `probe_id`.
 std::string snake_case(std::string_view name);
+/// Those words.
+std::vector<std::string> words_of(std::string_view name);
 /// What two spellings of one column's name share: `probeid`.
 std::string name_key(std::string_view name);
 
@@ -36,6 +38,9 @@ std::vector<std::string> split_at_commas(std::string_view text);
 
 /// 1/0, true/false, yes/no, genuine/impostor, target/nontarget and the like.
 std::optional<bool> parse_truth(std::string_view text);
+
+/// Whether it ends in an extension.
+bool is_file_name(std::string_view text);
 
 /// A user's text in backquotes for a message, cut short if it is long.
 std::string shown(std::string_view text);

@@ -11,7 +11,7 @@
 #include "engine/eval_embeddings.hpp"
 #include "engine/eval_systems.hpp"
 #include "experiment/tree.hpp"
-#include "formats/detection/first_look.hpp"
+#include "formats/first_look.hpp"
 #include "matchbench/rate.hpp"
 #include "pipeline/guarded.hpp"
 #include "protocol/grouping.hpp"

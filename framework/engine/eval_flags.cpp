@@ -95,8 +95,9 @@ std::vector<Parameter> with_reading_flags(std::vector<Parameter> own) {
           {"--conflicts", "omit", "Leave out the rows on which two sources of truth disagree"},
           {"--attacks", "non_mated", "Count attacks as non-mated pairs, and do not leave them out"},
           {"--repeats", "keep", "Count each row of a repeated pair as an attempt"},
-          {"--labels", "samples|subjects|per_side",
-           "What ids and labels name; `per_side` tells probes' ids from references'"},
+          {"--labels", "samples|subjects|per_side|loose",
+           "What ids and labels name; `per_side` tells probes' ids from references', and `loose` takes "
+           "subject 007 for 7"},
           {"--placeholders", "distinct|same", "Whether the samples of -1 or `unknown` are of one person"},
           {"--instances", "distinct|same", "Whether a person's eyes or fingers are one subject"},
           {"--allow-chance", "", "Go on if files that are joined by position give figures at chance"},

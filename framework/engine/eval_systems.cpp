@@ -8,10 +8,11 @@
 #include "base/input_path.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "dataset/notes.hpp"
 #include "dataset/words.hpp"
 #include "experiment/sections/scores_section.hpp"
-#include "formats/detection/first_look.hpp"
 #include "formats/detection/vocabulary.hpp"
+#include "formats/first_look.hpp"
 
 namespace matchbench {
 namespace {
@@ -39,6 +40,10 @@ class SystemFinder {
 
   std::vector<EvalSystem> find() {
     std::vector<EvalFile> files = request_.files;
+    // As advised, these flags may say what files that are also listed are.
+    std::erase_if(files, [&](const EvalFile& file) {
+      return file.path == request_.system.mated || file.path == request_.system.non_mated;
+    });
     std::vector<FirstLook> looks;
     for (const auto& file : files) looks.push_back(look_at(file, files.size() > 1 && shared_.truth.empty()));
     if (std::ranges::count(looks, FirstLook::truth, &FirstLook::holds) > 1) {
@@ -71,9 +76,10 @@ class SystemFinder {
 
   /// Scores of named pairs are two lists only if the files' names say so, and nothing else gives their truth.
   static bool are_two_lists(const std::vector<EvalFile>& files, const std::vector<FirstLook>& looks) {
-    if (files.size() != 2 || std::ranges::count(looks, FirstLook::scores, &FirstLook::holds) != 0)
+    if (files.size() < 2 || std::ranges::count(looks, FirstLook::scores, &FirstLook::holds) != 0)
       return false;
-    if (std::ranges::count(looks, FirstLook::values, &FirstLook::holds) == 2) return true;
+    if (std::ranges::count(looks, FirstLook::values, &FirstLook::holds) == std::ssize(files)) return true;
+    if (files.size() > 2) return false;
     const auto first = class_in_name(files[0].name);
     const auto second = class_in_name(files[1].name);
     return first && second && first != second;
@@ -91,13 +97,30 @@ class SystemFinder {
   }
 
   void add_by_their_names(const std::vector<EvalFile>& files) {
-    const auto first = class_in_name(files[0].name);
-    const auto second = class_in_name(files[1].name);
-    if (!first || !second || first == second) {
+    const auto of_class = [&](bool mated) {
+      const auto found = std::ranges::find_if(
+          files, [&](const EvalFile& file) { return class_in_name(file.name) == mated; });
+      return found == files.end() ? nullptr : &*found;
+    };
+    const EvalFile* mated = of_class(true);
+    const EvalFile* others = of_class(false);
+    if (files.size() == 2 && mated != nullptr && others != nullptr)
+      return add_two_lists(*mated, others->path);
+    const auto flags = [](const EvalFile& first, const EvalFile& second) {
+      return fmt::format("(`{} {}`)", as_flag("mated", first.path), as_flag("non_mated", second.path));
+    };
+    if (files.size() == 2) {
       throw InputError("these are two lists of scores, but their names do not say which is mated", {},
-                       "name them with `--mated FILE --non-mated FILE`");
+                       fmt::format("say that it is the first {} or the second {}", flags(files[0], files[1]),
+                                   flags(files[1], files[0])));
     }
-    add_two_lists(files[*first ? 0 : 1], files[*first ? 1 : 0].path);
+    throw InputError(
+        fmt::format("these are {} lists of scores, and nothing says which pairs are mated", files.size()), {},
+        mated != nullptr && others != nullptr
+            ? fmt::format("evaluate two at a time, as with `matchbench eval {} {}`", in_shell(mated->path),
+                          in_shell(others->path))
+            : "name their pairs or labels (`--truth FILE`), or evaluate one mated and one non-mated list at "
+              "a time");
   }
 
   void add(const EvalFile& file, const FirstLook& found) {

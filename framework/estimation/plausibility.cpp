@@ -13,7 +13,16 @@
 namespace matchbench {
 namespace {
 
-void refuse_reversed(const System& system, double auc, const Location& where) {
+/// eval's `--distance` is for every system.
+std::string advice_among_others(const System& system, const Experiment& experiment) {
+  if (experiment.systems.size() < 2) return "";
+  const auto flag = [&](const char* change) { return as_flag("set", "systems." + system.name + change); };
+  return fmt::format("; for this system alone, {}; if it is no system, remove it (`{}`)",
+                     both_ways("distance: true", flag(".distance=true")), flag("=null"));
+}
+
+void refuse_reversed(const System& system, double auc, const Experiment& experiment) {
+  const Location& where = experiment.system(system.name).where;
   const TruthOrigin& truth = system.assumptions.truth;
   const std::string& distances = system.assumptions.distance_column;
   const bool may_flip = !truth.stated && !truth.non_mated_value.empty();
@@ -33,7 +42,8 @@ void refuse_reversed(const System& system, double auc, const Location& where) {
   }
   if (!system.direction_stated) {
     throw InputError(start + "its scores are probably distances", where,
-                     "state `distance: true` (`--distance`)" + (may_flip ? "; or, " + flip : "") +
+                     "state `distance: true` (`--distance`)" + advice_among_others(system, experiment) +
+                         (may_flip ? "; or, " + flip : "") +
                          "; if the figures are as meant, `distance: false` (`--similarity`)");
   }
   if (may_flip && !truth.named && system.sign < 0) {
@@ -63,22 +73,32 @@ std::string chance_question(const System& system, const RoughAuc& auc) {
 void refuse_marker(const System& system, const KnownScores& known, std::span<const KeyedPair> tail,
                    const Experiment& experiment) {
   if (!system.assumptions.no_markers) return;
-  const std::span<const KeyedPair> mated = known.mated[Cohorts::all];
-  const auto leads = [&](std::span<const KeyedPair> pairs) {
-    return !pairs.empty() && is_conventional_marker(system.sign * score_of(pairs[0].key));
+  const auto score = [&](ScoreKey key) {
+    return key == failed_key ? undefined : system.sign * score_of(key);
   };
+  const auto scores_of = [&](std::span<const KeyedPair> pairs, std::vector<double>& scores) {
+    for (const auto& pair : pairs) scores.push_back(score(pair.key));
+  };
+  const std::span<const KeyedPair> mated = known.mated[Cohorts::all];
   const auto& sample = known.non_mated_sample;
-  if (!leads(mated) && !leads(tail) &&
-      (sample.empty() || !is_conventional_marker(system.sign * score_of(sample[0]))))
+  std::vector<double> best_non_mated;
+  scores_of(tail.first(std::min<std::size_t>(tail.size(), 2)), best_non_mated);
+  for (std::size_t i = 0; tail.empty() && i < std::min<std::size_t>(sample.size(), 2); ++i)
+    best_non_mated.push_back(score(sample[i]));
+  const bool tied = best_non_mated.size() == 2 && best_non_mated[0] == best_non_mated[1];
+  if (!tied && std::ranges::none_of(best_non_mated, may_be_marker) &&
+      (mated.empty() || !may_be_marker(score(mated[0].key))))
     return;
   std::vector<double> scores;
-  for (const auto& pairs : {mated, tail}) {
-    for (const auto& pair : pairs)
-      scores.push_back(pair.key == failed_key ? undefined : system.sign * score_of(pair.key));
-  }
-  for (const ScoreKey key : sample) scores.push_back(system.sign * score_of(key));
-  if (const auto marker = stray_marker(scores, system.sign > 0))
-    throw marker_error(system.name, *marker, "would be the best match of all",
+  scores_of(mated, scores);
+  scores_of(tail, scores);
+  for (const ScoreKey key : sample) scores.push_back(score(key));
+  std::vector<double> markers;
+  while (const auto marker = stray_marker(scores, system.sign > 0))
+    std::erase(scores, markers.emplace_back(*marker));
+  if (const auto marker = shared_marker(scores, best_non_mated, system.sign > 0)) markers.push_back(*marker);
+  if (!markers.empty())
+    throw marker_error(system.name, markers, "would be the best match of all",
                        experiment.system(system.name).where);
 }
 
@@ -90,7 +110,7 @@ void refuse_implausible(const System& system, const KnownScores& known, const Ex
   if (known.auc->is_reversed()) {
     // Many markers turn the figures round.
     refuse_marker(system, known, {}, experiment);
-    refuse_reversed(system, known.auc->value, where);
+    refuse_reversed(system, known.auc->value, experiment);
   }
   if (!is_at_chance_by_position(system, known) || experiment.samples.allow_chance) return;
   throw InputError(chance_question(system, *known.auc), where,

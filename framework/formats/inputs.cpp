@@ -36,8 +36,8 @@ std::string take_pairing(Listing& listing) {
 }
 
 PairRules rules_of(const ScoresRequest& request) {
-  return {!request.scale.empty(), request.keep_repeats, request.omit_conflicts, request.attacks_non_mated,
-          request.labels == "per_side"};
+  return {!request.scale.empty(),    request.keep_repeats,         request.omit_conflicts,
+          request.attacks_non_mated, request.labels == "per_side", request.labels == "loose"};
 }
 
 /// Whether two systems are columns of one table.
@@ -55,9 +55,14 @@ std::string truth_advice(const Listing& listing) {
       "name the trials or labels as `truth` (`--truth FILE`), or add a column `mated`, or "
       "`probe_subject` and `reference_subject`";
   if (!listing.pairs.has_sample_ids()) return either({listing.truth.advice, other});
-  const std::string in_ids = pattern_advice(
-      listing.pairs.references->ids.size() > listing.pairs.probes->ids.size() ? listing.pairs.references->ids
-                                                                              : listing.pairs.probes->ids);
+  // A pattern must fit both sides.
+  constexpr std::size_t most_ids = 1000;
+  std::vector<std::string> ids;
+  for (const std::size_t side : {0, 1}) {
+    const std::span<const std::string> all = samples_of(listing.pairs, side).ids;
+    std::ranges::copy(all.first(std::min(all.size(), most_ids)), std::back_inserter(ids));
+  }
+  const std::string in_ids = pattern_advice(ids);
   return either({listing.truth.advice,
                  in_ids.empty() ? "if the ids name people, state " + setting("labels", "subjects") : in_ids,
                  other + ", or give a sample table (`--samples FILE`)"});
@@ -262,7 +267,8 @@ void refuse_unknown_attribute(const std::string& name, const Location& where, co
                      where,
                      "say where they are in the ids, as with " + setting("subject_from", "{subject}/*"));
   }
-  const std::vector<std::string> known(context.offered.begin(), context.offered.end());
+  std::vector<std::string> known(context.offered.begin(), context.offered.end());
+  std::erase_if(known, is_label_name);
   throw InputError(fmt::format("{} is not an attribute of these pairs", shown(name)), where,
                    either({suggestion(name, known),
                            context.samples || !context.request.subjects.empty()

@@ -206,7 +206,8 @@ class Fitter {
         if (!marker) continue;
         const FusedSource::Replaced moved{i, *marker, *marker + (highest ? 1 : -1) * std::abs(*marker)};
         if (source.fit(calibration.cells, calibration.mated, moved) == model) continue;
-        throw marker_error(inputs_[i].name, *marker, fmt::format("would distort the fit of `{}`", spec_.name),
+        throw marker_error(inputs_[i].name, {*marker},
+                           fmt::format("would distort the fit of `{}`", spec_.name),
                            experiment_.system(inputs_[i].name).where);
       }
     }

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "files.hpp"
-#include "formats/detection/first_look.hpp"
+#include "formats/first_look.hpp"
 #include "formats/inputs.hpp"
 
 namespace {

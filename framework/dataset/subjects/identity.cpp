@@ -9,6 +9,7 @@
 
 #include "dataset/dictionary.hpp"
 #include "dataset/listing.hpp"
+#include "matchbench/rate.hpp"
 
 namespace matchbench {
 namespace {
@@ -56,15 +57,26 @@ std::set<std::string> placeholders_in(const Pairs& pairs) {
   return found;
 }
 
+bool has_only(const std::vector<std::string>& words, std::span<const std::string_view> known) {
+  return std::ranges::all_of(words, [&](const std::string& word) { return among(word, known); });
+}
+
+/// `L`, `OD`, `right index` and the like.
+bool is_part_of_body(const std::string& value) {
+  constexpr auto words = std::to_array<std::string_view>({"l", "r", "left", "right", "os", "od", "thumb",
+                                                          "index", "middle", "ring", "little", "pinky",
+                                                          "finger", "eye", "iris", "hand", "palm", "ear"});
+  return has_only(words_of(value), words);
+}
+
+/// ANSI/NIST and ISO number the fingers and their slaps from 1 to 15, with 0 for unknown.
+bool is_finger_code(const std::string& value) { return mb::parse_number<unsigned>(value).value_or(16) <= 15; }
+
 std::vector<std::string> instances_in(const Pairs& pairs) {
-  const auto is_left_or_right = [](const std::string& label) {
-    return among(folded(label), std::to_array<std::string_view>({"", "l", "r", "left", "right"}));
-  };
   std::vector<std::string> names;
   for (const auto& [name, labels] : pairs.probes->attributes) {
-    // A `side` may also be `probe` or `gallery`.
-    if (name_key(name) == "side" && !std::ranges::all_of(labels.names, is_left_or_right)) continue;
-    if (is_instance_name(name) && pairs.references->attributes.contains(name)) names.push_back(name);
+    if (pairs.references->attributes.contains(name) && names_instances(name, labels.names))
+      names.push_back(name);
   }
   return names;
 }
@@ -147,11 +159,24 @@ void unmate_other_instances(Pairs& pairs) {
 
 }  // namespace
 
-bool is_instance_name(std::string_view name) {
+bool names_instances(std::string_view name, const std::vector<std::string>& values) {
   constexpr auto names = std::to_array<std::string_view>(
       {"eye", "eyeside", "eyelabel", "iris", "finger", "fingerid", "fingername", "fingerno", "fingernumber",
-       "fingerindex", "fingerposition", "fingerpos", "fgp", "hand", "palm", "ear", "side", "laterality"});
-  return among(name_key(name), names);
+       "fingerindex", "fingerposition", "fingerpos", "fgp", "frgp", "hand", "palm", "ear", "laterality"});
+  // These too may be left or right.
+  constexpr auto views =
+      std::to_array<std::string_view>({"pose", "view", "profile", "direction", "yaw", "gaze", "light",
+                                       "lighting", "illumination", "camera", "cam", "channel", "mic"});
+  if (among(name_key(name), names)) return true;
+  if (std::ranges::any_of(words_of(name), [&](const std::string& word) { return among(word, views); }))
+    return false;
+  const auto all_known_are = [&](bool (*test)(const std::string&)) {
+    const auto fits = [&](const std::string& value) {
+      return test(value) || value.empty() || is_placeholder(value);
+    };
+    return std::ranges::all_of(values, fits) && std::ranges::any_of(values, test);
+  };
+  return all_known_are(is_part_of_body) || (name_key(name) == "position" && all_known_are(is_finger_code));
 }
 
 SideSubjects distinct_identities(const Pairs& pairs, const IdentityRules& rules) {

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.hpp"
 #include "dataset/assumptions.hpp"
@@ -13,8 +15,8 @@
 
 namespace matchbench {
 
-/// Whether an attribute of this name says which eye, finger or the like a sample is of.
-bool is_instance_name(std::string_view name);
+/// Whether an attribute says which eye, finger or the like a sample is of, going by its name or its values.
+bool names_instances(std::string_view name, const std::vector<std::string>& values);
 
 /// The pairs' subjects, with each placeholder's samples and each instance as subjects of their own.
 SideSubjects distinct_identities(const Pairs& pairs, const IdentityRules& rules);

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cctype>
 #include <set>
 
 #include "base/error.hpp"
@@ -96,16 +97,29 @@ std::size_t count_subjects(std::span<const std::string> ids, const IdPart& part)
   return subjects.contains("") ? 0 : subjects.size();
 }
 
+/// The subject is a folder, or what stands before a separator, or the file's name up to the end of its first
+/// number, as in `04201d12.jpg` and `S1001L01.jpg`.
+std::vector<std::string> likely_patterns(const std::string& id) {
+  std::vector<std::string> patterns{"{subject}/*", "*/{subject}/*", "{subject}_*", "*/{subject}_*",
+                                    "{subject}-*", "*/{subject}-*", "{subject}.*"};
+  const std::size_t name = id.rfind('/') + 1;
+  const std::size_t end = id.find_first_not_of("0123456789", id.find_first_of("0123456789", name));
+  if (end == std::string::npos || std::isalpha(static_cast<unsigned char>(id[end])) == 0) return patterns;
+  const std::string start = name == 0 ? "{subject}" : "*/{subject}";
+  patterns.insert(patterns.end(), {start + id[end] + '*', start + std::string(id.size() - end, '?')});
+  return patterns;
+}
+
 }  // namespace
 
 std::string pattern_advice(std::span<const std::string> ids) {
   constexpr std::size_t most_ids = 2000;
   constexpr std::size_t most_patterns = 3;
+  if (ids.empty()) return "";
   ids = ids.first(std::min(ids.size(), most_ids));
-  std::set<std::size_t> offered{0, 1, ids.size()};
+  std::set<std::size_t> offered{0, 1, std::set(ids.begin(), ids.end()).size()};
   std::string advice;
-  for (const char* text : {"{subject}/*", "*/{subject}/*", "{subject}_*", "*/{subject}_*", "{subject}-*",
-                           "*/{subject}-*", "{subject}.*"}) {
+  for (const std::string& text : likely_patterns(ids[0])) {
     const SubjectPattern pattern(text);
     const std::array counts{count_subjects(ids, pattern.part(false)),
                             count_subjects(ids, pattern.part(true))};

@@ -29,9 +29,10 @@ Shape table_shape(std::vector<shape::Key> own) {
         "`attack`, or that has a value in a column such as `attack_type` or `is_spoof`. In a sample table, "
         "such a column leaves out all of that sample's pairs, unless the experiment itself uses the column."},
        {"repeats", choice({"keep"}), "`keep` counts each row of a repeated pair as an attempt"},
-       {"labels", choice({"samples", "subjects", "per_side"}),
+       {"labels", choice({"samples", "subjects", "per_side", "loose"}),
         "What a matrix's labels, or a table's ids, name\n"
-        "With `per_side`, one id on both sides names two samples."},
+        "With `per_side`, one id on both sides names two samples. With `loose`, a table's subjects "
+        "`007`, `7.0` and `7` are one, as are `S1` and `s1`."},
        subject_from_key()});
   return record(std::move(own));
 }

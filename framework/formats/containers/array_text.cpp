@@ -51,9 +51,9 @@ void append_number(std::string& out, const mb::Matrix& vector, std::size_t index
 }
 
 /// A vector whose cells are written many times.
-class Column {
+class TextColumn {
  public:
-  explicit Column(const Array& vector) : vector_(&vector) {
+  explicit TextColumn(const Array& vector) : vector_(&vector) {
     if (!vector.labels) return;
     const Array labels{.values = *vector.labels};
     cells_.resize(length_of(labels));
@@ -73,10 +73,10 @@ class Column {
   std::vector<std::string> cells_;
 };
 
-std::string rows_text(std::span<const Column> columns, std::size_t first, std::size_t end) {
+std::string rows_text(std::span<const TextColumn> columns, std::size_t first, std::size_t end) {
   std::string text;
   for (std::size_t row = first; row < end; ++row) {
-    for (const Column& column : columns) {
+    for (const TextColumn& column : columns) {
       column.append(text, row);
       text += ',';
     }
@@ -88,7 +88,7 @@ std::string rows_text(std::span<const Column> columns, std::size_t first, std::s
 Mapping narrow_table_text(const mb::Matrix& matrix) {
   Array cells{.values = matrix};
   cells.values.rows *= std::exchange(cells.values.columns, 1);
-  const Column stored(cells);
+  const TextColumn stored(cells);
   Mapping text;
   std::string line;
   for (std::size_t row = 0; row < matrix.rows; ++row, line.clear()) {
@@ -137,7 +137,7 @@ std::string item_text(const Array& vector, std::size_t index) {
 Mapping table_text(std::span<const Array> arrays) {
   if (arrays.size() == 1 && arrays[0].name.empty() && is_narrow_table(arrays[0]))
     return narrow_table_text(arrays[0].values);
-  std::vector<Column> columns;
+  std::vector<TextColumn> columns;
   std::string header;
   std::size_t rows = 0;
   for (const Array& array : arrays) {

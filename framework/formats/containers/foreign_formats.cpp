@@ -4,6 +4,7 @@
 #include <array>
 
 #include "formats/containers/containers.hpp"
+#include "formats/text/rewriting.hpp"
 
 namespace matchbench {
 namespace {
@@ -42,15 +43,42 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
      "unpack it with `tar -xf`, and name the file inside"},
 });
 
+constexpr std::string_view json_spaces = " \t\r\n";
+
 /// A title such as `[2024] scores` is not.
 bool is_json(std::string_view bytes) {
-  constexpr std::string_view spaces = " \t\r\n";
-  const auto first = bytes.find_first_not_of(spaces);
-  const auto second = bytes.find_first_not_of(spaces, first + 1);
+  const auto first = bytes.find_first_not_of(json_spaces);
+  const auto second = bytes.find_first_not_of(json_spaces, first + 1);
   if (first == std::string_view::npos || second == std::string_view::npos) return false;
   if (bytes[first] == '{') return bytes[second] == '"';
   if (bytes[first] != '[') return false;
-  return bytes[second] == '{' || bytes[bytes.find_last_not_of(spaces)] == ']';
+  return bytes[second] == '{' || bytes[bytes.find_last_not_of(json_spaces)] == ']';
+}
+
+/// Python for the rows of a table, from the JSON `d`: a list under each key, records under one, or a list of
+/// records, of rows or of numbers.
+std::string_view json_rows(std::string_view start, bool lines) {
+  const char second = start[start.find_first_not_of(json_spaces, 1)];
+  if (lines || second == '{') return "[d[0], *(map(r.get, d[0]) for r in d)]";
+  const std::size_t list = std::min(start.find('['), start.size() - 1);
+  if (start[0] == '{' &&
+      start.substr(std::min(start.find_first_not_of(json_spaces, list + 1), start.size())).starts_with('{'))
+    return "next([v[0], *(map(r.get, v[0]) for r in v)] for v in d.values() if type(v) is list)";
+  if (start[0] == '{') return "[d, *itertools.zip_longest(*d.values())]";
+  return second == '[' ? "d" : "zip(d)";
+}
+
+std::string json_remedy(std::string_view bytes, const std::string& path) {
+  const std::string_view start = bytes.substr(bytes.find_first_not_of(json_spaces));
+  const bool lines = start[0] == '{' && start.substr(0, 65'536).find("\n{") != std::string_view::npos;
+  const std::string filter = fmt::format(
+      "python3 -c 'import csv, itertools, json, sys; d = {}; csv.writer(sys.stdout).writerows({})'",
+      lines ? "[json.loads(r) for r in sys.stdin if r.strip()]" : "json.load(sys.stdin)",
+      json_rows(start, lines));
+  return fmt::format(
+      "if it is flat, make a table of it with {}, and evaluate that file; or else pass its lists to "
+      "`matchbench.evaluate(scores=..., mated=...)` in Python",
+      rewriting(path, filter));
 }
 
 }  // namespace
@@ -63,12 +91,7 @@ void refuse_foreign_format(std::string_view bytes, const std::string& path) {
     if (bytes.size() > format.offset && bytes.substr(format.offset).starts_with(format.magic))
       refuse(format.what, format.remedy);
   }
-  if (is_json(bytes)) {
-    refuse(
-        "JSON",
-        "load it with Python's `json`, and pass its lists to `matchbench.evaluate(scores=..., mated=...)`; "
-        "or write it as CSV, with a row for each pair");
-  }
+  if (is_json(bytes)) throw InputError("the file is JSON", {path}, json_remedy(bytes, path));
 }
 
 }  // namespace matchbench

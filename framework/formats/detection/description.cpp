@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "base/text.hpp"
@@ -11,88 +12,76 @@
 namespace matchbench {
 namespace {
 
-struct ColumnRole {
-  std::string key, words;
-  std::size_t column;
+struct RoleName {
+  Role role;
+  const char* key;  ///< In `names`.
+  const char* words;
 };
+constexpr auto role_names = std::to_array<RoleName>({
+    {Role::probe_id, "probe_id", "probe"},
+    {Role::reference_id, "reference_id", "reference"},
+    {Role::probe_subject, "probe_subject", "probe subject"},
+    {Role::reference_subject, "reference_subject", "reference subject"},
+    {Role::pair_id, "pair_id", "pair"},
+    {Role::return_code, "return_code", "failures"},
+    {Role::truth, "mated", "truth"},
+});
 
-std::vector<ColumnRole> single_roles(const Roles& roles) {
-  std::vector<ColumnRole> all;
-  const auto add = [&](const char* key, const char* words, std::optional<std::size_t> column) {
-    if (column) all.push_back({key, words, *column});
-  };
-  add("probe_id", "probe", roles.sides[0].id);
-  add("reference_id", "reference", roles.sides[1].id);
-  add("probe_subject", "probe subject", roles.sides[0].subject);
-  add("reference_subject", "reference subject", roles.sides[1].subject);
-  add("pair_id", "pair", roles.pair_id);
-  add("return_code", "failures", roles.status);
-  if (!roles.truths.empty()) add("mated", "truth", roles.truths[0].column);
-  return all;
-}
-
-/// What a key would call a column.
-std::string name_of(const Sheet& sheet, std::size_t column) {
-  return name_key(sheet.names[column]).empty() ? std::to_string(column + 1) : sheet.names[column];
+std::string listed(const ColumnList& columns, bool headed) {
+  constexpr std::size_t most = 8;
+  std::vector<std::string> names;
+  for (const Column* column : std::span(columns).first(std::min(columns.size(), most))) {
+    names.push_back(headed && !column->name.empty() ? shown(column->name)
+                                                    : fmt::format("column {}", column->index + 1));
+  }
+  return join(names, ", ") +
+         (columns.size() > most ? fmt::format(" and {} more", columns.size() - most) : "");
 }
 
 }  // namespace
 
-std::string describe_columns(const Reading& reading, std::span<const std::size_t> scores) {
-  const Sheet& sheet = reading.sheet;
-  const Roles& roles = reading.roles;
-  const auto listed = [&](std::span<const std::size_t> columns) {
-    constexpr std::size_t most = 8;
-    std::vector<std::string> names;
-    for (const auto column : columns.first(std::min(columns.size(), most))) {
-      const bool named = sheet.headed && !sheet.names[column].empty();
-      names.push_back(named ? shown(sheet.names[column]) : fmt::format("column {}", column + 1));
-    }
-    return join(names, ", ") +
-           (columns.size() > most ? fmt::format(" and {} more", columns.size() - most) : "");
-  };
+std::string describe_columns(const Reading& table, const ColumnList& scores) {
   std::vector<std::string> parts;
-  for (const auto& role : single_roles(roles))
-    parts.push_back(role.words + " from " + listed({&role.column, 1}));
-  if (!roles.truths.empty() && !roles.truths[0].mated_value.empty())
-    parts.back() += fmt::format(" ({} is mated)", shown(roles.truths[0].mated_value));
-  if (!scores.empty()) parts.push_back("scores from " + listed(scores));
-  for (const auto& attack : roles.attacks) parts.push_back("attacks from " + listed({&attack.column, 1}));
-  for (const auto& filter : roles.filters) {
-    if (filter.keep) parts.push_back("rows by " + listed({&filter.column, 1}));
+  const auto add = [&](const std::string& words, const ColumnList& columns) {
+    if (!columns.empty()) parts.push_back(words + ' ' + listed(columns, table.sheet.headed));
+  };
+  for (const auto& [role, key, words] : role_names) add(std::string(words) + " from", table.all(role));
+  if (const Column* truth = table.find(Role::truth); truth != nullptr && !truth->mated_value.empty())
+    parts.back() += fmt::format(" ({} is mated)", shown(truth->mated_value));
+  add("scores from", scores);
+  add("attacks from", table.all(Role::attack));
+  for (const auto& filter : table.filters) {
+    if (filter.keep) add("rows by", {&table.columns[filter.column]});
   }
-  std::vector<std::size_t> unused = roles.unused;
-  for (const auto& columns : {roles.scores, roles.systems})
-    unused.insert(unused.end(), columns.begin(), columns.end());
-  std::erase_if(unused, [&](std::size_t column) {
-    return std::ranges::count(scores, column) +
-               std::ranges::count(roles.filters, column, &RowFilter::column) !=
-           0;
+  const auto unused = columns_where(table.columns, [&](const Column& column) {
+    constexpr std::array optional{Role::none, Role::score, Role::possible_score, Role::system};
+    return std::ranges::count(optional, column.role) != 0 && std::ranges::count(scores, &column) == 0 &&
+           !table.is_filtered_by(column);
   });
-  std::ranges::sort(unused);
-  return join(parts, ", ") + (unused.empty() ? "" : "; not used: " + listed(unused));
+  return join(parts, ", ") + (unused.empty() ? "" : "; not used: " + listed(unused, table.sheet.headed));
 }
 
 void state_reading(const Reading& reading, ScoresRequest& request) {
-  const Sheet& sheet = reading.sheet;
   if (request.format.empty() && reading.shape == Reading::matrix) request.format = "matrix";
   if (request.format.empty() && reading.shape == Reading::values) request.format = "list";
-  if (request.format.empty() && reading.shape == Reading::lfw) request.format = "lfw";
+  if (request.format.empty() && (reading.shape == Reading::lfw || reading.shape == Reading::scored_lfw))
+    request.format = "lfw";
   if (reading.shape != Reading::rows) return;
-  if (!sheet.headed) {
-    request.header = sheet.names;
-    if (reading.roles.truths.empty())
+  if (!reading.sheet.headed) {
+    request.header = reading.sheet.names;
+    if (!reading.has(Role::truth))
       std::ranges::replace(request.header, std::string("mated"), std::string("-"));
   }
-  for (const auto& role : single_roles(reading.roles)) {
-    const std::string name = name_of(sheet, role.column);
-    const std::string& value = role.key == "mated" ? reading.roles.truths[0].mated_value : "";
+  for (const auto& [role, key, words] : role_names) {
+    const Column* column = reading.find(role);
     // With one column stated as the truth, there would be no conflict with another to omit.
-    if (role.key == "mated" && request.omit_conflicts) continue;
-    if (!value.empty())
-      request.mated_if[name] = value;
-    else if (name_key(name) != name_key(role.key))
-      request.names[role.key] = name;
+    if (column == nullptr || (role == Role::truth && request.omit_conflicts)) continue;
+    const std::string name =
+        name_key(column->name).empty() ? std::to_string(column->index + 1) : column->name;
+    if (!column->mated_value.empty())
+      request.mated_if[name] = column->mated_value;
+    else if (name_key(name) != name_key(key))
+      request.names[key] = name;
   }
 }
 

@@ -9,7 +9,7 @@
 
 #include "dataset/dictionary.hpp"
 #include "dataset/notes.hpp"
-#include "formats/detection/contents.hpp"
+#include "formats/detection/profile.hpp"
 
 namespace matchbench {
 namespace {

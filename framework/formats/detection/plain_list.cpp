@@ -1,21 +1,11 @@
-// Tells lists of scores alone, and the lists of pairs of face benchmarks.
+// Tells lists of scores alone.
 #include <algorithm>
-#include <numeric>
 
 #include "dataset/notes.hpp"
 #include "formats/detection/headerless.hpp"
-#include "matchbench/rate.hpp"
 
 namespace matchbench {
 namespace {
-
-void skip_first_row(Sheet& sheet) {
-  sheet.names = sheet.head[0];
-  RowScanner scanner(sheet.text(), sheet.body, sheet.body + 1, sheet.delimiter);
-  scanner.next();
-  sheet.body = scanner.position();
-  sheet.head.erase(sheet.head.begin());
-}
 
 /// The names that R, MATLAB and polars give a nameless column, and any name after the empty one of a column
 /// of row numbers.
@@ -25,10 +15,11 @@ bool is_default_header(const std::vector<std::string>& row) {
 }
 
 Reading list_in(Sheet sheet, std::size_t first, std::size_t count = 1) {
-  Reading reading{Reading::values, "a list of scores", std::move(sheet)};
-  reading.roles.scores.resize(count);
-  std::iota(reading.roles.scores.begin(), reading.roles.scores.end(), first);
-  return reading;
+  return {.shape = Reading::values,
+          .title = "a list of scores",
+          .sheet = std::move(sheet),
+          .first_value = first,
+          .value_count = count};
 }
 
 std::optional<Reading> as_one_row(const Sheet& sheet) {
@@ -43,8 +34,8 @@ std::optional<Reading> as_one_row(const Sheet& sheet) {
 
 bool is_numbered_list(const Sheet& sheet) {
   if (sheet.names.size() != 2) return false;
-  const TableContents contents = contents_of(sheet, {});
-  return contents[0].counts_rows && contents[1].is_numbers();
+  const auto columns = profile_columns(sheet);
+  return columns[0].counts_rows && columns[1].is_numbers();
 }
 
 /// Lines cut at spaces, so that a decimal comma is not taken for a delimiter, unless they are `row,score`.
@@ -77,34 +68,15 @@ std::optional<std::size_t> named_scores(const Sheet& sheet, const ScoresRequest&
                                                                       : std::nullopt;
 }
 
-bool is_count(std::string_view text) { return mb::parse_number<std::uint32_t>(text).has_value(); }
-
-bool looks_like_lfw(const Sheet& sheet) {
-  const auto& first = sheet.head[0];
-  const bool counted = first.size() <= 2 && std::ranges::all_of(first, is_count);
-  const auto rows = std::span(sheet.head).subspan(counted ? 1 : 0);
-  const auto fields = [](const auto& row) { return row.size() - (row.back().empty() ? 1 : 0); };
-  const auto fits = [&](const auto& row) {
-    return (fields(row) == 3 || fields(row) == 4) && is_count(row[1]) && is_count(row[fields(row) - 1]);
-  };
-  if (rows.empty() || !fits(rows[0])) return false;
-  if (counted) return true;
-  const auto unlike_trials = [&](const auto& row) {
-    return fits(row) && (fields(row) == 4 || !is_truth(row[2]));
-  };
-  return std::ranges::any_of(rows, unlike_trials) && !is_number(rows[0][0]) && !is_truth(rows[0][0]);
-}
-
-bool has_two_lines_a_pair(const Sheet& sheet) {
-  for (std::size_t i = 0; i < sheet.head.size(); ++i) {
-    const auto& row = sheet.head[i];
-    if (row.size() != 2 || !is_file_name(row[0]) || !is_count(row[1]) || row[1] != sheet.head[i - i % 2][1])
-      return false;
-  }
-  return sheet.head.size() > 1;
-}
-
 }  // namespace
+
+void skip_first_row(Sheet& sheet) {
+  sheet.names = sheet.head[0];
+  RowScanner scanner(sheet.text(), sheet.body, sheet.body + 1, sheet.delimiter);
+  scanner.next();
+  sheet.body = scanner.position();
+  sheet.head.erase(sheet.head.begin());
+}
 
 Sheet headerless_sheet(const SharedFile& file, std::optional<char> delimiter) {
   Sheet sheet = sheet_without_header(file, delimiter);
@@ -135,36 +107,17 @@ Reading detect_list(const SharedFile& file, const ScoresRequest& request) {
     skip_first_row(sheet);
     return list_in(std::move(sheet), *column);
   }
-  const TableContents contents = contents_of(sheet, request.failure);
-  std::vector<std::size_t> fractions;
-  for (std::size_t column = 0; column < contents.size(); ++column) {
-    if (contents[column].kind == ColumnContents::fractions) fractions.push_back(column);
-  }
+  const auto columns = profile_columns(sheet, request.failure);
+  const auto fractions = columns_where(columns, &ColumnProfile::is_fractions);
   if (fractions.size() > 1) {
     throw InputError("a line holds several numbers that may be scores", sheet.locate_header(),
                      is_number(sheet.head[0].back())
                          ? "keep only the column of scores"
-                         : "name one, as with " + setting("column", sheet.head[0][fractions[0]]));
+                         : "name one, as with " + setting("column", sheet.head[0][fractions[0]->index]));
   }
   refuse_if_first_line_is_a_name(sheet);
-  const std::size_t column = fractions.empty() ? contents.size() - 1 : fractions[0];
+  const std::size_t column = fractions.empty() ? columns.size() - 1 : fractions[0]->index;
   return list_in(std::move(sheet), column);
-}
-
-std::optional<Reading> as_face_list(const Sheet& sheet, const std::string& format) {
-  Sheet body = sheet;
-  // The list as CSV has a header that fits only its mated rows.
-  if (body.head.size() > 1 && body.head[0].size() > 2 && name_key(body.head[0][1]) == "imagenum1" &&
-      name_key(body.head[0][2]) == "imagenum2")
-    skip_first_row(body);
-  if (format == "lfw" || (format.empty() && looks_like_lfw(body)))
-    return Reading{
-        .shape = Reading::lfw, .title = "an LFW list", .sheet = std::move(body), .loose_ids = true};
-  if (!format.empty() || !has_two_lines_a_pair(sheet)) return std::nullopt;
-  return Reading{.shape = Reading::two_lines,
-                 .title = "a list with two lines for each pair",
-                 .sheet = sheet,
-                 .loose_ids = true};
 }
 
 }  // namespace matchbench

@@ -25,7 +25,7 @@ constexpr auto id_names = word_list(
 constexpr auto subject_names =
     word_list("subject", "subjectid", "identity", "identityid", "person", "personid", "speaker", "speakerid",
               "subj", "user", "userid", "client", "clientid", "pid", "spk", "spkid", "participant",
-              "volunteer", "individual", "writer", "signer");
+              "volunteer", "individual", "writer", "signer", "patient");
 constexpr auto class_names = word_list("label", "labels", "class", "classid", "classname", "name");
 constexpr auto path_names = word_list("path", "filepath", "imagepath", "imgpath", "file", "filename");
 constexpr auto pair_names = word_list("pairid", "pair", "pairname");
@@ -43,11 +43,11 @@ constexpr auto bona_fide_names = word_list("bonafide", "isbonafide", "live", "is
 constexpr auto naming_words = word_list("id", "name", "no", "nr", "number", "code", "label", "key");
 constexpr auto distance_words =
     word_list("distance", "distances", "dist", "dissimilarity", "euclidean", "hamming");
-constexpr auto bookkeeping_words =
-    word_list("age", "fold", "index", "idx", "unnamed", "id", "row", "no", "nr", "number", "year", "date",
-              "time", "timestamp", "session", "quality", "split", "weight", "threshold", "rank", "decision",
-              "cohort", "group", "trial", "attempt", "yaw", "pitch", "seed", "size", "bytes", "elapsed",
-              "duration", "latency", "runtime", "ms", "seconds", "det", "detection");
+constexpr auto bookkeeping_words = word_list(
+    "age", "fold", "index", "idx", "unnamed", "id", "row", "no", "nr", "number", "year", "date", "time",
+    "timestamp", "session", "quality", "split", "weight", "threshold", "rank", "decision", "cohort", "group",
+    "trial", "attempt", "yaw", "pitch", "seed", "size", "bytes", "elapsed", "duration", "latency", "runtime",
+    "ms", "us", "ns", "sec", "secs", "seconds", "det", "detection");
 constexpr auto verdict_words = word_list("pred", "preds", "prediction", "predictions", "predicted", "correct",
                                          "accepted", "verified", "detected", "estimated", "hat");
 constexpr auto system_words = word_list(
@@ -74,11 +74,7 @@ constexpr auto truth_fillers =
     word_list("is", "are", "or", "non", "not", "ground", "pair", "trial", "comparison", "flag", "value",
               "result", "decision", "outcome", "status", "id", "face", "source", "finger", "eye", "people");
 
-std::vector<std::string> words_of(std::string_view name) {
-  std::vector<std::string> words(1);
-  for (const char letter : snake_case(name)) letter == '_' ? words.emplace_back() : words.back() += letter;
-  return words;
-}
+constexpr std::array<Words, 4> by_standing{certain_words, likely_words, doubtful_words, possible_words};
 
 bool has_word(std::span<const std::string> words, Words wanted) {
   return std::ranges::any_of(words, [&](const auto& word) { return among(word, wanted); });
@@ -199,7 +195,6 @@ Words subject_words() { return subject_names; }
 std::optional<TruthName> as_truth(std::string_view name) {
   const auto words = words_of(name);
   if (has_word(words, verdict_words)) return std::nullopt;
-  const std::array<Words, 4> by_standing{certain_words, likely_words, doubtful_words, possible_words};
   const auto is_known = [&](const std::string& word) {
     return among(word, truth_fillers) || among(word, subject_names) ||
            std::ranges::any_of(by_standing, [&](Words list) { return among(word, list); });
@@ -216,13 +211,17 @@ std::optional<TruthName> as_truth(std::string_view name) {
                    has_word(words, inverting_words) && !either};
 }
 
+bool mentions_truth(std::string_view name) {
+  return std::ranges::any_of(by_standing, [&](Words list) { return has_word(words_of(name), list); });
+}
+
 std::optional<bool> class_in_name(std::string_view name) {
   std::optional<bool> mated;
   for (std::string word : words_of(name)) {
     if (word.ends_with('s') && !parse_truth(word)) word.pop_back();
     const auto said = word == "not"                          ? false
                       : word == "authentic" || word == "tar" ? true
-                      : word.size() > 2                      ? parse_truth(word)
+                      : word.size() > 2 || word == "km"      ? parse_truth(word)
                                                              : std::nullopt;
     if (said) mated = *said && mated.value_or(true);
   }
@@ -281,6 +280,11 @@ bool is_artefact_word(std::string_view text) {
 
 bool is_live_word(std::string_view text) {
   return among(name_key(text), word_list("real", "live", "authentic"));
+}
+
+bool is_attack_code(std::string_view text) {
+  return text.size() == 3 && text[0] == 'A' &&
+         text.find_first_not_of("0123456789", 1) == std::string_view::npos;
 }
 
 bool is_bona_fide_word(std::string_view text) { return name_key(text) == "bonafide"; }

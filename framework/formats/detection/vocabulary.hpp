@@ -52,6 +52,9 @@ struct TruthName {
 /// Nothing for a name such as `predicted` or `same_gender`, which says that the column is something else.
 std::optional<TruthName> as_truth(std::string_view name);
 
+/// Whether one of its words is a truth's, as in `sasv_label`.
+bool mentions_truth(std::string_view name);
+
 /// Whether the name of a list says that its scores are mated, as `genuine.txt` and `exp1_false` do.
 std::optional<bool> class_in_name(std::string_view name);
 
@@ -78,6 +81,8 @@ bool is_bona_fide_name(std::string_view name);
 
 /// `spoof`, `attack`, `skilled_forgery` and the like.
 bool is_attack_word(std::string_view text);
+/// ASVspoof's `A07`, which is an attack only beside `-`.
+bool is_attack_code(std::string_view text);
 bool is_bona_fide_word(std::string_view text);
 /// `print` or `mask`, which are attacks only beside a word such as `real` or `live`.
 bool is_artefact_word(std::string_view text);

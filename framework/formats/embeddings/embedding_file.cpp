@@ -55,9 +55,12 @@ std::optional<Sheet> as_bare_table(const SharedFile& file) {
   constexpr std::size_t widest = 4;
   if (!file->arrays().empty() || file->bytes().starts_with('<')) return std::nullopt;
   const Sheet headed = sheet_with_header(file, [](std::string_view name) { return is_label_name(name); });
-  if (headed.names.size() > widest || headed.titles != 0 || std::ranges::any_of(headed.names, is_label_name))
+  // pandas' header for a nameless list.
+  if (headed.names == std::vector<std::string>{"", "0"}) return headerless_sheet(file);
+  if (headed.names.size() > widest || headed.titles != 0 || headed.names[0].empty() ||
+      std::ranges::any_of(headed.names, is_label_name))
     return std::nullopt;
-  if (std::ranges::none_of(contents_of(headed, {}), &ColumnContents::is_distinct)) return std::nullopt;
+  if (std::ranges::none_of(profile_columns(headed), &ColumnProfile::is_distinct)) return std::nullopt;
   bool like_the_rest = true;
   for (std::size_t column = 0; column < headed.names.size(); ++column) {
     const std::string& name = headed.names[column];

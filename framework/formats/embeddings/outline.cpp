@@ -8,10 +8,10 @@
 #include <set>
 
 #include "dataset/words.hpp"
-#include "formats/detection/first_look.hpp"
 #include "formats/detection/people_columns.hpp"
 #include "formats/detection/reading.hpp"
 #include "formats/embeddings/embedding_file.hpp"
+#include "formats/first_look.hpp"
 #include "formats/text/table.hpp"
 
 namespace matchbench {
@@ -74,9 +74,9 @@ bool array_holds_embeddings(const Outline& outline, const std::string& samples) 
 
 bool is_table_of_pairs(const SharedFile& file) try {
   InputContext context;
-  const Roles roles = detect_reading(file, {.file = file->path()}, {}, context).roles;
-  return roles.has_ids() || roles.has_subjects() || roles.pair_id || roles.certain ||
-         (!roles.truths.empty() && roles.truths[0].standing != Standing::unnamed);
+  const Reading table = detect_reading(file, {.file = file->path()}, {}, context);
+  return table.has_ids() || table.has_subjects() || table.has(Role::pair_id) || table.has(Role::score) ||
+         (table.has(Role::truth) && table.truths()[0]->standing != Standing::unnamed);
 } catch (const InputError&) {
   return false;
 }

@@ -8,21 +8,18 @@
 #include "base/context.hpp"
 #include "dataset/words.hpp"
 #include "formats/containers/array_text.hpp"
-#include "formats/detection/contents.hpp"
+#include "formats/detection/profile.hpp"
 #include "formats/text/columns.hpp"
 
 namespace matchbench {
 namespace {
 
-bool is_real(std::string_view text) {
-  return read_number(text, DecimalMark::unknown).status != Number::not_a_number;
-}
 bool is_whole(std::string_view text) { return mb::parse_number<std::int64_t>(text).has_value(); }
 bool is_bracketed(std::string_view text) {
   return text.size() > 2 && text.starts_with('[') && text.ends_with(']');
 }
 
-bool all_cells(const Sheet& sheet, std::size_t column, bool (*test)(std::string_view)) {
+bool all_cells(const Sheet& sheet, std::size_t column, CellTest test) {
   return std::ranges::all_of(sheet.head,
                              [&](const auto& row) { return column < row.size() && test(row[column]); });
 }
@@ -39,6 +36,14 @@ bool follows(std::string_view earlier, std::string_view later) {
   const auto [stem, number] = stem_and_number(earlier);
   const auto [later_stem, later_number] = stem_and_number(later);
   return number && later_number && stem == later_stem && (!stem.empty() || *later_number == *number + 1);
+}
+
+/// What stands above it, such as `name,embedding`, stays a title.
+void take_header_as_row(Sheet& sheet) {
+  sheet.head.insert(sheet.head.begin(), sheet.names);
+  std::ranges::fill(sheet.names, "");
+  sheet.headed = false;
+  sheet.body = sheet.header;
 }
 
 /// Or the embeddings would silently lose some of their dimensions.
@@ -60,7 +65,7 @@ template <class Joins>
 void take_longest_run(VectorColumns& found, const Joins& joins) {
   for (std::size_t column = 0, start = 0; column < found.sheet.names.size(); ++column) {
     // A damaged cell is for the reader to report.
-    if (share_meeting(found.sheet, column, is_real) <= 0.5) {
+    if (share_meeting(found.sheet, column, is_number_or_missing) <= 0.5) {
       start = column + 1;
       continue;
     }
@@ -121,20 +126,24 @@ ParsedVectors read_bracketed(const Sheet& sheet, std::size_t column) {
   return parsed;
 }
 
-/// The ids differ in every row, and are files' names if any column's are. The next column is the subjects.
+/// The ids differ in every row, and are files' names if any column's are. The subjects are the first other
+/// column with more than the two values of a flag, or failing that any that varies.
 std::vector<std::string> guessed_names(const Columns& labels) {
-  std::optional<std::size_t> id;
-  for (std::size_t i = 0; i < labels.groups.size(); ++i) {
-    const ColumnGroup& group = labels.groups[i];
-    if (group.count == labels.rows && (!id || is_file_name(group.columns[0][0]))) id = i;
-  }
+  const auto& groups = labels.groups;
   std::vector<std::string> names;
-  for (std::size_t i = 0; i < labels.groups.size(); ++i) {
-    const bool subjects = labels.groups[i].count < labels.rows || labels.groups.size() == 2;
-    names.push_back(i == id ? "id"
-                    : subjects && std::ranges::count(names, "subject") == 0
-                        ? "subject"
-                        : fmt::format("column_{}", i + 1));
+  std::optional<std::size_t> id;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    names.push_back(fmt::format("column_{}", i + 1));
+    if (groups[i].count == labels.rows && (!id || is_file_name(groups[i].columns[0][0]))) id = i;
+  }
+  if (id) names[*id] = "id";
+  for (const std::size_t fewest : {3, 2, 1}) {
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      if (i == id || groups[i].count < fewest || (groups[i].count == labels.rows && groups.size() != 2))
+        continue;
+      names[i] = "subject";
+      return names;
+    }
   }
   return names;
 }
@@ -152,9 +161,10 @@ std::vector<const Array*> matrices_in(const FileBytes& file) {
 std::optional<VectorColumns> find_vector_columns(const SharedFile& file) {
   if (file->is_array() || !matrices_in(*file).empty() || file->bytes().empty()) return std::nullopt;
   VectorColumns found{sheet_with_header(file, [](std::string_view) { return false; })};
-  const auto is_fraction = [](const auto& name) { return !name.empty() && is_real(name) && !is_whole(name); };
-  if (std::ranges::count_if(found.sheet.names, is_fraction) > 1)
-    found.sheet = sheet_without_header(file, found.sheet.delimiter);
+  const auto is_fraction = [](const auto& name) {
+    return !name.empty() && is_number_or_missing(name) && !is_whole(name);
+  };
+  if (std::ranges::count_if(found.sheet.names, is_fraction) > 1) take_header_as_row(found.sheet);
   const Sheet& sheet = found.sheet;
   if (sheet.head.empty()) return std::nullopt;
   for (std::size_t column = 0; column < sheet.names.size(); ++column) {

@@ -10,6 +10,8 @@ namespace {
 
 /// LFW's rows, as each side's subjects and images and each pair's fold.
 struct LfwRows {
+  const FailureMarkers* failure = nullptr;  ///< If each line ends in a score.
+  Buffer<double> scores;
   std::array<std::vector<std::string>, 2> subjects, images;
   std::vector<std::string> folds;
   std::vector<const char*> starts;
@@ -18,7 +20,7 @@ struct LfwRows {
   std::size_t fold = 0;
   bool mated_before = false;
 
-  void add(const Sheet& sheet, const Row& row) {
+  void add(const Sheet& sheet, Row row) {
     const auto count = [&](std::size_t column) {
       if (const auto number = mb::parse_number<std::uint32_t>(row[column])) return *number;
       throw InputError(shown(row[column]) + " is not a whole number", sheet.locate(row, column));
@@ -27,6 +29,7 @@ struct LfwRows {
       for (std::size_t column = 0; column < row.size; ++column) declared.push_back(count(column));
       return;
     }
+    if (failure != nullptr) scores.push_back(read_score(sheet, row, --row.size, *failure));
     if (row.size != 3 && row.size != 4) {
       throw InputError(fmt::format("{} fields, where LFW has 3 or 4", row.size), sheet.locate(row.start),
                        "write `name i j` or `name1 i name2 j`");
@@ -45,10 +48,8 @@ struct LfwRows {
   }
 };
 
-}  // namespace
-
-Listing read_lfw(const Sheet& sheet) {
-  LfwRows read;
+Listing lfw_listing(const Sheet& sheet, const FailureMarkers* failure) {
+  LfwRows read{failure};
   RowScanner scanner(sheet.text(), sheet.body, sheet.text().size(), sheet.delimiter);
   for (auto rows = scanner.next(); !rows.empty(); rows = scanner.next()) {
     for (Row row : rows) {
@@ -83,6 +84,19 @@ Listing read_lfw(const Sheet& sheet) {
   const Labels folds = Labels::of(read.folds);
   listing.pairs.kinds = {read.fold, {}, {{"fold", Labels::of(folds.names)}}};
   listing.pairs.kind.assign(folds.codes.begin(), folds.codes.end());
+  if (failure != nullptr) listing.scores.push_back(std::move(read.scores));
+  return listing;
+}
+
+}  // namespace
+
+Listing read_lfw(const Sheet& sheet) { return lfw_listing(sheet, nullptr); }
+
+Listing read_scored_lfw(const Reading& list, const ScoresRequest& request, Notes& notes) {
+  const FailureMarkers failure(request.failure);
+  Listing listing = lfw_listing(list.sheet, &failure);
+  add_once(notes.remarks, fmt::format("{} is read as {}, of {} pairs.", shown_file(request.file), list.title,
+                                      with_commas(listing.size())));
   return listing;
 }
 

@@ -32,6 +32,7 @@ Listing read_rows(Reading& table, const ScoresRequest& request, Readers readers,
 std::size_t score_column(const Reading& table, const ScoresRequest& request);
 
 Listing read_lfw(const Sheet& sheet);
+Listing read_scored_lfw(const Reading& list, const ScoresRequest& request, Notes& notes);
 Listing read_two_lines(const Sheet& sheet);
 
 /// A file of shape `values`, or an array of one dimension.

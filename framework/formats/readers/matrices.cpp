@@ -209,6 +209,7 @@ Grid GridReader::read_text(Sheet sheet, const ScoresRequest& request) {
     throw InputError(
         "read as a matrix, no row's label is also a column's, so no pair is mated", sheet.locate_header(),
         either({pattern_advice(all), "if the labels name samples, give a sample table (`--samples FILE`)",
+                "if each row is an embedding, say so (`--embeddings`)",
                 "if this is a table of pairs, name its columns, each as with " +
                     setting("names", "probe_id", "COLUMN")}));
   }
@@ -240,20 +241,20 @@ Grid GridReader::read_openbr(const SharedFile& file, ScoresRequest request) {
                                                 numbered_samples("target", stored.matrix.columns)}),
             {},
             scores};
-  if (!request.probes.empty() || request.truth.empty()) grid = in_table_order(request.file, scores, request);
+  if (!request.probes.empty() || request.truth.empty())
+    grid = in_table_order(request.file, scores, request, ", or the mask as `truth` (`--truth FILE`)");
   if (stored.distance) grid.distance = true;
   return grid;
 }
 
 Grid GridReader::in_table_order(const std::string& file, std::shared_ptr<MatrixScores> scores,
-                                const ScoresRequest& request) {
+                                const ScoresRequest& request, std::string_view other_remedy) {
   if (request.probes.empty() && !context_.samples) {
-    throw InputError("the matrix has no labels", {file},
-                     "for embeddings, or for one set against itself, name a table or list with each row's "
-                     "subject as `samples` "
-                     "(`--samples FILE`); for other scores, name those of the rows and columns as `probes` "
-                     "and `references` "
-                     "(`--probes FILE --references FILE`); an OpenBR matrix may take its mask as `truth`");
+    throw InputError("the matrix has no labels, so nothing says whose its rows are", {file},
+                     "for embeddings, or one set against itself, give each row's subject in `samples` "
+                     "(`--samples FILE`); for other scores, give `probes` and `references` "
+                     "(`--probes FILE --references FILE`)" +
+                         std::string(other_remedy));
   }
   Side all{context_.samples, [path = context_.request.table](std::size_t) { return Location{path}; }};
   if (request.probes.empty() && !request.subject_from.empty()) {

@@ -54,7 +54,7 @@ class GridReader {
   Grid read_text(Sheet sheet, const ScoresRequest& request);
   Grid read_openbr(const SharedFile& file, ScoresRequest request);
   Grid in_table_order(const std::string& file, std::shared_ptr<MatrixScores> scores,
-                      const ScoresRequest& request);
+                      const ScoresRequest& request, std::string_view other_remedy = "");
   Grid assemble(const std::string& file, std::shared_ptr<MatrixScores> scores, const Side& probes,
                 const Side& references);
 

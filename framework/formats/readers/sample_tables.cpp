@@ -11,11 +11,11 @@
 #include "dataset/subjects/identity.hpp"
 #include "dataset/subjects/subjects.hpp"
 #include "formats/context.hpp"
-#include "formats/detection/first_look.hpp"
 #include "formats/detection/people_columns.hpp"
 #include "formats/detection/vocabulary.hpp"
 #include "formats/embeddings/embedding_file.hpp"
 #include "formats/embeddings/vector_columns.hpp"
+#include "formats/first_look.hpp"
 #include "formats/text/table.hpp"
 
 namespace matchbench {
@@ -70,22 +70,42 @@ void mark_attacks(const Table& table, Attributes& attributes, InputContext& cont
   }
 }
 
+bool holds_instances(const Table& table, std::size_t column, const std::string& name) {
+  constexpr std::size_t most_instances = 20;
+  std::vector<std::string> values;
+  for (std::size_t row = 0; row < table.rows() && values.size() <= most_instances; ++row) {
+    const std::string_view cell = table.text(row, column);
+    if (std::ranges::count(values, cell) == 0) values.emplace_back(cell);
+  }
+  return values.size() <= most_instances && names_instances(name, values);
+}
+
+/// Offers the columns whose values repeat, as subjects' do.
+std::string subject_advice(const Table& table) {
+  constexpr std::size_t most_offered = 4;
+  std::vector<std::string> choices;
+  for (std::size_t column = 0; column < table.columns().size() && choices.size() < most_offered; ++column) {
+    const std::size_t values = table.ids(column).names.size();
+    if (values > 1 && values < table.rows() && !table.columns()[column].empty())
+      choices.push_back(setting("names", "subject", table.columns()[column]));
+  }
+  return choices.empty() ? "" : "name that column, as with " + join(choices, " or ");
+}
+
 Attributes read_attributes(const Table& table, const Renames& names, InputContext& context) {
   Attributes attributes;
-  const auto offer = [&](const std::string& ours, const std::string& theirs) {
-    constexpr std::size_t most_instances = 20;
-    const bool instance =
-        is_instance_name(ours) && table.ids(table.column(theirs)).names.size() <= most_instances;
-    for (const auto& name : wanted_as(ours, context, instance)) {
+  const auto offer = [&](const std::string& ours, const std::string& theirs, std::size_t column) {
+    for (const auto& name : wanted_as(ours, context, holds_instances(table, column, ours))) {
       if (attributes.contains(name)) continue;
       attributes[name] = table.ids(table.column(table.find(name) && ours == theirs ? name : theirs));
       context.spellings.unify(name, attributes[name], context.warnings);
     }
   };
   for (const auto& [ours, theirs] : names) {
-    if (table.find(theirs)) offer(ours, theirs);
+    if (const auto column = table.find(theirs)) offer(ours, theirs, *column);
   }
-  for (const auto& column : table.columns()) offer(column, column);
+  for (std::size_t column = 0; column < table.columns().size(); ++column)
+    offer(table.columns()[column], table.columns()[column], column);
   return attributes;
 }
 
@@ -108,6 +128,7 @@ SampleFile read_sample_table(const SharedFile& file, const Renames& names, Input
                                             shown(table.columns()[*subject])));
     }
   }
+  if (!subject && needed) read.subject_advice = subject_advice(table);
   const auto id = column_for(table, names, "id", as_sample_id);
   const auto numbering = id && id != subject ? std::make_shared<Dictionary>() : nullptr;
   Labels ids;
@@ -200,12 +221,14 @@ Samples read_samples(InputContext& context) {
   }
   take_subjects(read.samples, request.subject_from, request.table + request.pattern, context);
   if (read.samples.subjects.empty() && !request.subjects_optional) {
-    throw InputError(
-        "the samples have no `subject`", request.pattern.empty() ? Location{request.table} : request.where,
-        request.pattern.empty()
-            ? either({read.samples.unnamed ? "" : pattern_advice(read.samples.ids),
-                      "add that column, or name it, as with " + setting("names", "subject", "COLUMN")})
-            : "put `{subject}` in the pattern");
+    throw InputError("the samples have no `subject`",
+                     request.pattern.empty() ? Location{request.table} : request.where,
+                     request.pattern.empty()
+                         ? either({read.samples.unnamed ? "" : pattern_advice(read.samples.ids),
+                                   read.subject_advice.empty()
+                                       ? "add that column, or give a table that has it (`--samples FILE`)"
+                                       : read.subject_advice})
+                         : "put `{subject}` in the pattern");
   }
   Joiner(context).add_subject_attributes(read.samples, read.where);
   read.samples.rows.resize(read.samples.count);

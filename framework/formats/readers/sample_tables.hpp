@@ -18,6 +18,7 @@ struct SampleFile {
   Samples samples;
   Locator where;
   std::shared_ptr<const Dictionary> ids;  ///< Numbers them by their rows, or is null.
+  std::string subject_advice;             ///< If it has no subjects: the columns that may be them.
 };
 
 /// A sample table or an OpenBR signature set. Samples with no id are named after their file and row.

@@ -8,17 +8,18 @@
 #include "dataset/sides.hpp"
 #include "formats/context.hpp"
 #include "formats/detection/description.hpp"
-#include "formats/readers/evidence.hpp"
+#include "formats/evidence/evidence.hpp"
 #include "formats/readers/lists.hpp"
+#include "formats/text/rewriting.hpp"
 
 namespace matchbench {
 namespace {
 
-std::vector<std::size_t> group_of(std::initializer_list<std::optional<std::size_t>> columns,
+std::vector<std::size_t> group_of(std::initializer_list<const Column*> columns,
                                   const ColumnsByName& attributes = {}) {
   std::vector<std::size_t> group;
-  for (const auto column : columns) {
-    if (column) group.push_back(*column);
+  for (const Column* column : columns) {
+    if (column != nullptr) group.push_back(column->index);
   }
   for (const auto& [name, column] : attributes) group.push_back(column);
   return group;
@@ -81,13 +82,15 @@ void qualify_shared_ids(Columns& columns) {
   }
 }
 
-std::shared_ptr<const Samples> side_from(ColumnGroup& group, const SideRoles& roles, bool sample_ids,
+std::shared_ptr<const Samples> side_from(ColumnGroup& group, const Reading& table, std::size_t which,
                                          const Locator& where, InputContext& context) {
+  const bool sample_ids = table.has_ids();
+  const bool has_id = table.has(id_roles.at(which));
   Samples side{group.count};
   Labels ids;
-  if (roles.id) ids = std::move(group.columns[0]);
-  if (roles.subject) side.subjects = std::move(group.columns[roles.id ? 1 : 0]);
-  side.attributes = take_attributes(group, roles.attributes, context);
+  if (has_id) ids = std::move(group.columns[0]);
+  if (table.has(subject_roles.at(which))) side.subjects = std::move(group.columns[has_id ? 1 : 0]);
+  side.attributes = take_attributes(group, table.side_attributes.at(which), context);
   refuse_empty(side.subjects, "subject", where);
   if (sample_ids) refuse_empty(ids, "sample id", where);
   if (ids.names.size() != side.count && !side.attributes.empty()) {
@@ -102,7 +105,7 @@ std::shared_ptr<const Samples> side_from(ColumnGroup& group, const SideRoles& ro
     side = side.subset(distinct.firsts);
     ids = ids.subset(distinct.firsts);
   }
-  if (roles.id && ids.names.size() != side.count) {
+  if (has_id && ids.names.size() != side.count) {
     if (sample_ids) refuse_shared_id(ids, side, where);
     ids.names = distinct_ids(Labels::of(qualified_ids(ids, side)), where);
   }
@@ -132,16 +135,19 @@ void apply_return_codes(std::vector<Buffer<double>>& scores, std::size_t count) 
   }
 }
 
-ColumnPlan plan_for(const Reading& table, const ScoresRequest& request, Readers readers, RowOptions options,
+ColumnPlan plan_for(Reading& table, const ScoresRequest& request, Readers readers, RowOptions options,
                     const InputContext& context) {
-  const Roles& roles = table.roles;
-  const auto& [probe, reference] = roles.sides;
-  ColumnPlan plan{{group_of({probe.id, probe.subject}, probe.attributes),
-                   group_of({reference.id, reference.subject}, reference.attributes), evidence_columns(roles),
-                   group_of({options.keep_pair_ids || !roles.has_ids() ? roles.pair_id : std::nullopt})}};
-  for (const auto& [name, column] : roles.attributes) plan.groups[TableRows::kind].push_back(column);
-  const bool bare_ids = roles.has_ids() && plan.groups[0].size() + plan.groups[1].size() == 2;
-  plan.index_ids = bare_ids && options.index_ids && table.contents[*probe.id].kind == ColumnContents::text;
+  const TableUse use{!readers.empty(), options.truth_elsewhere};
+  const auto side_group = [&](std::size_t side) {
+    return group_of({table.find(id_roles.at(side)), table.find(subject_roles.at(side))},
+                    table.side_attributes.at(side));
+  };
+  ColumnPlan plan{
+      {side_group(0), side_group(1), evidence_columns(table, use),
+       group_of({options.keep_pair_ids || !table.has_ids() ? table.find(Role::pair_id) : nullptr})}};
+  for (const auto& [name, column] : table.attributes) plan.groups[TableRows::kind].push_back(column);
+  const bool bare_ids = table.has_ids() && plan.groups[0].size() + plan.groups[1].size() == 2;
+  plan.index_ids = bare_ids && options.index_ids && table.find(Role::probe_id)->is_text();
   if (bare_ids && options.trials != nullptr && plan.groups[TableRows::kind].empty())
     plan.known_ids = options.trials->index.get();
   if (bare_ids && plan.known_ids == nullptr) plan.likely_ids = context.sample_ids;
@@ -152,30 +158,22 @@ ColumnPlan plan_for(const Reading& table, const ScoresRequest& request, Readers 
     else
       plan.groups.push_back({score_column(table, *reader)});
   }
-  if (roles.status) plan.numbers.push_back({*roles.status, 1, FailureMarkers()});
-  if (!request.scale.empty() || !may_hold_decision(roles, options.truth_elsewhere)) return plan;
+  if (const Column* codes = table.find(Role::return_code))
+    plan.numbers.push_back({codes->index, 1, FailureMarkers()});
+  if (!request.scale.empty() || !may_hold_decision(table, use)) return plan;
   FailureMarkers lenient(request.failure);
   lenient.any_word = true;
-  for (const auto column : roles.scores) {
-    if (std::ranges::count(plan.numbers, column, &ColumnPlan::Numbers::first) == 0)
-      plan.numbers.push_back({column, 1, lenient});
+  for (const Column* column : table.scores()) {
+    if (std::ranges::count(plan.numbers, column->index, &ColumnPlan::Numbers::first) == 0)
+      plan.numbers.push_back({column->index, 1, lenient});
   }
   return plan;
 }
 
-/// Leaves in `table` only the column that is the truth.
-void keep_truth(Reading& table, const std::optional<TruthColumn>& chosen) {
-  for (const auto& truth : table.roles.truths) {
-    if (!chosen || truth.column != chosen->column) table.roles.unused.push_back(truth.column);
-  }
-  table.roles.truths.clear();
-  if (chosen) table.roles.truths.push_back(*chosen);
-}
-
 void remark_on_reading(const Reading& table, Readers readers, std::size_t rows, Notes& notes) {
   const Sheet& sheet = table.sheet;
-  std::vector<std::size_t> scores;
-  for (const ScoresRequest* reader : readers) scores.push_back(score_column(table, *reader));
+  ColumnList scores;
+  for (const ScoresRequest* reader : readers) scores.push_back(&table.columns[score_column(table, *reader)]);
   add_once(notes.remarks,
            fmt::format("{} is read as {} with {} rows: {}{}.", shown_file(sheet.file->path()), table.title,
                        with_commas(rows), describe_columns(table, scores),
@@ -184,21 +182,32 @@ void remark_on_reading(const Reading& table, Readers readers, std::size_t rows, 
                            : ""));
 }
 
+/// Names the columns that were passed over, or how to mend numbers that are printed oddly.
+std::string missing_score_advice(const Reading& table, std::string_view word) {
+  std::vector<std::string> choices;
+  for (const Column* column : columns_where(table.columns, &Column::is_passed_over))
+    choices.push_back(setting("column", column->name));
+  if (!choices.empty()) return "name it, as with " + join(choices, " or ");
+  return either(
+      {printed_form_advice(table.sheet),
+       fmt::format("name it with {}; {}", setting("column", "NAME"), suggestion(word, table.sheet.names))});
+}
+
 /// The sides are those of `known`, if the ids were looked up there.
-void fill_pairs(Pairs& pairs, TableRows& rows, const Roles& roles, const Pairs* known,
+void fill_pairs(Pairs& pairs, TableRows& rows, const Reading& table, const Pairs* known,
                 InputContext& context) {
   auto& groups = rows.columns.groups;
-  if (roles.has_ids() && roles.has_subjects() && !context.samples) qualify_shared_ids(rows.columns);
+  if (table.has_ids() && table.has_subjects() && !context.samples) qualify_shared_ids(rows.columns);
   for (const std::size_t side : {TableRows::probe, TableRows::reference}) {
-    side_of(pairs, side) = known != nullptr ? (side == 0 ? known->probes : known->references)
-                                            : side_from(groups[side], roles.sides.at(side), roles.has_ids(),
-                                                        rows.tuple_locator(side), context);
+    side_of(pairs, side) = known != nullptr
+                               ? (side == 0 ? known->probes : known->references)
+                               : side_from(groups[side], table, side, rows.tuple_locator(side), context);
     codes_of(pairs, side) = std::move(groups[side].codes);
     codes_of(pairs, side).resize(rows.columns.rows, 0);
   }
   ColumnGroup& kinds = groups[TableRows::kind];
   pairs.kinds.count = kinds.count;
-  pairs.kinds.attributes = take_attributes(kinds, roles.attributes, context);
+  pairs.kinds.attributes = take_attributes(kinds, table.attributes, context);
   if (const Labels* raters = pairs.raters())
     refuse_empty(*raters, "rater", rows.tuple_locator(TableRows::kind));
   pairs.kind = std::move(kinds.codes);
@@ -211,25 +220,25 @@ void fill_pairs(Pairs& pairs, TableRows& rows, const Roles& roles, const Pairs* 
 
 std::size_t score_column(const Reading& table, const ScoresRequest& request) {
   if (!request.column.empty()) return table.sheet.column(request.column, request.where);
-  const auto& candidates = table.roles.scores;
-  if (table.roles.certain || candidates.size() == 1) return candidates[0];
+  const ColumnList candidates = table.scores();
+  if (table.has(Role::score) || candidates.size() == 1) return candidates[0]->index;
   if (candidates.empty()) {
     const char* word = request.scale.empty() ? "score" : "rating";
-    throw InputError(
-        fmt::format("there is no `{}` column", word), table.sheet.locate_header(),
-        fmt::format("name it with {}; {}", setting("column", "NAME"), suggestion(word, table.sheet.names)));
+    throw InputError(fmt::format("there is no `{}` column", word), table.sheet.locate_header(),
+                     missing_score_advice(table, word));
   }
-  std::vector<std::string> names;
-  for (const auto column : candidates) names.push_back(table.sheet.names[column]);
+  std::vector<std::string> choices;
+  for (const Column* column : candidates) choices.push_back(setting("column", column->name));
+  choices.resize(std::min<std::size_t>(choices.size(), 8));
   throw InputError("several columns may hold the scores", table.sheet.locate_header(),
-                   "say which with `column`; " + suggestion("", names));
+                   "say which, as with " + join(choices, " or "));
 }
 
 Listing read_rows(Reading& table, const ScoresRequest& request, Readers readers, RowOptions options,
                   InputContext& context) {
   const Sheet& sheet = table.sheet;
   const bool ratings = !request.scale.empty();
-  if (ratings && !table.roles.attributes.contains("rater")) {
+  if (ratings && !table.attributes.contains("rater")) {
     throw InputError("there is no `rater` column", sheet.locate_header(),
                      "add it, or name it, as in `names: {rater: judge}`");
   }
@@ -237,17 +246,10 @@ Listing read_rows(Reading& table, const ScoresRequest& request, Readers readers,
   TableRows rows(sheet, plan);
   auto& numbers = rows.columns.numbers;
   const std::size_t scored = ratings ? 0 : readers.size();
-  if (table.roles.status) apply_return_codes(numbers, scored);
+  if (table.has(Role::return_code)) apply_return_codes(numbers, scored);
   Notes left_out;
   const std::size_t file_rows = rows.columns.rows;
-  choose_rows(rows, table, request, left_out);
-  if (!readers.empty()) refuse_named_systems(rows, table);
-  TableTruth truth = settle_truth(rows, table, request, options.truth_elsewhere, left_out);
-  if (request.attacks_non_mated && !truth.column && !table.roles.attacks.empty()) {
-    throw InputError("attacks can be made non-mated only in a table with a column of truth",
-                     sheet.locate_header(), "add a column `mated`");
-  }
-  keep_truth(table, truth.column);
+  TableTruth truth = weigh_rows(rows, table, request, {!readers.empty(), options.truth_elsewhere}, left_out);
   remark_on_reading(table, readers, file_rows, context);
   for (auto& remark : left_out.remarks) add_once(context.remarks, std::move(remark));
 
@@ -267,12 +269,8 @@ Listing read_rows(Reading& table, const ScoresRequest& request, Readers readers,
   listing.index = rows.columns.index;
   for (const ScoresRequest* reader : readers)
     listing.score_names.push_back(sheet.names[score_column(table, *reader)]);
-  fill_pairs(listing.pairs, rows, table.roles, rows.columns.ids_known ? &options.trials->pairs : nullptr,
-             context);
-  if (!ratings && !readers.empty() && !table.roles.partitions.empty() && has_truth(listing.pairs)) {
-    refuse_unnamed_systems(listing, rows, table);
-    refuse_marked_rows(listing, rows, table);
-  }
+  fill_pairs(listing.pairs, rows, table, rows.columns.ids_known ? &options.trials->pairs : nullptr, context);
+  if (!ratings && has_truth(listing.pairs)) weigh_scores(listing, rows, table);
   return listing;
 }
 

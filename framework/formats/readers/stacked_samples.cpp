@@ -54,7 +54,7 @@ SampleFile stacked(SampleFile probes, const SampleFile& references, InputContext
   Locator where = [probe_count, added, first = probes.where, second = references.where](std::size_t row) {
     return row < probe_count ? first(row) : second(added[row - probe_count]);
   };
-  return {std::move(all), std::move(where)};
+  return {std::move(all), std::move(where), nullptr, std::move(probes.subject_advice)};
 }
 
 }  // namespace matchbench

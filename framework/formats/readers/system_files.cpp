@@ -45,22 +45,21 @@ void refuse_unknown_columns(const ScoresRequest& request, const Reading& file, c
 /// Whether a table has columns that may be ids under unknown names, by which its rows may be in another
 /// order.
 bool may_have_ids(const Reading& table) {
-  const auto& pair_id = table.roles.pair_id;
-  return table.roles.has_ids() || (pair_id && !table.contents[*pair_id].counts_rows) ||
-         std::ranges::any_of(table.roles.unused, [&](std::size_t column) {
-           return table.contents[column].kind == ColumnContents::text &&
-                  !table.contents[column].is_few_valued();
-         });
+  const auto may_be_id = [](const Column& column) {
+    return column.role == Role::pair_id
+               ? !column.counts_rows
+               : column.role == Role::none && column.is_text() && !column.is_few_valued();
+  };
+  return table.has_ids() || std::ranges::any_of(table.columns, may_be_id);
 }
 
 /// Whether all that names the rows of two tables is their numbers, which start at 0 in one and at 1 in the
 /// other.
 bool are_numbered_apart(const Reading& a, const Reading& b) {
   const auto first_number = [](const Reading& table) {
-    const auto& column = table.roles.pair_id;
-    return column && !table.roles.has_ids() && table.contents[*column].counts_rows
-               ? table.sheet.head[0][*column]
-               : "";
+    const Column* column = table.find(Role::pair_id);
+    return column != nullptr && !table.has_ids() && column->counts_rows ? table.sheet.head[0][column->index]
+                                                                        : "";
   };
   const std::string firsts = first_number(a) + ' ' + first_number(b);
   return firsts == "0 1" || firsts == "1 0";
@@ -116,10 +115,9 @@ bool SystemFiles::ids_give_truth(const ScoresRequest& request) const {
 
 RowOptions SystemFiles::options_for(const Reading& table, const ScoresRequest& request) const {
   constexpr std::size_t large = std::size_t{64} << 20U;
-  const bool named = table.roles.has_ids() || table.roles.pair_id;
+  const bool named = table.has_ids() || table.has(Role::pair_id);
   return {need_pair_ids_ || table.sheet.text().size() < large,
-          table.roles.has_subjects() || !request.truth.empty() ||
-              (table.roles.has_ids() && ids_give_truth(request)) ||
+          table.has_subjects() || !request.truth.empty() || (table.has_ids() && ids_give_truth(request)) ||
               (named && context_.list && has_truth(*context_.list))};
 }
 
@@ -147,7 +145,7 @@ Listing SystemFiles::read_list(const ScoresRequest& request) {
   refuse_unknown_columns(request, reading, nullptr);
   complete_sides(listing, request, reading.loose_ids);
   state_reading(reading, context_.list_as_read = request);
-  context_.list_has_reference_first = reading.roles.reference_first();
+  context_.list_has_reference_first = reading.reference_first();
   return std::move(listing);
 }
 
@@ -164,8 +162,7 @@ void SystemFiles::read(ScoreSet& set) {
     truth = read_pairs(truth_request(request), Expected::truth);
   Expected expected{.truth_elsewhere = truth || context_.list || ids_give_truth(request)};
   if (context_.list) expected.reference_first = context_.list_has_reference_first;
-  if (truth && truth->reading.roles.has_ids())
-    expected.reference_first = truth->reading.roles.reference_first();
+  if (truth && truth->reading.has_ids()) expected.reference_first = truth->reading.reference_first();
   Reading reading = detect_reading(file, request, expected, context_);
   refuse_unknown_columns(request, reading, truth ? &truth->reading : nullptr);
 
@@ -173,7 +170,7 @@ void SystemFiles::read(ScoreSet& set) {
     read_in_order(reading, truth, set);
   else if (reading.shape == Reading::two_lists)
     std::tie(set.listing, set.stored) = read_side_by_side(reading, request, context_);
-  else if (reading.shape == Reading::rows)
+  else if (reading.shape == Reading::rows || reading.shape == Reading::scored_lfw)
     read_table(reading, truth, set);
   else
     read_matrix(reading, set);
@@ -198,8 +195,10 @@ void SystemFiles::read_table(Reading& table, std::optional<PairFile>& truth, Sco
   const ScoresRequest& request = set.request();
   RowOptions options = options_for(table, request);
   if (truth) options.trials = &truth->listing;
-  Listing& listing = set.listing.emplace(read_rows(table, request, set.readers, options, context_));
-  if (truth) spell_pair_ids(truth->listing.pairs, listing.pairs, truth->reading.roles.reference_first());
+  Listing& listing = set.listing.emplace(table.shape == Reading::rows
+                                             ? read_rows(table, request, set.readers, options, context_)
+                                             : read_scored_lfw(table, request, context_));
+  if (truth) spell_pair_ids(truth->listing.pairs, listing.pairs, truth->reading.reference_first());
   const bool by_name = truth && name_pairs_alike(listing.pairs, truth->listing.pairs) &&
                        !are_numbered_apart(table, truth->reading);
   if (by_name) {
@@ -211,7 +210,7 @@ void SystemFiles::read_table(Reading& table, std::optional<PairFile>& truth, Sco
   } else if (truth) {
     const Pairs& trials = truth->listing.pairs;
     if (may_have_ids(table) && (trials.has_sample_ids() || may_have_ids(truth->reading))) {
-      const char* key = table.roles.has_ids() ? "truth_names" : "names";
+      const char* key = table.has_ids() ? "truth_names" : "names";
       throw InputError(
           fmt::format("the scores cannot be joined to {}", shown_file(request.truth)), listing.where(0),
           "both need `probe_id` and `reference_id`, or both a `pair_id`; name each column, as with " +

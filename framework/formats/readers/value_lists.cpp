@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -100,11 +101,11 @@ TwoLists two_lists(const std::string& file, ValueList mated, ValueList others, c
 Buffer<double> read_values(const Reading& list, const FailureMarkers& failure) {
   if (list.shape == Reading::array) return first_values(*open_values(list, failure));
   return std::move(
-      read_columns(list.sheet, {{}, {{list.roles.scores[0], list.roles.scores.size(), failure}}}).numbers[0]);
+      read_columns(list.sheet, {{}, {{list.first_value, list.value_count, failure}}}).numbers[0]);
 }
 
 std::string list_name(const Reading& list) {
-  return list.shape == Reading::array ? "" : list.sheet.names[list.roles.scores[0]];
+  return list.shape == Reading::array ? "" : list.sheet.names[list.first_value];
 }
 
 bool is_array_of_truth(const FileBytes& file) {
@@ -178,7 +179,7 @@ TwoLists read_two_lists(const ScoresRequest& request, InputContext& context) {
 
 TwoLists read_side_by_side(const Reading& lists, const ScoresRequest& request, Notes& notes) {
   const FailureMarkers failure(request.failure);
-  const auto& columns = lists.roles.scores;
+  const std::array columns{lists.find(Role::mated_score)->index, lists.find(Role::non_mated_score)->index};
   // Markers are applied once the shorter list has lost the empty cells below it.
   FailureMarkers words = failure;
   words.numbers.clear();

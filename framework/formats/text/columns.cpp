@@ -18,6 +18,7 @@
 #include "dataset/spellings.hpp"
 #include "dataset/words.hpp"
 #include "formats/limits.hpp"
+#include "formats/text/rewriting.hpp"
 #include "formats/text/scan_kernels.hpp"
 
 namespace matchbench {
@@ -97,11 +98,12 @@ double unusual_score(const Sheet& sheet, const Row& row, std::size_t column, con
   if (!failure.words.empty() && std::ranges::count(failure.words, folded(row[column])) != 0) return undefined;
   const Number read = read_number(row[column], sheet.mark);
   if (read.status == Number::fine) return read.value;
-  const bool word = read.status == Number::not_a_number && row[column].find('.') == std::string_view::npos;
+  const bool word =
+      read.status == Number::not_a_number && row[column].find_first_of(".([") == std::string_view::npos;
   return sheet.number(
       row, column,
       word ? "correct it; if it marks a failed comparison, state " + setting("failure", row[column])
-           : "write the number alone");
+           : either({printed_form_advice(sheet.file->path(), row[column]), "write the number alone"}));
 }
 
 void read_scores(const Sheet& sheet, std::span<const Row> rows, const ColumnPlan::Numbers& plan,
@@ -268,6 +270,12 @@ FailureMarkers::FailureMarkers(const std::vector<std::string>& typed) {
     else
       words.push_back(folded(text));
   }
+}
+
+double read_score(const Sheet& sheet, const Row& row, std::size_t column, const FailureMarkers& failure) {
+  double score = 0;
+  read_scores(sheet, {&row, 1}, {column, 1, failure}, &score);
+  return score;
 }
 
 std::size_t ColumnGroup::first_row(std::size_t tuple) const {

@@ -59,6 +59,9 @@ struct Columns {
   bool ids_known = false;
 };
 
+/// One cell, as `read_columns` would read it.
+double read_score(const Sheet& sheet, const Row& row, std::size_t column, const FailureMarkers& failure);
+
 /// The result, and the fault that is thrown if there are several, do not depend on the number of threads.
 Columns read_columns(const Sheet& sheet, const ColumnPlan& plan);
 

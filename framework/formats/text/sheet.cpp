@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "dataset/words.hpp"
 #include "formats/limits.hpp"
+#include "formats/text/rewriting.hpp"
 #include "formats/text/scan_kernels.hpp"
 #include "matchbench/rate.hpp"
 
@@ -143,11 +144,16 @@ void BodyReader::refuse(const Row& row) const {
   const Location where = sheet_.locate(row.start);
   const std::size_t width = sheet_.names.size();
   if (row.size >= width && repeats_header(sheet_, row)) {
-    throw InputError("the header appears again", where, "if files were joined, keep only the first header");
+    throw InputError(
+        "the header appears again", where,
+        "if files were joined, keep only the first header, as with " +
+            rewriting(where.file, fmt::format("awk 'NR == {0} {{ header = $0 }} NR <= {0} || $0 != header'",
+                                              sheet_.locate_header().line)));
   }
-  const char* help = "quote a field that holds the delimiter";
+  std::string help = "quote a field that holds the delimiter";
   if (row.size < width)
-    help = "the row seems cut off; complete it or remove it";
+    help = "the row seems cut off; complete it, or remove it, as with " +
+           rewriting(where.file, fmt::format("sed {}d", where.line));
   else if (splits_a_number(sheet_, row))
     help = "a decimal comma needs quotes, or semicolons between the fields";
   throw InputError(fmt::format("{} field{} where the {} has {}", row.size, row.size == 1 ? "" : "s",

@@ -2,60 +2,31 @@
 
 import itertools
 import re
-import shlex
 
 import numpy as np
 import pytest
 from naive import Roc
-
-PEOPLE, SHOTS = 12, 3
-DRAW = np.random.default_rng(7)
-SAMPLES = list(itertools.product(range(PEOPLE), range(SHOTS)))
-PAIRS = [
-    (a, b, round(0.2 + 0.3 * (a[0] == b[0]) + DRAW.normal(0, 0.12), 4)) for a, b in itertools.combinations(SAMPLES, 2)
-]
-MATED = [pair for pair in PAIRS if pair[0][0] == pair[1][0]]
-OTHERS = [pair for pair in PAIRS if pair[0][0] != pair[1][0]]
-SHUFFLED = [PAIRS[i] for i in DRAW.permutation(len(PAIRS))]
-# Pairs of one person's samples that are in no other row.
-FORGED = [((s, 0), (s, 7), 0.45 + s / 100) for s in range(PEOPLE)]
-OTHER_EYE = [(a, b, s - 0.3) for a, b, s in FORGED]
-
-
-def rows(form, pairs=PAIRS, start=0):
-    """Lines with the people `p` and `q`, their shots `i` and `j`, files `a` and `b`, and truth `t` and score `s`."""
-
-    def line(n, first, second, s):
-        t = first[0] == second[0]
-        cells = {"p": first[0] + 1, "q": second[0] + 1, "i": first[1], "j": second[1], "n": n, "s": s, "t": int(t)}
-        cells |= {"a": f"u{cells['p']}_{first[1]}.jpg", "b": f"u{cells['q']}_{second[1]}.jpg", "T": t, "f": int(not t)}
-        cells |= {"d": round(1.5 - s, 4), "whole": round(s * 10000) + 3000, "cut": s > 0.35, "coin": n * 7 % 3 % 2}
-        cells |= {
-            "kaldi": ["nontarget", "target"][t],
-            "word": ["impostor", "genuine"][t],
-            "code": 2 - t,
-            "low": s > 0.25,
-        }
-        return form.format(**cells) + "\n"
-
-    return "".join(line(n, *pair) for n, pair in enumerate(pairs, start))
-
-
-def table(header, form, *more):
-    return {"s.csv": header + "\n" + rows(form) + "".join(more)}
-
-
-def bare(form, *more):
-    return {"s.txt": rows(form) + "".join(more)}
-
-
-def joined(scores, truth, score_header="", truth_header="", order=SHUFFLED, extra=("", "")):
-    return {"s.txt": score_header + rows(scores, order) + extra[0], "t.txt": truth_header + rows(truth) + extra[1]}
-
-
-def lists(form, header=""):
-    return {"genuine.csv": header + rows(form, MATED), "impostor.csv": header + rows(form, OTHERS)}
-
+from shapes import (
+    DRAW,
+    FORGED,
+    MATED,
+    OTHER_EYE,
+    OTHERS,
+    PAIRS,
+    PEOPLE,
+    SAMPLES,
+    SHOTS,
+    bare,
+    evaluate,
+    figures,
+    follow,
+    joined,
+    lists,
+    right,
+    rows,
+    save,
+    table,
+)
 
 HISTOGRAM = np.bincount(np.random.default_rng(1).binomial(60, 0.3, 5000), minlength=60)
 UNKNOWN = [((-2, k), (-2, k + 1), 0.2 + k / 50) for k in range(6)]
@@ -193,6 +164,29 @@ READ = {
         + rows("spoof impostor,{s}", FORGED)
     },
     "measurements beside the scores": table("similarity,label,elapsed_s,det_conf", "{s},{t},{n}.5,0.{n}1"),
+    "a count beside the distances": table("is_genuine,distance_l1,inliers", "{t},{d},{whole}"),
+    "a numbered person beside the scores": table("identity,is_genuine,lbph", "{q},{t},{s}"),
+    "outcomes for truth": {
+        "s.csv": "output,score\n"
+        + "".join(f"{['TN', 'FP', 'FN', 'TP'][2 * (a[0] == b[0]) + (s > 0.35)]},{s}\n" for a, b, s in PAIRS)
+    },
+    "ASVspoof's systems": table(
+        "spk_enroll,spk_test,system_id,score", "{p},{q},-,{s}", rows("{p},{q},A07,{s}", FORGED)
+    ),
+    "LFW's lines with scores": {
+        "s.txt": rows("N{p}\t{i}\t{j}\t{s}", MATED) + rows("N{p}\t{i}\tN{q}\t{j}\t{s}", OTHERS)
+    },
+    "LFW's lines with no count": {
+        "s.txt": rows("{s}", MATED + OTHERS),
+        "t.txt": rows("N{p}\t{i}\t{j}", MATED) + rows("N{p}\t{i}\tN{q}\t{j}", OTHERS),
+    },
+    "ids without their extensions": joined("u{p}_{i} u{q}_{j} {s}", "{t} {a} {b}"),
+    "ids below other folders": joined("/data/n{p}/{i}.wav /data/n{q}/{j}.wav {s}", "{t} n{p}/{i}.m4a n{q}/{j}.m4a"),
+    "known matches and non-matches": {"LLR_KM.csv": rows("{s}", MATED), "LLR_KNM.csv": rows("{s}", OTHERS)},
+    "poses to the left and right": table("user1,pose1,user2,pose2,score", "{p},left,{q},right,{s}"),
+    "trials with a level of noise": joined(
+        "{a},{b},{s}", "{a},{b},{t},{i}5", "utt1,utt2,score\n", "utt1,utt2,label,snr\n"
+    ),
     "bands of the scores": table("label,score,verdict", "{t},{s},band{cut:d}"),
 }
 
@@ -237,6 +231,11 @@ ADVISED = {
         0,
     ),
     "numbered subjects under unknown names": (table("Stored,Presented,Correlation", "{p},{q},{s}"), "--names", 0),
+    "subjects beside a decision": (table("Receiver_ID,Sender_ID,score,Is_Match", "{p},{q},{s},{cut}"), "--names", 0),
+    "the other class's probability": (table("label,prob_0,prob_1", "{t},{d},{s}"), "--set", 1),
+    "two lists whose names say nothing": ({"a.txt": rows("{s}", OTHERS), "b.txt": rows("{s}", MATED)}, "--mated", 1),
+    "numbered people and shots with no names": (bare("{p} {i} {q} {j} {t} {s}"), "--header", 0),
+    "subjects before a letter": (bare("0{p}d{i}.jpg 0{q}d{j}.jpg {s}"), "--subject-from", 0),
     "bob with commas": (bare("u{p},u{q},{b},{s}"), "--header", 0),
     "no attacks but forgeries": (
         {"s.csv": "type,score\n" + rows("genuine,{s}", MATED) + rows("forgery,{s}", OTHERS)},
@@ -244,40 +243,6 @@ ADVISED = {
         0,
     ),
 }
-
-
-def save(bench, files):
-    for name, text in files.items():
-        (bench.folder / name).write_text(text)
-    return list(files)
-
-
-def figures(run, system=None):
-    metrics = run.metrics
-    system = system or next(iter(metrics))[0]
-    return [
-        metrics.value(system, "all", *key) for key in [("counts", "mated"), ("counts", "non_mated"), ("auc", "auc")]
-    ]
-
-
-def right(mated=MATED, others=OTHERS):
-    roc = Roc([s for *_, s in mated], [s for *_, s in others])
-    return pytest.approx([len(mated), len(others), roc.auc()], abs=1e-12)
-
-
-def evaluate(bench, *arguments, status=0):
-    run = bench.eval(*arguments, "--set", "intervals=none", status=status)
-    if status == 0:
-        assert bench.run(run.out / "experiment.yaml", out="again").metrics == run.metrics
-    return run
-
-
-def follow(bench, arguments, flag, mention=0):
-    """Runs, stops, and runs again with the flag as the message gives it."""
-    message = evaluate(bench, *arguments, status=2).stderr
-    advice = re.findall(rf"\(`({flag}\b.*?)`\)", message)
-    assert advice, message
-    return evaluate(bench, *arguments, *shlex.split(advice[mention]))
 
 
 @pytest.mark.parametrize("shape", READ)
@@ -394,11 +359,31 @@ def save_embeddings(bench, labels):
     return right(*([(unit[a] @ unit[b],) for a, b, _ in pairs] for pairs in (MATED, OTHERS)))
 
 
-@pytest.mark.parametrize("labels", ["s{p}-{i} s{p}", "{p},faces/n{p}/{i}.png", "{p}{i}00.jpg {p}", "{p}", "Ann Lee{p}"])
+@pytest.mark.parametrize(
+    "labels",
+    ["s{p}-{i} s{p}", "{p},faces/n{p}/{i}.png", "{p}{i}00.jpg {p}", "{p}", "Ann Lee{p}", "1\tn{p}/{i}.png\t{p}"],
+)
 def test_labels_of_embeddings_need_no_header(bench, labels):
     expected = save_embeddings(bench, labels)
     assert figures(evaluate(bench, "e.npy", "--samples", "labels.txt")) == expected
     assert figures(evaluate(bench, "e.npy", "labels.txt")) == expected
+
+
+def test_one_name_may_stand_above_all_the_dimensions(bench):
+    expected = save_embeddings(bench, "")
+    files = {"e.csv": "embedding,label\n" + (bench.folder / "e.csv").read_text()}
+    assert figures(evaluate(bench, *save(bench, files))) == expected
+
+
+def test_files_that_are_named_like_one_sides_are_the_others(bench):
+    run = evaluate(bench, *save(bench, table("ref_file,com_file,sc,lab", "{a},{b},{s},{t}")))
+    assert "probe from `com_file`" in run.stderr and figures(run) == right()
+
+
+def test_labels_of_embeddings_as_pandas_saves_them(bench):
+    expected = save_embeddings(bench, "")
+    save(bench, {"y.csv": ",0\n" + "".join(f"{n},n{p}\n" for n, (p, _) in enumerate(SAMPLES))})
+    assert figures(evaluate(bench, "e.npy", "--samples", "y.csv")) == expected
 
 
 def test_labels_of_embeddings_may_be_their_paths_or_their_last_column(bench):
@@ -474,9 +459,10 @@ def test_a_side_is_an_eye_or_a_hand_only_if_it_is_left_or_right(bench, first, se
 
 
 def test_the_scores_show_that_unknown_columns_name_an_eye(bench):
-    files = table("user1,LR_1,user2,LR_2,score", "{p},L,{q},L,{s}", rows("{p},R,{q},L,{s}", OTHER_EYE))
-    names = re.search(r"\(`(--names .*?)`\)", evaluate(bench, *save(bench, files), status=2).stderr)[1]
-    assert figures(follow(bench, [*files, *names.split()], "--instances")) == right(others=OTHERS + OTHER_EYE)
+    files = table(
+        "user1,auge_1,user2,auge_2,score", "{p},links,{q},links,{s}", rows("{p},rechts,{q},links,{s}", OTHER_EYE)
+    )
+    assert figures(follow(bench, save(bench, files), "--names")) == right(others=OTHERS + OTHER_EYE)
     assert figures(follow(bench, list(files), "--ignore")) == right(MATED + OTHER_EYE)
 
 
@@ -487,9 +473,10 @@ def test_a_status_that_goes_with_the_best_score_marks_failures(bench, header, go
 
 
 @pytest.mark.parametrize("form", ["{p},{q}.0", "{p:03d},{q}", "S{p},s{q}"])
-def test_subjects_that_the_sides_spell_apart_are_named(bench, form):
+def test_subjects_that_the_sides_spell_apart(bench, form):
     files = table("user1,user2,score", form + ",{s}")
     assert "spell their subjects differently" in evaluate(bench, *save(bench, files), status=2).stderr
+    assert figures(follow(bench, list(files), "--labels")) == right()
 
 
 def square(samples):

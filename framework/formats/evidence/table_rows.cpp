@@ -1,4 +1,4 @@
-#include "formats/readers/table_rows.hpp"
+#include "formats/evidence/table_rows.hpp"
 
 #include <algorithm>
 

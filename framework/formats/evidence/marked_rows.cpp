@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "formats/readers/evidence.hpp"
-#include "formats/readers/spread.hpp"
+#include "formats/evidence/checks.hpp"
+#include "formats/evidence/spread.hpp"
 
 namespace matchbench {
 namespace {
@@ -63,9 +63,9 @@ class MarkChecker {
     }
   }
 
-  void check_values(std::size_t column, bool by_subjects) const {
+  void check_values(const Column& column, bool by_subjects) const {
     constexpr std::size_t most_values = 100;
-    const Labels& labels = rows_.labels(TableRows::kind, column);
+    const Labels& labels = rows_.labels(column);
     std::vector<Split> splits;
     for (std::size_t value = 0; value < std::min(labels.names.size(), most_values); ++value)
       splits.push_back(split_by([&](std::size_t tuple) { return labels.codes[tuple] == value; }));
@@ -76,7 +76,7 @@ class MarkChecker {
     for (std::size_t value = 0; value < splits.size(); ++value) {
       const Split& split = splits[value];
       const std::string rows =
-          fmt::format("the rows with {} in {}", shown(labels.names[value]), shown(name(column)));
+          fmt::format("the rows with {} in {}", shown(labels.names[value]), shown(column.name));
       if (split.marks_best_score()) {
         const std::string score = fmt::format("{}", split.marked.non_mated.most);
         refuse(fmt::format("{} all have the score {}, which would be the best match of all", rows, score),
@@ -85,29 +85,29 @@ class MarkChecker {
       if (by_subjects && of_both && split.marked.non_mated.count == 0 && split.towards_non_mated() > 0.25) {
         refuse(rows + " would all count as mated, but their scores are less alike than other mated pairs'",
                "if they are forgeries or other attacks, state " +
-                   setting("omit", name(column), labels.names[value]),
+                   setting("omit", column.name, labels.names[value]),
                column);
       }
     }
   }
 
-  void check_sides(std::size_t probe, std::size_t reference) const {
-    const Labels& first = rows_.labels(TableRows::kind, probe);
-    const Labels& second = rows_.labels(TableRows::kind, reference);
+  void check_sides(const Column& probe, const Column& reference) const {
+    const Labels& first = rows_.labels(probe);
+    const Labels& second = rows_.labels(reference);
     if (!(split_by([&](std::size_t tuple) { return first[tuple] != second[tuple]; }).towards_non_mated() >
           0.75))
       return;
-    refuse(fmt::format("pairs of one subject that differ in {} and {} score as non-mated pairs do, yet would "
-                       "count as mated",
-                       shown(name(probe)), shown(name(reference))),
-           "if those name an eye, a finger or a hand, state " +
-               settings("names", {{"probe_finger", name(probe)}, {"reference_finger", name(reference)}}),
-           probe);
+    refuse(
+        fmt::format("pairs of one subject that differ in {} and {} score as non-mated pairs do, yet would "
+                    "count as mated",
+                    shown(probe.name), shown(reference.name)),
+        "if those name an eye, a finger or a hand, state " +
+            together(settings("names", {{"probe_finger", probe.name}, {"reference_finger", reference.name}}),
+                     setting("instances", "distinct")),
+        probe);
   }
 
  private:
-  const std::string& name(std::size_t column) const { return table_.sheet.names[column]; }
-
   template <class Test>
   Split split_by(const Test& is_marked) const {
     Split split;
@@ -116,9 +116,9 @@ class MarkChecker {
     return split;
   }
 
-  [[noreturn]] void refuse(const std::string& cause, const std::string& remedy, std::size_t column) const {
+  [[noreturn]] void refuse(const std::string& cause, const std::string& remedy, const Column& column) const {
     throw InputError(cause, table_.sheet.locate_header(),
-                     fmt::format("{}; if not, {}", remedy, setting("ignore", name(column))));
+                     fmt::format("{}; if not, {}", remedy, setting("ignore", column.name)));
   }
 
   const TableRows& rows_;
@@ -129,20 +129,19 @@ class MarkChecker {
 }  // namespace
 
 void refuse_marked_rows(const Listing& listing, const TableRows& rows, const Reading& table) {
-  const auto& columns = table.roles.partitions;
+  const ColumnList columns = columns_where(table.columns, &Column::watched);
   // A column of truth is the user's word on each pair.
-  const bool by_subjects = table.roles.truths.empty();
+  const bool by_subjects = !table.has(Role::truth);
   const MarkChecker checker(listing, rows, table);
-  for (const auto probe : columns) {
-    for (const auto reference : columns) {
-      const auto first = split_side(table.sheet.names[probe]);
-      const auto second = split_side(table.sheet.names[reference]);
+  for (const Column* probe : columns) {
+    for (const Column* reference : columns) {
+      const auto& first = probe->sided;
+      const auto& second = reference->sided;
       if (by_subjects && first && second && first->side < second->side && first->rest == second->rest)
-        checker.check_sides(probe, reference);
+        checker.check_sides(*probe, *reference);
     }
   }
-  for (const auto column : columns)
-    checker.check_values(column, by_subjects && !split_side(table.sheet.names[column]));
+  for (const Column* column : columns) checker.check_values(*column, by_subjects && !column->sided);
 }
 
 }  // namespace matchbench

@@ -1,7 +1,6 @@
-#include "formats/detection/contents.hpp"
+#include "formats/detection/profile.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <map>
 
@@ -12,8 +11,6 @@
 namespace matchbench {
 namespace {
 
-using Rows = std::vector<std::vector<std::string>>;
-
 std::size_t end_of_head(const Sheet& sheet) {
   RowScanner scanner(sheet.text(), sheet.body, sheet.text().size(), sheet.delimiter);
   std::size_t left = sheet.head.size();
@@ -22,31 +19,6 @@ std::size_t end_of_head(const Sheet& sheet) {
     left -= rows.size();
   }
   return scanner.position();
-}
-
-/// A few rows from each of some places up to the file's end, since many files are sorted. A place may fall
-/// within a quoted field, so only rows of the right width count.
-Rows rows_further_on(const Sheet& sheet) {
-  constexpr std::size_t places = 24;
-  constexpr std::size_t bytes_at_each = 256;
-  constexpr std::size_t widest = 200;
-  const std::string_view text = sheet.text();
-  Rows found;
-  if (sheet.names.size() > widest || text.size() < sheet.body + bytes_at_each) return found;
-  std::size_t reached = end_of_head(sheet);
-  for (std::size_t place = 1; place <= places; ++place) {
-    const std::size_t from = sheet.body + (text.size() - sheet.body - bytes_at_each) * place / places;
-    const std::size_t begin =
-        from < reached ? reached : std::min(text.find_first_of("\r\n", from), text.size() - 1) + 1;
-    RowScanner scanner(text, begin, std::min(begin + bytes_at_each, text.size()), sheet.delimiter);
-    for (auto rows = scanner.next(); !rows.empty(); rows = scanner.next()) {
-      for (const Row& row : rows) {
-        if (row.size == sheet.head[0].size()) found.emplace_back(row.cells, row.cells + row.size);
-      }
-    }
-    reached = std::max(begin, scanner.position());
-  }
-  return found;
 }
 
 bool counts_rows(const Sheet& sheet, std::size_t column) {
@@ -61,8 +33,8 @@ bool counts_rows(const Sheet& sheet, std::size_t column) {
 }
 
 /// A few damaged cells change nothing here: the reader reports them.
-ColumnContents classify(const std::map<std::string_view, std::size_t>& cells, DecimalMark mark) {
-  ColumnContents column;
+ColumnProfile classify(const std::map<std::string_view, std::size_t>& cells, DecimalMark mark) {
+  ColumnProfile column;
   std::size_t numbers = 0;
   std::size_t truths = 0;
   bool fractions = false;
@@ -84,41 +56,65 @@ ColumnContents classify(const std::map<std::string_view, std::size_t>& cells, De
   column.mostly_truths = 2 * truths > column.filled && !fractions;
   if (column.filled == 0) return column;
   if (column.mostly_truths && !other_numbers)
-    column.kind = ColumnContents::truths;
+    column.kind = ColumnProfile::truths;
   else if (2 * numbers < column.filled)
-    column.kind = ColumnContents::text;
+    column.kind = ColumnProfile::text;
   else
-    column.kind = fractions ? ColumnContents::fractions : ColumnContents::wholes;
+    column.kind = fractions ? ColumnProfile::fractions : ColumnProfile::wholes;
   return column;
 }
 
 }  // namespace
 
-bool ColumnContents::has(bool (*test)(std::string_view)) const { return std::ranges::any_of(values, test); }
-bool ColumnContents::is_all(bool (*test)(std::string_view)) const {
+bool ColumnProfile::has(CellTest test) const { return std::ranges::any_of(values, test); }
+bool ColumnProfile::is_all(CellTest test) const {
   return !values.empty() && std::ranges::all_of(values, test);
 }
 
-TableContents contents_of(const Sheet& sheet, const std::vector<std::string>& failure) {
-  const Rows further = sheet.head.empty() ? Rows() : rows_further_on(sheet);
-  TableContents contents;
-  for (std::size_t column = 0; column < sheet.names.size(); ++column) {
+std::vector<std::vector<std::string>> sampled_rows(const Sheet& sheet) {
+  constexpr std::size_t places = 24;
+  constexpr std::size_t bytes_at_each = 256;
+  constexpr std::size_t widest = 200;
+  const std::string_view text = sheet.text();
+  auto found = sheet.head;
+  if (found.empty() || sheet.names.size() > widest || text.size() < sheet.body + bytes_at_each) return found;
+  std::size_t reached = end_of_head(sheet);
+  for (std::size_t place = 1; place <= places; ++place) {
+    const std::size_t from = sheet.body + (text.size() - sheet.body - bytes_at_each) * place / places;
+    const std::size_t begin =
+        from < reached ? reached : std::min(text.find_first_of("\r\n", from), text.size() - 1) + 1;
+    RowScanner scanner(text, begin, std::min(begin + bytes_at_each, text.size()), sheet.delimiter);
+    for (auto rows = scanner.next(); !rows.empty(); rows = scanner.next()) {
+      for (const Row& row : rows) found.emplace_back(row.cells, row.cells + row.size);
+    }
+    reached = std::max(begin, scanner.position());
+  }
+  return found;
+}
+
+std::vector<ColumnProfile> profile_columns(const Sheet& sheet, const std::vector<std::string>& failure) {
+  auto rows = sampled_rows(sheet);
+  // A place may fall within a quoted field, so of the further rows only those of the right width count.
+  const auto is_askew = [&](const auto& row) { return row.size() != sheet.head[0].size(); };
+  rows.erase(std::remove_if(rows.begin() + std::ssize(sheet.head), rows.end(), is_askew), rows.end());
+  std::vector<ColumnProfile> columns;
+  for (std::size_t index = 0; index < sheet.names.size(); ++index) {
     std::map<std::string_view, std::size_t> cells;
-    for (const Rows* rows : {&sheet.head, &further}) {
-      for (const auto& row : *rows) {
-        if (column < row.size()) ++cells[row[column]];
-      }
+    for (const auto& row : rows) {
+      if (index < row.size()) ++cells[row[index]];
     }
     for (const auto& marker : failure) {
       if (!is_number(marker)) cells.erase(marker);
     }
-    contents.push_back(classify(cells, sheet.mark));
-    contents.back().counts_rows = counts_rows(sheet, column);
+    ColumnProfile& column = columns.emplace_back(classify(cells, sheet.mark));
+    column.index = index;
+    column.name = sheet.names[index];
+    column.counts_rows = counts_rows(sheet, index);
   }
-  return contents;
+  return columns;
 }
 
-double share_meeting(const Sheet& sheet, std::size_t column, bool (*test)(std::string_view)) {
+double share_meeting(const Sheet& sheet, std::size_t column, CellTest test) {
   const auto count = std::ranges::count_if(
       sheet.head, [&](const auto& row) { return column < row.size() && test(row[column]); });
   return sheet.head.empty() ? 1 : static_cast<double>(count) / static_cast<double>(sheet.head.size());
@@ -142,11 +138,5 @@ bool is_fraction(std::string_view text) {
 }
 bool is_truth(std::string_view text) { return parse_truth(text).has_value(); }
 bool is_truth_word(std::string_view text) { return is_truth(text) && !is_number_or_missing(text); }
-
-bool is_file_name(std::string_view text) {
-  const std::size_t dot = text.rfind('.');
-  return dot != std::string_view::npos && text.size() - dot >= 4 && text.size() - dot <= 5 &&
-         std::isalpha(static_cast<unsigned char>(text[dot + 1])) != 0;
-}
 
 }  // namespace matchbench

@@ -1,4 +1,4 @@
-#include "formats/detection/first_look.hpp"
+#include "formats/first_look.hpp"
 
 #include <fmt/core.h>
 
@@ -30,42 +30,42 @@ bool holds_truth(const SharedFile& file, const ScoresRequest& request, InputCont
   if (is_openbr(file->bytes())) return file->bytes().find("\nMB ") < file->bytes().find("\nMF ");
   const auto pairs = if_readable(file, truth_request(request), {Expected::truth}, context);
   if (!pairs) return false;
-  const bool fractions =
-      std::ranges::count(pairs->contents, ColumnContents::fractions, &ColumnContents::kind) != 0;
+  const bool fractions = std::ranges::any_of(pairs->columns, &Column::is_fractions);
   if (pairs->shape == Reading::two_lines || (pairs->shape == Reading::lfw && pairs->sheet.names.size() <= 2))
     return true;
-  if (pairs->sheet.headed) return pairs->roles.scores.empty() && !pairs->sheet.find(request.column);
+  // A list of trials may describe them with a few numbers, such as levels of noise.
+  const auto describes = [](const Column* column) {
+    return column->is_few_valued() && !mentions_score(column->word);
+  };
+  if (pairs->sheet.headed)
+    return std::ranges::all_of(pairs->scores(), describes) && !pairs->sheet.find(request.column);
   // Whole numbers may be ids or scores.
-  if (!pairs->roles.truths.empty() && !fractions && pairs->sheet.names.size() <= 3) return true;
+  if (pairs->has(Role::truth) && !fractions && pairs->sheet.names.size() <= 3) return true;
   const auto scores = if_readable(file, request, {}, context);
   if (!scores || scores->shape != Reading::rows) return !scores;
-  return scores->roles.scores.empty()
-             ? request.column.empty()
-             : scores->contents[scores->roles.scores[0]].kind == ColumnContents::truths;
+  return scores->scores().empty() ? request.column.empty() : scores->scores()[0]->is_truths();
 }
 
 void list_columns(const Reading& table, FirstLook& found) {
   const Sheet& sheet = table.sheet;
-  if (table.roles.scores.size() > most_score_columns) {
+  if (table.scores().size() > most_score_columns) {
     throw InputError(
         fmt::format("more than the limit of {} columns may hold scores", with_commas(most_score_columns)),
         sheet.locate_header(), "choose some with `--column`");
   }
-  if (!sheet.headed && table.roles.scores.size() < 2) return;
-  for (const auto column : table.roles.scores) found.columns.push_back(sheet.names[column]);
-  for (const auto column : table.roles.unused) {
-    if (table.contents[column].kind == ColumnContents::fractions && !sheet.names[column].empty())
-      found.passed_over.push_back(sheet.names[column]);
-  }
+  if (!sheet.headed && table.scores().size() < 2) return;
+  for (const Column* column : table.scores()) found.columns.push_back(column->name);
+  for (const Column* column : columns_where(table.columns, &Column::is_passed_over))
+    found.passed_over.push_back(column->name);
 }
 
 /// Nothing if there is one system, or if there are so many that the reader had better ask.
 std::vector<std::map<std::string, std::string>> stacked_systems(Reading table,
                                                                 const std::vector<std::string>& stated) {
-  std::vector<std::size_t> columns = table.roles.systems;
-  std::erase_if(columns, [&](std::size_t column) {
-    return std::ranges::count(table.roles.filters, column, &RowFilter::column) != 0;
-  });
+  std::vector<std::size_t> columns;
+  for (const Column* column : table.all(Role::system)) {
+    if (!table.is_filtered_by(*column)) columns.push_back(column->index);
+  }
   for (const auto& name : stated) {
     if (const auto column = table.sheet.column(name); std::ranges::count(columns, column) == 0)
       columns.push_back(column);
@@ -96,10 +96,9 @@ FirstLook::Holds what_it_holds(const Reading& reading) {
     return std::min(matrix.rows, matrix.columns) == 1 ? FirstLook::values : FirstLook::scores;
   }
   if (reading.shape == Reading::values) return FirstLook::values;
-  const Roles& roles = reading.roles;
-  if (reading.shape != Reading::rows || roles.has_subjects() || !roles.truths.empty())
+  if (reading.shape != Reading::rows || reading.has_subjects() || reading.has(Role::truth))
     return FirstLook::scores;
-  return roles.has_ids() || roles.pair_id ? FirstLook::unlabelled : FirstLook::values;
+  return reading.has_ids() || reading.has(Role::pair_id) ? FirstLook::unlabelled : FirstLook::values;
 }
 
 }  // namespace

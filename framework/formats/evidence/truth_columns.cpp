@@ -6,8 +6,9 @@
 
 #include "base/text.hpp"
 #include "dataset/listing.hpp"
-#include "formats/readers/evidence.hpp"
-#include "formats/readers/spread.hpp"
+#include "formats/evidence/checks.hpp"
+#include "formats/evidence/spread.hpp"
+#include "formats/evidence/truth_advice.hpp"
 
 namespace matchbench {
 namespace {
@@ -26,7 +27,7 @@ bool is_crowded(std::span<const double> scores, double threshold, double gap) {
 }
 
 struct Candidate {
-  TruthColumn role;
+  const Column* column;
   std::vector<std::uint8_t> mated;   ///< By tuple.
   std::optional<InputError> unread;  ///< Why `mated` is not to be trusted.
   bool cuts = false;                 ///< A threshold on some system's scores gives it.
@@ -34,7 +35,7 @@ struct Candidate {
   bool separates = false;  ///< Its classes' scores lie a deviation or more apart.
 
   bool varies() const { return std::ranges::count(mated, mated[0]) != std::ssize(mated); }
-  bool is(Standing standing) const { return role.standing == standing; }
+  bool is(Standing standing) const { return column->standing == standing; }
 };
 
 /// A word has many spellings, but 0 and -1 are two classes.
@@ -43,22 +44,16 @@ bool is_one_class(const std::string& a, const std::string& b) {
          (is_truth(a) && parse_truth(a) == parse_truth(b) && !(is_number(a) && is_number(b)));
 }
 
-std::string choice_of_value(const std::string& column, const std::vector<std::string>& values) {
-  std::vector<std::string> choices;
-  for (const auto& value : values) choices.push_back(setting("mated_if", column, value));
-  return "say which value means mated: " + join(choices, " or ");
-}
-
 class TruthFinder {
  public:
-  TruthFinder(TableRows& rows, const Reading& reading, const ScoresRequest& request)
-      : rows_(rows), reading_(reading), sheet_(reading.sheet), request_(request) {}
+  TruthFinder(TableRows& rows, const Reading& table, const ScoresRequest& request)
+      : rows_(rows), table_(table), sheet_(table.sheet), request_(request) {}
 
   std::vector<Candidate> candidates() const {
     std::vector<Candidate> all;
-    for (const auto& role : reading_.roles.truths) {
-      Candidate& candidate = all.emplace_back(read(role));
-      if (role.standing > Standing::certain && !candidate.unread) measure(candidate);
+    for (const Column* column : table_.truths()) {
+      Candidate& candidate = all.emplace_back(read(*column));
+      if (column->standing > Standing::certain && !candidate.unread) measure(candidate);
     }
     return all;
   }
@@ -83,6 +78,7 @@ class TruthFinder {
     return marked;
   }
 
+  /// How to name one of them as the truth, if none is taken for it.
   std::string advice(std::span<const Candidate> all) const {
     for (const bool cuts : {false, true}) {
       for (const Candidate& each : all) {
@@ -93,23 +89,14 @@ class TruthFinder {
             shown(name(each)), naming(each));
       }
     }
-    if (std::string subjects = subject_advice(); !subjects.empty()) return subjects;
-    for (const auto column : reading_.roles.unused) {
-      const auto& values = reading_.contents[column].values;
-      const auto truth = as_truth(sheet_.names[column]);
-      if (!truth || values.size() < 2 || values.size() > (truth->standing == Standing::unnamed ? 2 : 3))
-        continue;
-      return fmt::format("if {} is the truth, {}", shown(sheet_.names[column]),
-                         choice_of_value(sheet_.names[column], {values.begin(), values.end()}));
-    }
     return "";
   }
 
   /// With no name to go by, `1` or `true` may as well mark impostors, who are nearly always the many.
   void refuse_if_mostly_mated(const Candidate& truth) const {
-    const bool unnamed =
-        sheet_.headed ? truth.is(Standing::unnamed)
-                      : request_.header.empty() && request_.format.empty() && truth.role.mated_value.empty();
+    const bool unnamed = sheet_.headed ? truth.is(Standing::unnamed)
+                                       : request_.header.empty() && request_.format.empty() &&
+                                             truth.column->mated_value.empty();
     const std::string other = origin(truth).non_mated_value;
     if (!unnamed || other.empty()) return;
     const auto& codes = rows_.columns.groups[TableRows::kind].codes;
@@ -126,95 +113,94 @@ class TruthFinder {
 
   TruthOrigin origin(const Candidate& truth) const {
     const auto tuple = static_cast<std::size_t>(std::ranges::min_element(truth.mated) - truth.mated.begin());
-    const std::string& value = rows_.labels(TableRows::kind, truth.role.column)[tuple];
+    const std::string& value = rows_.labels(*truth.column)[tuple];
     const bool arbitrary =
         truth.mated[tuple] == 0 &&
         (is_number(value) || among(folded(value), std::to_array<std::string_view>({"false", "no"})));
     return {name(truth), arbitrary ? value : "",
-            truth.is(Standing::stated) && !truth.role.mated_value.empty(),
-            sheet_.headed && truth.role.standing <= Standing::certain};
+            truth.is(Standing::stated) && !truth.column->mated_value.empty(),
+            sheet_.headed && truth.column->standing <= Standing::certain};
   }
 
  private:
-  const std::string& name(const Candidate& candidate) const { return sheet_.names[candidate.role.column]; }
-  /// Two columns that draw on one set of names may be the subjects.
-  std::string subject_advice() const {
-    const auto& [probe, reference] = reading_.roles.sides;
-    std::vector<std::size_t> columns;
-    for (std::size_t column = 0; sheet_.headed && column < sheet_.names.size(); ++column) {
-      const ColumnContents& contents = reading_.contents[column];
-      const bool sample_id = reading_.roles.has_ids() && (column == probe.id || column == reference.id);
-      if (!sample_id && contents.kind != ColumnContents::fractions && contents.values.size() > 2 &&
-          !contents.counts_rows && !mentions_bookkeeping(sheet_.names[column]))
-        columns.push_back(column);
-    }
-    for (const auto first : columns) {
-      for (const auto second : columns) {
-        const auto agree = [&](const auto& row) { return second < row.size() && row[first] == row[second]; };
-        if (first >= second || std::ranges::none_of(sheet_.head, agree)) continue;
-        return fmt::format("if {} and {} name the two people, state {}", shown(sheet_.names[first]),
-                           shown(sheet_.names[second]),
-                           settings("names", {{"probe_subject", sheet_.names[first]},
-                                              {"reference_subject", sheet_.names[second]}}));
-      }
-    }
-    return "";
-  }
-
+  static const std::string& name(const Candidate& candidate) { return candidate.column->name; }
   Location where(std::size_t tuple) const { return rows_.tuple_locator(TableRows::kind)(tuple); }
 
   std::string naming(const Candidate& candidate) const {
     const auto tuple =
         static_cast<std::size_t>(std::ranges::max_element(candidate.mated) - candidate.mated.begin());
-    return setting("mated_if", name(candidate), rows_.labels(TableRows::kind, candidate.role.column)[tuple]);
+    return setting("mated_if", name(candidate), rows_.labels(*candidate.column)[tuple]);
   }
 
-  Candidate read(const TruthColumn& role) const {
-    Candidate candidate{role};
-    const Labels& labels = rows_.labels(TableRows::kind, role.column);
-    const auto attacks =
-        request_.attacks_non_mated ? attack_tuples(rows_, reading_.roles) : std::vector<bool>();
-    const auto stated = parse_truth(role.mated_value);
+  Candidate read(const Column& column) const {
+    Candidate candidate{&column};
+    const Labels& labels = rows_.labels(column);
+    const auto attacks = request_.attacks_non_mated ? attack_tuples(rows_, table_) : std::vector<bool>();
+    const auto stated = parse_truth(column.mated_value);
+    // To list its values under `only` is to say that they are all known.
+    const bool all_known =
+        !column.mated_value.empty() && std::ranges::any_of(table_.filters, [&](const RowFilter& filter) {
+          return filter.keep && filter.column == column.index;
+        });
     const std::string* non_mated = nullptr;
     for (std::size_t tuple = 0; tuple < labels.codes.size(); ++tuple) {
       const std::string& cell = labels[tuple];
       auto mated = parse_truth(cell);
-      if (!role.mated_value.empty() && !cell.empty())
-        mated = is_same_value(cell, role.mated_value) || (stated && stated == mated && !is_number(cell));
+      if (!column.mated_value.empty() && !cell.empty())
+        mated = is_same_value(cell, column.mated_value) || (stated && stated == mated && !is_number(cell));
       const bool attack = !attacks.empty() && attacks[tuple];
       candidate.mated.push_back(!attack && mated == true ? 1 : 0);
       if (attack || mated == true || candidate.unread) continue;
       if (mated && non_mated == nullptr) non_mated = &cell;
       if (!mated)
         candidate.unread = unknown_value(candidate, cell, tuple);
-      else if (!is_one_class(cell, *non_mated))
+      else if (!all_known && !is_one_class(cell, *non_mated))
         candidate.unread = third_value(candidate, cell, *non_mated, tuple);
     }
     return candidate;
   }
 
+  /// For a column with one value for mated pairs and several for the others.
+  std::string others_non_mated(const Candidate& candidate) const {
+    constexpr std::size_t most_values = 12;
+    const Labels& labels = rows_.labels(*candidate.column);
+    const auto is_mated = [&](const std::string& value) {
+      const std::string& stated = candidate.column->mated_value;
+      return stated.empty() ? parse_truth(value) == true : is_same_value(value, stated);
+    };
+    if (labels.names.size() > most_values || std::ranges::count(labels.names, "") != 0 ||
+        std::ranges::count_if(labels.names, is_mated) != 1)
+      return "";
+    const std::string& mated = *std::ranges::find_if(labels.names, is_mated);
+    return fmt::format("if all but {} are non-mated, state {}", shown(mated),
+                       together(setting("mated_if", name(candidate), mated),
+                                repeated_setting("only", name(candidate), labels.names)));
+  }
+
   InputError unknown_value(const Candidate& candidate, const std::string& cell, std::size_t tuple) const {
-    const auto& values = rows_.labels(TableRows::kind, candidate.role.column).names;
+    const auto& values = rows_.labels(*candidate.column).names;
     return InputError(
         (cell.empty() ? "an empty cell" : shown(cell)) + " does not say whether the pair is mated",
         where(tuple),
-        values.size() == 2 && !cell.empty() ? choice_of_value(name(candidate), values)
-                                            : "write 1/0, true/false, yes/no, genuine/impostor or "
-                                              "target/nontarget; or leave out such rows with " +
-                                                  setting("omit", name(candidate), cell));
+        values.size() == 2 && !cell.empty()
+            ? choice_of_value(name(candidate), values)
+            : either({"leave out such rows with " + setting("omit", name(candidate), cell),
+                      others_non_mated(candidate),
+                      "write 1/0, true/false, yes/no, genuine/impostor or target/nontarget"}));
   }
 
   InputError third_value(const Candidate& candidate, const std::string& a, const std::string& b,
                          std::size_t tuple) const {
-    // Beside 1 and 0, -1 or 2 is the odd one.
+    // Beside 1 and 0, -1 or 2 is the likelier to be the odd one.
     const bool second = is_same_value(a, "0") || b.starts_with('-') || (!a.starts_with('-') && b > a);
-    return InputError(
-        fmt::format(
-            "{} holds both {} and {} for pairs that are not mated, so one may mean that the truth is unknown",
-            shown(name(candidate)), shown(a), shown(b)),
-        where(tuple),
-        fmt::format("leave out those rows, as with {}; or give all non-mated pairs one value",
-                    setting("omit", name(candidate), second ? b : a)));
+    return InputError(fmt::format("{} holds both {} and {} for pairs that are not mated, so one may mark "
+                                  "attacks or an unknown truth",
+                                  shown(name(candidate)), shown(a), shown(b)),
+                      where(tuple),
+                      either({fmt::format("leave out those rows, with {} or {}",
+                                          setting("omit", name(candidate), second ? b : a),
+                                          setting("omit", name(candidate), second ? a : b)),
+                              others_non_mated(candidate)}));
   }
 
   void measure(Candidate& candidate) const {
@@ -238,7 +224,7 @@ class TruthFinder {
   }
 
   TableRows& rows_;
-  const Reading& reading_;
+  const Reading& table_;
   const Sheet& sheet_;
   const ScoresRequest& request_;
 };
@@ -246,8 +232,8 @@ class TruthFinder {
 /// The columns that are named as truth, and are not a decision. They must agree.
 std::vector<Candidate> witnesses_among(std::vector<Candidate> all) {
   std::erase_if(all, [](const Candidate& each) {
-    if (each.role.standing <= Standing::certain) return false;
-    return each.role.standing > Standing::doubtful || each.cuts || (!each.unread && !each.varies());
+    if (each.column->standing <= Standing::certain) return false;
+    return each.column->standing > Standing::doubtful || each.cuts || (!each.unread && !each.varies());
   });
   return all;
 }
@@ -263,31 +249,42 @@ std::vector<Candidate> last_resort(std::span<const Candidate> all, bool scored) 
   return unnamed.size() == 1 ? unnamed : std::vector<Candidate>();
 }
 
-}  // namespace
-
-bool may_hold_decision(const Roles& roles, bool truth_elsewhere) {
-  if (roles.truths.empty() || roles.truths.back().standing <= Standing::certain) return false;
-  return truth_elsewhere || roles.truths.size() > 1 || roles.truths[0].standing != Standing::likely;
+/// Takes the role of truth from all columns but `chosen`, which may be null.
+void keep_truth(Reading& table, const Column* chosen) {
+  for (Column& column : table.columns) {
+    if (column.role == Role::truth && &column != chosen) column.role = Role::none;
+  }
 }
 
-TableTruth settle_truth(TableRows& rows, const Reading& reading, const ScoresRequest& request,
-                        bool truth_elsewhere, Notes& notes) {
-  const TruthFinder finder(rows, reading, request);
+}  // namespace
+
+TableTruth settle_truth(TableRows& rows, Reading& table, const ScoresRequest& request, TableUse use,
+                        Notes& notes) {
+  const TruthFinder finder(rows, table, request);
   const auto all = finder.candidates();
   auto witnesses = witnesses_among(all);
-  if (witnesses.empty() && !truth_elsewhere) witnesses = last_resort(all, !rows.columns.numbers.empty());
-  if (witnesses.empty()) return {.origin = {.advice = truth_elsewhere ? "" : finder.advice(all)}};
+  if (witnesses.empty() && !use.truth_elsewhere) witnesses = last_resort(all, !rows.columns.numbers.empty());
+  if (witnesses.empty()) {
+    const std::string advice =
+        use.truth_elsewhere ? "" : either({missing_truth_advice(table), finder.advice(all)});
+    keep_truth(table, nullptr);
+    return {.origin = {.advice = advice}};
+  }
+  keep_truth(table, witnesses[0].column);
   finder.refuse_if_mostly_mated(witnesses[0]);
-  const TruthOrigin origin = finder.origin(witnesses[0]);
+  TruthOrigin origin = finder.origin(witnesses[0]);
+  origin.overruling = overruling_advice(table);
   const auto conflicts = finder.conflicts(witnesses);
-  if (std::ranges::count(conflicts, false) == 0)
-    throw InputError("the columns of truth disagree on every row", reading.sheet.locate_header());
+  if (std::ranges::count(conflicts, false) == 0) {
+    throw InputError("the columns of truth disagree on every row", table.sheet.locate_header(),
+                     finder.advice(witnesses));
+  }
   if (const std::size_t count = rows.leave_out(TableRows::kind, conflicts); count != 0) {
     add_once(notes.remarks, fmt::format("Left out of {}: {} rows whose columns of truth disagree.",
-                                        shown_file(reading.sheet.file->path()), with_commas(count)));
+                                        shown_file(table.sheet.file->path()), with_commas(count)));
     erase_marked(witnesses[0].mated, conflicts);
   }
-  return {witnesses[0].role, std::move(witnesses[0].mated), origin};
+  return {std::move(witnesses[0].mated), origin};
 }
 
 }  // namespace matchbench

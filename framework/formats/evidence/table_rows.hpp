@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dataset/spellings.hpp"
+#include "formats/detection/profile.hpp"
 #include "formats/text/columns.hpp"
 
 namespace matchbench {
@@ -19,6 +20,8 @@ class TableRows {
 
   /// One of the sheet's columns, with a row for each tuple of a group that holds it.
   const Labels& labels(Group group, std::size_t column) const;
+  /// Likewise in the group `kind`, where the columns of evidence are.
+  const Labels& labels(const ColumnProfile& column) const { return labels(kind, column.index); }
   /// Takes out the rows of the tuples that are marked, and gives their number.
   std::size_t leave_out(Group group, const std::vector<bool>& tuples);
 

@@ -1,4 +1,5 @@
-// What a table's columns hold, going by its first rows and by others from all through it.
+// The first step of reading a table: what each column holds, going by its first rows and by others from all
+// through it.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +12,9 @@
 
 namespace matchbench {
 
-struct ColumnContents {
+using CellTest = bool (*)(std::string_view);
+
+struct ColumnProfile {
   enum Kind {
     empty,   ///< Or only `NaN` and the like.
     truths,  ///< 1/0, yes/no, target/nontarget; perhaps with attacks.
@@ -19,6 +22,8 @@ struct ColumnContents {
     fractions,
     text
   };
+  std::size_t index = 0;
+  std::string name;  ///< As the file spells it.
   Kind kind = empty;
   std::set<std::string> values;  ///< Without the missing ones.
   std::size_t filled = 0;        ///< The cells that those are in.
@@ -26,21 +31,28 @@ struct ColumnContents {
   bool mostly_truths = false;    ///< As `truths` is, but other numbers may be among them.
   bool has_words = false;        ///< Whether any value is not a number.
 
+  bool is_truths() const { return kind == truths; }
+  bool is_wholes() const { return kind == wholes; }
+  bool is_fractions() const { return kind == fractions; }
+  bool is_text() const { return kind == text; }
   bool is_numbers() const { return kind == wholes || kind == fractions || (kind == truths && !has_words); }
   /// Like labels, as opposed to ids or measurements.
   bool is_few_valued() const { return kind != fractions && values.size() <= 20; }
   bool is_distinct() const { return values.size() == filled; }
-  bool has(bool (*test)(std::string_view)) const;
-  bool is_all(bool (*test)(std::string_view)) const;
+  bool varies() const { return values.size() > 1; }
+  bool has(CellTest test) const;
+  bool is_all(CellTest test) const;
 };
 
-using TableContents = std::vector<ColumnContents>;
-
 /// One for each of the sheet's columns. The `failure` markers count as missing.
-TableContents contents_of(const Sheet& sheet, const std::vector<std::string>& failure);
+std::vector<ColumnProfile> profile_columns(const Sheet& sheet, const std::vector<std::string>& failure = {});
+
+/// The sheet's first rows, and a few from each of some places up to its end, since many files are sorted.
+/// They may be of any width.
+std::vector<std::vector<std::string>> sampled_rows(const Sheet& sheet);
 
 /// The share of the sheet's first rows in which `column` meets `test`.
-double share_meeting(const Sheet& sheet, std::size_t column, bool (*test)(std::string_view));
+double share_meeting(const Sheet& sheet, std::size_t column, CellTest test);
 
 /// Whether what stands below some name is of the same sort: a number, a word of truth, or a file's name.
 bool header_is_data(const Sheet& sheet);
@@ -51,7 +63,5 @@ bool is_number_or_missing(std::string_view text);
 bool is_fraction(std::string_view text);
 bool is_truth(std::string_view text);
 bool is_truth_word(std::string_view text);
-/// Whether it ends in an extension.
-bool is_file_name(std::string_view text);
 
 }  // namespace matchbench

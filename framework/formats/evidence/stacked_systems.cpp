@@ -8,17 +8,15 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "formats/evidence/checks.hpp"
 #include "formats/limits.hpp"
-#include "formats/readers/evidence.hpp"
 
 namespace matchbench {
 namespace {
 
 std::string systems_advice(const std::string& column, const std::string& value) {
-  const std::string key = setting("only", column, value);
-  const std::string flag = setting("systems_from", column);
-  return fmt::format("make a system of each, as with {} {}", key.substr(0, key.rfind(" (`")),
-                     flag.substr(flag.rfind("(`")));
+  return "make a system of each, as with " +
+         both_ways(as_key("only", column, value), as_flag("systems_from", column));
 }
 
 [[noreturn]] void refuse_pooling(const std::string& column, const std::string& value,
@@ -105,12 +103,12 @@ bool is_sorted(const Part& part) {
 }  // namespace
 
 void refuse_named_systems(const TableRows& rows, const Reading& table) {
-  for (const auto column : table.roles.systems) {
-    const Labels& labels = rows.labels(TableRows::kind, column);
+  for (const Column* column : table.all(Role::system)) {
+    const Labels& labels = rows.labels(*column);
     const auto& values = labels.names;
     if (std::ranges::all_of(values, [&](const auto& value) { return is_same_value(value, values[0]); }))
       continue;
-    const std::string& name = table.sheet.names[column];
+    const std::string& name = column->name;
     refuse_pooling(name, values[0],
                    fmt::format("{} seems to name {} systems, such as {} and {}, whose scores would be pooled",
                                shown(name), with_commas(values.size()), shown(values[0]), shown(values[1])),
@@ -119,9 +117,9 @@ void refuse_named_systems(const TableRows& rows, const Reading& table) {
 }
 
 void refuse_unnamed_systems(const Listing& listing, const TableRows& rows, const Reading& table) {
-  if (table.roles.has_ids()) return;
-  for (const auto column : table.roles.partitions) {
-    const Labels& labels = rows.labels(TableRows::kind, column);
+  if (table.has_ids()) return;
+  for (const Column* column : columns_where(table.columns, &Column::watched)) {
+    const Labels& labels = rows.labels(*column);
     if (labels.names.size() > most_score_columns) continue;
     const auto parts = parts_by(labels, listing);
     for (std::size_t i = 1; i < parts.size(); ++i) {
@@ -131,9 +129,8 @@ void refuse_unnamed_systems(const Listing& listing, const TableRows& rows, const
       if (sorted && parts[0].non_mated.size() < parts[0].counts[0]) continue;
       const bool scales = on_different_scales(parts[0], parts[i]);
       // The probes of two cohorts meet the same references in the same order.
-      if (!scales && (sorted || split_side(table.sheet.names[column]) || !go_together(parts[0], parts[i])))
-        continue;
-      const std::string& name = table.sheet.names[column];
+      if (!scales && (sorted || column->sided || !go_together(parts[0], parts[i]))) continue;
+      const std::string& name = column->name;
       refuse_pooling(
           name, labels.names[0],
           fmt::format("{} seems to name systems, whose scores would be pooled: those of {} and {} {}",
@@ -145,13 +142,13 @@ void refuse_unnamed_systems(const Listing& listing, const TableRows& rows, const
 }
 
 std::function<std::string(const Location&, const Location&)> telling_apart(const Reading& table) {
-  std::vector<std::size_t> columns = table.roles.unused;
-  for (const auto& [name, column] : table.roles.attributes) columns.push_back(column);
-  std::erase_if(columns, [&](std::size_t column) {
-    const ColumnContents& contents = table.contents[column];
-    return !contents.is_few_valued() || contents.counts_rows ||
-           mentions_bookkeeping(table.sheet.names[column]) || table.sheet.names[column].empty();
-  });
+  std::vector<std::size_t> columns;
+  for (const Column& column : table.columns) {
+    const bool of_pair = column.role == Role::none || (column.role == Role::attribute && !column.sided);
+    if (of_pair && column.is_few_valued() && !column.counts_rows && !column.name.empty() &&
+        !mentions_bookkeeping(column.name))
+      columns.push_back(column.index);
+  }
   return [sheet = table.sheet, columns](const Location& first, const Location& second) -> std::string {
     const auto a = cells_on_line(sheet, first.line);
     const auto b = cells_on_line(sheet, second.line);

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "formats/readers/evidence.hpp"
+#include "formats/evidence/checks.hpp"
 
 namespace matchbench {
 namespace {
@@ -44,14 +44,14 @@ bool is_attacker(const std::string& subject) {
   return among(start, std::to_array<std::string_view>({"attack", "Attack", "spoof", "Spoof"}));
 }
 
-std::size_t leave_out_attacks(TableRows& rows, const Roles& roles) {
+std::size_t leave_out_attacks(TableRows& rows, const Reading& table) {
   std::size_t count = 0;
-  if (const auto subject = roles.sides[0].subject) {
+  if (const Column* subject = table.find(Role::probe_subject)) {
     std::vector<bool> attackers;
-    mark_where(rows.labels(TableRows::probe, *subject), attackers, is_attacker);
+    mark_where(rows.labels(TableRows::probe, subject->index), attackers, is_attacker);
     count = rows.leave_out(TableRows::probe, attackers);
   }
-  return count + rows.leave_out(TableRows::kind, attack_tuples(rows, roles));
+  return count + rows.leave_out(TableRows::kind, attack_tuples(rows, table));
 }
 
 }  // namespace
@@ -63,38 +63,23 @@ bool is_same_value(std::string_view cell, std::string_view typed) {
   return folded(cell) == folded(typed);
 }
 
-std::vector<std::size_t> evidence_columns(const Roles& roles) {
-  std::vector<std::size_t> columns = roles.systems;
-  columns.insert(columns.end(), roles.partitions.begin(), roles.partitions.end());
-  for (const auto& truth : roles.truths) columns.push_back(truth.column);
-  for (const auto& attack : roles.attacks) columns.push_back(attack.column);
-  for (const auto& filter : roles.filters) columns.push_back(filter.column);
-  return columns;
-}
-
-std::vector<bool> attack_tuples(const TableRows& rows, const Roles& roles) {
+std::vector<bool> attack_tuples(const TableRows& rows, const Reading& table) {
   std::vector<bool> marked(rows.columns.groups[TableRows::kind].count);
-  for (const auto& truth : roles.truths)
-    mark_where(rows.labels(TableRows::kind, truth.column), marked, is_attack_word);
-  for (const AttackColumn& attack : roles.attacks) {
-    mark_where(rows.labels(TableRows::kind, attack.column), marked, [&](const std::string& cell) {
-      if (attack.rule == AttackColumn::if_false) return parse_truth(cell) == false || is_attack_word(cell);
-      return attack.rule == AttackColumn::if_attack_word ? is_attack_word(cell) : !means_no_attack(cell);
-    });
-  }
+  for (const Column* column : columns_where(table.columns, &Column::is_attack))
+    mark_where(rows.labels(*column), marked, column->is_attack);
   return marked;
 }
 
-void choose_rows(TableRows& rows, const Reading& reading, const ScoresRequest& request, Notes& notes) {
-  const Sheet& sheet = reading.sheet;
-  for (const auto& filter : reading.roles.filters) apply_filter(rows, sheet, filter, notes);
-  const std::size_t attacks = request.attacks_non_mated ? 0 : leave_out_attacks(rows, reading.roles);
+void choose_rows(TableRows& rows, const Reading& table, const ScoresRequest& request, Notes& notes) {
+  const Sheet& sheet = table.sheet;
+  for (const auto& filter : table.filters) apply_filter(rows, sheet, filter, notes);
+  const std::size_t attacks = request.attacks_non_mated ? 0 : leave_out_attacks(rows, table);
   if (rows.columns.rows == 0) {
-    throw InputError(
-        "every row is an attack, and attacks are neither mated nor non-mated", sheet.locate_header(),
-        reading.roles.attacks.empty()
-            ? "evaluate the bona fide comparisons"
-            : "if they are none, state " + setting("ignore", sheet.names[reading.roles.attacks[0].column]));
+    throw InputError("every row is an attack, and attacks are neither mated nor non-mated",
+                     sheet.locate_header(),
+                     table.has(Role::attack)
+                         ? "if they are none, state " + setting("ignore", table.find(Role::attack)->name)
+                         : "evaluate the bona fide comparisons");
   }
   if (attacks != 0) {
     add_once(notes.remarks,
