@@ -72,6 +72,20 @@ struct DensityBins {
     if (place >= 0 && place < static_cast<double>(count)) bins[static_cast<std::size_t>(place)] += weight;
   }
 
+  /// Of sorted pairs, whose bins are runs.
+  void add(std::vector<double>& bins, std::span<const KeyedPair> pairs, double weight = 1) const {
+    const auto bin_of = [&](const KeyedPair& pair) {
+      return std::clamp(std::floor((score_of(pair.key) - origin) / width), -1.0, static_cast<double>(count));
+    };
+    for (pairs = pairs.first(count_from(pairs, failed_key + 1)); !pairs.empty();) {
+      const double bin = bin_of(pairs[0]);
+      const auto end =
+          std::ranges::partition_point(pairs, [&](const auto& pair) { return bin_of(pair) == bin; });
+      add(bins, score_of(pairs[0].key), weight * static_cast<double>(end - pairs.begin()));
+      pairs = {end, pairs.end()};
+    }
+  }
+
   std::vector<double> density(std::vector<double> bins) const {
     const double total = bins.back();
     bins.pop_back();
@@ -88,8 +102,7 @@ std::vector<std::vector<double>> bin_non_mated(const Cohorts& cohorts, const Cou
     for (const auto cohort : drawn_cohorts(cohorts)) {
       for_each_stretch(counted.rocs[cohort].subsamples(),
                        [&](std::span<const KeyedPair> pairs, std::uint64_t thinning) {
-                         for (const auto& pair : pairs)
-                           bins.add(binned[cohort], score_of(pair.key), static_cast<double>(thinning));
+                         bins.add(binned[cohort], pairs, static_cast<double>(thinning));
                        });
     }
     return binned;
@@ -175,7 +188,7 @@ void add_density_datasets(const Cohorts& cohorts, const Counted& counted, std::s
   for (const auto cohort : drawn_cohorts(cohorts)) {
     if (cohort == cohorts.development()) continue;
     std::vector<double> mated(bins.count + 1);
-    for (const auto& pair : counted.known.mated[cohort]) bins.add(mated, score_of(pair.key));
+    bins.add(mated, counted.known.mated[cohort]);
     Dataset dataset = cohort_dataset("density", cohorts, counted, cohort);
     dataset.numbers = {{"mated", bins.density(mated)}, {"non_mated", bins.density(binned[cohort])}};
     for (std::size_t bin = 0; bin < bins.count; ++bin) {

@@ -38,7 +38,17 @@ void ReplicateLayout::List::cut(std::vector<std::uint32_t> ends) {
 }
 
 std::size_t ReplicateLayout::List::segments_from(ScoreKey key) const {
-  return count_leading(last_keys.size(), [&](std::size_t segment) { return last_keys[segment] >= key; });
+  const ScoreKey* first = last_keys.data();
+  std::size_t left = last_keys.size();
+  // Replicates ask little else, and seven tests at once take hardly longer than one, which waits for its key.
+  for (constexpr std::size_t ways = 8; left >= ways; left -= (ways - 1) * (left / ways)) {
+    std::size_t parts = 0;
+#pragma GCC unroll 7
+    for (std::size_t part = 1; part < ways; ++part) parts += first[part * (left / ways) - 1] >= key ? 1 : 0;
+    first += parts * (left / ways);
+  }
+  return first - last_keys.data() +
+         count_leading(left, [&](std::size_t segment) { return first[segment] >= key; });
 }
 
 std::uint32_t ReplicateLayout::List::count_from(ScoreKey key) const {
@@ -189,7 +199,9 @@ ScoreKey ReplicateRoc::lowest_accepted(std::uint64_t allowed) {
     const std::uint32_t above = side.list->count_from(cut + 1);
     return above == 0 ? above_all : side.list->keys[above - 1];
   };
-  const ScoreKey key = std::min(lowest(non_mated_), lowest(mated_));
+  const bool follows_higher =
+      !rest.empty() && rest.size() < non_mated_.list->keys.size() && *(rest.data() - 1) != rest[0];
+  const ScoreKey key = std::min(follows_higher ? *(rest.data() - 1) : lowest(non_mated_), lowest(mated_));
   if (found.size() < most_remembered) found.emplace_back(allowed, key);
   return key;
 }
