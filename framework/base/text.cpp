@@ -33,10 +33,15 @@ std::string file_name(std::string_view name) {
 }
 
 std::string csv_text(std::string_view text) {
-  const bool formula = text.find_first_of("=+-@\t\r") == 0 && !mb::parse_number<double>(text);
+  const bool formula = text.substr(0, 1).find_first_of("=+-@\t\r") == 0 && !mb::parse_number<double>(text);
+  const auto needs_quotes = [](char letter) {
+    return letter == ',' || letter == ';' || letter == '\t' || letter == '"' || letter == '\r' ||
+           letter == '\n';
+  };
   std::string cell = formula ? "'" : "";
+  if (std::ranges::none_of(text, needs_quotes)) return cell.append(text);
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return text.find_first_of(",;\t\"\r\n") == std::string_view::npos ? cell : '"' + cell + '"';
+  return '"' + cell + '"';
 }
 
 std::string csv_number(double value) { return std::isnan(value) ? "" : fmt::format("{}", value + 0.0); }

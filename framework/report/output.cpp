@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <iterator>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "base/parallel.hpp"
 #include "report/charts/drawing.hpp"
 #include "report/page/page.hpp"
 #include "report/page/thumbnails.hpp"
@@ -16,16 +18,9 @@
 #include "store/files.hpp"
 
 namespace matchbench {
+namespace {
 
-void check_output_folder(const std::string& folder, bool report) {
-  if (report) check_drawing();
-  std::vector<std::string> paths{"results.json", "metrics.csv", "comparisons.csv", "designs.csv"};
-  if (report) paths.emplace_back("report.html");
-  check_replaceable(folder, paths);
-  if (report) check_replaceable(folder + "/figures", {});
-}
-
-void write_results(const Results& results, const std::string& folder, bool report) {
+std::vector<OutputFile> json_and_report(const Results& results, bool report) {
   const bool has_paths = std::ranges::any_of(
       results.datasets, [](const Dataset& dataset) { return dataset.texts.contains("probe_path"); });
   auto json = has_paths ? results_to_json(with_thumbnails(results)) : results_to_json(results);
@@ -36,9 +31,35 @@ void write_results(const Results& results, const std::string& folder, bool repor
     files = altered ? report_files(results_from_json(json, "results.json")) : report_files(results);
   }
   files.push_back({"results.json", std::move(json)});
+  return files;
+}
+
+std::vector<OutputFile> table_files(const Results& results) {
+  std::vector<OutputFile> files;
   for (auto& [file, content] : figure_tables(results)) files.push_back({file, std::move(content)});
   for (auto& [file, content] : further_tables(results))
     files.push_back(movable_file(file, std::move(content)));
+  return files;
+}
+
+}  // namespace
+
+void check_output_folder(const std::string& folder, bool report) {
+  if (report) check_drawing();
+  std::vector<std::string> paths{"results.json", "metrics.csv", "comparisons.csv", "designs.csv"};
+  if (report) paths.emplace_back("report.html");
+  check_replaceable(folder, paths);
+  if (report) check_replaceable(folder + "/figures", {});
+}
+
+void write_results(const Results& results, const std::string& folder, bool report) {
+  std::vector<OutputFile> files;
+  std::vector<OutputFile> tables;
+  for_each_index(2, [&](std::size_t task) {
+    if (task == 0) files = json_and_report(results, report);
+    if (task == 1) tables = table_files(results);
+  });
+  std::ranges::move(tables, std::back_inserter(files));
   files.push_back({"experiment.yaml", results.experiment, "experiment.resolved.yaml"});
   for (const auto& [path, content] : results.attachments) files.push_back(movable_file(path, content));
   for (const auto& [path, write] : results.exports) files.emplace_back(movable_file(path, {})).write = write;
