@@ -10,7 +10,9 @@
 #include "base/results/results.hpp"
 #include "base/text.hpp"
 #include "dataset/dictionary.hpp"
+#include "dataset/pair_rules.hpp"
 #include "dataset/sides.hpp"
+#include "stats/score_key.hpp"
 
 namespace matchbench {
 namespace {
@@ -30,17 +32,22 @@ class EntryFinder {
     });
   }
 
-  void prefetch(std::uint32_t probe) const {
-    if (probe != Dictionary::absent) __builtin_prefetch(keys_.data() + starts_[probe]);
-  }
-
-  /// The first such entry, or absent.
-  std::uint32_t find(std::uint32_t probe, std::uint32_t reference) const {
-    if (probe == Dictionary::absent) return probe;
-    const std::uint64_t* end = keys_.data() + starts_[probe + 1];
-    const std::uint64_t* found = std::lower_bound(keys_.data() + starts_[probe], end, key(reference));
-    return found != end && *found >> 32U == reference ? static_cast<std::uint32_t>(*found)
-                                                      : Dictionary::absent;
+  /// Writes the first entry with each of these rows, or absent.
+  void find(std::span<const Cell> rows, std::uint32_t* entries) const {
+    // All the runs first, so that the cache misses of each loop overlap.
+    std::vector<std::span<const std::uint64_t>> runs(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (rows[i].row == Dictionary::absent) continue;
+      runs[i] = {keys_.data() + starts_[rows[i].row], keys_.data() + starts_[rows[i].row + 1]};
+      __builtin_prefetch(runs[i].data());
+    }
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const auto run = runs[i];
+      const std::size_t at =
+          count_leading(run.size(), [&](std::size_t place) { return run[place] < key(rows[i].column); });
+      const bool found = at < run.size() && run[at] >> 32U == rows[i].column;
+      entries[i] = found ? static_cast<std::uint32_t>(run[at]) : Dictionary::absent;
+    }
   }
 
  private:
@@ -64,18 +71,14 @@ std::vector<std::uint32_t> entries_by_ids(const Pairs& pairs, const Pairs& donor
     rows.at(side).resize(ours.count, Dictionary::absent);
   });
   const EntryFinder finder(donor);
-  std::vector<std::uint32_t> entries(pairs.probe.size());
+  auto entries = large_vector<std::uint32_t>(pairs.probe.size());
   for_each_range(entries.size(), [&](std::size_t begin, std::size_t end) {
-    // Rows first, so that the cache misses of each loop overlap.
-    constexpr std::size_t ahead = 16;
-    std::vector<std::uint32_t> references(end - begin);
-    for (std::size_t i = begin; i < end; ++i) {
-      entries[i] = rows[0][pairs.probe[i]];
-      references[i - begin] = rows[1][pairs.reference[i]];
-    }
-    for (std::size_t i = begin; i < end; ++i) {
-      if (i + ahead < end) finder.prefetch(entries[i + ahead]);
-      entries[i] = finder.find(entries[i], references[i - begin]);
+    std::array<Cell, 256> cells{};
+    for (std::size_t first = begin; first < end; first += cells.size()) {
+      const auto some = std::span(cells).first(std::min(cells.size(), end - first));
+      for (std::size_t i = 0; i < some.size(); ++i)
+        some[i] = {rows[0][pairs.probe[first + i]], rows[1][pairs.reference[first + i]]};
+      finder.find(some, &entries[first]);
     }
   });
   return entries;
@@ -145,6 +148,12 @@ void take_pairs(Listing& listing, Listing truth) {
   truth.score_names = std::move(listing.score_names);
   truth.file = std::move(listing.file);
   listing = std::move(truth);
+}
+
+bool meet_all(std::span<const std::uint32_t> entries, std::size_t trials) {
+  std::vector<std::uint8_t> met(trials + 1);
+  for (const auto entry : entries) met[std::min<std::size_t>(entry, trials)] = 1;
+  return std::find(met.begin(), met.end() - 1, 0) == met.end() - 1;
 }
 
 /// Puts the scores in the order of the trials, unless a trial has two.
@@ -306,7 +315,12 @@ void leave_out_unlisted(Listing& listing, std::vector<std::uint32_t>& entries, s
 
 void join_by_name(Listing& listing, Listing truth, Notes& notes) {
   const bool by_ids = listing.pairs.has_sample_ids() && truth.pairs.has_sample_ids();
-  auto entries = entries_in(listing, truth.pairs);
+  auto entries = by_ids ? entries_in(listing, truth.pairs) : std::vector<std::uint32_t>();
+  // Nothing meets a trial that repeats an earlier one, so most lists need no search for those.
+  truth.distinct = by_ids && meet_all(entries, truth.size());
+  const std::size_t trials = truth.size();
+  if (!truth.distinct) drop_repeats(truth, notes);
+  if (!by_ids || truth.size() != trials) entries = entries_in(listing, truth.pairs);
   const bool loose = by_ids && std::ranges::count(entries, Dictionary::absent) == std::ssize(entries);
   if (loose) entries = entries_either_way(listing.pairs, truth.pairs, true);
   const char* key = loose    ? "the two sample ids, without extensions and leading folders"

@@ -9,7 +9,6 @@
 #include "dataset/id_index.hpp"
 #include "dataset/joins.hpp"
 #include "dataset/mirrors.hpp"
-#include "dataset/pair_rules.hpp"
 #include "dataset/subjects/subjects.hpp"
 #include "formats/context.hpp"
 #include "formats/detection/description.hpp"
@@ -202,7 +201,6 @@ void SystemFiles::read_table(Reading& table, std::optional<PairFile>& truth, Sco
   const bool by_name = truth && name_pairs_alike(listing.pairs, truth->listing.pairs) &&
                        !are_numbered_apart(table, truth->reading);
   if (by_name) {
-    drop_repeats(truth->listing, context_);
     if (!truth->listing.pairs.has_subjects() && !truth->listing.truth.advice.empty())
       throw InputError("nothing says which pairs are mated", truth->listing.where(0),
                        truth->listing.truth.advice);
