@@ -84,9 +84,11 @@ const Real* MatrixScores::tile_as(const Tile& tile, Buffer<Real>& room, std::siz
 }
 
 Block MatrixScores::read(const Tile& tile, Scratch& scratch) const {
-  if (hash_ && !matrix_.column_major && (tile.columns == matrix_.columns || tile.rows == 1)) {
-    hash_->touch({matrix_.data + (tile.row * matrix_.columns + tile.column) * matrix_.width,
-                  tile.size() * matrix_.width});
+  // Long stretches are hashed now, while they are fetched anyway.
+  const std::size_t bytes = tile.columns * matrix_.width;
+  if (hash_ && !matrix_.column_major && (tile.columns == matrix_.columns || 2 * bytes >= hash_chunk)) {
+    for (std::size_t row = tile.row; row < tile.row + tile.rows; ++row)
+      hash_->touch({matrix_.data + (row * matrix_.columns + tile.column) * matrix_.width, bytes});
   }
   Block block;
   if (matrix_.width <= (matrix_.kind == 'f' ? 4 : 2))

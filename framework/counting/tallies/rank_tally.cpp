@@ -1,6 +1,7 @@
 #include "counting/tallies/rank_tally.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "base/buffer.hpp"
@@ -15,11 +16,29 @@ std::size_t mates_above(std::span<const ScoreKey> mates, ScoreKey key) {
   return count_leading(mates.size(), [&](std::size_t mate) { return mates[mate] > key; });
 }
 
+/// Adds each of `keys` to `rivals[mates_above(mates, key)]`. Their searches go step by step together, as one
+/// alone would wait for each of its loads.
+void count_rivals(std::span<const ScoreKey> mates, std::span<const ScoreKey> keys,
+                  std::span<std::uint32_t> rivals) {
+  constexpr std::size_t together = 8;
+  for (; keys.size() >= together; keys = keys.subspan(together)) {
+    std::array<std::size_t, together> above{};
+    for (std::size_t left = mates.size() + 1; left > 1; left -= left / 2) {
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < together; ++i)
+        above[i] += (0 - static_cast<std::size_t>(mates[above[i] + left / 2 - 1] > keys[i])) & left / 2;
+    }
+    for (const std::size_t place : above) ++rivals[place];
+  }
+  for (const ScoreKey key : keys) ++rivals[mates_above(mates, key)];
+}
+
 }  // namespace
 
 struct RankTally::RunScratch {
   Buffer<float> similarities = Buffer<float>(longest_run);
   Buffer<std::uint32_t> selection = Buffer<std::uint32_t>(longest_run + selection_slack);
+  Buffer<ScoreKey> keys = Buffer<ScoreKey>(longest_run);
   std::vector<std::uint32_t> rivals;
 };
 
@@ -58,13 +77,15 @@ void RankTally::add_run(std::uint32_t probe, std::uint32_t first, std::span<cons
   const SubsampleFloors last_mate{.floors = {static_cast<float>(score_of(mates.back()))}};
   const std::size_t count = select_above_floors(run, last_mate, {}, scratch.selection.data());
   if (count == 0) return;
-  scratch.rivals.assign(mates.size() + 1, 0);
+  ScoreKey* end = scratch.keys.data();
   for (const auto at : std::span(scratch.selection).first(count)) {
     const std::uint32_t other = first + at;
     const bool swapped = roster_->pairs().one_set && other < probe;
-    if (roster_->status(swapped ? Cell{other, probe} : Cell{probe, other}).role == evaluated)
-      ++scratch.rivals[mates_above(mates, key_of(sign_ * scores[at]))];
+    *end = key_of(sign_ * scores[at]);
+    end += roster_->status(swapped ? Cell{other, probe} : Cell{probe, other}).role == evaluated ? 1 : 0;
   }
+  scratch.rivals.assign(mates.size() + 1, 0);
+  count_rivals(mates, {scratch.keys.data(), end}, scratch.rivals);
   for (std::size_t mate = 0; mate < mates.size(); ++mate) {
     if (scratch.rivals[mate] > 0)
       rivals_[starts_[probe] + mate].fetch_add(scratch.rivals[mate], std::memory_order_relaxed);
