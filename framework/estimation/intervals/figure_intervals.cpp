@@ -101,11 +101,7 @@ class IntervalMaker {
         set_variance(measurement, output, figure);
         if (counts_plainly(measurement.cohort, raters)) set_spread(measurement, output, figure);
         if (bounded && output.type == MB_OUTPUT_NUMBER) reach_bounds(figure, bounds[i]);
-        const auto [low, high] = interval_of(figure.estimate.value, figure.uncertainty, intervals_.level);
-        figure.estimate.low = low;
-        figure.estimate.high = high;
-        if (compares_rates(measurement) && !metric.follows_from_rates())
-          open_towards_equality(figure, output.better);
+        set_ends(measurement, output, figure);
       }
       if (resolution.allows_none) leave_one_side(figure.estimate, output);
       figure.people_unknown = !cohorts_.pairs().has_subjects() && !intervals_.independent_pairs;
@@ -257,6 +253,14 @@ class IntervalMaker {
       fnmrs.push_back(estimate(MB_OUTPUT_OF_MATED, point.errors.false_non_matches, point.misses.variance()));
     }
     return span_over(measurement, fmrs, fnmrs);
+  }
+
+  void set_ends(const Measurement& measurement, const OutputInfo& output, Figure& figure) const {
+    const auto [low, high] = interval_of(figure.estimate.value, figure.uncertainty, intervals_.level);
+    figure.estimate.low = low;
+    figure.estimate.high = high;
+    if (compares_rates(measurement) && !measurement.metric->follows_from_rates())
+      open_towards_equality(figure, output.better);
   }
 
   /// Replicates cannot show errors that were not seen, but the rates' own intervals allow for them.
