@@ -71,7 +71,7 @@ std::string ending_of(std::string id, std::size_t folders) {
 }  // namespace
 
 void refuse_empty(const Labels& labels, std::string_view what, const Locator& where) {
-  const auto empty = std::ranges::find(labels.names, "");
+  const auto* empty = std::ranges::find(labels.names, "");
   if (empty == labels.names.end()) return;
   const auto row = std::ranges::find(labels.codes, empty - labels.names.begin());
   if (row == labels.codes.end()) return;

@@ -76,7 +76,8 @@ Node eval_tree(const EvalRequest& request) {
   Node root = embeddings.value_or(Node::map());
   root.comment = opening_comment;
   if (!embeddings && !request.samples.empty()) {
-    const bool of_samples = is_unlabelled_matrix(request) || names_samples(request.samples);
+    const bool of_samples = request.system.names.contains("id") || is_unlabelled_matrix(request) ||
+                            names_samples(request.samples);
     root.set(of_samples ? "samples" : "subjects", Node::path(request.samples));
   }
   name_sample_columns(root, request.system.names);

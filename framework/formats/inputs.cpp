@@ -93,7 +93,8 @@ void borrow_truth(Input& input, const std::vector<Input>& all, InputContext& con
                                  pair_name(listing.pairs, *unknown)),
                      listing.where(*unknown), "correct its name, or add a `mated` column");
   }
-  throw InputError("nothing says which pairs are mated", listing.where(0), truth_advice(listing));
+  throw InputError("nothing says which pairs are mated", listing.where(0),
+                   either({people_table_advice(context), truth_advice(listing)}));
 }
 
 void refuse_if_only_attacks_differ(const Listing& listing) {

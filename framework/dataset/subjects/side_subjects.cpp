@@ -35,7 +35,7 @@ void give_subjects(Pairs& pairs, SideSubjects subjects) {
 const std::string* id_without_subject(const Pairs& pairs, const SideSubjects& subjects) {
   for (const std::size_t side : {0, 1}) {
     const Labels& labels = subjects.at(side);
-    const auto empty = std::ranges::find(labels.names, "");
+    const auto* empty = std::ranges::find(labels.names, "");
     if (empty == labels.names.end()) continue;
     const auto row = std::ranges::find(labels.codes, empty - labels.names.begin()) - labels.codes.begin();
     return &samples_of(pairs, side).ids[row];

@@ -162,7 +162,8 @@ std::optional<SidedName> split_side(std::string_view name) {
   // bob's names.
   if (words == "probe_reference_id") return SidedName{0, "probe", {}, false, "client_id"};
   if (words == "bio_ref_reference_id") return SidedName{1, "bio_ref", {}, false, "client_id"};
-  if (among(words, word_list("real_id", "real_identity", "true_id", "true_identity")))
+  const std::string last = words.substr(words.find('_') + 1);
+  if (among(words_of(words)[0], word_list("real", "true", "actual")) && (last == "id" || as_subject(last)))
     return SidedName{0, "probe", {}, false, "subject"};
   if (words == "claimed_id") return SidedName{1, "reference", {}, false, "subject"};
   for (const auto& marker : side_markers) {

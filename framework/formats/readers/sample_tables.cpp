@@ -80,16 +80,29 @@ bool holds_instances(const Table& table, std::size_t column, const std::string& 
   return values.size() <= most_instances && names_instances(name, values);
 }
 
-/// Offers the columns whose values repeat, as subjects' do.
-std::string subject_advice(const Table& table) {
+/// Offers the columns whose values repeat, as subjects' do. The advice also gives the `other` names.
+std::string subject_advice(const Table& table,
+                           const std::vector<std::pair<std::string, std::string>>& other = {}) {
   constexpr std::size_t most_offered = 4;
   std::vector<std::string> choices;
   for (std::size_t column = 0; column < table.columns().size() && choices.size() < most_offered; ++column) {
     const std::size_t values = table.ids(column).names.size();
-    if (values > 1 && values < table.rows() && !table.columns()[column].empty())
-      choices.push_back(setting("names", "subject", table.columns()[column]));
+    if (values < 2 || values == table.rows() || table.columns()[column].empty()) continue;
+    auto names = other;
+    names.emplace_back("subject", table.columns()[column]);
+    choices.push_back(settings("names", names));
   }
-  return choices.empty() ? "" : "name that column, as with " + join(choices, " or ");
+  if (choices.empty()) return "";
+  return fmt::format("name the column of subjects in {}, as with {}", shown_file(table.header().file),
+                     join(choices, " or "));
+}
+
+/// The first column in which each row has a file of its own.
+std::optional<std::size_t> column_of_files(const Table& table) {
+  for (std::size_t column = 0; column < table.columns().size(); ++column) {
+    if (is_file_name(table.text(0, column)) && table.ids(column).names.size() == table.rows()) return column;
+  }
+  return std::nullopt;
 }
 
 Attributes read_attributes(const Table& table, const Renames& names, InputContext& context) {
@@ -109,6 +122,15 @@ Attributes read_attributes(const Table& table, const Renames& names, InputContex
   return attributes;
 }
 
+std::optional<std::size_t> guessed_subjects(const Table& table, Notes& notes) {
+  const auto column = label_column(table);
+  if (column) {
+    add_once(notes.remarks, fmt::format("The subjects of {} are taken from {}.",
+                                        shown_file(table.header().file), shown(table.columns()[*column])));
+  }
+  return column;
+}
+
 SampleFile read_sample_table(const SharedFile& file, const Renames& names, InputContext& context) {
   const Table table = open_people_table(file, names, context.attributes);
   const std::filesystem::path path = file->path();
@@ -121,15 +143,12 @@ SampleFile read_sample_table(const SharedFile& file, const Renames& names, Input
   auto subject = column_for(table, names, "subject", as_subject);
   const bool needed = !context.request.subjects_optional || file->path() != context.request.table ||
                       !matrices_in(*file).empty();
-  if (!subject && needed && !context.samples && context.request.subject_from.empty()) {
-    subject = label_column(table);
-    if (subject) {
-      add_once(context.remarks, fmt::format("The subjects of {} are taken from {}.", shown_file(file->path()),
-                                            shown(table.columns()[*subject])));
-    }
-  }
+  if (!subject && needed && !context.samples && context.request.subject_from.empty())
+    subject = guessed_subjects(table, context);
   if (!subject && needed) read.subject_advice = subject_advice(table);
-  const auto id = column_for(table, names, "id", as_sample_id);
+  auto id = column_for(table, names, "id", as_sample_id);
+  // The subjects can then come only from the ids.
+  if (!id && !subject) id = column_of_files(table);
   const auto numbering = id && id != subject ? std::make_shared<Dictionary>() : nullptr;
   Labels ids;
   for_each_index(2, [&](std::size_t task) {
@@ -206,6 +225,17 @@ bool names_samples(const std::string& path) {
   const auto id = column_called(table, as_sample_id);
   // A plain `id` may be a subject's.
   return id && (column_called(table, as_subject) || name_key(table.columns()[*id]) != "id");
+}
+
+std::string people_table_advice(InputContext& context) {
+  const SamplesRequest& request = context.request;
+  const std::string& path = request.table.empty() ? request.subjects : request.table;
+  if (path.empty()) return "";
+  const Table table = open_people_table(open_input(path, request.where, context), request.names, {});
+  if (!request.table.empty()) return subject_advice(table);
+  // What was taken for a table of subjects may be one of samples.
+  const auto id = column_called(table, as_sample_id);
+  return id ? subject_advice(table, {{"id", table.columns()[*id]}}) : "";
 }
 
 Samples read_samples(InputContext& context) {

@@ -30,6 +30,10 @@ SampleFile read_signature_set(const FileBytes& file);
 /// Both tables as one, with `probe_attribute` and `reference_attribute`, each `yes` or `no`.
 SampleFile stacked(SampleFile probes, const SampleFile& references, InputContext& context);
 
+/// For scores that got no truth from the experiment's table of samples or subjects: the names with which they
+/// may. Empty if there is no such table.
+std::string people_table_advice(InputContext& context);
+
 struct SubjectTable {
   Samples people;   ///< One row for each subject, which `ids` names.
   std::string key;  ///< The column of those ids, for remarks.

@@ -25,6 +25,14 @@ constexpr auto printed_forms = std::to_array<PrintedForm>({
     {":", "turn the colons into commas", "tr : ,"},
 });
 
+std::string advice_by_form(const std::string& path, std::string_view text) {
+  for (const auto& [sign, purpose, filter] : printed_forms) {
+    if (text.find(sign) != std::string_view::npos)
+      return fmt::format("{} with {}, and evaluate that file", purpose, rewriting(path, filter));
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string rewriting(const std::string& path, std::string_view filter) {
@@ -36,17 +44,14 @@ std::string rewriting(const std::string& path, std::string_view filter) {
                      filter, target);
 }
 
-std::string printed_form_advice(const std::string& path, std::string_view text) {
-  for (const auto& [sign, purpose, filter] : printed_forms) {
-    if (text.find(sign) != std::string_view::npos)
-      return fmt::format("{} with {}, and evaluate that file", purpose, rewriting(path, filter));
-  }
-  return "";
+std::string printed_form_advice(const std::string& path, std::string_view cell) {
+  // Accountants write negative numbers so, and would lose the sign.
+  return cell.starts_with('(') && cell.ends_with(')') ? "" : advice_by_form(path, cell);
 }
 
 std::string printed_form_advice(const Sheet& sheet) {
   if (sheet.head.empty()) return "";
-  return printed_form_advice(sheet.file->path(), join(sheet.head.back(), std::string(1, sheet.delimiter)));
+  return advice_by_form(sheet.file->path(), join(sheet.head.back(), std::string(1, sheet.delimiter)));
 }
 
 std::string transposing_advice(const Sheet& sheet) {

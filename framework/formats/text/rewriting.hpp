@@ -12,8 +12,8 @@ namespace matchbench {
 std::string rewriting(const std::string& path, std::string_view filter);
 
 /// How to make a table of what a program printed, such as `score=0.5 label=1` or `tensor(0.5)`, going by
-/// `text`. Empty if it is of no such form.
-std::string printed_form_advice(const std::string& path, std::string_view text);
+/// one cell. Empty if it is of no such form.
+std::string printed_form_advice(const std::string& path, std::string_view cell);
 /// Likewise, going by one of the sheet's first rows.
 std::string printed_form_advice(const Sheet& sheet);
 

@@ -7,7 +7,22 @@ import subprocess
 
 import numpy as np
 import pytest
-from shapes import FORGED, MATED, OTHERS, PAIRS, bare, evaluate, figures, follow, joined, right, rows, save, table
+from shapes import (
+    FORGED,
+    MATED,
+    OTHERS,
+    PAIRS,
+    SAMPLES,
+    bare,
+    evaluate,
+    figures,
+    follow,
+    joined,
+    right,
+    rows,
+    save,
+    table,
+)
 
 FAILED = (np.nan,)
 
@@ -110,6 +125,24 @@ def test_a_few_features_may_be_an_embedding(bench):
     lines = [",".join(map(str, [n, *vector, f"n{n // 4}"])) for n, vector in enumerate(vectors)]
     run = evaluate(bench, *save(bench, {"e.csv": "\n".join([",0,1,2,Class", *lines])}), "--embeddings")
     assert figures(run)[:2] == [30, 160]
+
+
+@pytest.mark.parametrize("key", ["id", "image"])
+def test_a_sample_table_is_offered_its_columns_of_labels(bench, key):
+    samples = f"{key},vehicle\n" + "".join(f"u{p + 1}_{i}.jpg,{p}\n" for p, i in SAMPLES)
+    save(bench, table("query,gallery,confidence", "{a},{b},{s}") | {"t.csv": samples})
+    assert figures(follow(bench, ["s.csv", "--samples", "t.csv"], "--names")) == right()
+
+
+def test_files_name_the_embeddings_under_any_header(bench):
+    vectors = np.random.default_rng(3).normal(size=(20, 16)) + 3 * np.eye(5, 16).repeat(4, axis=0)
+    lines = [",".join(map(str, [f"n{n // 4}_{n}.jpg", *vector])) for n, vector in enumerate(vectors)]
+    files = {"e.csv": "\n".join(["basename," + ",".join(f"e{k}" for k in range(16)), *lines])}
+    assert figures(follow(bench, save(bench, files), "--subject-from"))[:2] == [30, 160]
+
+
+def test_no_command_takes_the_sign_from_an_accountants_negative_number(bench):
+    assert "`sed" not in evaluate(bench, *save(bench, table("label,score", "{t},{s}", "0,(0.25)\n")), status=2).stderr
 
 
 RECORDS = [{"label": int(a[0] == b[0]), "score": s} for a, b, s in PAIRS]

@@ -124,6 +124,7 @@ READ = {
     "source and target": table(
         "source-subject-id,source-data,target-subject-id,target-data,sim", "{p},{a},{q},{b},{s}"
     ),
+    "claimed and actual speakers": table("actual_speaker,claimed_speaker,score", "{p},{q},{s}"),
     "claimed and true identities": table("claimed_identity,true_identity,score", "{q},{p},{s}"),
     "a column that describes only mated pairs": {
         "s.csv": "user1,user2,lapse,score\n"
