@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/text.hpp"
 #include "dataset/words.hpp"
 #include "formats/detection/reading.hpp"
+#include "formats/evidence/spread.hpp"
 #include "formats/limits.hpp"
 #include "formats/readers/lists.hpp"
 #include "formats/readers/matrices.hpp"
@@ -15,6 +17,12 @@
 
 namespace matchbench {
 namespace {
+
+/// The sheet was made from only the start of its file.
+Columns read_whole(Sheet sheet, const ColumnPlan& plan) {
+  sheet.file = std::make_shared<const FileBytes>(sheet.file->path());
+  return read_columns(sheet, plan);
+}
 
 std::optional<Reading> if_readable(const SharedFile& file, const ScoresRequest& request,
                                    const Expected& expected, InputContext& context) {
@@ -46,6 +54,47 @@ bool holds_truth(const SharedFile& file, const ScoresRequest& request, InputCont
   return scores->scores().empty() ? request.column.empty() : scores->scores()[0]->is_truths();
 }
 
+/// Each row's class by the table's own truth or subjects. Which class is mated does not matter here.
+std::vector<bool> classes_in(const Columns& read) {
+  const auto cell = [&](std::size_t group, std::size_t row) -> const std::string& {
+    return read.groups[group].columns[0][read.groups[group].codes[row]];
+  };
+  std::vector<bool> classes(read.rows);
+  for (std::size_t row = 0; row < read.rows; ++row)
+    classes[row] = read.groups.size() == 2 ? cell(0, row) == cell(1, row) : read.groups[0].codes[row] == 0;
+  return classes;
+}
+
+/// Beside a column that is called a score, one that is not must tell the classes apart to count as a system.
+void pass_over_chance_columns(Reading& table) {
+  const auto unnamed = columns_where(table.columns, [](const Column& column) {
+    return column.role == Role::possible_score && !mentions_score(column.word) &&
+           !is_network_word(column.word);
+  });
+  if (unnamed.empty() || std::ranges::none_of(table.scores(), mentions_score, &Column::word)) return;
+  ColumnPlan plan;
+  if (table.has_subjects())
+    plan.groups = {{table.find(Role::probe_subject)->index}, {table.find(Role::reference_subject)->index}};
+  else if (table.has(Role::truth) && table.truths()[0]->standing <= Standing::likely &&
+           table.truths()[0]->values.size() <= 2)
+    plan.groups = {{table.truths()[0]->index}};
+  else
+    return;
+  FailureMarkers lenient;
+  lenient.any_word = true;
+  for (const Column* column : unnamed) plan.numbers.push_back({column->index, 1, lenient});
+  const Columns read = read_whole(table.sheet, plan);
+  const auto classes = classes_in(read);
+  for (std::size_t i = 0; i < unnamed.size(); ++i) {
+    std::array<Spread, 2> spreads;
+    for (std::size_t row = 0; row < read.rows; ++row)
+      spreads.at(classes[row] ? 1 : 0).add(read.numbers[i][row]);
+    constexpr double fewest = 30;
+    if (std::min(spreads[0].count, spreads[1].count) >= fewest && !means_differ(spreads[0], spreads[1]))
+      unnamed[i]->role = Role::none;
+  }
+}
+
 void list_columns(const Reading& table, FirstLook& found) {
   const Sheet& sheet = table.sheet;
   if (table.scores().size() > most_score_columns) {
@@ -60,7 +109,7 @@ void list_columns(const Reading& table, FirstLook& found) {
 }
 
 /// Nothing if there is one system, or if there are so many that the reader had better ask.
-std::vector<std::map<std::string, std::string>> stacked_systems(Reading table,
+std::vector<std::map<std::string, std::string>> stacked_systems(const Reading& table,
                                                                 const std::vector<std::string>& stated) {
   std::vector<std::size_t> columns;
   for (const Column* column : table.all(Role::system)) {
@@ -71,8 +120,7 @@ std::vector<std::map<std::string, std::string>> stacked_systems(Reading table,
       columns.push_back(column);
   }
   if (columns.empty()) return {};
-  table.sheet.file = std::make_shared<const FileBytes>(table.sheet.file->path());
-  const ColumnGroup group = std::move(read_columns(table.sheet, {{columns}}).groups[0]);
+  const ColumnGroup group = std::move(read_whole(table.sheet, {{columns}}).groups[0]);
   constexpr std::size_t most_unasked = 40;
   if (group.count < 2 || group.count > (stated.empty() ? most_unasked : most_score_columns)) return {};
   std::vector<std::map<std::string, std::string>> systems(group.count);
@@ -112,8 +160,9 @@ FirstLook first_look(const ScoresRequest& request, const Looking& looking) {
   Reading reading = detect_reading(file, request, expected, context);
   FirstLook found{what_it_holds(reading)};
   if (reading.shape != Reading::rows) return found;
+  if (request.column.empty() && reading.sheet.headed) pass_over_chance_columns(reading);
   list_columns(reading, found);
-  found.stacked = stacked_systems(std::move(reading), looking.systems_from);
+  found.stacked = stacked_systems(reading, looking.systems_from);
   return found;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
 #include "dataset/dictionary.hpp"
 #include "dataset/notes.hpp"
 #include "formats/detection/profile.hpp"
@@ -66,10 +67,11 @@ std::size_t key_column(const Table& table, std::span<const std::string> wanted) 
       return column;
   }
   if (numbers_rows(table, 0) && meeting(0) != 0) {
-    throw InputError("only the first column has the subjects' ids, but it seems just to number the rows",
-                     table.header(),
-                     "add a column `subject`; if the first is meant, state " +
-                         setting("names", "subject", names[0].empty() ? "1" : names[0]));
+    const std::string first = names[0].empty() ? "1" : names[0];
+    throw InputError(
+        "only the first column has the subjects' ids, but it seems just to number the rows", table.header(),
+        either({"add a column `subject`; if the first is meant, state " + setting("names", "subject", first),
+                subject_advice(table, {{"id", first}})}));
   }
   return columns.empty() ? 0 : columns[0];
 }
@@ -92,6 +94,29 @@ std::optional<std::size_t> label_column(const Table& table) {
     const std::size_t values = column ? table.ids(*column).names.size() : 0;
     const bool may_name_samples = name == "name" || name == "id";
     if (values > 2 && (values < table.rows() || !may_name_samples)) return column;
+  }
+  return std::nullopt;
+}
+
+std::string subject_advice(const Table& table,
+                           const std::vector<std::pair<std::string, std::string>>& other) {
+  constexpr std::size_t most_offered = 4;
+  std::vector<std::string> choices;
+  for (std::size_t column = 0; column < table.columns().size() && choices.size() < most_offered; ++column) {
+    const std::size_t values = table.ids(column).names.size();
+    if (values < 2 || values == table.rows() || table.columns()[column].empty()) continue;
+    auto names = other;
+    names.emplace_back("subject", table.columns()[column]);
+    choices.push_back(settings("names", names));
+  }
+  if (choices.empty()) return "";
+  return fmt::format("name the column of subjects in {}, as with {}", shown_file(table.header().file),
+                     join(choices, " or "));
+}
+
+std::optional<std::size_t> column_of_files(const Table& table) {
+  for (std::size_t column = 0; column < table.columns().size(); ++column) {
+    if (is_file_name(table.text(0, column)) && table.ids(column).names.size() == table.rows()) return column;
   }
   return std::nullopt;
 }

@@ -3,7 +3,10 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "formats/detection/vocabulary.hpp"
 #include "formats/text/table.hpp"
@@ -23,5 +26,12 @@ std::size_t key_column(const Table& table, std::span<const std::string> wanted);
 /// The subjects of a table that calls no column so, but must have them: a column such as `label` or `y`, as
 /// in machine learning. It has more values than the two of a class, and if it is `id` or `name` they repeat.
 std::optional<std::size_t> label_column(const Table& table);
+
+/// The first column in which each row has a file of its own.
+std::optional<std::size_t> column_of_files(const Table& table);
+
+/// Offers as the subjects the columns whose values repeat, if any. The advice also gives the `other` names.
+std::string subject_advice(const Table& table,
+                           const std::vector<std::pair<std::string, std::string>>& other = {});
 
 }  // namespace matchbench

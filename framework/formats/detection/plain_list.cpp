@@ -1,4 +1,6 @@
 // Tells lists of scores alone.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "dataset/notes.hpp"
@@ -47,10 +49,17 @@ Sheet sheet_of_lines(const SharedFile& file) {
   return share_meeting(lines, lines.names.size() - 1, is_number_or_missing) < 0.5 ? fields : lines;
 }
 
-void refuse_if_first_line_is_a_name(const Sheet& sheet) {
+void refuse_if_first_line_is_a_name(const Sheet& sheet, const ScoresRequest& request) {
+  const std::string& first = sheet.head[0][0];
+  const bool is_word = first.find_first_of("0123456789") == std::string::npos && !is_number_or_missing(first);
+  if (sheet.names.size() == 1 && is_word && request.failure.empty()) {
+    throw InputError(shown(first) + " is not a number", sheet.locate_header(),
+                     fmt::format("if it names the list, state {}; if it marks a failed comparison, {}",
+                                 setting("column", first), setting("failure", first)));
+  }
   const auto is_whole = [](const auto& row) { return !is_fraction(row.back()); };
   constexpr std::size_t fewest_rows = 8;
-  if (sheet.names.size() == 1 && sheet.head.size() >= fewest_rows && sheet.head[0][0] == "0" &&
+  if (sheet.names.size() == 1 && sheet.head.size() >= fewest_rows && first == "0" &&
       std::ranges::count_if(sheet.head, is_whole) == 1) {
     throw InputError("the first line may be a score of 0, or the name that pandas gives a column",
                      sheet.locate_header(), "remove it if it is a name, or write `0.0` if it is a score");
@@ -115,7 +124,7 @@ Reading detect_list(const SharedFile& file, const ScoresRequest& request) {
                          ? "keep only the column of scores"
                          : "name one, as with " + setting("column", sheet.head[0][fractions[0]->index]));
   }
-  refuse_if_first_line_is_a_name(sheet);
+  refuse_if_first_line_is_a_name(sheet, request);
   const std::size_t column = fractions.empty() ? columns.size() - 1 : fractions[0]->index;
   return list_in(std::move(sheet), column);
 }

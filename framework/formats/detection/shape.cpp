@@ -32,6 +32,12 @@ bool starts_with_scores(const Sheet& sheet) {
   return pair || std::ranges::any_of(sheet.names, is_fraction);
 }
 
+/// As `# <speaker> <utterance> <score> <trial type>` is, which has more words than the rows have fields.
+bool header_is_comment(const Sheet& sheet) {
+  return sheet.text()[sheet.header] == '#' && !sheet.head.empty() &&
+         sheet.head[0].size() < sheet.names.size();
+}
+
 /// Whether a row's label is also a column's.
 bool labels_meet(const Sheet& sheet) {
   return std::ranges::any_of(sheet.head,
@@ -121,7 +127,8 @@ class Detector {
     Reading tried = table;
     assign_named_roles(tried, request_, expected_, scratch);
     const bool named = names_pairs(tried);
-    if (!named || header_is_data(sheet) || has_lfw_header(headerless_sheet(file_))) {
+    if (!named || header_is_data(sheet) || header_is_comment(sheet) ||
+        has_lfw_header(headerless_sheet(file_))) {
       if (auto headerless = as_headerless()) return std::move(*headerless);
     }
     const bool header = named ? std::ranges::none_of(sheet.names, is_fraction)

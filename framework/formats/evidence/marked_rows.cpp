@@ -30,13 +30,9 @@ struct Split {
   /// if that may be chance.
   double towards_non_mated() const {
     constexpr double fewest = 10;
-    constexpr double standard_errors = 4;
     if (std::min({marked.mated.count, rest.mated.count, rest.non_mated.count}) < fewest) return 0;
-    const double shift = marked.mated.mean() - rest.mated.mean();
-    const double error =
-        std::sqrt(marked.mated.variance() / marked.mated.count + rest.mated.variance() / rest.mated.count);
-    return std::abs(shift) > standard_errors * error ? shift / (rest.non_mated.mean() - rest.mated.mean())
-                                                     : 0;
+    if (!means_differ(marked.mated, rest.mated)) return 0;
+    return (marked.mated.mean() - rest.mated.mean()) / (rest.non_mated.mean() - rest.mated.mean());
   }
 
   /// Whether the marked rows all have one round score, which is a better match than any other.

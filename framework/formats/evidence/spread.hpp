@@ -31,4 +31,11 @@ struct Spread {
   double variance() const { return squares / count - mean() * mean(); }
 };
 
+/// By more than chance allows.
+inline bool means_differ(const Spread& a, const Spread& b) {
+  constexpr double standard_errors = 4;
+  return std::abs(a.mean() - b.mean()) >
+         standard_errors * std::sqrt(a.variance() / a.count + b.variance() / b.count);
+}
+
 }  // namespace matchbench

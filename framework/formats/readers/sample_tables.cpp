@@ -80,31 +80,6 @@ bool holds_instances(const Table& table, std::size_t column, const std::string& 
   return values.size() <= most_instances && names_instances(name, values);
 }
 
-/// Offers the columns whose values repeat, as subjects' do. The advice also gives the `other` names.
-std::string subject_advice(const Table& table,
-                           const std::vector<std::pair<std::string, std::string>>& other = {}) {
-  constexpr std::size_t most_offered = 4;
-  std::vector<std::string> choices;
-  for (std::size_t column = 0; column < table.columns().size() && choices.size() < most_offered; ++column) {
-    const std::size_t values = table.ids(column).names.size();
-    if (values < 2 || values == table.rows() || table.columns()[column].empty()) continue;
-    auto names = other;
-    names.emplace_back("subject", table.columns()[column]);
-    choices.push_back(settings("names", names));
-  }
-  if (choices.empty()) return "";
-  return fmt::format("name the column of subjects in {}, as with {}", shown_file(table.header().file),
-                     join(choices, " or "));
-}
-
-/// The first column in which each row has a file of its own.
-std::optional<std::size_t> column_of_files(const Table& table) {
-  for (std::size_t column = 0; column < table.columns().size(); ++column) {
-    if (is_file_name(table.text(0, column)) && table.ids(column).names.size() == table.rows()) return column;
-  }
-  return std::nullopt;
-}
-
 Attributes read_attributes(const Table& table, const Renames& names, InputContext& context) {
   Attributes attributes;
   const auto offer = [&](const std::string& ours, const std::string& theirs, std::size_t column) {

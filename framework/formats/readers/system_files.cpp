@@ -52,6 +52,20 @@ bool may_have_ids(const Reading& table) {
   return table.has_ids() || std::ranges::any_of(table.columns, may_be_id);
 }
 
+/// Offers a column that both tables have and that may name the pairs.
+std::string joining_advice(const Reading& table, const Reading& truth) {
+  for (const Column& ours : table.columns) {
+    const auto theirs = std::ranges::find(truth.columns, ours.word, &Column::word);
+    if (ours.word.empty() || theirs == truth.columns.end() || ours.is_fractions() || !ours.is_distinct())
+      continue;
+    return fmt::format(
+        "if {} names the pairs in both, state {}", shown(ours.name),
+        together(setting("names", "pair_id", ours.name), setting("truth_names", "pair_id", theirs->name)));
+  }
+  return "both need `probe_id` and `reference_id`, or both a `pair_id`; name each column, as with " +
+         setting(table.has_ids() ? "truth_names" : "names", "probe_id", "COLUMN");
+}
+
 /// Whether all that names the rows of two tables is their numbers, which start at 0 in one and at 1 in the
 /// other.
 bool are_numbered_apart(const Reading& a, const Reading& b) {
@@ -208,11 +222,8 @@ void SystemFiles::read_table(Reading& table, std::optional<PairFile>& truth, Sco
   } else if (truth) {
     const Pairs& trials = truth->listing.pairs;
     if (may_have_ids(table) && (trials.has_sample_ids() || may_have_ids(truth->reading))) {
-      const char* key = table.has_ids() ? "truth_names" : "names";
-      throw InputError(
-          fmt::format("the scores cannot be joined to {}", shown_file(request.truth)), listing.where(0),
-          "both need `probe_id` and `reference_id`, or both a `pair_id`; name each column, as with " +
-              setting(key, "probe_id", "COLUMN"));
+      throw InputError(fmt::format("the scores cannot be joined to {}", shown_file(request.truth)),
+                       listing.where(0), joining_advice(table, truth->reading));
     }
     join_by_position(listing, std::move(truth->listing), context_);
     set.by_position = true;

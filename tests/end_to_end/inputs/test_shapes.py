@@ -188,6 +188,10 @@ READ = {
     "trials with a level of noise": joined(
         "{a},{b},{s}", "{a},{b},{t},{i}5", "utt1,utt2,score\n", "utt1,utt2,label,snr\n"
     ),
+    "a measurement that tells nothing": table("label,dtw_distance,offset", "{t},{d},0.{coin}5"),
+    "a comment that names the columns": {
+        "s.txt": "# <speaker_id> <utterance_id> <score> <trial type>\n" + rows("{a} {b} {s} {kaldi}")
+    },
     "bands of the scores": table("label,score,verdict", "{t},{s},band{cut:d}"),
 }
 
@@ -237,6 +241,12 @@ ADVISED = {
     "two lists whose names say nothing": ({"a.txt": rows("{s}", OTHERS), "b.txt": rows("{s}", MATED)}, "--mated", 1),
     "numbered people and shots with no names": (bare("{p} {i} {q} {j} {t} {s}"), "--header", 0),
     "subjects before a letter": (bare("0{p}d{i}.jpg 0{q}d{j}.jpg {s}"), "--subject-from", 0),
+    "lists under an unknown name": (lists("{s}", "array\n"), "--column", 0),
+    "trials with ids, and scores with only their names": (
+        joined("t{p}{i}x{q}{j},{s}", "t{p}{i}x{q}{j},{a},{b},{t}", "trial_id,score\n", "trial_id,utt1,utt2,label\n"),
+        "--names",
+        0,
+    ),
     "bob with commas": (bare("u{p},u{q},{b},{s}"), "--header", 0),
     "no attacks but forgeries": (
         {"s.csv": "type,score\n" + rows("genuine,{s}", MATED) + rows("forgery,{s}", OTHERS)},
@@ -502,6 +512,14 @@ def test_a_symmetric_matrix_by_subject_holds_each_sample_against_itself(bench):
     labels = [f"u{s}" for s, _ in SAMPLES]
     lines = [",".join([label, *map(str, row)]) + "\n" for label, row in zip(labels, square(SAMPLES))]
     assert figures(evaluate(bench, *save(bench, {"s.csv": ",".join(["", *labels]) + "\n" + "".join(lines)}))) == right()
+
+
+def test_a_matrix_and_its_labels_as_pandas_numbers_them(bench):
+    lines = [",".join(map(str, [n, *row])) + "\n" for n, row in enumerate(square(SAMPLES))]
+    header = ",".join(["", *map(str, range(len(SAMPLES)))]) + "\n"
+    labels = ",label\n" + "".join(f"{n},n{s}\n" for n, (s, _) in enumerate(SAMPLES))
+    save(bench, {"s.csv": header + "".join(lines), "t.csv": labels})
+    assert figures(follow(bench, ["s.csv", "--samples", "t.csv"], "--names", 1)) == right()
 
 
 def test_a_symmetric_matrix_by_sample_is_told_where_its_subjects_are(bench):
