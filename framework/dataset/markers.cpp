@@ -82,9 +82,10 @@ std::optional<double> shared_marker(std::span<const double> scores, std::span<co
   const double best = end.values[0];
   // Where a scale saturates, the next scores crowd towards its end.
   const bool lone = end.gap() > std::abs(end.values[1] - end.values[5]);
-  return is_whole(best) && std::abs(best) < huge && lone && std::ranges::count(non_mated, best) > 1
-             ? std::optional(best)
-             : std::nullopt;
+  // Real sets have a few copies of one image under two names.
+  const auto sharing = std::ranges::count(non_mated, best);
+  const bool common = sharing >= 3 && 200 * sharing >= std::ssize(non_mated);
+  return is_whole(best) && std::abs(best) < huge && lone && common ? std::optional(best) : std::nullopt;
 }
 
 InputError marker_error(const std::string& system, const std::vector<double>& markers, std::string_view harm,

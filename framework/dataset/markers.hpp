@@ -18,7 +18,8 @@ bool may_be_marker(double score);
 /// others, or a whole number below zero where hardly any other is.
 std::optional<double> stray_marker(std::span<const double> scores, bool highest);
 
-/// Likewise, if it is a whole number that several of the `non_mated` share, and no other score comes close.
+/// Likewise, if it is a whole number to which no other score comes close, and at least three and one in 200
+/// of the `non_mated` have it. Those may be an even sample.
 std::optional<double> shared_marker(std::span<const double> scores, std::span<const double> non_mated,
                                     bool highest);
 

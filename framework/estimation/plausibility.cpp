@@ -76,27 +76,24 @@ void refuse_marker(const System& system, const KnownScores& known, std::span<con
   const auto score = [&](ScoreKey key) {
     return key == failed_key ? undefined : system.sign * score_of(key);
   };
-  const auto scores_of = [&](std::span<const KeyedPair> pairs, std::vector<double>& scores) {
-    for (const auto& pair : pairs) scores.push_back(score(pair.key));
-  };
   const std::span<const KeyedPair> mated = known.mated[Cohorts::all];
   const auto& sample = known.non_mated_sample;
-  std::vector<double> best_non_mated;
-  scores_of(tail.first(std::min<std::size_t>(tail.size(), 2)), best_non_mated);
-  for (std::size_t i = 0; tail.empty() && i < std::min<std::size_t>(sample.size(), 2); ++i)
-    best_non_mated.push_back(score(sample[i]));
-  const bool tied = best_non_mated.size() == 2 && best_non_mated[0] == best_non_mated[1];
-  if (!tied && std::ranges::none_of(best_non_mated, may_be_marker) &&
-      (mated.empty() || !may_be_marker(score(mated[0].key))))
-    return;
-  std::vector<double> scores;
-  scores_of(mated, scores);
-  scores_of(tail, scores);
-  for (const ScoreKey key : sample) scores.push_back(score(key));
+  const auto leads = [&](std::span<const KeyedPair> pairs) {
+    return !pairs.empty() && may_be_marker(score(pairs[0].key));
+  };
+  const bool sample_leads =
+      !sample.empty() && (may_be_marker(score(sample[0])) || (sample.size() > 2 && sample[0] == sample[2]));
+  if (!leads(mated) && !leads(tail) && !sample_leads) return;
+  std::vector<double> non_mated;
+  for (const ScoreKey key : sample) non_mated.push_back(score(key));
+  std::vector<double> scores = non_mated;
+  for (const auto& pairs : {mated, tail}) {
+    for (const auto& pair : pairs) scores.push_back(score(pair.key));
+  }
   std::vector<double> markers;
   while (const auto marker = stray_marker(scores, system.sign > 0))
     std::erase(scores, markers.emplace_back(*marker));
-  if (const auto marker = shared_marker(scores, best_non_mated, system.sign > 0)) markers.push_back(*marker);
+  if (const auto marker = shared_marker(scores, non_mated, system.sign > 0)) markers.push_back(*marker);
   if (!markers.empty())
     throw marker_error(system.name, markers, "would be the best match of all",
                        experiment.system(system.name).where);

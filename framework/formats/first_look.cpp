@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 #include "base/text.hpp"
@@ -48,7 +49,7 @@ bool holds_truth(const SharedFile& file, const ScoresRequest& request, InputCont
   if (pairs->sheet.headed)
     return std::ranges::all_of(pairs->scores(), describes) && !pairs->sheet.find(request.column);
   // Whole numbers may be ids or scores.
-  if (pairs->has(Role::truth) && !fractions && pairs->sheet.names.size() <= 3) return true;
+  if (pairs->has(ColumnRole::truth) && !fractions && pairs->sheet.names.size() <= 3) return true;
   const auto scores = if_readable(file, request, {}, context);
   if (!scores || scores->shape != Reading::rows) return !scores;
   return scores->scores().empty() ? request.column.empty() : scores->scores()[0]->is_truths();
@@ -65,17 +66,25 @@ std::vector<bool> classes_in(const Columns& read) {
   return classes;
 }
 
+/// Whether there are enough of both to tell, and their means are within chance and a third of a deviation.
+bool are_alike(const Spread& a, const Spread& b) {
+  constexpr double fewest = 30;
+  return std::min(a.count, b.count) >= fewest && !means_differ(a, b) &&
+         3 * std::abs(a.mean() - b.mean()) <= std::sqrt((a.variance() + b.variance()) / 2);
+}
+
 /// Beside a column that is called a score, one that is not must tell the classes apart to count as a system.
 void pass_over_chance_columns(Reading& table) {
   const auto unnamed = columns_where(table.columns, [](const Column& column) {
-    return column.role == Role::possible_score && !mentions_score(column.word) &&
+    return column.role == ColumnRole::possible_score && !mentions_score(column.word) &&
            !is_network_word(column.word);
   });
   if (unnamed.empty() || std::ranges::none_of(table.scores(), mentions_score, &Column::word)) return;
   ColumnPlan plan;
   if (table.has_subjects())
-    plan.groups = {{table.find(Role::probe_subject)->index}, {table.find(Role::reference_subject)->index}};
-  else if (table.has(Role::truth) && table.truths()[0]->standing <= Standing::likely &&
+    plan.groups = {{table.find(ColumnRole::probe_subject)->index},
+                   {table.find(ColumnRole::reference_subject)->index}};
+  else if (table.has(ColumnRole::truth) && table.truths()[0]->standing <= Standing::likely &&
            table.truths()[0]->values.size() <= 2)
     plan.groups = {{table.truths()[0]->index}};
   else
@@ -89,9 +98,7 @@ void pass_over_chance_columns(Reading& table) {
     std::array<Spread, 2> spreads;
     for (std::size_t row = 0; row < read.rows; ++row)
       spreads.at(classes[row] ? 1 : 0).add(read.numbers[i][row]);
-    constexpr double fewest = 30;
-    if (std::min(spreads[0].count, spreads[1].count) >= fewest && !means_differ(spreads[0], spreads[1]))
-      unnamed[i]->role = Role::none;
+    if (are_alike(spreads[0], spreads[1])) unnamed[i]->role = ColumnRole::none;
   }
 }
 
@@ -112,7 +119,7 @@ void list_columns(const Reading& table, FirstLook& found) {
 std::vector<std::map<std::string, std::string>> stacked_systems(const Reading& table,
                                                                 const std::vector<std::string>& stated) {
   std::vector<std::size_t> columns;
-  for (const Column* column : table.all(Role::system)) {
+  for (const Column* column : table.all(ColumnRole::system)) {
     if (!table.is_filtered_by(*column)) columns.push_back(column->index);
   }
   for (const auto& name : stated) {
@@ -144,9 +151,9 @@ FirstLook::Holds what_it_holds(const Reading& reading) {
     return std::min(matrix.rows, matrix.columns) == 1 ? FirstLook::values : FirstLook::scores;
   }
   if (reading.shape == Reading::values) return FirstLook::values;
-  if (reading.shape != Reading::rows || reading.has_subjects() || reading.has(Role::truth))
+  if (reading.shape != Reading::rows || reading.has_subjects() || reading.has(ColumnRole::truth))
     return FirstLook::scores;
-  return reading.has_ids() || reading.has(Role::pair_id) ? FirstLook::unlabelled : FirstLook::values;
+  return reading.has_ids() || reading.has(ColumnRole::pair_id) ? FirstLook::unlabelled : FirstLook::values;
 }
 
 }  // namespace

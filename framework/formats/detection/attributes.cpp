@@ -22,7 +22,7 @@ class AttributeFinder {
     const bool of_rater = as_rater(word.substr(0, cut)).has_value();
     // Ratings may serve as the list of the pairs that were rated, of which the raters are no part.
     if (of_rater && !ratings_ && std::ranges::count(table_.columns, "rating", &Column::word) != 0) return;
-    const bool has_role = column.role != Role::none;
+    const bool has_role = column.role != ColumnRole::none;
     const bool was_offered = context_.offered.contains(word);
     bool used = offer(word, column, table_.attributes);
     if ((has_role || column.sided) && !was_offered) context_.offered.erase(word);
@@ -30,7 +30,7 @@ class AttributeFinder {
     if (column.sided) used = offer_to_its_side(column) || used;
     if (ratings_ && of_rater && cut < word.size() && !has_role)
       offer("rater" + word.substr(cut), column, table_.attributes);
-    if (used && !has_role) column.role = Role::attribute;
+    if (used && !has_role) column.role = ColumnRole::attribute;
   }
 
  private:
@@ -50,7 +50,7 @@ class AttributeFinder {
   /// Eyes and fingers are kept whether the experiment uses them or not, since they bear on the truth.
   bool offer_to_its_side(const Column& column) {
     const SidedName& name = *column.sided;
-    if (column.role != Role::none && (name.rest.empty() || is_label_name(name.rest))) return false;
+    if (column.role != ColumnRole::none && (name.rest.empty() || is_label_name(name.rest))) return false;
     // `left_eye` and `right_eye` are not two sides.
     const bool instances = column.is_few_valued() && !column.ignored && name.partner != "left" &&
                            name.partner != "right" &&

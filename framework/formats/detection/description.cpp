@@ -13,18 +13,18 @@ namespace matchbench {
 namespace {
 
 struct RoleName {
-  Role role;
+  ColumnRole role;
   const char* key;  ///< In `names`.
   const char* words;
 };
 constexpr auto role_names = std::to_array<RoleName>({
-    {Role::probe_id, "probe_id", "probe"},
-    {Role::reference_id, "reference_id", "reference"},
-    {Role::probe_subject, "probe_subject", "probe subject"},
-    {Role::reference_subject, "reference_subject", "reference subject"},
-    {Role::pair_id, "pair_id", "pair"},
-    {Role::return_code, "return_code", "failures"},
-    {Role::truth, "mated", "truth"},
+    {ColumnRole::probe_id, "probe_id", "probe"},
+    {ColumnRole::reference_id, "reference_id", "reference"},
+    {ColumnRole::probe_subject, "probe_subject", "probe subject"},
+    {ColumnRole::reference_subject, "reference_subject", "reference subject"},
+    {ColumnRole::pair_id, "pair_id", "pair"},
+    {ColumnRole::return_code, "return_code", "failures"},
+    {ColumnRole::truth, "mated", "truth"},
 });
 
 std::string listed(const ColumnList& columns, bool headed) {
@@ -46,15 +46,16 @@ std::string describe_columns(const Reading& table, const ColumnList& scores) {
     if (!columns.empty()) parts.push_back(words + ' ' + listed(columns, table.sheet.headed));
   };
   for (const auto& [role, key, words] : role_names) add(std::string(words) + " from", table.all(role));
-  if (const Column* truth = table.find(Role::truth); truth != nullptr && !truth->mated_value.empty())
+  if (const Column* truth = table.find(ColumnRole::truth); truth != nullptr && !truth->mated_value.empty())
     parts.back() += fmt::format(" ({} is mated)", shown(truth->mated_value));
   add("scores from", scores);
-  add("attacks from", table.all(Role::attack));
+  add("attacks from", table.all(ColumnRole::attack));
   for (const auto& filter : table.filters) {
     if (filter.keep) add("rows by", {&table.columns[filter.column]});
   }
   const auto unused = columns_where(table.columns, [&](const Column& column) {
-    constexpr std::array optional{Role::none, Role::score, Role::possible_score, Role::system};
+    constexpr std::array optional{ColumnRole::none, ColumnRole::score, ColumnRole::possible_score,
+                                  ColumnRole::system};
     return std::ranges::count(optional, column.role) != 0 && std::ranges::count(scores, &column) == 0 &&
            !table.is_filtered_by(column);
   });
@@ -69,13 +70,13 @@ void state_reading(const Reading& reading, ScoresRequest& request) {
   if (reading.shape != Reading::rows) return;
   if (!reading.sheet.headed) {
     request.header = reading.sheet.names;
-    if (!reading.has(Role::truth))
+    if (!reading.has(ColumnRole::truth))
       std::ranges::replace(request.header, std::string("mated"), std::string("-"));
   }
   for (const auto& [role, key, words] : role_names) {
     const Column* column = reading.find(role);
     // With one column stated as the truth, there would be no conflict with another to omit.
-    if (column == nullptr || (role == Role::truth && request.omit_conflicts)) continue;
+    if (column == nullptr || (role == ColumnRole::truth && request.omit_conflicts)) continue;
     const std::string name =
         name_key(column->name).empty() ? std::to_string(column->index + 1) : column->name;
     if (!column->mated_value.empty())

@@ -42,7 +42,7 @@ void take_if_attacks(Column& column) {
     };
   else if (is_attack_name(name) || holds_kinds_of_attack(column))
     column.is_attack = [](std::string_view cell) { return !means_no_attack(cell); };
-  if (column.is_attack != nullptr) column.role = Role::attack;
+  if (column.is_attack != nullptr) column.role = ColumnRole::attack;
 }
 
 /// Gives out the roles in turn, each to columns that are still free.
@@ -54,11 +54,11 @@ class RoleFinder {
   void assign() {
     obey_keys();
     take_sides();
-    take(Role::pair_id, as_pair_id);
-    take(Role::return_code, as_return_code);
-    if (const Column* rater = ratings() ? take(Role::attribute, as_rater) : nullptr)
+    take(ColumnRole::pair_id, as_pair_id);
+    take(ColumnRole::return_code, as_return_code);
+    if (const Column* rater = ratings() ? take(ColumnRole::attribute, as_rater) : nullptr)
       table_.attributes["rater"] = rater->index;
-    take(Role::score, ratings() ? as_rating : as_the_score);
+    take(ColumnRole::score, ratings() ? as_rating : as_the_score);
     for (Column* column : free_columns()) take_if_attacks(*column);
     for (Column* column : free_columns()) take_if_named_truth(*column);
     assign_attributes(table_, ratings(), context_);
@@ -80,7 +80,7 @@ class RoleFinder {
   void refuse_if_named_twice(const Column& column) const { table_.sheet.find(column.name); }
 
   /// Gives `role` to the free column to which `rank` gives the least number, if there is one.
-  Column* take_best(Role role, const std::function<std::optional<std::size_t>(const Column&)>& rank) {
+  Column* take_best(ColumnRole role, const std::function<std::optional<std::size_t>(const Column&)>& rank) {
     Column* best = nullptr;
     for (Column* column : free_columns()) {
       if (rank(*column) && (best == nullptr || rank(*column) < rank(*best))) best = column;
@@ -91,19 +91,19 @@ class RoleFinder {
     return best;
   }
 
-  Column* take(Role role, NameRank rank) {
+  Column* take(ColumnRole role, NameRank rank) {
     return take_best(role, [&](const Column& column) { return rank(column.word); });
   }
 
   static void make_truth(Column& column, Standing standing, std::string mated_value = "") {
-    column.role = Role::truth;
+    column.role = ColumnRole::truth;
     column.standing = standing;
     column.mated_value = std::move(mated_value);
     column.is_attack = is_attack_word;
   }
 
   bool has_truth_of(Standing least) const {
-    return table_.has(Role::truth) && table_.truths()[0]->standing <= least;
+    return table_.has(ColumnRole::truth) && table_.truths()[0]->standing <= least;
   }
 
   void obey_keys() {
@@ -115,7 +115,7 @@ class RoleFinder {
         if (const Column* column = called(name)) table_.filters.push_back({column->index, values, keep});
       }
     }
-    if (Column* column = called(request_.column)) column->role = Role::possible_score;
+    if (Column* column = called(request_.column)) column->role = ColumnRole::possible_score;
     for (const auto& [name, value] : request_.mated_if) {
       if (Column* column = called(name)) return make_truth(*column, Standing::stated, value);
     }
@@ -128,7 +128,7 @@ class RoleFinder {
         if (table_.names_side(side)) continue;
         // `target` may be the truth, and `model` a system.
         const bool weak_may_count = side == 0 || table_.names_side(0);
-        const auto take_sided = [&](Role role, NameRank rank) {
+        const auto take_sided = [&](ColumnRole role, NameRank rank) {
           take_best(role, [&](const Column& column) {
             const bool fits = column.sided && column.sided->side == side && column.sided->weak == weak;
             const bool suits =
@@ -153,7 +153,7 @@ class RoleFinder {
       refuse_if_named_twice(column);
       make_truth(column, name->standing, name->inverted && !classes ? "0" : "");
     } else if (classes) {
-      column.role = Role::attack;
+      column.role = ColumnRole::attack;
       column.is_attack = is_attack_word;
     }
   }
@@ -172,19 +172,19 @@ class RoleFinder {
     std::vector<Column*> decisions;
     for (Column* column : free_columns()) {
       if (names_systems(*column, scores_elsewhere)) {
-        column->role = Role::system;
+        column->role = ColumnRole::system;
       } else if (is_called_a_score(*column)) {
-        column->role = Role::possible_score;
+        column->role = ColumnRole::possible_score;
       } else if (may_hold_scores(*column, mentioned)) {
         if (column->is_truths())
           decisions.push_back(column);
         else
-          column->role = Role::possible_score;
+          column->role = ColumnRole::possible_score;
       }
     }
     // Ones and zeros are a system's decisions only for want of scores, and never in a file of truth.
     if (!table_.scores().empty() || (expected_.content != Expected::scores && !table_.has_subjects())) return;
-    for (Column* column : decisions) column->role = Role::possible_score;
+    for (Column* column : decisions) column->role = ColumnRole::possible_score;
   }
 
   static bool names_systems(const Column& column, bool scores_elsewhere) {
@@ -201,7 +201,8 @@ class RoleFinder {
   /// Of a column whose name does not say so.
   bool may_hold_scores(const Column& column, bool beside_scores) const {
     const std::string& bare = bare_word(column);
-    if (table_.has(Role::score) || !column.is_numbers() || column.word.empty() || mentions_bookkeeping(bare))
+    if (table_.has(ColumnRole::score) || !column.is_numbers() || column.word.empty() ||
+        mentions_bookkeeping(bare))
       return false;
     // Beside scores, whole numbers such as `shot1`, `k` and `inliers` describe the comparison.
     if (beside_scores && !column.is_fractions() && !is_network_word(column.word)) return false;

@@ -10,23 +10,23 @@ bool Column::is_passed_over() const {
   return is_free() && !name.empty() && (is_fractions() || counts);
 }
 
-const Column* Reading::find(Role role) const {
+const Column* Reading::find(ColumnRole role) const {
   const auto found = std::ranges::find(columns, role, &Column::role);
   return found == columns.end() ? nullptr : &*found;
 }
 
-ColumnList Reading::all(Role role) const {
+ColumnList Reading::all(ColumnRole role) const {
   return columns_where(columns, [&](const Column& column) { return column.role == role; });
 }
 
 ColumnList Reading::scores() const {
-  ColumnList found = all(Role::possible_score);
-  if (has(Role::score)) found.insert(found.begin(), find(Role::score));
+  ColumnList found = all(ColumnRole::possible_score);
+  if (has(ColumnRole::score)) found.insert(found.begin(), find(ColumnRole::score));
   return found;
 }
 
 ColumnList Reading::truths() const {
-  ColumnList found = all(Role::truth);
+  ColumnList found = all(ColumnRole::truth);
   std::ranges::stable_sort(found, {}, &Column::standing);
   return found;
 }

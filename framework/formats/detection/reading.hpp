@@ -22,7 +22,7 @@
 
 namespace matchbench {
 
-enum class Role {
+enum class ColumnRole {
   none,
   // At most one column has each of these.
   probe_id,
@@ -43,21 +43,21 @@ enum class Role {
 };
 
 /// By side: the probe's, then the reference's.
-inline constexpr std::array id_roles{Role::probe_id, Role::reference_id};
-inline constexpr std::array subject_roles{Role::probe_subject, Role::reference_subject};
+inline constexpr std::array id_roles{ColumnRole::probe_id, ColumnRole::reference_id};
+inline constexpr std::array subject_roles{ColumnRole::probe_subject, ColumnRole::reference_subject};
 
 struct Column : ColumnProfile {
   std::string word;                ///< Our name for it if the user gave one, or else its own, in snake case.
   std::optional<SidedName> sided;  ///< If `word` puts it on one side of the pair.
   bool ignored = false;            ///< It is to have no role.
-  Role role = Role::none;
+  ColumnRole role = ColumnRole::none;
 
   Standing standing = Standing::unnamed;  ///< Of a truth.
   std::string mated_value;                ///< Of a truth. Empty if its values speak for themselves.
   CellTest is_attack = nullptr;           ///< If its cells may mark attacks.
   bool watched = false;                   ///< It has no role, but is held against the scores.
 
-  bool is_free() const { return role == Role::none && !ignored; }
+  bool is_free() const { return role == ColumnRole::none && !ignored; }
   /// Whether it holds measurements that were not taken as scores, but that the user may choose.
   bool is_passed_over() const;
 };
@@ -108,19 +108,21 @@ struct Reading {
   bool loose_ids = false;  ///< Its ids may differ from the sample table's by folder and extension.
 
   /// The first column with this role, or null.
-  const Column* find(Role role) const;
-  ColumnList all(Role role) const;
+  const Column* find(ColumnRole role) const;
+  ColumnList all(ColumnRole role) const;
   /// The columns that may hold scores, or ratings, the likeliest first.
   ColumnList scores() const;
   /// In order of standing.
   ColumnList truths() const;
 
-  bool has(Role role) const { return find(role) != nullptr; }
+  bool has(ColumnRole role) const { return find(role) != nullptr; }
   bool names_side(std::size_t side) const { return has(id_roles.at(side)) || has(subject_roles.at(side)); }
-  bool has_ids() const { return has(Role::probe_id) && has(Role::reference_id); }
-  bool has_subjects() const { return has(Role::probe_subject) && has(Role::reference_subject); }
+  bool has_ids() const { return has(ColumnRole::probe_id) && has(ColumnRole::reference_id); }
+  bool has_subjects() const { return has(ColumnRole::probe_subject) && has(ColumnRole::reference_subject); }
   /// Whether the reference's column stands before the probe's.
-  bool reference_first() const { return has_ids() && find(Role::reference_id) < find(Role::probe_id); }
+  bool reference_first() const {
+    return has_ids() && find(ColumnRole::reference_id) < find(ColumnRole::probe_id);
+  }
   bool is_filtered_by(const Column& column) const;
 };
 

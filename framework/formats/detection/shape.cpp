@@ -55,12 +55,12 @@ bool names_pairs(const Reading& table) {
   };
   const bool like_matrix = (sheet.names[0].empty() || labels_meet(sheet)) && numeric_after_labels(sheet);
   const auto is_called_score = [](const Column* column) {
-    return column->index != 0 && (column->role == Role::score || is_score_name(column->name));
+    return column->index != 0 && (column->role == ColumnRole::score || is_score_name(column->name));
   };
   const auto is_called_truth = [](const Column* column) {
     return as_truth(column->name).value_or(TruthName{column->standing}).standing != Standing::unnamed;
   };
-  return (names(0) && names(1) && !like_matrix) || table.has(Role::pair_id) ||
+  return (names(0) && names(1) && !like_matrix) || table.has(ColumnRole::pair_id) ||
          std::ranges::any_of(table.scores(), is_called_score) ||
          std::ranges::any_of(table.truths(), is_called_truth);
 }
@@ -70,7 +70,7 @@ bool names_pairs(const Reading& table) {
 bool labels_a_matrix(const Reading& table) {
   const auto& columns = table.columns;
   const bool ids_first = columns.size() == 3 && columns[1].is_wholes() && columns[2].is_fractions();
-  const bool like_pairs = table.has(Role::truth) || columns.size() == 2 || ids_first;
+  const bool like_pairs = table.has(ColumnRole::truth) || columns.size() == 2 || ids_first;
   return numeric_after_labels(table.sheet) &&
          (!like_pairs || labels_meet(table.sheet) || std::ranges::any_of(table.sheet.names, is_number));
 }
@@ -89,7 +89,7 @@ std::optional<Reading> as_two_lists(Reading table) {
   if (lists.size() != 2 || class_in_name(lists[0]->word) == class_in_name(lists[1]->word))
     return std::nullopt;
   for (Column* list : lists)
-    list->role = class_in_name(list->word) == true ? Role::mated_score : Role::non_mated_score;
+    list->role = class_in_name(list->word) == true ? ColumnRole::mated_score : ColumnRole::non_mated_score;
   table.shape = Reading::two_lists;
   table.title = "two lists of scores";
   return table;
@@ -133,7 +133,7 @@ class Detector {
     }
     const bool header = named ? std::ranges::none_of(sheet.names, is_fraction)
                               : std::ranges::none_of(sheet.names, is_number) && !labels_a_matrix(tried) &&
-                                    (!tried.scores().empty() || tried.has(Role::truth));
+                                    (!tried.scores().empty() || tried.has(ColumnRole::truth));
     return header ? with_roles(std::move(table)) : as_labelled_matrix(sheet);
   }
 
@@ -170,12 +170,12 @@ class Detector {
       table.title = "bob's CSV";
       // Its templates' ids are only labels.
       for (Column& column : table.columns) {
-        if (column.role != Role::reference_id || request_.labels == "samples") continue;
-        column.role = Role::none;
+        if (column.role != ColumnRole::reference_id || request_.labels == "samples") continue;
+        column.role = ColumnRole::none;
         column.ignored = true;
       }
     }
-    table.loose_ids = table.has(Role::return_code);
+    table.loose_ids = table.has(ColumnRole::return_code);
     if (table.loose_ids) table.title = "an FRVT match log";
     return table;
   }

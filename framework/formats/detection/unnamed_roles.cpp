@@ -40,11 +40,11 @@ void take_files(Reading& table, const ScoresRequest& request, const Expected& ex
     return id != nullptr && !table.has(subject_roles.at(side)) && !id->has(is_file_name) &&
            3 * id->values.size() <= 2 * files[1]->values.size();
   };
-  if (!request.names.contains("probe_id") && table.has(Role::truth) && has_several_files(0) &&
+  if (!request.names.contains("probe_id") && table.has(ColumnRole::truth) && has_several_files(0) &&
       has_several_files(1)) {
     for (const std::size_t side : {0, 1}) take_ids_for_subjects(table, side);
   }
-  if (!table.has(Role::probe_id) && !table.has(Role::reference_id)) take_as_ids(files, expected);
+  if (!table.has(ColumnRole::probe_id) && !table.has(ColumnRole::reference_id)) take_as_ids(files, expected);
 }
 
 /// Two columns of texts name the samples. One in which nothing repeats names the pairs.
@@ -59,7 +59,7 @@ void take_names(Reading& table, const Expected& expected) {
     return column.is_text() ? !column.is_few_valued() && (is_id || column.is_distinct())
                             : is_id && column.is_distinct();
   });
-  if (!pairs.empty()) pairs[0]->role = Role::pair_id;
+  if (!pairs.empty()) pairs[0]->role = ColumnRole::pair_id;
 }
 
 /// `label_a` and `label_b` are the subjects.
@@ -83,11 +83,11 @@ void take_ids_for_subjects(Reading& table, std::size_t side) {
 void guess_unnamed_roles(Reading& table, const ScoresRequest& request, const Expected& expected) {
   take_files(table, request, expected);
   const bool is_joined =
-      expected.content != Expected::scores || (!table.has(Role::truth) && expected.truth_elsewhere);
-  if (is_joined && !table.names_side(0) && !table.names_side(1) && !table.has(Role::pair_id))
+      expected.content != Expected::scores || (!table.has(ColumnRole::truth) && expected.truth_elsewhere);
+  if (is_joined && !table.names_side(0) && !table.names_side(1) && !table.has(ColumnRole::pair_id))
     take_names(table, expected);
-  if (!expected.truth_elsewhere && !table.has(Role::truth) && !table.has(Role::probe_subject) &&
-      !table.has(Role::reference_subject))
+  if (!expected.truth_elsewhere && !table.has(ColumnRole::truth) && !table.has(ColumnRole::probe_subject) &&
+      !table.has(ColumnRole::reference_subject))
     take_classes(table);
 }
 

@@ -75,8 +75,9 @@ bool array_holds_embeddings(const Outline& outline, const std::string& samples) 
 bool is_table_of_pairs(const SharedFile& file) try {
   InputContext context;
   const Reading table = detect_reading(file, {.file = file->path()}, {}, context);
-  return table.has_ids() || table.has_subjects() || table.has(Role::pair_id) || table.has(Role::score) ||
-         (table.has(Role::truth) && table.truths()[0]->standing != Standing::unnamed);
+  return table.has_ids() || table.has_subjects() || table.has(ColumnRole::pair_id) ||
+         table.has(ColumnRole::score) ||
+         (table.has(ColumnRole::truth) && table.truths()[0]->standing != Standing::unnamed);
 } catch (const InputError&) {
   return false;
 }

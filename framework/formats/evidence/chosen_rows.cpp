@@ -46,7 +46,7 @@ bool is_attacker(const std::string& subject) {
 
 std::size_t leave_out_attacks(TableRows& rows, const Reading& table) {
   std::size_t count = 0;
-  if (const Column* subject = table.find(Role::probe_subject)) {
+  if (const Column* subject = table.find(ColumnRole::probe_subject)) {
     std::vector<bool> attackers;
     mark_where(rows.labels(TableRows::probe, subject->index), attackers, is_attacker);
     count = rows.leave_out(TableRows::probe, attackers);
@@ -75,11 +75,11 @@ void choose_rows(TableRows& rows, const Reading& table, const ScoresRequest& req
   for (const auto& filter : table.filters) apply_filter(rows, sheet, filter, notes);
   const std::size_t attacks = request.attacks_non_mated ? 0 : leave_out_attacks(rows, table);
   if (rows.columns.rows == 0) {
-    throw InputError("every row is an attack, and attacks are neither mated nor non-mated",
-                     sheet.locate_header(),
-                     table.has(Role::attack)
-                         ? "if they are none, state " + setting("ignore", table.find(Role::attack)->name)
-                         : "evaluate the bona fide comparisons");
+    throw InputError(
+        "every row is an attack, and attacks are neither mated nor non-mated", sheet.locate_header(),
+        table.has(ColumnRole::attack)
+            ? "if they are none, state " + setting("ignore", table.find(ColumnRole::attack)->name)
+            : "evaluate the bona fide comparisons");
   }
   if (attacks != 0) {
     add_once(notes.remarks,

@@ -12,7 +12,7 @@ bool is_worth_watching(const Column& column, const Reading& table) {
   if (is_status_name(column.name) || column.is_truths()) return true;
   // Stacked systems show as repeats where there are ids, and a stated truth already says which pairs are
   // mated.
-  const bool settled = table.has_ids() && (!table.has_subjects() || table.has(Role::truth));
+  const bool settled = table.has_ids() && (!table.has_subjects() || table.has(ColumnRole::truth));
   return !settled && !column.counts_rows && !column.name.empty() && !mentions_bookkeeping(column.name);
 }
 
@@ -25,8 +25,8 @@ std::vector<std::size_t> evidence_columns(Reading& table, TableUse use) {
   for (Column& column : table.columns) {
     column.watched =
         use.scored && table.sheet.headed && is_worth_watching(column, table) && ++watched <= most_watched;
-    if (column.watched || column.role == Role::system || column.role == Role::truth ||
-        column.role == Role::attack || table.is_filtered_by(column))
+    if (column.watched || column.role == ColumnRole::system || column.role == ColumnRole::truth ||
+        column.role == ColumnRole::attack || table.is_filtered_by(column))
       needed.push_back(column.index);
   }
   return needed;
@@ -43,7 +43,7 @@ TableTruth weigh_rows(TableRows& rows, Reading& table, const ScoresRequest& requ
   choose_rows(rows, table, request, notes);
   if (use.scored) refuse_named_systems(rows, table);
   TableTruth truth = settle_truth(rows, table, request, use, notes);
-  if (request.attacks_non_mated && !table.has(Role::truth) && table.has(Role::attack)) {
+  if (request.attacks_non_mated && !table.has(ColumnRole::truth) && table.has(ColumnRole::attack)) {
     throw InputError("attacks can be made non-mated only in a table with a column of truth",
                      table.sheet.locate_header(), "add a column `mated`");
   }

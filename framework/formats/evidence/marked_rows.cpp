@@ -127,7 +127,7 @@ class MarkChecker {
 void refuse_marked_rows(const Listing& listing, const TableRows& rows, const Reading& table) {
   const ColumnList columns = columns_where(table.columns, &Column::watched);
   // A column of truth is the user's word on each pair.
-  const bool by_subjects = !table.has(Role::truth);
+  const bool by_subjects = !table.has(ColumnRole::truth);
   const MarkChecker checker(listing, rows, table);
   for (const Column* probe : columns) {
     for (const Column* reference : columns) {

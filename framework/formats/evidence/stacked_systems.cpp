@@ -103,7 +103,7 @@ bool is_sorted(const Part& part) {
 }  // namespace
 
 void refuse_named_systems(const TableRows& rows, const Reading& table) {
-  for (const Column* column : table.all(Role::system)) {
+  for (const Column* column : table.all(ColumnRole::system)) {
     const Labels& labels = rows.labels(*column);
     const auto& values = labels.names;
     if (std::ranges::all_of(values, [&](const auto& value) { return is_same_value(value, values[0]); }))
@@ -144,7 +144,8 @@ void refuse_unnamed_systems(const Listing& listing, const TableRows& rows, const
 std::function<std::string(const Location&, const Location&)> telling_apart(const Reading& table) {
   std::vector<std::size_t> columns;
   for (const Column& column : table.columns) {
-    const bool of_pair = column.role == Role::none || (column.role == Role::attribute && !column.sided);
+    const bool of_pair =
+        column.role == ColumnRole::none || (column.role == ColumnRole::attribute && !column.sided);
     if (of_pair && column.is_few_valued() && !column.counts_rows && !column.name.empty() &&
         !mentions_bookkeeping(column.name))
       columns.push_back(column.index);

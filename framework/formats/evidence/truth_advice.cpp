@@ -36,8 +36,8 @@ std::string subjects_advice(const Reading& table) {
 std::string classes_advice(const Reading& table) {
   constexpr std::size_t most_classes = 6;
   auto columns = columns_where(table.columns, [&](const Column& column) {
-    return (column.is_free() || column.role == Role::possible_score) && !column.sided && column.varies() &&
-           !column.is_fractions() && as_truth(column.name) &&
+    return (column.is_free() || column.role == ColumnRole::possible_score) && !column.sided &&
+           column.varies() && !column.is_fractions() && as_truth(column.name) &&
            column.values.size() <= (mentions_truth(column.name) ? most_classes : 2);
   });
   if (columns.empty()) return "";
@@ -74,7 +74,8 @@ std::string missing_truth_advice(const Reading& table) {
 
 std::string overruling_advice(const Reading& table) {
   if (!table.sheet.headed || !table.has_subjects()) return "";
-  const std::vector names{table.find(Role::probe_subject)->name, table.find(Role::reference_subject)->name};
+  const std::vector names{table.find(ColumnRole::probe_subject)->name,
+                          table.find(ColumnRole::reference_subject)->name};
   return "if it is right, as for one person's two eyes, state " + repeated_setting("ignore", names);
 }
 

@@ -252,7 +252,7 @@ std::vector<Candidate> last_resort(std::span<const Candidate> all, bool scored) 
 /// Takes the role of truth from all columns but `chosen`, which may be null.
 void keep_truth(Reading& table, const Column* chosen) {
   for (Column& column : table.columns) {
-    if (column.role == Role::truth && &column != chosen) column.role = Role::none;
+    if (column.role == ColumnRole::truth && &column != chosen) column.role = ColumnRole::none;
   }
 }
 

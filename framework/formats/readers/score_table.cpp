@@ -144,10 +144,10 @@ ColumnPlan plan_for(Reading& table, const ScoresRequest& request, Readers reader
   };
   ColumnPlan plan{
       {side_group(0), side_group(1), evidence_columns(table, use),
-       group_of({options.keep_pair_ids || !table.has_ids() ? table.find(Role::pair_id) : nullptr})}};
+       group_of({options.keep_pair_ids || !table.has_ids() ? table.find(ColumnRole::pair_id) : nullptr})}};
   for (const auto& [name, column] : table.attributes) plan.groups[TableRows::kind].push_back(column);
   const bool bare_ids = table.has_ids() && plan.groups[0].size() + plan.groups[1].size() == 2;
-  plan.index_ids = bare_ids && options.index_ids && table.find(Role::probe_id)->is_text();
+  plan.index_ids = bare_ids && options.index_ids && table.find(ColumnRole::probe_id)->is_text();
   if (bare_ids && options.trials != nullptr && plan.groups[TableRows::kind].empty())
     plan.known_ids = options.trials->index.get();
   if (bare_ids && plan.known_ids == nullptr) plan.likely_ids = context.sample_ids;
@@ -158,7 +158,7 @@ ColumnPlan plan_for(Reading& table, const ScoresRequest& request, Readers reader
     else
       plan.groups.push_back({score_column(table, *reader)});
   }
-  if (const Column* codes = table.find(Role::return_code))
+  if (const Column* codes = table.find(ColumnRole::return_code))
     plan.numbers.push_back({codes->index, 1, FailureMarkers()});
   if (!request.scale.empty() || !may_hold_decision(table, use)) return plan;
   FailureMarkers lenient(request.failure);
@@ -221,7 +221,7 @@ void fill_pairs(Pairs& pairs, TableRows& rows, const Reading& table, const Pairs
 std::size_t score_column(const Reading& table, const ScoresRequest& request) {
   if (!request.column.empty()) return table.sheet.column(request.column, request.where);
   const ColumnList candidates = table.scores();
-  if (table.has(Role::score) || candidates.size() == 1) return candidates[0]->index;
+  if (table.has(ColumnRole::score) || candidates.size() == 1) return candidates[0]->index;
   if (candidates.empty()) {
     const char* word = request.scale.empty() ? "score" : "rating";
     throw InputError(fmt::format("there is no `{}` column", word), table.sheet.locate_header(),
@@ -246,7 +246,7 @@ Listing read_rows(Reading& table, const ScoresRequest& request, Readers readers,
   TableRows rows(sheet, plan);
   auto& numbers = rows.columns.numbers;
   const std::size_t scored = ratings ? 0 : readers.size();
-  if (table.has(Role::return_code)) apply_return_codes(numbers, scored);
+  if (table.has(ColumnRole::return_code)) apply_return_codes(numbers, scored);
   Notes left_out;
   const std::size_t file_rows = rows.columns.rows;
   TableTruth truth = weigh_rows(rows, table, request, {!readers.empty(), options.truth_elsewhere}, left_out);

@@ -45,9 +45,9 @@ void refuse_unknown_columns(const ScoresRequest& request, const Reading& file, c
 /// order.
 bool may_have_ids(const Reading& table) {
   const auto may_be_id = [](const Column& column) {
-    return column.role == Role::pair_id
+    return column.role == ColumnRole::pair_id
                ? !column.counts_rows
-               : column.role == Role::none && column.is_text() && !column.is_few_valued();
+               : column.role == ColumnRole::none && column.is_text() && !column.is_few_valued();
   };
   return table.has_ids() || std::ranges::any_of(table.columns, may_be_id);
 }
@@ -70,7 +70,7 @@ std::string joining_advice(const Reading& table, const Reading& truth) {
 /// other.
 bool are_numbered_apart(const Reading& a, const Reading& b) {
   const auto first_number = [](const Reading& table) {
-    const Column* column = table.find(Role::pair_id);
+    const Column* column = table.find(ColumnRole::pair_id);
     return column != nullptr && !table.has_ids() && column->counts_rows ? table.sheet.head[0][column->index]
                                                                         : "";
   };
@@ -128,7 +128,7 @@ bool SystemFiles::ids_give_truth(const ScoresRequest& request) const {
 
 RowOptions SystemFiles::options_for(const Reading& table, const ScoresRequest& request) const {
   constexpr std::size_t large = std::size_t{64} << 20U;
-  const bool named = table.has_ids() || table.has(Role::pair_id);
+  const bool named = table.has_ids() || table.has(ColumnRole::pair_id);
   return {need_pair_ids_ || table.sheet.text().size() < large,
           table.has_subjects() || !request.truth.empty() || (table.has_ids() && ids_give_truth(request)) ||
               (named && context_.list && has_truth(*context_.list))};

@@ -179,7 +179,8 @@ TwoLists read_two_lists(const ScoresRequest& request, InputContext& context) {
 
 TwoLists read_side_by_side(const Reading& lists, const ScoresRequest& request, Notes& notes) {
   const FailureMarkers failure(request.failure);
-  const std::array columns{lists.find(Role::mated_score)->index, lists.find(Role::non_mated_score)->index};
+  const std::array columns{lists.find(ColumnRole::mated_score)->index,
+                           lists.find(ColumnRole::non_mated_score)->index};
   // Markers are applied once the shorter list has lost the empty cells below it.
   FailureMarkers words = failure;
   words.numbers.clear();

@@ -33,8 +33,8 @@ FAILED = (np.nan,)
         ("distance", "{d}", [-2]),
         ("distance", "{d}", [-3, -2, -1]),
         ("distance", "{d}", [0, 0, 0]),
-        ("score", "{s}", [2, 2]),
-        ("score", "{whole}", [65535, 65535]),
+        ("score", "{s}", [2, 2, 2]),
+        ("score", "{whole}", [65535] * 3),
     ],
 )
 def test_a_lone_value_that_would_be_the_best_match(bench, column, form, markers):
@@ -48,8 +48,10 @@ def test_a_lone_value_that_would_be_the_best_match(bench, column, form, markers)
     [
         ("distance", "{d}", "1,0\n" * 9),  # Copies of one image.
         ("distance", "{d}", "1,-1e-7\n"),  # 1 - cosine, rounded.
+        ("distance", "{d}", "0,0\n" * 2),  # Copies of an image under two names.
+        ("score", "{s}", "0,2\n" * 3 + "0,0.1\n" * 100),  # Likewise, in fewer than one pair in 200.
         ("score", "{s}", "0,1e30\n" * 3),
-        ("score", "{s}", "0,1\n0,1\n" + "".join(f"1,0.999{k}\n" for k in range(10))),  # A scale that saturates.
+        ("score", "{s}", "0,1\n" * 5 + "".join(f"1,0.999{k}\n" for k in range(10))),  # A scale that saturates.
     ],
 )
 def test_a_best_score_that_marks_nothing(bench, column, form, more):
