@@ -55,10 +55,12 @@ Command eval_command() {
       evaluate_files,
       R"(Each file is a system, named after its stem. A table with several columns of scores gives a system
 for each. Beside a column called `score`, only columns with a word such as `score` or `distance`
-in their names count. Without one, every numeric column does, except attributes, row numbers,
-bookkeeping such as `age`, and whole numbers beside a column with such a word. A column called
-`model`, `algorithm`, `matcher` or the like, with up to 40 values, makes a system of each value. If
-only some columns are called `distance` or `dist`, `--distance` applies to those.
+in their names count. Without one, every numeric column does, except attributes, row numbers and
+bookkeeping such as `age`. But if some have such a word, the others are passed over where they
+hold whole numbers or do no better than chance. `--column` overrules all of this.
+
+A column called `model`, `algorithm`, `matcher` or the like, with up to 40 values, makes a system
+of each value. If only some columns are called `distance` or `dist`, `--distance` applies to those.
 
 A list of trials, a list of true pairs or an OpenBR mask among the files is the truth for the
 others. Two plain lists of scores are one system if their names tell them apart, as `genuine.txt`

@@ -79,7 +79,8 @@ void show_error(const std::string& message) {
   std::istringstream lines(message);
   for (std::string line; std::getline(lines, line);) {
     for (const std::string tag : {"error: ", "  help: "}) {
-      if (wraps && line.starts_with(tag)) line = tag + wrapped(line.substr(tag.size()), tag.size());
+      if (wraps && line.starts_with(tag))
+        line.replace(tag.size(), std::string::npos, wrapped(line.substr(tag.size()), tag.size()));
     }
     std::cerr << line + '\n';
   }
