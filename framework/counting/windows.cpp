@@ -23,7 +23,7 @@ std::vector<ScoreKey> found_keys(const CohortTally& tally, const ExactRoc& roc) 
 /// Adds marks at `keys` from the windows of `holder`: for itself and, if it is whole, for its cohorts.
 void mark_in_windows(const Cohorts& cohorts, std::uint32_t holder, const WindowPairs& windowed,
                      std::vector<ScoreKey> keys, std::span<const ExactRoc> rocs,
-                     std::span<Buffer<Mark>> marks) {
+                     std::span<Buffer<ScoreMark>> marks) {
   const Role role = cohorts.division_of(holder).role;
   for (const Window window : windowed.windows()) {
     const auto held = std::ranges::partition(keys, [&](ScoreKey key) { return !window.holds(key); });
@@ -78,7 +78,7 @@ void open_windows(const Cohorts& cohorts, std::vector<Recount>& recounts, Tally&
 void learn_counts(const Cohorts& cohorts, Tally& tally, std::span<ExactRoc> rocs) {
   const auto count = static_cast<std::uint32_t>(rocs.size());
   std::vector<std::vector<ScoreKey>> keys(count);
-  std::vector<Buffer<Mark>> marks(count);
+  std::vector<Buffer<ScoreMark>> marks(count);
   tbb::parallel_for(std::uint32_t{0}, count, [&](std::uint32_t cohort) {
     CohortTally& own = tally.cohorts[cohort];
     add_marks(std::exchange(own.edges, {}).keys(), std::exchange(own.slots, {}), 0, marks[cohort]);

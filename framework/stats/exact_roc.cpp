@@ -10,7 +10,7 @@ void Recount::count_at(const Recount& other) {
 }
 
 void add_marks(std::span<const ScoreKey> edges, std::span<const std::uint64_t> slots, std::uint64_t above,
-               Buffer<Mark>& marks) {
+               Buffer<ScoreMark>& marks) {
   const auto slot = [&](std::size_t index) { return slots.empty() ? 0 : slots[index]; };
   if (marks.empty()) marks.reserve(edges.size() + 256);
   for (std::size_t edge = edges.size(); edge-- > 0;) {
@@ -33,16 +33,16 @@ ExactRoc::ExactRoc(std::span<const KeyedPair> mated, std::vector<Subsample> subs
             {failed_key, non_mated - failed, non_mated}};
 }
 
-void ExactRoc::learn(Buffer<Mark> marks) {
+void ExactRoc::learn(Buffer<ScoreMark> marks) {
   const ScoreKey top = marks_.front().key;
-  std::erase_if(marks, [top](const Mark& mark) { return mark.key >= top || mark.key <= failed_key; });
+  std::erase_if(marks, [top](const ScoreMark& mark) { return mark.key >= top || mark.key <= failed_key; });
   if (marks.empty()) return;
-  if (!std::ranges::is_sorted(marks, std::greater(), &Mark::key))
-    std::ranges::sort(marks, std::greater(), &Mark::key);
+  if (!std::ranges::is_sorted(marks, std::greater(), &ScoreMark::key))
+    std::ranges::sort(marks, std::greater(), &ScoreMark::key);
   if (marks.size() > marks_.size()) std::swap(marks, marks_);
   std::ranges::inplace_merge(marks_, marks_.insert(marks_.end(), marks.begin(), marks.end()), std::greater(),
-                             &Mark::key);
-  marks_.erase(std::ranges::unique(marks_, {}, &Mark::key).begin(), marks_.end());
+                             &ScoreMark::key);
+  marks_.erase(std::ranges::unique(marks_, {}, &ScoreMark::key).begin(), marks_.end());
   steps_.clear();
 }
 
@@ -58,13 +58,14 @@ std::vector<ScoreKey> ExactRoc::keys_near(std::uint64_t rank, Window window,
 
 std::optional<std::uint64_t> ExactRoc::known_false_matches(ScoreKey key) const {
   if (key >= marks_.front().key) return count_from(subsamples_.front().pairs, key);
-  const auto lower = std::ranges::lower_bound(marks_, key, std::greater(), &Mark::key);
+  const auto lower = std::ranges::lower_bound(marks_, key, std::greater(), &ScoreMark::key);
   if (lower->key == key) return lower->through;
   return lower[-1].through == lower->above ? std::optional(lower->above) : std::nullopt;
 }
 
 ScoreKey ExactRoc::known_threshold(std::uint64_t allowed) const {
-  const auto beyond = std::ranges::upper_bound(marks_.begin(), marks_.end() - 1, allowed, {}, &Mark::through);
+  const auto beyond =
+      std::ranges::upper_bound(marks_.begin(), marks_.end() - 1, allowed, {}, &ScoreMark::through);
   if (beyond - marks_.begin() > 1) return beyond[-1].key;
   const auto& tail = subsamples_.front().pairs;
   const ScoreKey cut =
@@ -92,7 +93,7 @@ std::span<const mb_step> ExactRoc::steps() {
     return passed;
   };
   auto mark = marks_.begin();
-  const auto counts_at = [&](ScoreKey key) -> Mark {
+  const auto counts_at = [&](ScoreKey key) -> ScoreMark {
     if (key >= marks_.front().key) return {key, pass_tail(key + 1), pass_tail(key)};
     while (mark->key > key) ++mark;
     if (mark->key == key) return *mark;
@@ -102,7 +103,7 @@ std::span<const mb_step> ExactRoc::steps() {
   ScoreKey previous = above_all;
   for (const auto& pair : mated_.first(mated_.size() - totals_.failed_mated)) {
     if (std::exchange(previous, pair.key) != pair.key) {
-      const Mark counts = counts_at(pair.key);
+      const ScoreMark counts = counts_at(pair.key);
       steps_.push_back({sign_ * score_of(pair.key), 0, counts.above, counts.through - counts.above});
     }
     ++steps_.back().mated;
@@ -117,14 +118,14 @@ std::optional<ExactRoc::Ranked> ExactRoc::ranked(std::uint64_t rank) {
     return Ranked{tail.pairs[rank].key, count_from(tail.pairs, tail.pairs[rank].key + 1)};
   if (tail.floor != below_all && !tail.borrowed && rank <= tail.depth)
     return Ranked{tail.floor, tail.pairs.size()};
-  const auto lower = std::ranges::upper_bound(marks_, rank, {}, &Mark::through);
+  const auto lower = std::ranges::upper_bound(marks_, rank, {}, &ScoreMark::through);
   if (lower->above <= rank) return Ranked{lower->key, lower->above};
   recount_rank(rank, lower[-1], *lower);
   return std::nullopt;
 }
 
 /// Narrows the gap between two marks, in which the score of `rank` lies.
-void ExactRoc::recount_rank(std::uint64_t rank, const Mark& upper, const Mark& lower) {
+void ExactRoc::recount_rank(std::uint64_t rank, const ScoreMark& upper, const ScoreMark& lower) {
   // The sample of kept pairs places a rank to within about 1%.
   constexpr double margin = 0.04;
   const std::uint64_t gap = lower.above - upper.through;

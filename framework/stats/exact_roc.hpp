@@ -22,14 +22,14 @@ struct Recount {
 };
 
 /// The non-mated scores above a key, and those with its ties.
-struct Mark {
+struct ScoreMark {
   ScoreKey key;
   std::uint64_t above, through;
 };
 
 /// Appends the falling marks for rising `edges`, from their slots and the scores above all of those.
 void add_marks(std::span<const ScoreKey> edges, std::span<const std::uint64_t> slots, std::uint64_t above,
-               Buffer<Mark>& marks);
+               Buffer<ScoreMark>& marks);
 
 /// It knows all mated scores, the non-mated tail, and non-mated counts at the edges counted so far. A
 /// question that these do not settle gets a placeholder and asks for a recount: count again, `learn`, and
@@ -41,7 +41,7 @@ class ExactRoc {
   ExactRoc(std::span<const KeyedPair> mated, std::vector<Subsample> subsamples, std::uint64_t non_mated,
            std::uint64_t failed, double sign, std::uint64_t window_limit);
 
-  void learn(Buffer<Mark> marks);
+  void learn(Buffer<ScoreMark> marks);
   /// The keys inside `window` whose marks settle the threshold at `rank`. `inside` holds all the non-mated
   /// pairs in it, falling, and the counts at its ends are known.
   std::vector<ScoreKey> keys_near(std::uint64_t rank, Window window, std::span<const KeyedPair> inside) const;
@@ -67,7 +67,7 @@ class ExactRoc {
   };
 
   std::optional<Ranked> ranked(std::uint64_t rank);
-  void recount_rank(std::uint64_t rank, const Mark& upper, const Mark& lower);
+  void recount_rank(std::uint64_t rank, const ScoreMark& upper, const ScoreMark& lower);
   std::uint64_t false_matches(ScoreKey lowest);
 
   std::span<const KeyedPair> mated_;
@@ -75,7 +75,7 @@ class ExactRoc {
   mb_roc totals_{};
   double sign_;
   std::uint64_t window_limit_;
-  Buffer<Mark> marks_;  ///< Falling, from just above the tail's floor down to the failures.
+  Buffer<ScoreMark> marks_;  ///< Falling, from just above the tail's floor down to the failures.
   Buffer<mb_step> steps_;
   Recount recount_;
 };

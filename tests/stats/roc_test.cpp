@@ -73,7 +73,7 @@ void count_again(ExactRoc& roc, const Recount& recount, std::span<const KeyedPai
     for (const auto& pair : non_mated) {
       if (pair.key != failed_key) counter.add({&pair.key, 1});
     }
-    Buffer<Mark> marks;
+    Buffer<ScoreMark> marks;
     add_marks(edges.keys(), counter.finish(), 0, marks);
     roc.learn(marks);
   };

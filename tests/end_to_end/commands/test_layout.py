@@ -44,3 +44,23 @@ def test_no_folder_of_code_is_crowded():
     tops = ("framework", "plugins", "sdk", "tools", "tests/end_to_end")
     sizes = Counter(file.parent for top in tops for file in (ROOT / top).rglob("*.*") if file.suffix != ".pyc")
     assert {str(folder.relative_to(ROOT)): size for folder, size in sizes.items() if size > 32} == {}
+
+
+def types_in(text):
+    """The full names of the types that a formatted file defines outside classes and unnamed namespaces."""
+    scopes = []
+    # The formatter gives a namespace of one line no closing comment.
+    for line in re.sub(r"namespace \S* ?\{\n.*\n\}\n", "", text).splitlines():
+        if opened := re.fullmatch(r"namespace (\S*) ?\{", line):
+            scopes.append(opened[1])
+        elif line.startswith("}  // namespace"):
+            scopes.pop()
+        elif (found := re.match(r"(?:struct|class|enum(?: class)?) (?:alignas\S+ )?(\w+) [:{]", line)) and all(scopes):
+            yield "::".join([*scopes, found[1]])
+
+
+def test_no_two_files_define_a_type_of_one_name():
+    """They end in one library, where the linker would silently keep one type's inline functions for both."""
+    names = Counter(name for file in (ROOT / "framework").rglob("*.?pp") for name in set(types_in(file.read_text())))
+    assert {"matchbench::Key", "matchbench::shape::Key", "matchbench::Over"} <= names.keys()
+    assert [name for name, files in names.items() if files > 1] == []
