@@ -106,6 +106,16 @@ std::optional<std::size_t> guessed_subjects(const Table& table, Notes& notes) {
   return column;
 }
 
+std::vector<std::string> paths_in(const Table& table, std::size_t column,
+                                  const std::filesystem::path& folder) {
+  std::vector<std::string> paths;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const auto cell = table.text(row, column);
+    paths.push_back(cell.empty() ? "" : (folder / cell).string());
+  }
+  return paths;
+}
+
 SampleFile read_sample_table(const SharedFile& file, const Renames& names, InputContext& context) {
   const Table table = open_people_table(file, names, context.attributes);
   const std::filesystem::path path = file->path();
@@ -143,12 +153,8 @@ SampleFile read_sample_table(const SharedFile& file, const Renames& names, Input
   for (std::size_t row = samples.ids.size(); row < samples.count; ++row) {
     samples.ids.push_back(fmt::format("{}:{}", path.string(), row + 1));
   }
-  if (const auto column = column_for(table, names, "path", as_path)) {
-    for (std::size_t row = 0; row < samples.count; ++row) {
-      const auto cell = table.text(row, *column);
-      samples.paths.push_back(cell.empty() ? "" : (path.parent_path() / cell).string());
-    }
-  }
+  if (const auto column = column_for(table, names, "path", as_path))
+    samples.paths = paths_in(table, *column, path.parent_path());
   mark_attacks(table, samples.attributes, context);
   return read;
 }
