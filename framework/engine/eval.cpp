@@ -10,6 +10,7 @@
 #include "dataset/words.hpp"
 #include "engine/eval_embeddings.hpp"
 #include "engine/eval_systems.hpp"
+#include "experiment/default_metrics.hpp"
 #include "experiment/tree.hpp"
 #include "formats/first_look.hpp"
 #include "matchbench/rate.hpp"
@@ -34,13 +35,46 @@ std::vector<std::vector<std::string>> groupings_by(const EvalRequest& request) {
   return groupings;
 }
 
-Node checked_fmrs(const std::vector<std::string>& fmrs) {
+std::vector<mb_rate> rates_of(const std::vector<std::string>& fmrs) {
+  std::vector<mb_rate> rates;
   for (const auto& typed : fmrs) {
-    if (mb::parse_rate(typed)) continue;
-    throw InputError(fmt::format("`--fmr` takes a rate from 0 to 1, not {}", shown(typed)), {},
-                     "write it like 0.001 or 1e-3");
+    const auto rate = mb::parse_rate(typed);
+    if (!rate) {
+      throw InputError(fmt::format("`--fmr` takes a rate from 0 to 1, not {}", shown(typed)), {},
+                       "write it like 0.001 or 1e-3");
+    }
+    rates.push_back(*rate);
   }
-  return Node::of(fmrs);
+  return rates;
+}
+
+Node entries_of(const std::vector<MetricSpec>& metrics) {
+  Node entries = Node::map();
+  for (const MetricSpec& metric : metrics) {
+    Node entry = Node::map().set("metric", Node::of(metric.use.plugin.name));
+    if (!metric.use.options.empty()) entry.set("options", Node::of(metric.use.options));
+    if (metric.threshold_from == ThresholdFrom::cohort) entry.set("threshold_from", Node::of("cohort"));
+    entries.set(metric.name, entry);
+  }
+  return entries;
+}
+
+/// `fmrs` stands for several metrics. They are written out if an override names one, so that it can be
+/// changed or removed.
+void choose_fmrs(Node& root, const EvalRequest& request, const std::vector<std::string>& overrides,
+                 Registry& registry) {
+  const auto metrics = default_metrics(registry, rates_of(request.fmrs), !request.by.empty());
+  const bool is_edited = std::ranges::any_of(metrics, [&](const MetricSpec& metric) {
+    const std::string path = "metrics." + metric.name;
+    return std::ranges::any_of(overrides, [&](const std::string& setting) {
+      return setting.starts_with(path + '.') || setting.starts_with(path + '=');
+    });
+  });
+  if (is_edited && !root["metrics"]) {
+    root.set("metrics", entries_of(metrics));
+  } else {
+    root.set("fmrs", Node::of(request.fmrs));
+  }
 }
 
 /// Each is named by its own text.
@@ -89,7 +123,6 @@ Node eval_tree(const EvalRequest& request) {
   }
   if (!embeddings) root.set("systems", eval_systems(request, attributes));
   if (!request.by.empty()) root.set("cohorts", cohorts);
-  if (!request.fmrs.empty()) root.set("fmrs", checked_fmrs(request.fmrs));
   if (!request.requirements.empty()) root.set("requirements", requirements_on(request.requirements, cohorts));
   for (const Node& item : request.keys.items) root.set(item.key, item);
   return root;
@@ -113,6 +146,7 @@ Experiment eval_experiment(const EvalRequest& request, const std::vector<std::st
   for (const EvalFile& file : request.files) paths.insert(file.path);
   Node tree;
   run_guarded(paths, [&] { tree = eval_tree(with_arrays_apart(request)); });
+  if (!request.fmrs.empty()) choose_fmrs(tree, request, overrides, registry);
   return read_experiment(std::move(tree), "the experiment that eval wrote", overrides, registry);
 }
 

@@ -37,6 +37,13 @@ def test_named_metrics_join_those_of_the_fmrs_and_otherwise_stand_alone(bench, f
     assert run.metrics.value("s", "all", "eer", "auc") == run.metrics.value("s", "all", "auc", "auc")
 
 
+def test_a_metric_of_the_fmrs_can_be_changed_or_removed(bench, folds):
+    edits = "--set=metrics.auc=null", "--set=metrics.fnmr_at_1e-2.options.fmr=0.1"
+    run = bench.eval(*folds, "--fmr", "0.01", "--fmr", "0.1", *edits)
+    assert names(run) == ["eer", "fnmr_at_1e-2", "fnmr_at_1e-1"]
+    assert len({run.metrics.value("s", "all", name, "fnmr") for name in names(run)[1:]}) == 1
+
+
 @pytest.mark.parametrize("flags", [[], ["--fmr", "0.1"]])
 def test_a_requirement_at_an_fmr_that_is_not_there_is_not_steered_to_another(bench, folds, flags):
     said = bench.eval(*folds, *flags, "--require", "fnmr_at_1e-6.fnmr<=0.03", status=2).stderr
