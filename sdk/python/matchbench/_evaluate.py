@@ -60,8 +60,8 @@ def evaluate(
     of scores or embeddings is read in place, so do not change it from another thread meanwhile.
 
     `by` names the attributes whose cohorts are reported; "race,sex" crosses two. Their values are columns of `table`
-    or `samples`, or are given as `attributes`, or in `by` itself as {"race": values} or a named Series. Values go with the samples, or
-    with the pairs of a vector. A tuple of two holds those of the probes and those of the references.
+    or `samples`, or are given as `attributes`, or in `by` itself as {"race": values} or a named Series. Values go with
+    the samples, or with the pairs of a vector. A tuple of two holds those of the probes and those of the references.
 
     `set` changes keys of the experiment, as in {"intervals": "none"}. Any further keyword is the flag of
     `matchbench eval` with that name, such as `column`, `failure`, `subject_from` or `require`.
