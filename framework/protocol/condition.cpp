@@ -96,7 +96,7 @@ Labels banded(const Banding& banding, const Labels& numbers) {
   std::vector<std::uint32_t> band_of;
   for (const auto& name : numbers.names) {
     // Bands may take the name of their attribute, and tables that were joined to a banded one come again.
-    if (const auto band = std::ranges::find(bands.names, name); band != bands.names.end()) {
+    if (const auto* band = std::ranges::find(bands.names, name); band != bands.names.end()) {
       band_of.push_back(band - bands.names.begin());
       continue;
     }
