@@ -25,6 +25,14 @@ Columns read_whole(Sheet sheet, const ColumnPlan& plan) {
   return read_columns(sheet, plan);
 }
 
+/// Adds `columns` to the plan, with any word in them as a failure.
+Columns read_numbers(const Reading& table, std::span<Column* const> columns, ColumnPlan plan = {}) {
+  FailureMarkers lenient;
+  lenient.any_word = true;
+  for (const Column* column : columns) plan.numbers.push_back({column->index, 1, lenient});
+  return read_whole(table.sheet, plan);
+}
+
 std::optional<Reading> if_readable(const SharedFile& file, const ScoresRequest& request,
                                    const Expected& expected, InputContext& context) {
   try {
@@ -89,16 +97,26 @@ void pass_over_chance_columns(Reading& table) {
     plan.groups = {{table.truths()[0]->index}};
   else
     return;
-  FailureMarkers lenient;
-  lenient.any_word = true;
-  for (const Column* column : unnamed) plan.numbers.push_back({column->index, 1, lenient});
-  const Columns read = read_whole(table.sheet, plan);
+  const Columns read = read_numbers(table, unnamed, plan);
   const auto classes = classes_in(read);
   for (std::size_t i = 0; i < unnamed.size(); ++i) {
     std::array<Spread, 2> spreads;
     for (std::size_t row = 0; row < read.rows; ++row)
       spreads.at(classes[row] ? 1 : 0).add(read.numbers[i][row]);
     if (are_alike(spreads[0], spreads[1])) unnamed[i]->role = ColumnRole::none;
+  }
+}
+
+/// Beside other scores, a column with no number in it is a system that was never run.
+void pass_over_empty_columns(Reading& table) {
+  const auto blank = columns_where(table.columns, [](const Column& column) {
+    return column.role == ColumnRole::possible_score && column.kind == Column::empty;
+  });
+  if (blank.empty() || blank.size() == table.scores().size()) return;
+  const Columns read = read_numbers(table, blank);
+  for (std::size_t i = 0; i < blank.size(); ++i) {
+    if (std::ranges::all_of(read.numbers[i], [](double score) { return std::isnan(score); }))
+      blank[i]->role = ColumnRole::none;
   }
 }
 
@@ -167,7 +185,10 @@ FirstLook first_look(const ScoresRequest& request, const Looking& looking) {
   Reading reading = detect_reading(file, request, expected, context);
   FirstLook found{what_it_holds(reading)};
   if (reading.shape != Reading::rows) return found;
-  if (request.column.empty() && reading.sheet.headed) pass_over_chance_columns(reading);
+  if (request.column.empty() && reading.sheet.headed) {
+    pass_over_empty_columns(reading);
+    pass_over_chance_columns(reading);
+  }
   list_columns(reading, found);
   found.stacked = stacked_systems(reading, looking.systems_from);
   return found;
