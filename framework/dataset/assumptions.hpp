@@ -12,7 +12,7 @@ struct TruthOrigin {
   std::string non_mated_value;  ///< As the file spells it, if it is only a number or a `no`.
   bool stated = false;          ///< The user has said which value means mated.
   bool named = true;            ///< The column's name says that it is the truth.
-  std::string advice;           ///< With no truth: how to name a column that may be it.
+  std::string advice;           ///< With no truth, or no mated pair: the key that may supply it.
   std::string overruling;       ///< Beside subjects: how to let the column overrule them.
 };
 

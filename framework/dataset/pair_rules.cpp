@@ -70,17 +70,6 @@ std::vector<std::uint32_t> twins_in(const IdIndex& index, std::size_t references
   return twins;
 }
 
-void name_sides_apart(Pairs& pairs) {
-  for (const std::size_t side : {0, 1}) {
-    for (auto& id : own_side(pairs, side).ids) id.insert(0, side == 0 ? "probe:" : "reference:");
-  }
-}
-
-std::string per_side_advice() {
-  return "if probes and references are named apart, so that one id stands for two samples, state " +
-         setting("labels", "per_side");
-}
-
 std::string people_advice(const Listing& listing) {
   return listing.pairs.has_subjects() ? "" : "; if the ids name people, " + setting("labels", "subjects");
 }

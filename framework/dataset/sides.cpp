@@ -106,6 +106,17 @@ void refuse_two_labels(std::string_view owner, std::string_view what, std::strin
                    "correct one of them, or give different samples different ids");
 }
 
+void name_sides_apart(Pairs& pairs) {
+  for (const std::size_t side : {0, 1}) {
+    for (auto& id : own_side(pairs, side).ids) id.insert(0, side == 0 ? "probe:" : "reference:");
+  }
+}
+
+std::string per_side_advice() {
+  return "if probes and references are named apart, so that one id stands for two samples, state " +
+         setting("labels", "per_side");
+}
+
 void spell_subjects_plainly(Pairs& pairs) {
   for (const std::size_t side : {0, 1}) {
     Labels& subjects = own_side(pairs, side).subjects;

@@ -37,6 +37,10 @@ std::vector<std::uint32_t> checked_twins(std::vector<std::uint32_t> twins, const
                                          const Locator& probe_place, const Samples& references,
                                          const Locator& reference_place);
 
+/// `labels: per_side`, and the remedy that offers it.
+void name_sides_apart(Pairs& pairs);
+std::string per_side_advice();
+
 /// `labels: loose`.
 void spell_subjects_plainly(Pairs& pairs);
 

@@ -8,6 +8,7 @@
 #include "dataset/joins.hpp"
 #include "dataset/mirrors.hpp"
 #include "dataset/pair_rules.hpp"
+#include "dataset/sides.hpp"
 #include "dataset/subjects/subjects.hpp"
 #include "formats/context.hpp"
 #include "formats/readers/system_files.hpp"
@@ -19,7 +20,8 @@ namespace {
 struct Input : ScoreSet {
   std::vector<std::uint32_t> twins;  ///< Of the list's sides.
   Mirrors mirrors;
-  std::string pairing;  ///< What its `pairing_column` says, if it has one.
+  bool has_selves = false;  ///< Whether its matrix has cells of a sample against itself.
+  std::string pairing;      ///< What its `pairing_column` says, if it has one.
 
   /// A person's second look and a repeated attempt are trials of their own.
   bool counts_every_row() const { return ratings() || request().keep_repeats || pairing == listed_pairing; }
@@ -156,7 +158,8 @@ void fold_mirrors(std::vector<Input>& inputs, InputContext& context) {
     const auto selves = input.grid ? std::ranges::count_if(input.grid->twins,
                                                            [](auto row) { return row != Dictionary::absent; })
                                    : 0;
-    if (selves != 0)
+    input.has_selves = selves != 0;
+    if (input.has_selves)
       add_once(context.remarks,
                fmt::format("Left out of {}: {} self-comparisons.", file, with_commas(selves)));
     if (input.mirrors.count == 0) {
@@ -197,6 +200,8 @@ Recorded recorded_of(Input& input, std::size_t reader, std::shared_ptr<const Pai
       input.listing ? input.listing->truth : TruthOrigin(),
       !input.ratings() && recorded.distance != false && is_distance_name(column) ? column : "",
       input.by_position, !input.ratings() && request.failure.empty() && !request.no_failures};
+  if (input.has_selves)
+    recorded.assumptions.truth.advice = "a sample against itself is left out; " + per_side_advice();
   if (!recorded.assumptions.distance_column.empty()) recorded.as_read.distance = true;
   recorded.scores = input.grid ? input.grid->scores : input.stored;
   if (!recorded.scores)

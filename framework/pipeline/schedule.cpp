@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "comparisons/check.hpp"
 #include "comparisons/comparisons.hpp"
+#include "dataset/notes.hpp"
 #include "estimation/qualities.hpp"
 #include "experiment/default_metrics.hpp"
 #include "sampling/designs.hpp"
@@ -69,7 +70,9 @@ void check_metric(const Metric& metric, const Cohorts& cohorts, const System& sy
         fmt::format("`{}` has {} mated and {} non-mated {}pairs, and `{}` needs both", system.name,
                     count(cohort.mated), count(cohort.non_mated), which, metric.spec().name),
         where,
-        "check the subject or truth columns and any conditions; `rates_at_threshold` needs only one kind");
+        either({cohort.mated == 0 ? system.assumptions.truth.advice : "",
+                "check the subject or truth columns and any conditions; `rates_at_threshold` needs only one "
+                "kind"}));
   };
   if (metric.wants(MB_NEEDS_STEPS) || !metric.fmrs().empty())
     check_classes(cohorts.cohorts()[Cohorts::all], "");

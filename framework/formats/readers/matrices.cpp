@@ -127,8 +127,7 @@ Grid GridReader::read(const Reading& file, const ScoresRequest& request) {
         request.where, "its truth comes from the subjects of its rows and columns");
   }
   if (file.shape == Reading::matrix) return read_text(file.sheet, request);
-  return in_table_order(request.file, scores_in(bytes, npy_in(*bytes), FailureMarkers(request.failure)),
-                        request);
+  return in_table_order(request, scores_in(bytes, npy_in(*bytes), FailureMarkers(request.failure)));
 }
 
 GridReader::Side GridReader::table(const std::string& path, const ScoresRequest& request) {
@@ -168,8 +167,8 @@ Grid GridReader::read_text(Sheet sheet, const ScoresRequest& request) {
   if (!request.probes.empty() && sheet.head[0].size() == table(request.references, request).samples->count) {
     const Sheet bare = sheet_without_header(sheet.file, sheet.delimiter);
     Columns columns = read_columns(bare, {{}, {{0, bare.names.size(), failure}}});
-    return in_table_order(
-        request.file, std::make_shared<MatrixScores>(std::move(columns.numbers[0]), columns.rows), request);
+    return in_table_order(request,
+                          std::make_shared<MatrixScores>(std::move(columns.numbers[0]), columns.rows));
   }
   // R leaves out the corner, and so does any table with spaces between its fields.
   const auto longer = [&](const auto& row) { return row.size() == sheet.widest + 1; };
@@ -217,7 +216,7 @@ Grid GridReader::read_text(Sheet sheet, const ScoresRequest& request) {
            fmt::format("{} is read as a matrix of {} probes (rows) by {} references, labelled by {}.",
                        shown_file(request.file), with_commas(columns.rows), with_commas(across.codes.size()),
                        samples ? "sample" : "subject"));
-  return assemble(request.file, std::make_shared<MatrixScores>(std::move(columns.numbers[0]), columns.rows),
+  return assemble(request, std::make_shared<MatrixScores>(std::move(columns.numbers[0]), columns.rows),
                   probes, references);
 }
 
@@ -242,13 +241,14 @@ Grid GridReader::read_openbr(const SharedFile& file, ScoresRequest request) {
             {},
             scores};
   if (!request.probes.empty() || request.truth.empty())
-    grid = in_table_order(request.file, scores, request, ", or the mask as `truth` (`--truth FILE`)");
+    grid = in_table_order(request, scores, ", or the mask as `truth` (`--truth FILE`)");
   if (stored.distance) grid.distance = true;
   return grid;
 }
 
-Grid GridReader::in_table_order(const std::string& file, std::shared_ptr<MatrixScores> scores,
-                                const ScoresRequest& request, std::string_view other_remedy) {
+Grid GridReader::in_table_order(const ScoresRequest& request, std::shared_ptr<MatrixScores> scores,
+                                std::string_view other_remedy) {
+  const std::string& file = request.file;
   if (request.probes.empty() && !context_.samples) {
     throw InputError("the matrix has no labels, so nothing says whose its rows are", {file},
                      "for embeddings, or one set against itself, give each row's subject in `samples` "
@@ -275,26 +275,28 @@ Grid GridReader::in_table_order(const std::string& file, std::shared_ptr<MatrixS
                : "the tables must list the samples in the matrix's order; embeddings need `matcher: "
                  "embeddings`");
   }
-  Grid grid = assemble(file, std::move(scores), probes, references);
+  Grid grid = assemble(request, std::move(scores), probes, references);
   grid.by_position = true;
   return grid;
 }
 
-Grid GridReader::assemble(const std::string& file, std::shared_ptr<MatrixScores> scores, const Side& probes,
-                          const Side& references) {
-  const Pairs pairs{probes.samples, references.samples};
+Grid GridReader::assemble(const ScoresRequest& request, std::shared_ptr<MatrixScores> scores,
+                          const Side& probes, const Side& references) {
+  const std::string& file = request.file;
+  Pairs pairs{probes.samples, references.samples};
   if (!pairs.has_subjects()) {
     throw InputError(
         "the matrix's samples have no subjects", {file},
         either({pattern_advice(probes.samples->ids), "give a sample table with columns `id` and `subject`"}));
   }
+  if (request.labels == "per_side") name_sides_apart(pairs);
   const auto known =
       std::ranges::find_if(assembled_, [&](const Grid& grid) { return same_pairs(*grid.pairs, pairs); });
   if (known != assembled_.end()) return {file, known->pairs, known->twins, std::move(scores)};
   warn_of_subjects_alike(pairs, file, context_);
-  return assembled_.emplace_back(Grid{
-      file, std::make_shared<const Pairs>(pairs),
-      twins_of(*probes.samples, probes.where, *references.samples, references.where), std::move(scores)});
+  return assembled_.emplace_back(
+      Grid{file, std::make_shared<const Pairs>(pairs),
+           twins_of(*pairs.probes, probes.where, *pairs.references, references.where), std::move(scores)});
 }
 
 }  // namespace matchbench

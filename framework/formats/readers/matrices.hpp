@@ -53,9 +53,9 @@ class GridReader {
                 const Locator& where);
   Grid read_text(Sheet sheet, const ScoresRequest& request);
   Grid read_openbr(const SharedFile& file, ScoresRequest request);
-  Grid in_table_order(const std::string& file, std::shared_ptr<MatrixScores> scores,
-                      const ScoresRequest& request, std::string_view other_remedy = "");
-  Grid assemble(const std::string& file, std::shared_ptr<MatrixScores> scores, const Side& probes,
+  Grid in_table_order(const ScoresRequest& request, std::shared_ptr<MatrixScores> scores,
+                      std::string_view other_remedy = "");
+  Grid assemble(const ScoresRequest& request, std::shared_ptr<MatrixScores> scores, const Side& probes,
                 const Side& references);
 
   InputContext& context_;
