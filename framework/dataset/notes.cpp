@@ -90,6 +90,7 @@ std::string repeated_setting(std::string_view key, std::span<const std::string> 
 
 std::string repeated_setting(std::string_view key, std::string_view name,
                              std::span<const std::string> values) {
+  if (values.size() == 1) return setting(key, name, values[0]);
   return both_ways(fmt::format("{}: {{{}: {}}}", key, in_yaml(name), in_yaml_list(values)),
                    as_flags(key, std::string(name) + '=', values));
 }

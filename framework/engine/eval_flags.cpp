@@ -53,7 +53,7 @@ void apply_reading_flags(const Arguments& typed, EvalRequest& request) {
   system.header = comma_list(typed, "--header");
   system.truth_names = value_by_name(typed, "--truth-names");
   system.truth_header = comma_list(typed, "--truth-header");
-  system.mated_if = value_by_name(typed, "--mated-if");
+  system.mated_if = values_by_name(typed, "--mated-if");
   system.ignore = typed.all("--ignore");
   system.only = values_by_name(typed, "--only");
   system.omit = values_by_name(typed, "--omit");
@@ -88,7 +88,8 @@ std::vector<Parameter> with_reading_flags(std::vector<Parameter> own) {
            "The columns of a file with no header, such as probe_id,reference_id,-,score"},
           {"--truth-names", "OURS=THEIRS", "As --names, for the file of truth", many},
           {"--truth-header", "NAMES", "As --header, for the file of truth"},
-          {"--mated-if", "COLUMN=VALUE", "The column of truth, and its value for mated pairs"},
+          {"--mated-if", "COLUMN=VALUE", "The column of truth, and a value that it has for mated pairs",
+           many},
           {"--ignore", "COLUMN", "Give this column no role, whatever it is called", many},
           {"--only", "COLUMN=VALUE", "Read only such rows", many},
           {"--omit", "COLUMN=VALUE", "Leave out such rows", many},

@@ -45,8 +45,8 @@ inline constexpr const char* bona_fide_attribute = "(bona fide)";
 struct RowKeys {
   using Values = std::map<std::string, std::vector<std::string>>;  ///< By column.
 
-  std::map<std::string, std::string> mated_if;  ///< The column of truth, and its value for mated pairs.
-  std::vector<std::string> ignore;              ///< Columns that have no role.
+  Values mated_if;                  ///< The column of truth, and its values for mated pairs.
+  std::vector<std::string> ignore;  ///< Columns that have no role.
   Values only, omit;
   bool omit_conflicts = false;     ///< `conflicts: omit`.
   bool attacks_non_mated = false;  ///< `attacks: non_mated`.

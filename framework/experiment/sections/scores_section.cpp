@@ -18,7 +18,8 @@ Shape table_shape(std::vector<shape::Key> own) {
        {"names", named(text()),
         "Our name for a column, then the file's name or its number from 1: `{probe_id: image_a}`"},
        {"header", list(text()), "Names for the columns of a file that has none; `-` passes one over"},
-       {"mated_if", named(text(), 1), "The column of truth, and its value for mated pairs: `{label: 0}`"},
+       {"mated_if", named(list(text()), 1),
+        "The column of truth, and its values for mated pairs: `{label: 0}`"},
        {"ignore", list(text()), "Columns that have no role, whatever they are called"},
        {"only", named(list(text())), "Reads only the rows with these values: `{model: alpha}`"},
        {"omit", named(list(text())), "Leaves out the rows with these values: `{label: -1}`"},
@@ -69,7 +70,7 @@ ScoresRequest read_table_keys(const Node& node, const Node& file) {
   request.format = node["format"].text;
   request.names = node["names"].texts_by_key();
   request.header = node["header"].texts();
-  request.mated_if = node["mated_if"].texts_by_key();
+  request.mated_if = values_by_column(node["mated_if"]);
   request.ignore = node["ignore"].texts();
   request.only = values_by_column(node["only"]);
   request.omit = values_by_column(node["omit"]);
@@ -85,6 +86,13 @@ ScoresRequest read_table_keys(const Node& node, const Node& file) {
 template <class Value>
 void set_if_given(Node& node, const char* key, const Value& value) {
   if (!value.empty()) node.set(key, Node::of(value));
+}
+
+void set_if_given(Node& node, const char* key, const RowKeys::Values& values_by_column) {
+  Node columns = Node::map();
+  for (const auto& [column, values] : values_by_column)
+    columns.set(column, values.size() == 1 ? Node::of(values[0]) : Node::of(values));
+  if (!values_by_column.empty()) node.set(key, columns);
 }
 
 /// The keys that detection may fill in.
@@ -188,12 +196,8 @@ Node recorded_system_node(const ScoresRequest& request) {
   if (request.flipped) node.set("flipped", Node::of(*request.flipped ? "true" : "false"));
   set_reading_keys(node, request);
   set_if_given(node, "ignore", request.ignore);
-  for (const auto& [key, filters] : {std::pair("only", request.only), std::pair("omit", request.omit)}) {
-    Node columns = Node::map();
-    for (const auto& [column, values] : filters)
-      columns.set(column, values.size() == 1 ? Node::of(values[0]) : Node::of(values));
-    if (!filters.empty()) node.set(key, columns);
-  }
+  set_if_given(node, "only", request.only);
+  set_if_given(node, "omit", request.omit);
   set_if_given(node, "labels", request.labels);
   set_if_given(node, "subject_from", request.subject_from);
   set_if_given(node, "scale", request.scale);

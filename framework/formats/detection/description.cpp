@@ -46,8 +46,8 @@ std::string describe_columns(const Reading& table, const ColumnList& scores) {
     if (!columns.empty()) parts.push_back(words + ' ' + listed(columns, table.sheet.headed));
   };
   for (const auto& [role, key, words] : role_names) add(std::string(words) + " from", table.all(role));
-  if (const Column* truth = table.find(ColumnRole::truth); truth != nullptr && !truth->mated_value.empty())
-    parts.back() += fmt::format(" ({} is mated)", shown(truth->mated_value));
+  if (const Column* truth = table.find(ColumnRole::truth); truth != nullptr && !truth->mated_values.empty())
+    parts.back() += fmt::format(" ({} is mated)", shown(join(truth->mated_values, "` or `")));
   add("scores from", scores);
   add("attacks from", table.all(ColumnRole::attack));
   for (const auto& filter : table.filters) {
@@ -79,8 +79,8 @@ void state_reading(const Reading& reading, ScoresRequest& request) {
     if (column == nullptr || (role == ColumnRole::truth && request.omit_conflicts)) continue;
     const std::string name =
         name_key(column->name).empty() ? std::to_string(column->index + 1) : column->name;
-    if (!column->mated_value.empty())
-      request.mated_if[name] = column->mated_value;
+    if (!column->mated_values.empty())
+      request.mated_if[name] = column->mated_values;
     else if (name_key(name) != name_key(key))
       request.names[key] = name;
   }

@@ -95,10 +95,10 @@ class RoleFinder {
     return take_best(role, [&](const Column& column) { return rank(column.word); });
   }
 
-  static void make_truth(Column& column, Standing standing, std::string mated_value = "") {
+  static void make_truth(Column& column, Standing standing, std::vector<std::string> mated_values = {}) {
     column.role = ColumnRole::truth;
     column.standing = standing;
-    column.mated_value = std::move(mated_value);
+    column.mated_values = std::move(mated_values);
     column.is_attack = is_attack_word;
   }
 
@@ -116,8 +116,8 @@ class RoleFinder {
       }
     }
     if (Column* column = called(request_.column)) column->role = ColumnRole::possible_score;
-    for (const auto& [name, value] : request_.mated_if) {
-      if (Column* column = called(name)) return make_truth(*column, Standing::stated, value);
+    for (const auto& [name, values] : request_.mated_if) {
+      if (Column* column = called(name)) return make_truth(*column, Standing::stated, values);
     }
     if (request_.names.contains("mated")) make_truth(*called(request_.names.at("mated")), Standing::stated);
   }
@@ -151,7 +151,7 @@ class RoleFinder {
     if (name->standing == Standing::unnamed) return;
     if (!has_truth_of(Standing::stated)) {
       refuse_if_named_twice(column);
-      make_truth(column, name->standing, name->inverted && !classes ? "0" : "");
+      make_truth(column, name->standing, std::vector<std::string>(name->inverted && !classes ? 1 : 0, "0"));
     } else if (classes) {
       column.role = ColumnRole::attack;
       column.is_attack = is_attack_word;

@@ -53,7 +53,7 @@ struct Column : ColumnProfile {
   ColumnRole role = ColumnRole::none;
 
   Standing standing = Standing::unnamed;  ///< Of a truth.
-  std::string mated_value;                ///< Of a truth. Empty if its values speak for themselves.
+  std::vector<std::string> mated_values;  ///< Of a truth. Empty if its values speak for themselves.
   CellTest is_attack = nullptr;           ///< If its cells may mark attacks.
   bool watched = false;                   ///< It has no role, but is held against the scores.
 

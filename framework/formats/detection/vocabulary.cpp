@@ -297,6 +297,13 @@ bool means_no_attack(std::string_view text) {
          parse_truth(text) == false;
 }
 
+std::optional<bool> class_of_kind(std::string_view text) {
+  const auto words = words_of(text);
+  const auto word = std::ranges::find_if(words, is_class_word);
+  if (word == words.end() || has_word(words, attack_words) || is_artefact_word(text)) return std::nullopt;
+  return parse_truth(*word) == true && (word == words.begin() || !among(word[-1], word_list("non", "not")));
+}
+
 bool is_class_word(std::string_view text) {
   constexpr auto classes =
       word_list("genuine", "impostor", "imposter", "target", "nontarget", "tgt", "imp", "mated", "nonmated");

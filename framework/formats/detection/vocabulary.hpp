@@ -91,6 +91,9 @@ bool is_live_word(std::string_view text);
 bool means_no_attack(std::string_view text);
 /// `genuine`, `nontarget` and the like, which unlike `yes` and `same` can only be said of a comparison.
 bool is_class_word(std::string_view text);
+/// The class of a value that has such a word among others, as `genuine_same_day` and `hard impostor` have.
+/// Nothing if it hints at an attack.
+std::optional<bool> class_of_kind(std::string_view text);
 /// The name of a well-known recognition network.
 bool is_network_word(std::string_view text);
 

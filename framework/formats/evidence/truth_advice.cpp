@@ -32,9 +32,24 @@ std::string subjects_advice(const Reading& table) {
   return "";
 }
 
+/// Values that name their class may be the truth, whatever their column is called.
+std::string kinds_advice(const Reading& table) {
+  for (const Column& column : table.columns) {
+    const auto names_impostors = [](std::string_view value) { return class_of_kind(value) == false; };
+    if (!column.is_free() || !column.is_few_valued() || !column.has(names_impostors)) continue;
+    std::vector<std::string> mated(column.values.begin(), column.values.end());
+    std::erase_if(mated, [](const auto& value) { return class_of_kind(value) != true; });
+    if (mated.empty()) continue;
+    return fmt::format("if {} is the truth, state {}", shown(column.name),
+                       repeated_setting("mated_if", column.name, mated));
+  }
+  return "";
+}
+
 /// A column of two values may be the truth, or of a few if its name hints at it.
 std::string classes_advice(const Reading& table) {
   constexpr std::size_t most_classes = 6;
+  if (std::string kinds = kinds_advice(table); !kinds.empty()) return kinds;
   auto columns = columns_where(table.columns, [&](const Column& column) {
     return (column.is_free() || column.role == ColumnRole::possible_score) && !column.sided &&
            column.varies() && !column.is_fractions() && as_truth(column.name) &&

@@ -44,6 +44,18 @@ bool is_one_class(const std::string& a, const std::string& b) {
          (is_truth(a) && parse_truth(a) == parse_truth(b) && !(is_number(a) && is_number(b)));
 }
 
+bool are_kinds_of_impostor(const std::string& a, const std::string& b) {
+  return class_of_kind(a) == false && class_of_kind(b) == false;
+}
+
+/// Nothing if the cell does not say whether its pair is mated.
+std::optional<bool> truth_of(const Column& column, const std::string& cell) {
+  if (column.mated_values.empty() || cell.empty()) return parse_truth(cell);
+  return std::ranges::any_of(column.mated_values, [&](const std::string& stated) {
+    return is_same_value(cell, stated) || (!is_number(cell) && is_one_class(cell, stated));
+  });
+}
+
 class TruthFinder {
  public:
   TruthFinder(TableRows& rows, const Reading& table, const ScoresRequest& request)
@@ -96,7 +108,7 @@ class TruthFinder {
   void refuse_if_mostly_mated(const Candidate& truth) const {
     const bool unnamed = sheet_.headed ? truth.is(Standing::unnamed)
                                        : request_.header.empty() && request_.format.empty() &&
-                                             truth.column->mated_value.empty();
+                                             truth.column->mated_values.empty();
     const std::string other = origin(truth).non_mated_value;
     if (!unnamed || other.empty()) return;
     const auto& codes = rows_.columns.groups[TableRows::kind].codes;
@@ -118,7 +130,7 @@ class TruthFinder {
         truth.mated[tuple] == 0 &&
         (is_number(value) || among(folded(value), std::to_array<std::string_view>({"false", "no"})));
     return {name(truth), arbitrary ? value : "",
-            truth.is(Standing::stated) && !truth.column->mated_value.empty(),
+            truth.is(Standing::stated) && !truth.column->mated_values.empty(),
             sheet_.headed && truth.column->standing <= Standing::certain};
   }
 
@@ -136,45 +148,39 @@ class TruthFinder {
     Candidate candidate{&column};
     const Labels& labels = rows_.labels(column);
     const auto attacks = request_.attacks_non_mated ? attack_tuples(rows_, table_) : std::vector<bool>();
-    const auto stated = parse_truth(column.mated_value);
     // To list its values under `only` is to say that they are all known.
     const bool all_known =
-        !column.mated_value.empty() && std::ranges::any_of(table_.filters, [&](const RowFilter& filter) {
+        !column.mated_values.empty() && std::ranges::any_of(table_.filters, [&](const RowFilter& filter) {
           return filter.keep && filter.column == column.index;
         });
     const std::string* non_mated = nullptr;
     for (std::size_t tuple = 0; tuple < labels.codes.size(); ++tuple) {
       const std::string& cell = labels[tuple];
-      auto mated = parse_truth(cell);
-      if (!column.mated_value.empty() && !cell.empty())
-        mated = is_same_value(cell, column.mated_value) || (stated && stated == mated && !is_number(cell));
+      const auto mated = truth_of(column, cell);
       const bool attack = !attacks.empty() && attacks[tuple];
       candidate.mated.push_back(!attack && mated == true ? 1 : 0);
       if (attack || mated == true || candidate.unread) continue;
       if (mated && non_mated == nullptr) non_mated = &cell;
       if (!mated)
         candidate.unread = unknown_value(candidate, cell, tuple);
-      else if (!all_known && !is_one_class(cell, *non_mated))
+      else if (!all_known && !is_one_class(cell, *non_mated) && !are_kinds_of_impostor(cell, *non_mated))
         candidate.unread = third_value(candidate, cell, *non_mated, tuple);
     }
     return candidate;
   }
 
-  /// For a column with one value for mated pairs and several for the others.
+  /// For a column with several values for the pairs that are not mated.
   std::string others_non_mated(const Candidate& candidate) const {
     constexpr std::size_t most_values = 12;
-    const Labels& labels = rows_.labels(*candidate.column);
-    const auto is_mated = [&](const std::string& value) {
-      const std::string& stated = candidate.column->mated_value;
-      return stated.empty() ? parse_truth(value) == true : is_same_value(value, stated);
-    };
-    if (labels.names.size() > most_values || std::ranges::count(labels.names, "") != 0 ||
-        std::ranges::count_if(labels.names, is_mated) != 1)
-      return "";
-    const std::string& mated = *std::ranges::find_if(labels.names, is_mated);
-    return fmt::format("if all but {} are non-mated, state {}", shown(mated),
-                       together(setting("mated_if", name(candidate), mated),
-                                repeated_setting("only", name(candidate), labels.names)));
+    const std::span<const std::string> values = rows_.labels(*candidate.column).names;
+    if (values.size() > most_values || std::ranges::count(values, "") != 0) return "";
+    std::vector<std::string> mated;
+    std::ranges::copy_if(values, std::back_inserter(mated),
+                         [&](const auto& value) { return truth_of(*candidate.column, value) == true; });
+    if (mated.empty()) return "";
+    return fmt::format("if all but {} are non-mated, state {}", shown(join(mated, "` and `")),
+                       together(repeated_setting("mated_if", name(candidate), mated),
+                                repeated_setting("only", name(candidate), values)));
   }
 
   InputError unknown_value(const Candidate& candidate, const std::string& cell, std::size_t tuple) const {

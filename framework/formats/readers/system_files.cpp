@@ -25,9 +25,8 @@ bool is_list(const Reading& reading, const ScoresRequest& request) {
 /// The keys on rows apply to whichever of a system's files has their column, but one of them must.
 void refuse_unknown_columns(const ScoresRequest& request, const Reading& file, const Reading* truth) {
   std::vector<std::string> names = request.ignore;
-  for (const auto& [name, value] : request.mated_if) names.push_back(name);
-  for (const auto& filters : {request.only, request.omit}) {
-    for (const auto& [name, values] : filters) names.push_back(name);
+  for (const auto& key : {request.mated_if, request.only, request.omit}) {
+    for (const auto& [name, values] : key) names.push_back(name);
   }
   const auto has = [](const Reading* reading, const std::string& name) {
     return reading != nullptr && reading->shape == Reading::rows && reading->sheet.find(name);

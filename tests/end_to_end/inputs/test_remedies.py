@@ -88,6 +88,32 @@ def test_a_truth_with_several_values_for_non_mated_pairs(bench):
     assert figures(follow(bench, stated, "--mated-if")) == right(others=OTHERS + FORGED)
 
 
+def test_a_kind_of_impostor_that_is_an_attack_stays_out(bench):
+    files = table("stratum,score", "{word}_view{coin},{s}", rows("impostor_spoof,{s}", FORGED))
+    assert figures(follow(bench, save(bench, files), "--mated-if")) == right()
+
+
+def test_a_kind_of_impostor_that_may_be_an_attack_stops_the_run(bench):
+    files = table("stratum,score", "{word}_view{coin},{s}", rows("impostor_replay_phone,{s}", FORGED))
+    stated = [*save(bench, files), "--mated-if", "stratum=genuine_view0", "--mated-if", "stratum=genuine_view1"]
+    assert "`impostor_replay_phone`" in evaluate(bench, *stated, status=2).stderr
+    assert figures(evaluate(bench, *stated, "--omit", "stratum=impostor_replay_phone")) == right()
+
+
+def test_a_column_whose_scores_start_late_is_a_system(bench):
+    early = "".join(f"{n % 2},0.{n % 2}{n},\n" for n in range(60_000))
+    files = {"s.csv": "label,plain_score,secure_score\n" + early + "1,0.9,0.9\n" + early}
+    assert {key[0] for key in evaluate(bench, *save(bench, files)).metrics} == {"plain_score", "secure_score"}
+
+
+def test_a_matrix_whose_only_mated_pairs_are_on_its_diagonal(bench):
+    scores = np.random.default_rng(1).normal(size=(9, 9)) + 2 * np.eye(9)
+    np.save(bench.folder / "m.npy", scores)
+    save(bench, {"people.txt": "".join(f"u{n}\n" for n in range(9))})
+    run = follow(bench, ["m.npy", "--probes", "people.txt", "--references", "people.txt"], "--labels")
+    assert figures(run) == right(*([(s,) for s in scores[np.eye(9) == mated]] for mated in (1, 0)))
+
+
 def test_a_stated_truth_needs_no_header_and_may_be_a_cut(bench):
     run = follow(bench, save(bench, bare("{a} {b} {s} {low:d}")), "--mated-if")
     assert figures(run) == right(*([pair for pair in PAIRS if (pair[2] > 0.25) == side] for side in (True, False)))

@@ -192,6 +192,7 @@ READ = {
     "a comment that names the columns": {
         "s.txt": "# <speaker_id> <utterance_id> <score> <trial type>\n" + rows("{a} {b} {s} {kaldi}")
     },
+    "a system that was never run": table("label,plain_score,secure_score", "{t},{s},"),
     "bands of the scores": table("label,score,verdict", "{t},{s},band{cut:d}"),
 }
 
@@ -222,6 +223,7 @@ ADVISED = {
         0,
     ),
     "a decision called the truth": (table("img1,img2,score,same_person", "{a},{b},{s},{low}"), "--subject-from", 0),
+    "several kinds of each class": (table("stratum,cosine", "{word}_view{coin},{s}"), "--mated-if", 0),
     "one and two": (table("score,label", "{s},{code}"), "--mated-if", 0),
     "letters for classes": (table("Score,Type", "{s},c{f}"), "--mated-if", 0),
     "a flag for impostors with no name": (bare("u{p} {f} {s}"), "--mated-if", 0),
