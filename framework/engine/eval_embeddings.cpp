@@ -27,6 +27,16 @@ std::string word_in(const Arrays& arrays, std::initializer_list<std::string_view
   return std::string(found == words.end() ? "" : *found);
 }
 
+/// The only array that is named for this class, or null. Among many, its name must also speak of scores.
+const Array* list_of_class(const FileBytes& file, bool mated) {
+  const Arrays& arrays = file.arrays();
+  const auto fits = [&](const Array& array) {
+    const bool is_list = length_of(array) > 1 && (is_called_scores(array.name) || is_class_word(array.name));
+    return class_in_name(array.name) == mated && (arrays.size() == 2 || is_list);
+  };
+  return std::ranges::count_if(arrays, fits) == 1 ? &*std::ranges::find_if(arrays, fits) : nullptr;
+}
+
 /// The files of one system: one, or the probes' and the references'.
 using Files = std::vector<EvalFile>;
 
@@ -100,11 +110,11 @@ EvalRequest with_arrays_apart(EvalRequest request) {
       word_in(arrays, {"reference", "references", "ref", "gallery", "enrol", "enroll", "g"});
 
   if (matrices.empty()) {
-    const auto first = class_in_name(arrays[0].name);
-    const auto second = class_in_name(arrays[1].name);
-    if (arrays.size() != 2 || !first || !second || first == second) return request;
-    system.mated = part(arrays[*first ? 0 : 1].name);
-    system.non_mated = part(arrays[*first ? 1 : 0].name);
+    const Array* mated = list_of_class(file, true);
+    const Array* non_mated = list_of_class(file, false);
+    if (mated == nullptr || non_mated == nullptr) return request;
+    system.mated = part(mated->name);
+    system.non_mated = part(non_mated->name);
     request.files.clear();
   } else if (!probes.empty() && !references.empty() && system.probes.empty()) {
     system.probes = part(probes);

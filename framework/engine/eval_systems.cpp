@@ -29,6 +29,12 @@ std::vector<std::string> names_with(std::vector<std::string> names, const std::s
   return names;
 }
 
+/// By the name of its sheet or array, or else by its own.
+std::optional<bool> class_of(const EvalFile& file) {
+  const std::string part = InputPath(file.path).part;
+  return class_in_name(part.empty() ? file.name : part);
+}
+
 class SystemFinder {
  public:
   SystemFinder(const EvalRequest& request, const std::vector<std::string>& attributes)
@@ -80,8 +86,8 @@ class SystemFinder {
       return false;
     if (std::ranges::count(looks, FirstLook::values, &FirstLook::holds) == std::ssize(files)) return true;
     if (files.size() > 2) return false;
-    const auto first = class_in_name(files[0].name);
-    const auto second = class_in_name(files[1].name);
+    const auto first = class_of(files[0]);
+    const auto second = class_of(files[1]);
     return first && second && first != second;
   }
 
@@ -98,8 +104,8 @@ class SystemFinder {
 
   void add_by_their_names(const std::vector<EvalFile>& files) {
     const auto of_class = [&](bool mated) {
-      const auto found = std::ranges::find_if(
-          files, [&](const EvalFile& file) { return class_in_name(file.name) == mated; });
+      const auto found =
+          std::ranges::find_if(files, [&](const EvalFile& file) { return class_of(file) == mated; });
       return found == files.end() ? nullptr : &*found;
     };
     const EvalFile* mated = of_class(true);

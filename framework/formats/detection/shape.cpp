@@ -244,6 +244,16 @@ class Detector {
   const std::string& format_;
 };
 
+[[noreturn]] void refuse_arrays(const FileBytes& file) {
+  std::vector<std::string> names;
+  for (const Array& array : file.arrays())
+    names.push_back(fmt::format("{} ({} x {})", shown(array.name), array.values.rows, array.values.columns));
+  throw InputError("the file's arrays are not the columns of one table: " + join(names, ", "), {file.path()},
+                   fmt::format("name each that is needed after a `#`, as in `{0}#SCORES --truth {0}#LABELS` "
+                               "or `--mated {0}#GENUINE --non-mated {0}#IMPOSTOR`",
+                               file.path()));
+}
+
 }  // namespace
 
 std::vector<std::string> score_formats() {
@@ -265,6 +275,7 @@ Reading detect_reading(const SharedFile& file, const ScoresRequest& request, con
     const auto text = std::make_shared<const FileBytes>(file->path(), table_text(file->arrays()));
     return Detector(text, request, expected, context).detect();
   }
+  if (file->bytes().empty() && !file->arrays().empty()) refuse_arrays(*file);
   if (!array && !is_openbr(file->bytes())) return Detector(file, request, expected, context).detect();
   if (expected.content == Expected::pairs || (expected.content == Expected::truth && !array) ||
       !request.scale.empty())

@@ -153,7 +153,9 @@ std::vector<std::string> guessed_names(const Columns& labels) {
 std::vector<const Array*> matrices_in(const FileBytes& file) {
   std::vector<const Array*> matrices;
   for (const Array& array : file.arrays()) {
-    if (is_numeric(array) && !is_vector(array)) matrices.push_back(&array);
+    // A few columns of whole numbers beside other arrays are indices, such as those of each pair's samples.
+    const bool indices = !array.name.empty() && array.values.kind != 'f' && is_narrow_table(array);
+    if (is_numeric(array) && !is_vector(array) && !indices) matrices.push_back(&array);
   }
   return matrices;
 }

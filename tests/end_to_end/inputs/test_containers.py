@@ -91,6 +91,12 @@ ONE_SET = {
     "lists.mat": lambda: scipy.io.savemat(
         "lists.mat", {"gen_scores": 0, "genuine": GENUINE, "impostor": IMPOSTOR[:, None]}
     ),
+    "results.npz": lambda: np.savez(
+        "results.npz", auc=0.9, cmc=[0.8, 1], genuine_scores=GENUINE, impostor_scores=IMPOSTOR, n_genuine=3
+    ),
+    "settings.npz": lambda: np.savez("settings.npz", threshold=0.3, scores=MATRIX[UPPER], labels=MATED[UPPER]),
+    "pairs.npz": lambda: np.savez("pairs.npz", pairs=np.argwhere(UPPER), scores=MATRIX[UPPER], labels=MATED[UPPER]),
+    "b.npz#impostor b.npz#genuine": lambda: np.savez("b.npz", genuine=GENUINE, impostor=IMPOSTOR),
     "columns.npz": lambda: np.savez("columns.npz", scores=MATRIX[UPPER], labels=MATED[UPPER]),
     "--mated a.npz#x --non-mated a.npz#y": lambda: np.savez("a.npz", x=GENUINE, y=IMPOSTOR),
 }
@@ -173,6 +179,7 @@ def tar(name):
 REFUSED = {
     "e.npy --samples y.npy": (lambda: np.save("y.npy", SUBJECTS[1:]), "36 rows"),
     "e.npz": (lambda: np.savez("e.npz", x=VECTORS.T, labels=SUBJECTS), "transpose"),
+    "uneven.npz": (lambda: np.savez("uneven.npz", x=GENUINE, y=IMPOSTOR), "uneven.npz#GENUINE"),
     "two.npz": (lambda: np.savez("two.npz", x=VECTORS, z=VECTORS, labels=SUBJECTS), "two.npz#x"),
     "objects.npz": (lambda: np.savez("objects.npz", x=VECTORS, labels=IDS.astype(object)), "astype(str)"),
     "other.npz --samples samples.csv": (

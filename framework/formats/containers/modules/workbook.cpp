@@ -163,8 +163,10 @@ Mapping sheet_text(const ZipArchive& workbook, const InputPath& path) {
     throw InputError("the workbook has no sheet " + shown(path.part), {path.file},
                      suggestion(path.part, names));
   if (filled.size() > 1) {
-    throw InputError(fmt::format("the workbook has several sheets: `{}`", join(filled, "`, `")), {path.file},
-                     fmt::format("name one after a `#`, as in `{}#{}`", path.file, filled[0]));
+    throw InputError(
+        fmt::format("the workbook has several sheets: `{}`", join(filled, "`, `")), {path.file},
+        fmt::format("name one after a `#`, as in `{0}#{1}`, or two lists of scores, as in `{0}#{1} {0}#{2}`",
+                    path.file, filled[0], filled[1]));
   }
   return text;
 }
