@@ -6,6 +6,7 @@
 
 #include "dataset/notes.hpp"
 #include "formats/detection/headerless.hpp"
+#include "formats/text/rewriting.hpp"
 
 namespace matchbench {
 namespace {
@@ -201,9 +202,13 @@ class HeaderGuesser {
   }
 
   [[noreturn]] void refuse() const {
+    const auto& row = sheet_.head.back();
+    const auto printed = std::ranges::find_if(
+        row, [](const auto& cell) { return cell.ends_with(']') || cell.ends_with(')'); });
     throw InputError("the columns have no names, and are not recognised", sheet_.locate_header(),
-                     fmt::format("name them in order, with `-` for one to pass over; they may be {}",
-                                 list_setting(expected_.key("header"), header_)));
+                     either({printed == row.end() ? "" : printed_form_advice(sheet_.file->path(), *printed),
+                             fmt::format("name them in order, with `-` for one to pass over; they may be {}",
+                                         list_setting(expected_.key("header"), header_))}));
   }
 
   const Sheet& sheet_;

@@ -65,6 +65,8 @@ std::string classes_advice(const Reading& table) {
 /// Two columns of scores may be those of a triplet's two pairs.
 std::string two_lists_advice(const Reading& table) {
   ColumnList lists = table.scores();
+  if (lists.size() > 2)
+    std::erase_if(lists, [](const Column* column) { return !class_of_kind(column->name); });
   if (!table.sheet.headed || lists.size() != 2) return "";
   if (class_in_name(lists[0]->name) == false || class_in_name(lists[1]->name) == true)
     std::swap(lists[0], lists[1]);
@@ -84,7 +86,9 @@ std::string choice_of_value(const std::string& column, std::span<const std::stri
 
 std::string missing_truth_advice(const Reading& table) {
   const std::string advice = either({subjects_advice(table), classes_advice(table)});
-  return advice.empty() ? two_lists_advice(table) : advice;
+  const bool named_lists = std::ranges::any_of(
+      table.scores(), [](const Column* column) { return class_of_kind(column->name) == false; });
+  return either({advice.empty() || named_lists ? two_lists_advice(table) : "", advice});
 }
 
 std::string overruling_advice(const Reading& table) {

@@ -65,7 +65,10 @@ class TruthFinder {
     std::vector<Candidate> all;
     for (const Column* column : table_.truths()) {
       Candidate& candidate = all.emplace_back(read(*column));
-      if (column->standing > Standing::certain && !candidate.unread) measure(candidate);
+      // A matcher may call its decision `is_genuine`, but `mated` is our own word.
+      const bool sure =
+          candidate.is(Standing::stated) || (candidate.is(Standing::certain) && column->word == "mated");
+      if (!sure && !candidate.unread) measure(candidate);
     }
     return all;
   }
@@ -238,7 +241,7 @@ class TruthFinder {
 /// The columns that are named as truth, and are not a decision. They must agree.
 std::vector<Candidate> witnesses_among(std::vector<Candidate> all) {
   std::erase_if(all, [](const Candidate& each) {
-    if (each.column->standing <= Standing::certain) return false;
+    if (each.column->standing <= Standing::certain) return each.crowded;
     return each.column->standing > Standing::doubtful || each.cuts || (!each.unread && !each.varies());
   });
   return all;

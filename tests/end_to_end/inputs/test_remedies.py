@@ -119,6 +119,20 @@ def test_a_stated_truth_needs_no_header_and_may_be_a_cut(bench):
     assert figures(run) == right(*([pair for pair in PAIRS if (pair[2] > 0.25) == side] for side in (True, False)))
 
 
+def test_a_decision_that_is_called_genuine_is_not_the_truth(bench):
+    scores = np.random.default_rng(2).normal(size=2000) + np.arange(2000) % 2
+    lines = (f"{['intruder', 'owner'][n % 2]},{s},{s > 0.5}\n" for n, s in enumerate(scores))
+    run = follow(bench, save(bench, {"s.csv": "label,score,is_genuine\n" + "".join(lines)}), "--mated-if", 1)
+    assert figures(run) == right(*([(s,) for s in scores[first::2]] for first in (1, 0)))
+
+
+def test_a_row_for_each_search_with_its_mate_and_its_best_rival(bench):
+    pairs = [(mated[2], other[2]) for mated, other in zip(MATED, OTHERS)]
+    lines = "".join(f"{max(both)},{1 + (both[0] < both[1])},{both[0]},{both[1]}\n" for both in pairs)
+    files = {"s.csv": "top1_score,genuine_rank,genuine_score,top_impostor_score\n" + lines}
+    assert figures(follow(bench, save(bench, files), "--names")) == right(others=OTHERS[: len(MATED)])
+
+
 def test_triplets(bench):
     lines = "".join(f"a{n},p{n},n{n},{other[2]},{mated[2]}\n" for n, (mated, other) in enumerate(zip(MATED, OTHERS)))
     files = {"s.csv": "anchor,positive,negative,neg_score,pos_score\n" + lines}
@@ -180,6 +194,7 @@ PRINTED = {
     "tuples": rows("({s}, {t})"),
     "tensors": "score,label\n" + rows("\"tensor([{s}], device='cuda:0')\",tensor({t})"),
     "NumPy's scalars": "sim,same\n" + rows("np.float64({s}),{t}"),
+    "lists of one with no header": rows("{a} {b} [[{s}]] {t}"),
     "lists of one": "score,label\n" + rows("[{s}],[{t}]"),
     "colons": rows("{a}:{b}:{t}:{s}"),
     "a second header": "Run 1\nscore,label\n" + rows("{s},{t}", MATED) + "score,label\n" + rows("{s},{t}", OTHERS),
