@@ -125,6 +125,8 @@ EvalRequest with_arrays_apart(EvalRequest request) {
   } else if (matrices.size() == 1 && !request.embeddings && is_called_scores(matrices[0]->name)) {
     request.files[0].path = part(matrices[0]->name);
     if (request.samples.empty()) request.samples = path;
+  } else if (request.samples.empty()) {
+    refuse_embeddings_of_pairs(file);
   }
   return request;
 }

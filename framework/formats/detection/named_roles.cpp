@@ -213,6 +213,7 @@ class RoleFinder {
     if ((sided && !sided->weak && !numbered) ||
         (column.counts_rows && table_.sheet.head.size() >= fewest_counted))
       return false;
+    if (!column.varies() && table_.sheet.head.size() >= fewest_counted) return false;
     if (column.is_fractions()) return true;
     const auto truth = as_truth(column.word);
     if (as_class(bare) || as_subject(bare)) return false;

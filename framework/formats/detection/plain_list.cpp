@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "dataset/notes.hpp"
+#include "formats/containers/array_text.hpp"
 #include "formats/detection/headerless.hpp"
 
 namespace matchbench {
@@ -109,6 +110,8 @@ std::optional<Reading> as_plain_list(const SharedFile& file, const ScoresRequest
 }
 
 Reading detect_list(const SharedFile& file, const ScoresRequest& request) {
+  if (file->is_array() && is_narrow_table(file->arrays()[0]))
+    return detect_list(std::make_shared<const FileBytes>(file->path(), table_text(file->arrays())), request);
   if (file->is_array()) return {Reading::array, "an array", {file}};
   if (auto row = as_one_row(sheet_without_header(file))) return std::move(*row);
   Sheet sheet = sheet_of_lines(file);

@@ -108,6 +108,7 @@ constexpr auto side_markers = std::to_array<SideMarker>({
     {"query", 0},
     {"gallery", 1},
     {"verif", 0},
+    {"verify", 0},
     {"verification", 0},
     {"search", 0},
     {"questioned", 0},
@@ -299,7 +300,11 @@ bool means_no_attack(std::string_view text) {
 
 std::optional<bool> class_of_kind(std::string_view text) {
   const auto words = words_of(text);
-  const auto word = std::ranges::find_if(words, is_class_word);
+  // A false positive is an outcome, and no class.
+  const bool outcome = has_word(words, word_list("true", "false"));
+  const auto word = std::ranges::find_if(words, [&](const std::string& each) {
+    return is_class_word(each) || (!outcome && among(each, word_list("positive", "negative")));
+  });
   if (word == words.end() || has_word(words, attack_words) || is_artefact_word(text)) return std::nullopt;
   return parse_truth(*word) == true && (word == words.begin() || !among(word[-1], word_list("non", "not")));
 }

@@ -5,13 +5,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "dataset/words.hpp"
+#include "formats/containers/array_text.hpp"
 #include "formats/detection/people_columns.hpp"
 #include "formats/detection/reading.hpp"
 #include "formats/embeddings/embedding_file.hpp"
 #include "formats/first_look.hpp"
+#include "formats/text/rewriting.hpp"
 #include "formats/text/table.hpp"
 
 namespace matchbench {
@@ -145,6 +148,33 @@ Outline outline_of(const std::string& path) {
 bool holds_embeddings(const Outline& outline, const std::string& samples) {
   if (!outline.may_be_embeddings()) return false;
   return outline.matrix ? array_holds_embeddings(outline, samples) : table_holds_embeddings(outline, samples);
+}
+
+void refuse_embeddings_of_pairs(const FileBytes& file) {
+  std::string names;
+  std::size_t rows = 0;
+  const auto matrices = matrices_in(file);
+  for (const Array* matrix : matrices) {
+    names += ' ' + in_shell(matrix->name);
+    rows += matrix->values.rows;
+  }
+  const auto truth = std::ranges::find_if(file.arrays(), [&](const Array& array) {
+    if (!is_vector(array) || 2 * length_of(array) != rows || !mentions_truth(array.name)) return false;
+    return std::ranges::all_of(std::views::iota(std::size_t{0}, length_of(array)),
+                               [&](std::size_t i) { return is_truth(item_text(array, i)); });
+  });
+  if (matrices.size() > 2 || truth == file.arrays().end()) return;
+  const std::string cosines =
+      "python3 -c 'import sys, numpy as n; *e, y = map(n.load(sys.stdin.buffer).get, sys.argv[1:]); "
+      "a, b = (x / n.linalg.norm(x, axis=1)[:, None] for x in (e if e[1:] else (e[0][::2], e[0][1::2]))); "
+      R"(n.savetxt(sys.stdout, n.c_[y, (a * b).sum(1)], "%d,%.9g", header="mated,cosine", comments="")')";
+  throw InputError(
+      fmt::format("the file holds two embeddings for each pair in {}, and no subjects", shown(truth->name)),
+      {file.path()},
+      file.path().ends_with(".npz")
+          ? fmt::format("score the pairs with {}, and evaluate that file",
+                        rewriting(file.path(), cosines + names + ' ' + in_shell(truth->name)))
+          : "save each pair's score beside its truth, or each embedding's subject");
 }
 
 bool is_called_scores(std::string_view name) {

@@ -24,6 +24,9 @@ Outline outline_of(const std::string& path);
 /// scores but the numbers of embeddings.
 bool holds_embeddings(const Outline& outline, const std::string& samples);
 
+/// Refuses an archive that holds two embeddings and a truth for each pair, with the way to score them.
+void refuse_embeddings_of_pairs(const FileBytes& file);
+
 /// Whether an array's name says that it holds scores or distances.
 bool is_called_scores(std::string_view name);
 

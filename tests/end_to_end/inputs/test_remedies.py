@@ -1,9 +1,11 @@
 """Stops on markers, other eyes and text that is no table. Each remedy is run as it is printed."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -208,10 +210,10 @@ PRINTED = {
 }
 
 
-def rewritten(bench, name):
+def rewritten(bench, name, **environment):
     """Runs the command that the refusal of a file gives, and returns the name of the file that it writes."""
     command = re.search(r"`([^`]* > [^`]*)`", evaluate(bench, name, status=2).stderr)[1]
-    subprocess.run(command, shell=True, check=True, cwd=bench.folder)
+    subprocess.run(command, shell=True, check=True, cwd=bench.folder, env=os.environ | environment)
     return shlex.split(command)[-1]
 
 
@@ -219,6 +221,27 @@ def rewritten(bench, name):
 def test_a_command_makes_a_table_of_printed_text(bench, form):
     (name,) = save(bench, {"Ann's $(run) 1.log": PRINTED[form]})
     assert figures(evaluate(bench, rewritten(bench, name))) == right()
+
+
+@pytest.mark.parametrize("apart", [False, True])
+def test_the_command_scores_the_embeddings_of_pairs(bench, apart):
+    first = np.tile([2.0, 0, 0, 0], (len(PAIRS), 1))
+    second = np.array([[3 * s, 3 * np.sqrt(1 - s * s), 0, 0] for *_, s in PAIRS])
+    vectors = {"left e": first, "right": second} if apart else {"e": np.stack([first, second], 1).reshape(-1, 4)}
+    np.savez(bench.folder / "e.npz", **vectors, issame=[a[0] == b[0] for a, b, _ in PAIRS])
+    (bench.folder / "python3").symlink_to(sys.executable)
+    assert figures(evaluate(bench, rewritten(bench, "e.npz", PATH=f"{bench.folder}:/usr/bin:/bin"))) == right()
+
+
+def test_two_arrays_of_indices_and_scores(bench):
+    for name, pairs in {"genuine": MATED, "impostor": OTHERS}.items():
+        np.save(bench.folder / name, [[SAMPLES.index(a), SAMPLES.index(b), s] for a, b, s in pairs])
+    assert figures(evaluate(bench, "genuine.npy", "impostor.npy")) == right()
+
+
+def test_a_column_that_never_varies_holds_no_scores(bench):
+    files = table("probe_subject,gallery_subject,device,answer", "{p},{q},0,word{cut}")
+    assert "there is no `score` column" in evaluate(bench, *save(bench, files), status=2).stderr
 
 
 def test_the_command_unpacks_a_file_first(bench):

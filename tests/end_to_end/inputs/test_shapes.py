@@ -224,6 +224,11 @@ ADVISED = {
     ),
     "a decision called the truth": (table("img1,img2,score,same_person", "{a},{b},{s},{low}"), "--subject-from", 0),
     "several kinds of each class": (table("stratum,cosine", "{word}_view{coin},{s}"), "--mated-if", 0),
+    "easy and hard pairs": (
+        {"s.csv": "pair_type,score\n" + rows("level{coin}_positive,{s}", MATED) + rows("hard_negative,{s}", OTHERS)},
+        "--mated-if",
+        0,
+    ),
     "one and two": (table("score,label", "{s},{code}"), "--mated-if", 0),
     "letters for classes": (table("Score,Type", "{s},c{f}"), "--mated-if", 0),
     "a flag for impostors with no name": (bare("u{p} {f} {s}"), "--mated-if", 0),
