@@ -27,11 +27,14 @@ std::string word_in(const Arrays& arrays, std::initializer_list<std::string_view
   return std::string(found == words.end() ? "" : *found);
 }
 
-/// The only array that is named for this class, or null. Among many, its name must also speak of scores.
+/// The only array that is named for this class, or null. Among many, it might be a mask, unless its name
+/// speaks of scores or it is no column of a table.
 const Array* list_of_class(const FileBytes& file, bool mated) {
   const Arrays& arrays = file.arrays();
   const auto fits = [&](const Array& array) {
-    const bool is_list = length_of(array) > 1 && (is_called_scores(array.name) || is_class_word(array.name));
+    const bool is_no_mask = array.values.kind == 'f' && file.bytes().empty();
+    const bool is_list =
+        length_of(array) > 1 && (is_called_scores(array.name) || (is_class_word(array.name) && is_no_mask));
     return class_in_name(array.name) == mated && (arrays.size() == 2 || is_list);
   };
   return std::ranges::count_if(arrays, fits) == 1 ? &*std::ranges::find_if(arrays, fits) : nullptr;

@@ -110,8 +110,12 @@ std::optional<Reading> as_plain_list(const SharedFile& file, const ScoresRequest
 }
 
 Reading detect_list(const SharedFile& file, const ScoresRequest& request) {
-  if (file->is_array() && is_narrow_table(file->arrays()[0]))
-    return detect_list(std::make_shared<const FileBytes>(file->path(), table_text(file->arrays())), request);
+  if (file->is_array() && is_narrow_table(file->arrays()[0])) {
+    // Indices may stand beside the scores. Columns that are all whole may all be scores.
+    const auto text = std::make_shared<const FileBytes>(file->path(), table_text(file->arrays()));
+    if (std::ranges::any_of(profile_columns(sheet_of_lines(text)), &ColumnProfile::is_fractions))
+      return detect_list(text, request);
+  }
   if (file->is_array()) return {Reading::array, "an array", {file}};
   if (auto row = as_one_row(sheet_without_header(file))) return std::move(*row);
   Sheet sheet = sheet_of_lines(file);

@@ -38,7 +38,7 @@ std::string kinds_advice(const Reading& table) {
     const auto names_impostors = [](std::string_view value) { return class_of_kind(value) == false; };
     if (!column.is_free() || !column.is_few_valued() || !column.has(names_impostors)) continue;
     std::vector<std::string> mated(column.values.begin(), column.values.end());
-    std::erase_if(mated, [](const auto& value) { return class_of_kind(value) != true; });
+    std::erase_if(mated, [](const auto& value) { return !class_of_kind(value).value_or(false); });
     if (mated.empty()) continue;
     return fmt::format("if {} is the truth, state {}", shown(column.name),
                        repeated_setting("mated_if", column.name, mated));

@@ -178,8 +178,9 @@ class TruthFinder {
     const std::span<const std::string> values = rows_.labels(*candidate.column).names;
     if (values.size() > most_values || std::ranges::count(values, "") != 0) return "";
     std::vector<std::string> mated;
-    std::ranges::copy_if(values, std::back_inserter(mated),
-                         [&](const auto& value) { return truth_of(*candidate.column, value) == true; });
+    std::ranges::copy_if(values, std::back_inserter(mated), [&](const auto& value) {
+      return truth_of(*candidate.column, value).value_or(false);
+    });
     if (mated.empty()) return "";
     return fmt::format("if all but {} are non-mated, state {}", shown(join(mated, "` and `")),
                        together(repeated_setting("mated_if", name(candidate), mated),

@@ -94,6 +94,7 @@ ONE_SET = {
     "results.npz": lambda: np.savez(
         "results.npz", auc=0.9, cmc=[0.8, 1], genuine_scores=GENUINE, impostor_scores=IMPOSTOR, n_genuine=3
     ),
+    "masks.npz": lambda: np.savez("masks.npz", scores=MATRIX[UPPER], genuine=MATED[UPPER], impostor=~MATED[UPPER]),
     "settings.npz": lambda: np.savez("settings.npz", threshold=0.3, scores=MATRIX[UPPER], labels=MATED[UPPER]),
     "pairs.npz": lambda: np.savez("pairs.npz", pairs=np.argwhere(UPPER), scores=MATRIX[UPPER], labels=MATED[UPPER]),
     "b.npz#impostor b.npz#genuine": lambda: np.savez("b.npz", genuine=GENUINE, impostor=IMPOSTOR),

@@ -239,6 +239,12 @@ def test_two_arrays_of_indices_and_scores(bench):
     assert figures(evaluate(bench, "genuine.npy", "impostor.npy")) == right()
 
 
+def test_no_column_is_chosen_from_arrays_of_whole_scores(bench):
+    for name, lowest in {"genuine": 50, "impostor": 0}.items():
+        np.save(bench.folder / name, lowest + np.arange(60).reshape(20, 3))
+    assert "20 rows and 3 columns" in evaluate(bench, "genuine.npy", "impostor.npy", status=2).stderr
+
+
 def test_a_column_that_never_varies_holds_no_scores(bench):
     files = table("probe_subject,gallery_subject,device,answer", "{p},{q},0,word{cut}")
     assert "there is no `score` column" in evaluate(bench, *save(bench, files), status=2).stderr
