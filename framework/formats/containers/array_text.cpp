@@ -140,10 +140,8 @@ Mapping table_text(std::span<const Array> arrays) {
   std::vector<TextColumn> columns;
   std::string header;
   std::size_t rows = 0;
-  const auto is_column = [](const Array& array) { return is_vector(array) && length_of(array) != 1; };
-  const bool one_row = std::ranges::none_of(arrays, is_column);
   for (const Array& array : arrays) {
-    if (one_row ? !is_vector(array) : !is_column(array)) continue;
+    if (!is_vector(array)) continue;
     if (!columns.empty() && length_of(array) != rows) return {};
     rows = length_of(array);
     if (!columns.empty()) header += ',';

@@ -27,8 +27,7 @@ void append_cell(std::string& line, std::string_view text);
 std::string item_text(const Array& vector, std::size_t index);
 
 /// The vectors among `arrays`, with their names as the header if they have any. Empty unless there are some
-/// and all are of one length, single values aside. A lone nameless array that `is_narrow_table` gives its
-/// rows.
+/// and all are of one length. A lone nameless array that `is_narrow_table` gives its rows.
 Mapping table_text(std::span<const Array> arrays);
 
 }  // namespace matchbench
