@@ -151,7 +151,8 @@ class RoleFinder {
     if (name->standing == Standing::unnamed) return;
     if (!has_truth_of(Standing::stated)) {
       refuse_if_named_twice(column);
-      make_truth(column, name->standing, std::vector<std::string>(name->inverted && !classes ? 1 : 0, "0"));
+      make_truth(column, name->standing);
+      if (name->inverted && !classes) column.mated_values = {"0"};
     } else if (classes) {
       column.role = ColumnRole::attack;
       column.is_attack = is_attack_word;
@@ -210,10 +211,8 @@ class RoleFinder {
     const auto& sided = column.sided;
     const bool numbered = sided && (sided->marker == "1" || sided->marker == "2");
     constexpr std::size_t fewest_counted = 8;
-    if ((sided && !sided->weak && !numbered) ||
-        (column.counts_rows && table_.sheet.head.size() >= fewest_counted))
-      return false;
-    if (!column.varies() && table_.sheet.head.size() >= fewest_counted) return false;
+    if (sided && !sided->weak && !numbered) return false;
+    if ((column.counts_rows || !column.varies()) && table_.sheet.head.size() >= fewest_counted) return false;
     if (column.is_fractions()) return true;
     const auto truth = as_truth(column.word);
     if (as_class(bare) || as_subject(bare)) return false;
