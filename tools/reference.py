@@ -49,7 +49,8 @@ def alternatives(text: str) -> str:
 
 def help_rows(text: str) -> list[tuple[str, str]]:
     """The names and descriptions in the lists of `--help`, where a long name has its description on the next line."""
-    rows = re.findall(r"^  (\S.*?)(?:  +|\n {8,})(\S.*)", text, re.MULTILINE)
+    # Descriptions start after 30 columns, so a name that just fits is followed by only one space.
+    rows = re.findall(r"^  (\S.*?)(?:  +|\n {8,}|(?<=^.{29}) (?!.*\n {8,}))(\S.*)", text, re.MULTILINE)
     return [(name, words) for name, words in rows if name != "-h,--help"]
 
 
